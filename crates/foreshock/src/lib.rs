@@ -1,0 +1,1 @@
+//! Predicted, server-authoritative combat for multiplayer games.
