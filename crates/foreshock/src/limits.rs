@@ -1,0 +1,59 @@
+//! Every bound of the engine, with its reason and what happens at it.
+
+/// Units in one world. A [`UnitId`](crate::UnitId) has 16 bits of slot. Past it, a spawn is
+/// refused and a `summon` does nothing.
+pub const UNITS_MAX: usize = 65_535;
+/// Objects in one world, so that a spawn loop cannot take all memory. Past it, `spawn` does nothing.
+pub const OBJECTS_MAX: usize = 65_536;
+/// Delays waiting in one world. Past it, `do` with `after` does nothing.
+pub const DELAYS_MAX: usize = 65_536;
+/// Effects on one unit, which every hit on it may have to scan. Past it, a new one is refused.
+pub const EFFECTS_PER_UNIT_MAX: usize = 1_024;
+/// Abilities that a unit can hold down at once. Past it, the oldest is released.
+pub const HELD_MAX: usize = 4;
+/// Names from `let` that one effect, object or delay reads. They are stored inline, so that state
+/// stays plain data. More is a load error.
+pub const CAPTURES_MAX: usize = 8;
+/// Named values on one cue, host call or host event. More is a load error.
+pub const VALUES_MAX: usize = 8;
+/// Rays or objects from one step. A larger `count` is cut to this.
+pub const FAN_MAX: u32 = 256;
+
+/// Steps in one event chain: enough for a cast to run 24 on each of 4,096 units. At it the chain
+/// stops, and [`Event::Overrun`](crate::Event::Overrun) names the loop.
+pub const CHAIN_STEPS_MAX: u32 = 100_000;
+/// Lists of steps inside one another at run time, which bounds the stack. Handled like
+/// [`CHAIN_STEPS_MAX`].
+pub const CHAIN_DEPTH_MAX: usize = 64;
+/// Steps in one tick, beyond 64 for each unit, so that many runaway chains cannot stall the
+/// server. At it, the tick's remaining chains do not run.
+pub const TICK_STEPS_MAX: u32 = 500_000;
+/// Casts of one unit, or changes of one object's course, in one tick. The rest wait a tick.
+pub const ROUNDS_PER_TICK_MAX: u32 = 64;
+
+/// Metres from the origin on each axis, within which an `f32` still resolves a centimetre.
+/// Positions are clamped to it.
+pub const EXTENT_MAX: f32 = 65_000.0;
+/// Ticks a second. A higher rate is refused.
+pub const TICK_RATE_MAX: u32 = 240;
+/// Walls in one world. More are refused.
+pub const WALLS_MAX: usize = 65_536;
+
+/// Bytes in one datagram, which leaves a transport room inside the smallest usual MTU. A longer
+/// one is dropped.
+pub const DATAGRAM_BYTES_MAX: usize = 1_100;
+/// Datagrams that one peer may send in a tick, on average over a second. Past it, the peer is
+/// disconnected.
+pub const DATAGRAMS_PER_TICK_MAX: u32 = 8;
+/// Hits and cues that one peer has not acknowledged. Past it, the peer is disconnected: entries are
+/// never dropped.
+pub const BACKLOG_MAX: usize = 65_536;
+/// Ticks that a client replays over the server's state. A client further ahead waits.
+pub const ROLLBACK_TICKS_MAX: usize = 512;
+/// 64-bit words of objects, delays and effects on others in a player's own state: about 150 of
+/// them. Past it, the newest are left to the server and go unpredicted.
+pub const OWNED_WORDS_MAX: usize = 4_096;
+/// Bytes of walls and content that a client downloads. A larger offer is refused.
+pub const DOWNLOAD_BYTES_MAX: usize = 64 << 20;
+/// Seconds of silence after which either side drops the other.
+pub const SILENCE_SECONDS_MAX: u64 = 10;

@@ -1,0 +1,263 @@
+//! The definitions in a pack, with `extends` resolved and every default filled in.
+
+use super::formula::{Formula, Role};
+use super::step::{Site, Steps, Who};
+use super::table::{
+    AbilityId, DamageTypeId, EffectTypeId, GroupId, HostId, LetId, ResourceId, StatId, TagId,
+};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StatDef {
+    pub default: Formula,
+    pub bonus: Option<Formula>,
+    pub min: Option<Formula>,
+    pub max: Option<Formula>,
+    /// The resource whose maximum this is.
+    pub caps: Option<ResourceId>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ResourceDef {
+    /// The stat `max_NAME`, whose default is the resource's `max`.
+    pub max: StatId,
+    /// `None` starts full.
+    pub start: Option<Formula>,
+    pub regen: Option<Formula>,
+    pub regen_delay: Option<Formula>,
+    /// Whether a stat or modifier formula reads it, so that a change recomputes stats.
+    pub feeds_stats: bool,
+    /// Whether a client may need it of a unit not its own: it feeds stats, or is read through a
+    /// role other than `source`, or through any role in a before-hook.
+    pub read_of_others: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TagDef {
+    pub blocks_move: bool,
+    pub blocks_cast: bool,
+    /// Abilities with any of these tags cannot be cast.
+    pub blocks_tags: Box<[TagId]>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct DamageDef {
+    pub crit: Option<Formula>,
+    pub formula: Option<Formula>,
+    pub site: Site,
+}
+
+/// Sizes are constant: a client needs them before it knows anything else of a unit.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct UnitDef {
+    /// Base values, which replace a stat's default.
+    pub stats: Box<[(StatId, Formula)]>,
+    pub abilities: Box<[AbilityId]>,
+    pub effects: Box<[EffectTypeId]>,
+    pub tags: Box<[TagId]>,
+    pub radius: f32,
+    pub height: f32,
+    pub muzzle: f32,
+    pub respawn: Option<Formula>,
+}
+
+/// How an ability is aimed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Aim {
+    /// Along the line from the muzzle through the aimed point.
+    #[default]
+    Direction,
+    /// At the input's target, which is locked when the cast starts.
+    Unit,
+    /// At the aimed point.
+    Point,
+    /// At the caster: `aim = "self"`.
+    Caster,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Moving {
+    #[default]
+    Free,
+    Stop,
+    Cancel,
+}
+
+/// The formulas outside the hooks see `source` and, where the aim gives one, `target`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AbilityDef {
+    pub aim: Aim,
+    pub range: Option<Formula>,
+    pub who: Who,
+    pub cast_time: Formula,
+    pub cooldown: Formula,
+    pub charges: Formula,
+    /// The group, and this ability's `group_cooldown`.
+    pub group: Option<(GroupId, Formula)>,
+    pub cost: Box<[(ResourceId, Formula)]>,
+    pub requires: Option<Formula>,
+    pub tags: Box<[TagId]>,
+    pub repeat: bool,
+    pub channel: Option<Channel>,
+    pub charge_up: Option<Formula>,
+    pub moving: Moving,
+    pub on_start: Steps,
+    pub on_cast: Steps,
+    pub on_pulse: Steps,
+    pub on_interrupt: Steps,
+    pub on_end: Steps,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Channel {
+    /// `None` lasts for as long as it is held.
+    pub duration: Option<Formula>,
+    pub every: Option<Formula>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum OnScenery {
+    #[default]
+    Destroy,
+    Bounce,
+    Stop,
+    Ignore,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Extent {
+    Radius(Formula),
+    /// Across the heading, up, and along it.
+    Box([Formula; 3]),
+}
+
+impl Default for Extent {
+    fn default() -> Self {
+        Self::Radius(Formula::Const(0.1))
+    }
+}
+
+/// The formulas outside the hooks are evaluated once, with the roles of the step that spawns it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ObjectDef {
+    pub speed: Formula,
+    /// Metres a second squared, downwards.
+    pub gravity: Formula,
+    pub homing: Formula,
+    pub attach: Option<Role>,
+    pub extent: Extent,
+    pub range: Option<Formula>,
+    pub lifetime: Option<Formula>,
+    pub every: Option<Formula>,
+    pub tags: Box<[TagId]>,
+    pub who: Who,
+    /// `None` is unlimited.
+    pub max_hits: Option<Formula>,
+    pub rehit: Option<Formula>,
+    pub while_inside: Option<EffectTypeId>,
+    pub scenery: OnScenery,
+    pub intercepts: Option<TagId>,
+    pub rewind: bool,
+    /// The `let` names that its hooks, and what they create, read from the step that spawned it.
+    pub captures: Box<[LetId]>,
+    pub on_spawn: Steps,
+    pub on_pulse: Steps,
+    pub on_hit: Steps,
+    /// `target` is the source of the object met.
+    pub on_intercept: Steps,
+    pub on_destroy: Steps,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Refresh {
+    #[default]
+    Duration,
+    Restart,
+    Extend,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operation {
+    Add,
+    Increase,
+    Multiply,
+    Set,
+}
+
+/// Its formula sees `self`, `stacks` and the effect's captures, and rolls no dice.
+#[derive(Clone, Debug)]
+pub(crate) struct Modifier {
+    pub stat: StatId,
+    pub operation: Operation,
+    pub value: Formula,
+}
+
+/// What an effect can react to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Proc {
+    BeforeDealt,
+    BeforeTaken,
+    BeforeHealed,
+    BeforeEffect,
+    Dealt,
+    Taken,
+    Healed,
+    Kill,
+    Death,
+    Ability,
+    /// `on_event.NAME`, for an event that the host fires. Its values are bound as `let` names.
+    Host(HostId),
+}
+
+/// `duration`, `every`, `max_stacks` and `absorb` are evaluated when it is made or refreshed, with
+/// the applier as `source` and the bearer as `target`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct EffectDef {
+    pub duration: Option<Formula>,
+    pub every: Option<Formula>,
+    pub per_target: bool,
+    pub max_stacks: Formula,
+    pub expire_one: bool,
+    pub refresh: Refresh,
+    pub tags: Box<[TagId]>,
+    pub immune_to_types: Box<[DamageTypeId]>,
+    pub immune_to_tags: Box<[TagId]>,
+    pub grants: Box<[AbilityId]>,
+    pub modifiers: Box<[Modifier]>,
+    pub absorb: Option<Formula>,
+    /// The `let` names that its hooks, modifiers and `proc_cooldown`, and what they create, read
+    /// from the step that applied it.
+    pub captures: Box<[LetId]>,
+    pub on_apply: Steps,
+    pub on_pulse: Steps,
+    pub on_expire: Steps,
+    pub on_remove: Steps,
+    /// Only the hooks that have steps.
+    pub procs: Box<[(Proc, Steps)]>,
+    pub proc_cooldown: Option<Formula>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CueDef {
+    /// Every name in the `with` of any step that plays it, sorted.
+    pub keys: Box<[Box<str>]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum HostKind {
+    Action,
+    Condition,
+    Selector,
+    Event,
+}
+
+/// One entry of `[host]`. The four kinds share one set of names.
+#[derive(Clone, Debug)]
+pub(crate) struct HostDef {
+    pub kind: HostKind,
+    pub predictable: bool,
+    /// The names of its values: its declared `with` list or, for an action or selector without
+    /// one, every key that any step passes, sorted. A key that a step leaves out is 0.
+    pub keys: Box<[LetId]>,
+}

@@ -1,0 +1,78 @@
+//! Compiled content: dense ids, formulas and steps, with no text left to parse.
+
+pub(crate) mod defs;
+pub(crate) mod formula;
+pub(crate) mod step;
+pub(crate) mod table;
+
+use defs::{
+    AbilityDef, CueDef, DamageDef, EffectDef, HostDef, ObjectDef, ResourceDef, StatDef, TagDef,
+    UnitDef,
+};
+use step::DelayDef;
+use table::{
+    AbilityId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LetId, Meta,
+    ObjectTypeId, ResourceId, StatId, Table, TagId, UnitTypeId,
+};
+
+/// A loaded pack: everything that designers wrote, checked and compiled.
+///
+/// Ids are valid for the `Rules` that gave them. Look them up again after a change of content.
+#[derive(Debug, Default)]
+pub struct Rules {
+    pub(crate) stats: Table<StatId, StatDef>,
+    pub(crate) resources: Table<ResourceId, ResourceDef>,
+    pub(crate) tags: Table<TagId, TagDef>,
+    pub(crate) damage_types: Table<DamageTypeId, DamageDef>,
+    pub(crate) units: Table<UnitTypeId, UnitDef>,
+    pub(crate) abilities: Table<AbilityId, AbilityDef>,
+    pub(crate) objects: Table<ObjectTypeId, ObjectDef>,
+    pub(crate) effects: Table<EffectTypeId, EffectDef>,
+    pub(crate) cues: Table<CueTypeId, CueDef>,
+    pub(crate) groups: Table<GroupId, ()>,
+    pub(crate) lets: Table<LetId, ()>,
+    pub(crate) host: Table<HostId, HostDef>,
+    pub(crate) delays: Vec<DelayDef>,
+    /// The `tags` of damage and heal steps. The first list is empty.
+    pub(crate) tag_lists: Vec<Box<[TagId]>>,
+    /// Every stat, each after all that it, or any modifier of it, reads.
+    pub(crate) stat_order: Vec<StatId>,
+    /// Whether a stat or modifier formula calls `has`, `stacks` or `alive`.
+    pub(crate) stats_read_effects: bool,
+    /// The names of the files that sites point into.
+    pub(crate) files: Vec<Box<str>>,
+    pub(crate) toml: String,
+    pub(crate) hash: u64,
+}
+
+impl Rules {
+    /// The definition with this name, of the kind that the caller asks for.
+    pub fn find<I: Definition>(&self, name: &str) -> Option<I> {
+        I::catalogue(self).find(name)
+    }
+
+    /// Every definition of one kind.
+    pub fn all<I: Definition>(&self) -> impl ExactSizeIterator<Item = I> + use<I> {
+        I::catalogue(self).ids()
+    }
+
+    /// A definition's name; empty for an id that these rules do not have.
+    pub fn name<I: Definition>(&self, id: I) -> &str {
+        I::catalogue(self).name(id)
+    }
+
+    /// A definition's `meta` table, which the engine never reads.
+    pub fn meta<I: Definition>(&self, id: I) -> &Meta {
+        I::catalogue(self).meta(id)
+    }
+
+    /// Identifies the behaviour of the content. Layout, comments and `meta` do not change it.
+    pub fn hash(&self) -> u64 {
+        self.hash
+    }
+
+    /// The content as one TOML document, which loads to the same hash and ids.
+    pub fn to_toml(&self) -> &str {
+        &self.toml
+    }
+}

@@ -1,0 +1,196 @@
+//! Steps: one verb each, compiled to a [`Trigger`].
+
+use super::formula::{Formula, Place, Role};
+use super::table::{
+    AbilityId, CueTypeId, DamageTypeId, EffectTypeId, HostId, LetId, ObjectTypeId, ResourceId,
+    TagId, UnitTypeId,
+};
+use crate::trigger::Trigger;
+
+pub(crate) type Steps = Box<[Step]>;
+
+/// `to` as a table is the trigger's selector, `if` its condition, the verb its met action and
+/// `else` its not-met action.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Step {
+    pub trigger: Trigger<Selection, Formula, Verb>,
+    /// `to` as a role.
+    pub recipient: Option<Role>,
+    pub site: Site,
+}
+
+/// Where something was written: an index into [`Rules::files`](super::Rules::files), and a line
+/// from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Site {
+    pub file: u16,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Verb {
+    Damage(Strike),
+    Heal(Strike),
+    Apply {
+        effect: EffectTypeId,
+        stacks: Formula,
+        duration: Option<Formula>,
+    },
+    Remove {
+        effect: EffectTypeId,
+        stacks: Option<Formula>,
+    },
+    Dispel {
+        tag: TagId,
+        count: Option<Formula>,
+    },
+    Gain {
+        resource: ResourceId,
+        amount: Formula,
+    },
+    Spend {
+        resource: ResourceId,
+        amount: Formula,
+        /// The step's `else`, which also runs when the amount cannot be paid.
+        otherwise: Steps,
+    },
+    Spawn {
+        object: ObjectTypeId,
+        at: Place,
+        toward: Option<Place>,
+        fan: Fan,
+    },
+    Redirect {
+        toward: Option<Place>,
+        yaw: Formula,
+        scatter: Formula,
+        take: bool,
+    },
+    Destroy,
+    Summon {
+        unit: UnitTypeId,
+        at: Place,
+        lifetime: Option<Formula>,
+    },
+    Push {
+        metres: Formula,
+        from: Place,
+        over: Formula,
+    },
+    Dash {
+        metres: Formula,
+        /// `None` follows the movement input.
+        toward: Option<Place>,
+        over: Formula,
+    },
+    Teleport(Place),
+    Interrupt,
+    Revive(Formula),
+    Cast(AbilityId),
+    ReduceCooldown {
+        ability: AbilityId,
+        by: Option<Formula>,
+    },
+    Cue {
+        cue: CueTypeId,
+        /// Each with its place in [`CueDef::keys`](super::defs::CueDef::keys).
+        with: Box<[(u8, Formula)]>,
+    },
+    Let(LetId, Formula),
+    /// Sets whichever of `amount` and `duration` the before-hook has.
+    Set(Formula),
+    Cancel,
+    /// `do` without `after`, and the body of every `else`.
+    Do(Steps),
+    Delay {
+        after: Formula,
+        body: DelayId,
+    },
+    /// The arguments follow [`HostDef::keys`](super::defs::HostDef::keys).
+    Call(HostId, Box<[Formula]>),
+}
+
+/// An index into [`Rules::delays`](super::Rules::delays).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct DelayId(pub u32);
+
+/// The body of a `do` with `after`. It lies in a table so that a waiting delay is plain data.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct DelayDef {
+    pub steps: Steps,
+    /// The `let` names that the steps, and what they create, read from outside.
+    pub captures: Box<[LetId]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Strike {
+    pub amount: Formula,
+    pub damage_type: Option<DamageTypeId>,
+    pub tags: TagList,
+}
+
+/// An index into [`Rules::tag_lists`](super::Rules::tag_lists); 0 is the empty list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct TagList(pub u32);
+
+/// `count`, `spread` and `scatter`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Fan {
+    pub count: Formula,
+    pub spread: Formula,
+    pub scatter: Formula,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Selection {
+    pub shape: Shape,
+    pub who: Who,
+    pub filter: Option<Formula>,
+    /// `None` is no limit; the loader gives a ray its default of 1.
+    pub max: Option<Formula>,
+    pub pick: Pick,
+    pub sight: bool,
+    /// With the shape's default filled in. A chain ignores it.
+    pub from: Place,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Shape {
+    Area {
+        radius: Formula,
+    },
+    Cone {
+        degrees: Formula,
+        range: Formula,
+    },
+    Ray {
+        length: Formula,
+        width: Formula,
+        fan: Fan,
+        cue: Option<CueTypeId>,
+    },
+    Chain {
+        targets: Formula,
+        range: Formula,
+    },
+    /// `{ host = NAME, with = {..} }`. The arguments follow the host's `with` list.
+    Host(HostId, Box<[Formula]>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Who {
+    #[default]
+    Enemies,
+    Allies,
+    All,
+    None,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Pick {
+    #[default]
+    Nearest,
+    Furthest,
+    Random,
+    Lowest(Formula),
+}
