@@ -30,7 +30,7 @@ pub trait Payload: Any {
 ///
 /// A `SmallVec` would make events invariant in `'a`, and then a fork could not take a payload that
 /// lives less long than its parent's.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Payloads<'a> {
     inline: [Option<&'a dyn Payload>; 4],
     spilled: Vec<&'a dyn Payload>,
@@ -72,6 +72,21 @@ impl<'a> Payloads<'a> {
     pub(super) fn iter(&self) -> impl Iterator<Item = &'a dyn Payload> {
         let inline = self.inline.iter().map_while(|slot| *slot);
         inline.chain(self.spilled.iter().copied())
+    }
+}
+
+impl Clone for Payloads<'_> {
+    /// Every fork comes through here, and cloning even an empty `Vec` is a large part of its cost.
+    #[inline]
+    fn clone(&self) -> Self {
+        Self {
+            spilled: if self.spilled.is_empty() {
+                Vec::new()
+            } else {
+                self.spilled.clone()
+            },
+            inline: self.inline,
+        }
     }
 }
 

@@ -1,8 +1,9 @@
-use core::hash::Hash;
+use core::hash::{BuildHasher, Hash};
+use core::mem::replace;
 use core::time::Duration;
-use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 use super::Handle;
 
@@ -11,7 +12,8 @@ use super::Handle;
 /// Every operation takes constant time, and memory follows the most that were pending at once.
 #[derive(Clone, Debug)]
 pub(super) struct Queues<K> {
-    ends: FxHashMap<K, Ends>,
+    /// Each key's newest node. Keys stay in the nodes, so that even a large table fits the cache.
+    tails: HashTable<u32>,
     nodes: Vec<Node<K>>,
     free: Vec<u32>,
     oldest: u32,
@@ -22,16 +24,11 @@ pub(super) struct Queues<K> {
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
-struct Ends {
-    first: u32,
-    last: u32,
-}
-
-#[derive(Clone, Copy, Debug)]
 struct Node<K> {
     key: K,
     handle: Handle,
     predicted_at: Duration,
+    /// A key's queue is a ring: its newest node leads back to its oldest.
     next_of_key: u32,
     older: u32,
     newer: u32,
@@ -40,7 +37,7 @@ struct Node<K> {
 impl<K: Copy + Eq + Hash> Queues<K> {
     pub(super) fn new() -> Self {
         Self {
-            ends: FxHashMap::default(),
+            tails: HashTable::new(),
             nodes: Vec::new(),
             free: Vec::new(),
             oldest: NONE,
@@ -65,29 +62,38 @@ impl<K: Copy + Eq + Hash> Queues<K> {
         });
         *self.link_to_newer(self.newest) = index;
         self.newest = index;
-        self.ends
-            .entry(key)
-            .and_modify(|ends| {
-                self.nodes[ends.last as usize].next_of_key = index;
-                ends.last = index;
-            })
-            .or_insert(Ends {
-                first: index,
-                last: index,
-            });
+
+        let nodes = &mut self.nodes;
+        let hash = FxBuildHasher.hash_one(key);
+        let head = match self
+            .tails
+            .find_mut(hash, |&tail| nodes[tail as usize].key == key)
+        {
+            Some(tail) => replace(&mut nodes[replace(tail, index) as usize].next_of_key, index),
+            None => {
+                let rehash = |&tail: &u32| FxBuildHasher.hash_one(nodes[tail as usize].key);
+                self.tails.insert_unique(hash, index, rehash);
+                index
+            }
+        };
+        nodes[index as usize].next_of_key = head;
     }
 
     /// Removes the oldest prediction under `key`.
     #[inline]
     pub(super) fn pop(&mut self, key: K) -> Option<Handle> {
-        let Entry::Occupied(mut ends) = self.ends.entry(key) else {
-            return None;
-        };
-        let index = ends.get().first;
+        let has_key = |&tail: &u32| self.nodes[tail as usize].key == key;
+        let entry = self
+            .tails
+            .find_entry(FxBuildHasher.hash_one(key), has_key)
+            .ok()?;
+        let tail = *entry.get();
+        let index = self.nodes[tail as usize].next_of_key;
         let node = self.nodes[index as usize];
-        match node.next_of_key {
-            NONE => _ = ends.remove(),
-            next => ends.get_mut().first = next,
+        if index == tail {
+            entry.remove();
+        } else {
+            self.nodes[tail as usize].next_of_key = node.next_of_key;
         }
         *self.link_to_newer(node.older) = node.newer;
         *self.link_to_older(node.newer) = node.older;
@@ -105,7 +111,7 @@ impl<K: Copy + Eq + Hash> Queues<K> {
     }
 
     pub(super) fn clear(&mut self) {
-        self.ends.clear();
+        self.tails.clear();
         self.nodes.clear();
         self.free.clear();
         (self.oldest, self.newest) = (NONE, NONE);
