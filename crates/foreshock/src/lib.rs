@@ -8,6 +8,7 @@ pub mod rng;
 pub mod trigger;
 
 mod rules;
+mod space;
 
 pub use rules::Rules;
 pub use rules::defs::Aim;
@@ -15,3 +16,4 @@ pub use rules::table::{
     AbilityId, CueTypeId, DamageTypeId, Definition, EffectTypeId, Meta, ObjectTypeId, ResourceId,
     StatId, TagId, UnitTypeId,
 };
+pub use space::{Contact, Scenery, Vec3, Wall};

@@ -1,0 +1,137 @@
+//! Finding the things near a point or a path.
+
+use super::{Vec3, greater, lesser, within};
+
+/// The side of a cell in metres: about the reach of a usual ability.
+const CELL: f32 = 8.0;
+/// Cells from the corner of the world to its origin, which keeps every cell's number positive.
+const ORIGIN: f32 = 16_384.0;
+/// Cells along a side, past which more would cost more to clear than they save.
+const SIDE_MAX: usize = 256;
+/// Metres added when choosing cells, so that rounding cannot hide an item.
+const SLACK: f32 = 0.05;
+
+/// Circles on the ground, sorted into square cells.
+///
+/// The grid wraps around, so it needs no bounds and its size follows the count alone. The order of
+/// visits follows that size: sort what you collect before its order can matter.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Grid {
+    /// Cells along a side: a power of two, or 0 before the first rebuild.
+    side: usize,
+    /// Where each cell's entries start, row by row, and then where the last ends.
+    starts: Vec<u32>,
+    entries: Vec<Entry>,
+    radius_max: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Entry {
+    x: f32,
+    z: f32,
+    radius: f32,
+    key: u32,
+}
+
+impl Grid {
+    /// Replaces the contents with these keys, centres and radii.
+    pub(crate) fn rebuild(&mut self, items: impl Iterator<Item = (u32, Vec3, f32)> + Clone) {
+        let count = items.clone().count();
+        let side = count.isqrt().next_power_of_two().min(SIDE_MAX);
+        let index = |at: Vec3| (cell(at.z) & (side - 1)) * side + (cell(at.x) & (side - 1));
+        self.side = side;
+        self.radius_max = 0.0;
+        self.entries.resize(count, Entry::default());
+        self.starts.clear();
+        self.starts.resize(side * side + 2, 0);
+        // Counts go two places up, so that filling each cell leaves the next one's start behind.
+        for (_, at, radius) in items.clone() {
+            self.starts[index(at) + 2] += 1;
+            self.radius_max = greater(self.radius_max, radius);
+        }
+        let mut total = 0;
+        for start in &mut self.starts {
+            total += *start;
+            *start = total;
+        }
+        for (key, at, radius) in items {
+            let next = &mut self.starts[index(at) + 1];
+            let (x, z) = (at.x, at.z);
+            self.entries[*next as usize] = Entry { x, z, radius, key };
+            *next += 1;
+        }
+    }
+
+    /// Visits, once each, the items whose circles are within `reach` of a point.
+    pub(crate) fn near(&self, centre: Vec3, reach: f32, mut visit: impl FnMut(u32)) {
+        let pad = reach + self.radius_max + SLACK;
+        let columns = |_| (centre.x - pad, centre.x + pad);
+        self.scan((centre.z - pad, centre.z + pad), columns, |entry| {
+            if entry.is_within(entry.x - centre.x, entry.z - centre.z, reach) {
+                visit(entry.key);
+            }
+        });
+    }
+
+    /// Visits, once each, the items whose circles are within `reach` of a segment.
+    pub(crate) fn along(&self, from: Vec3, to: Vec3, reach: f32, mut visit: impl FnMut(u32)) {
+        let travel = (to - from).flat();
+        let inverse = 1.0 / travel.length_squared();
+        let pad = reach + self.radius_max + SLACK;
+        let padded = |a: f32, b: f32| (lesser(a, b) - pad, greater(a, b) + pad);
+        let columns = |row: usize| {
+            if travel.z.abs() < CELL {
+                return padded(from.x, to.x);
+            }
+            let edge = (row as f32 - ORIGIN) * CELL;
+            let x_at = |z: f32| from.x + travel.x * within((z - from.z) / travel.z, 0.0, 1.0);
+            padded(x_at(edge - pad), x_at(edge + CELL + pad))
+        };
+        self.scan(padded(from.z, to.z), columns, |entry| {
+            let (x, z) = (entry.x - from.x, entry.z - from.z);
+            let t = within((x * travel.x + z * travel.z) * inverse, 0.0, 1.0);
+            if entry.is_within(x - travel.x * t, z - travel.z * t, reach) {
+                visit(entry.key);
+            }
+        });
+    }
+
+    /// Offers each entry at most once, and all those in a span of z and, row by row, a span of x.
+    fn scan(
+        &self,
+        (z_low, z_high): (f32, f32),
+        columns: impl Fn(usize) -> (f32, f32),
+        mut offer: impl FnMut(&Entry),
+    ) {
+        let (side, rows) = (self.side, cell(z_low)..=cell(z_high));
+        if rows.end().saturating_sub(*rows.start()) >= side {
+            return self.entries.iter().for_each(offer);
+        }
+        for row in rows {
+            let starts = &self.starts[(row & (side - 1)) * side..];
+            let mut run = |first: usize, end: usize| {
+                let entries = &self.entries[starts[first] as usize..starts[end] as usize];
+                entries.iter().for_each(&mut offer);
+            };
+            let (x_low, x_high) = columns(row);
+            let first = cell(x_low) & (side - 1);
+            let end = first + cell(x_high).saturating_sub(cell(x_low)).min(side - 1) + 1;
+            run(first, end.min(side));
+            if end > side {
+                run(0, end - side);
+            }
+        }
+    }
+}
+
+impl Entry {
+    fn is_within(&self, x: f32, z: f32, reach: f32) -> bool {
+        let reach = reach + self.radius;
+        x * x + z * z <= reach * reach
+    }
+}
+
+/// The number of the row or column that holds a coordinate, before wrapping.
+fn cell(coordinate: f32) -> usize {
+    (coordinate / CELL + ORIGIN) as u32 as usize
+}

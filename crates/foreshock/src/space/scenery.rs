@@ -1,0 +1,74 @@
+//! What the engine asks of a level.
+
+use super::{Vec3, greater, lesser};
+
+/// Metres by which a body's underside is raised, so that the floor it stands on does not catch it.
+const LIFT: f32 = 0.05;
+/// Spheres that stand in for one capsule. A very thin body is sampled with gaps.
+const SPHERES_MAX: u32 = 8;
+
+/// Where a cast met scenery.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// How much of the way was free, from 0 to 1.
+    pub fraction: f32,
+    /// The unit vector out of the surface.
+    pub normal: Vec3,
+}
+
+impl Contact {
+    /// A contact `fraction` of the way along, with a surface that faces `normal`.
+    pub const fn new(fraction: f32, normal: Vec3) -> Self {
+        Self { fraction, normal }
+    }
+
+    /// The earlier of two, and the first on a tie.
+    pub(super) fn earlier(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        match (first, second) {
+            (Some(a), Some(b)) if b.fraction < a.fraction => second,
+            _ => first.or(second),
+        }
+    }
+}
+
+/// The solid parts of a level. The server and its clients must get the same answers from it, or
+/// predictions will be corrected.
+pub trait Scenery {
+    /// The first contact of a sphere that moves in a straight line. A radius of 0 is a ray.
+    ///
+    /// A cast that starts touching or inside something reports it, at fraction 0, only if it moves
+    /// further in. Things can therefore always leave a surface, or slide along it.
+    fn cast(&self, from: Vec3, to: Vec3, radius: f32) -> Option<Contact>;
+
+    /// Like [`cast`](Self::cast), for a unit's upright capsule.
+    ///
+    /// By default this casts a stack of spheres. Unless the body is descending, the lowest is
+    /// raised by a few centimetres, so that a floor does not catch it.
+    fn cast_capsule(
+        &self,
+        from_feet: Vec3,
+        to_feet: Vec3,
+        radius: f32,
+        height: f32,
+    ) -> Option<Contact> {
+        let (low, high) = spine(from_feet, to_feet, radius, height);
+        let gaps = (libm::ceilf((high - low) / radius) as u32).min(SPHERES_MAX - 1);
+        (0..=gaps).fold(None, |first, index| {
+            let up = Vec3::Y * (low + (high - low) * index as f32 / gaps.max(1) as f32);
+            Contact::earlier(first, self.cast(from_feet + up, to_feet + up, radius))
+        })
+    }
+}
+
+/// The heights above its feet of the lowest and highest spheres of a body that meets scenery.
+pub(super) fn spine(from_feet: Vec3, to_feet: Vec3, radius: f32, height: f32) -> (f32, f32) {
+    let descending = to_feet.y < from_feet.y;
+    let low = radius
+        + if descending {
+            0.0
+        } else {
+            lesser(LIFT, height)
+        };
+    (low, greater(low, height - radius))
+}

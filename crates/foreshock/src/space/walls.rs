@@ -1,0 +1,178 @@
+//! The built-in scenery: boxes in a bounding-volume tree, inside an optional arena.
+
+use std::ops::Range;
+
+use super::scenery::spine;
+use super::{Capsule, Contact, Scenery, Vec3, Wall, greater, within};
+
+/// Walls in a leaf of the tree.
+const LEAF_MAX: usize = 4;
+/// Metres added to the tree's boxes in a query, so that rounding cannot hide a wall.
+const SLACK: f32 = 0.02;
+
+/// A world's own scenery.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Walls {
+    given: Vec<Wall>,
+    /// The same walls, with each leaf's together.
+    sorted: Vec<Wall>,
+    /// The tree in depth-first order, so that walking it needs no stack.
+    nodes: Vec<Node>,
+    /// Half the arena's width and depth.
+    half: Option<[f32; 2]>,
+}
+
+#[derive(Clone, Debug)]
+struct Node {
+    bounds: Wall,
+    /// The first node that is not under this one.
+    skip: usize,
+    /// Empty unless this is a leaf.
+    walls: Range<usize>,
+}
+
+impl Walls {
+    /// `size` is the width and depth of an arena about the origin, which nothing leaves at any
+    /// height.
+    pub(crate) fn new(walls: Vec<Wall>, size: Option<[f32; 2]>) -> Self {
+        let ordered = |wall: &Wall| Wall::new(wall.min.bounded(), wall.max.bounded());
+        let mut sorted: Vec<Wall> = walls.iter().map(ordered).collect();
+        let mut nodes = Vec::new();
+        build(&mut nodes, &mut sorted, 0);
+        Self {
+            given: walls,
+            sorted,
+            nodes,
+            half: size.map(|size| size.map(|side| side * 0.5)),
+        }
+    }
+
+    /// The walls as they were given, without the arena's.
+    pub(crate) fn list(&self) -> &[Wall] {
+        &self.given
+    }
+
+    /// Whether a body is partly in a wall or out of the arena. Standing on a wall is neither.
+    pub(crate) fn overlaps(&self, body: &Capsule) -> bool {
+        let (up, half) = upright(body.feet, body.feet, body.radius, body.height);
+        let centre = body.feet + up;
+        let touches = |wall: &Wall| {
+            let distance = wall.grown(half).offset(centre).length();
+            distance < body.radius || distance == 0.0
+        };
+        let mut found = self.confine(body.feet, body.radius) != body.feet;
+        let mut at = 0;
+        while !found && let Some(walls) = self.next_leaf(&mut at, touches) {
+            found = walls.iter().any(touches);
+        }
+        found
+    }
+
+    /// The nearest place at which a body of this radius is inside the arena.
+    pub(crate) fn confine(&self, feet: Vec3, radius: f32) -> Vec3 {
+        let Some(half) = self.half else { return feet };
+        let [x, z] = half.map(|half| greater(0.0, half - radius));
+        Vec3::new(within(feet.x, -x, x), feet.y, within(feet.z, -z, z))
+    }
+
+    /// Sweeps a sphere against the walls, each grown by `half`.
+    fn sweep(&self, from: Vec3, travel: Vec3, radius: f32, half: Vec3) -> Option<Contact> {
+        let margin = half + Vec3::splat(radius + SLACK);
+        let mut first = self.leave_arena(from, travel, radius);
+        let mut at = 0;
+        loop {
+            let limit = first.map_or(1.0, |contact| contact.fraction);
+            let crossed = |bounds: &Wall| bounds.grown(margin).is_crossed(from, travel, limit);
+            let Some(walls) = self.next_leaf(&mut at, crossed) else {
+                return first;
+            };
+            for wall in walls {
+                first = Contact::earlier(first, wall.grown(half).cast(from, travel, radius));
+            }
+        }
+    }
+
+    fn leave_arena(&self, from: Vec3, travel: Vec3, radius: f32) -> Option<Contact> {
+        let [x, z] = self.half?;
+        let side = |half: f32, from: f32, travel: f32, axis: Vec3| {
+            let outward = 1.0_f32.copysign(travel);
+            let room = greater(0.0, half - radius - from * outward);
+            (travel != 0.0 && room <= travel.abs())
+                .then(|| Contact::new(room / travel.abs(), axis * -outward))
+        };
+        Contact::earlier(
+            side(x, from.x, travel.x, Vec3::X),
+            side(z, from.z, travel.z, Vec3::new(0.0, 0.0, 1.0)),
+        )
+    }
+
+    /// Walks the tree from node `at` to the next leaf whose boxes all pass a test.
+    fn next_leaf(&self, at: &mut usize, test: impl Fn(&Wall) -> bool) -> Option<&[Wall]> {
+        loop {
+            let node = self.nodes.get(*at)?;
+            if !test(&node.bounds) {
+                *at = node.skip;
+                continue;
+            }
+            *at += 1;
+            if !node.walls.is_empty() {
+                return Some(&self.sorted[node.walls.clone()]);
+            }
+        }
+    }
+}
+
+impl Scenery for Walls {
+    fn cast(&self, from: Vec3, to: Vec3, radius: f32) -> Option<Contact> {
+        self.sweep(from, to - from, radius, Vec3::ZERO)
+    }
+
+    /// A capsule meets a box exactly where a sphere meets a box that is taller by the spine.
+    fn cast_capsule(
+        &self,
+        from_feet: Vec3,
+        to_feet: Vec3,
+        radius: f32,
+        height: f32,
+    ) -> Option<Contact> {
+        let (up, half) = upright(from_feet, to_feet, radius, height);
+        self.sweep(from_feet + up, to_feet - from_feet, radius, half)
+    }
+}
+
+/// From a body's feet to the middle of its spine, and from there to the spine's top.
+fn upright(from_feet: Vec3, to_feet: Vec3, radius: f32, height: f32) -> (Vec3, Vec3) {
+    let (low, high) = spine(from_feet, to_feet, radius, height);
+    let half = (high - low) * 0.5;
+    (Vec3::Y * (low + half), Vec3::Y * half)
+}
+
+/// Adds the subtree of `walls`, which start at index `first`, halving them along the axis on which
+/// their centres are most spread.
+fn build(nodes: &mut Vec<Node>, walls: &mut [Wall], first: usize) {
+    let Some(bounds) = walls.iter().copied().reduce(|a, b| a.joined(&b)) else {
+        return;
+    };
+    let index = nodes.len();
+    nodes.push(Node {
+        bounds,
+        skip: index + 1,
+        walls: first..first + walls.len(),
+    });
+    if walls.len() <= LEAF_MAX {
+        return;
+    }
+    let centre = |wall: &Wall| wall.min.lerp(wall.max, 0.5);
+    let points = walls.iter().map(|w| Wall::new(centre(w), centre(w)));
+    let spread = points.reduce(|a, b| a.joined(&b)).unwrap_or(bounds);
+    let sides: [f32; 3] = (spread.max - spread.min).into();
+    let axis = (1..3).fold(0, |a, b| if sides[b] > sides[a] { b } else { a });
+    let key = |wall: &Wall| <[f32; 3]>::from(centre(wall))[axis];
+    // A stable sort has one result, whatever the standard library's version.
+    walls.sort_by(|a, b| key(a).total_cmp(&key(b)));
+    let (left, right) = walls.split_at_mut(walls.len() / 2);
+    build(nodes, left, first);
+    build(nodes, right, first + left.len());
+    nodes[index].skip = nodes.len();
+    nodes[index].walls = 0..0;
+}
