@@ -9,6 +9,7 @@ pub mod trigger;
 
 mod rules;
 mod space;
+mod world;
 
 pub use rules::Rules;
 pub use rules::defs::Aim;
@@ -17,3 +18,13 @@ pub use rules::table::{
     StatId, TagId, UnitTypeId,
 };
 pub use space::{Contact, Scenery, Vec3, Wall};
+pub use world::World;
+pub use world::command::{Command, CommandError, Spawn};
+pub use world::events::{Cue, Event, Hit, Overrun};
+pub use world::hooks::{Call, Deeds, Hooks, Motion};
+pub use world::ids::{CueId, EffectId, ObjectId, Team, UnitId};
+pub use world::input::{Controls, Held, Input};
+pub use world::refusal::Refusal;
+pub use world::reload::ReloadError;
+pub use world::settings::{Settings, SettingsError};
+pub use world::view::{AbilityView, CastView, EffectView, ObjectView, UnitView, View};

@@ -1,0 +1,431 @@
+//! Effects: applying, refreshing, pulsing and ending.
+
+use super::cx::Cx;
+use super::frame::{Captures, Credit, Frame, Marks, Scope};
+use super::ids::{Path, Turn, UnitId};
+use super::state::Seat;
+use super::time::{Rate, Time};
+use super::unit::Unit;
+use crate::event::Stream;
+use crate::limits::EFFECTS_PER_UNIT_MAX;
+use crate::rules::defs::{EffectDef, Proc, Refresh};
+use crate::rules::formula::Fact;
+use crate::rules::step::Step;
+use crate::rules::table::{EffectTypeId, TagId};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Effect {
+    pub effect_type: EffectTypeId,
+    pub stacks: u16,
+    /// Counts up on each bearer.
+    pub serial: u32,
+    pub next_pulse: Time,
+    pub expires: Time,
+    pub every: Time,
+    pub pulses: u32,
+    pub tenure: Tenure,
+    /// On a client, an effect whose steps are the server's to run.
+    pub inert: bool,
+    pub credit: Credit,
+    pub path: Path,
+    pub applied: Time,
+    /// Its duration when it was last applied.
+    pub span: Time,
+    pub absorb: f64,
+    pub proc_ready: Time,
+    pub captures: Captures,
+}
+
+/// What else, besides its duration, keeps or ends an effect.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Tenure {
+    #[default]
+    Ordinary,
+    /// Survives death.
+    Passive,
+    /// Kept by an object's `while_inside`, which has not touched it yet in this tick.
+    Held,
+    /// As `Held`, and touched in this tick.
+    Renewed,
+}
+
+/// A request to apply an effect.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Application {
+    pub effect_type: EffectTypeId,
+    pub stacks: u32,
+    /// In place of the definition's duration.
+    pub seconds: Option<f64>,
+    pub tenure: Tenure,
+}
+
+impl From<(EffectTypeId, u32, Option<f64>)> for Application {
+    fn from((effect_type, stacks, seconds): (EffectTypeId, u32, Option<f64>)) -> Self {
+        Self {
+            effect_type,
+            stacks,
+            seconds,
+            tenure: Tenure::Ordinary,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Hook {
+    Apply,
+    Expire,
+    Remove,
+}
+
+impl Effect {
+    /// An endless effect of one stack, with nothing else known.
+    pub fn new(effect_type: EffectTypeId, serial: u32, credit: Credit) -> Self {
+        Self {
+            effect_type,
+            stacks: 1,
+            serial,
+            next_pulse: Time::NEVER,
+            expires: Time::NEVER,
+            every: Time::NEVER,
+            pulses: 0,
+            tenure: Tenure::Ordinary,
+            inert: false,
+            credit,
+            path: Path::default(),
+            applied: Time::ZERO,
+            span: Time::NEVER,
+            absorb: 0.0,
+            proc_ready: Time::ZERO,
+            captures: Captures::default(),
+        }
+    }
+
+    /// Gives a frame the roles and facts of this effect's hooks.
+    pub fn describe(&self, frame: &mut Frame, bearer: UnitId, rate: Rate) {
+        frame.effect = Some(self.effect_type);
+        (frame.target, frame.bearer) = (Some(bearer), Some(bearer));
+        frame.applier = Some(self.credit.source);
+        frame.facts[Fact::Stacks] = self.stacks.into();
+        frame.facts[Fact::Age] = rate.seconds(frame.time - self.applied);
+        frame.facts[Fact::Duration] = rate.seconds(self.span);
+    }
+
+    /// Takes the timers of a new application, as far as the definition says.
+    fn refresh(&mut self, policy: Refresh, new: &Self) {
+        // A zone's hold gives way to a real duration.
+        let held = matches!(self.tenure, Tenure::Held | Tenure::Renewed);
+        if held {
+            (self.tenure, self.expires) = (new.tenure, new.applied);
+        }
+        match policy {
+            Refresh::None if !held => return,
+            Refresh::Duration | Refresh::None => self.expires = self.expires.max(new.expires),
+            Refresh::Extend => self.expires += new.span,
+            Refresh::Restart => {
+                (self.expires, self.next_pulse) = (new.expires, new.next_pulse);
+                self.every = new.every;
+            }
+        }
+        self.span = new.span;
+    }
+}
+
+impl Unit {
+    /// The index of the oldest effect with at least this serial.
+    pub fn effect_from(&self, serial: u32) -> Option<usize> {
+        let index = self.effects.partition_point(|it| it.serial < serial);
+        (index < self.effects.len()).then_some(index)
+    }
+
+    /// The instance that an application by `source` would refresh.
+    pub fn instance(&self, def: &EffectDef, id: EffectTypeId, source: UnitId) -> Option<usize> {
+        let is_it =
+            |it: &Effect| it.effect_type == id && (def.per_target || it.credit.source == source);
+        self.effects.iter().position(is_it)
+    }
+}
+
+impl Cx<'_> {
+    /// `None` on a client that cannot predict the effect's numbers.
+    pub fn apply(&mut self, seat: Seat, application: Application, scope: &Scope<'_>) -> Option<()> {
+        let effect_type = application.effect_type;
+        let def = &self.rules.effects[effect_type];
+        let (bearer, source) = (self.unit(seat).id, scope.source());
+        if application.stacks == 0 || !self.accepts(seat, def) {
+            return Some(());
+        }
+        let mut frame = scope.nested(scope.path.to(bearer));
+        (frame.target, frame.bearer, frame.applier) = (Some(bearer), Some(bearer), Some(source));
+        frame.cause = Marks {
+            effect: Some(effect_type),
+            ..frame.marks()
+        };
+        let written = || {
+            self.read().eval_or(
+                &def.duration,
+                Rate::ENDLESS_SECONDS,
+                &Scope::of(&frame, scope.rng),
+            )
+        };
+        let asked = application.seconds.or_else(written)?;
+        let (audience, proc) = (self.audience(bearer), Proc::BeforeEffect);
+        let granted = self.before(audience, proc, source, &frame, Fact::Duration, Some(asked));
+        let granted = granted.filter(|seconds| *seconds > 0.0 || *seconds == asked);
+        let Some(seconds) = granted.filter(|_| self.unit(seat).is_alive()) else {
+            return Some(());
+        };
+        // A hook that scales an endless duration leaves it endless.
+        let endless = seconds >= Rate::ENDLESS_SECONDS / 100.0;
+        let span = if endless {
+            Time::NEVER
+        } else {
+            self.stage.rate.span(seconds)
+        };
+        if let Some(index) = self.attach(seat, application, span, &mut frame, scope.rng)? {
+            let effect = self.unit(seat).effects[index];
+            self.effects_changed(seat, def, &frame);
+            let path = frame.path.turn(Turn::Hook, Hook::Apply as u32);
+            self.run_effect_hook(&def.on_apply, &effect, bearer, path, &frame);
+        }
+        Some(())
+    }
+
+    fn accepts(&self, seat: Seat, def: &EffectDef) -> bool {
+        let unit = self.unit(seat);
+        let refused = unit.effects.iter().filter(|_| unit.status.has_immunities);
+        let mut refused = refused.flat_map(|it| &self.rules.effects[it.effect_type].immune_to_tags);
+        unit.is_alive() && !refused.any(|tag| def.tags.contains(tag))
+    }
+
+    /// Adds or refreshes the instance and gives its index, unless the bearer is full.
+    fn attach(
+        &mut self,
+        seat: Seat,
+        application: Application,
+        span: Time,
+        frame: &mut Frame,
+        rng: &Stream,
+    ) -> Option<Option<usize>> {
+        let (read, unit) = (self.read(), self.unit(seat));
+        let def = &self.rules.effects[application.effect_type];
+        let existing = unit.instance(def, application.effect_type, frame.credit.source);
+        let most = read.count(&def.max_stacks, &Scope::of(frame, rng))?;
+        let had = existing.map_or(0, |index| unit.effects[index].stacks.into());
+        let stacks = application.stacks.saturating_add(had).min(most);
+        let stacks = stacks.clamp(1, u16::MAX.into()) as u16;
+        frame.facts[Fact::Stacks] = stacks.into();
+
+        let scope = Scope::of(frame, rng);
+        let every = read.eval_or(&def.every, Rate::ENDLESS_SECONDS, &scope)?;
+        let every = self.stage.rate.period(every);
+        let new = Effect {
+            stacks,
+            next_pulse: frame.time + every,
+            expires: frame.time + span,
+            every,
+            tenure: application.tenure,
+            path: frame.path,
+            applied: frame.time,
+            span,
+            absorb: read.eval_or(&def.absorb, 0.0, &scope)?.max(0.0),
+            captures: self.capture(&def.captures),
+            ..Effect::new(application.effect_type, unit.next_serial, frame.credit)
+        };
+        let unit = self.unit_mut(seat);
+        if let Some(index) = existing {
+            let effect = &mut unit.effects[index];
+            effect.refresh(def.refresh, &new);
+            (effect.stacks, effect.absorb, effect.captures) = (stacks, new.absorb, new.captures);
+            return Some(existing);
+        }
+        if unit.effects.len() == EFFECTS_PER_UNIT_MAX || new.serial == u32::MAX {
+            return Some(None);
+        }
+        unit.next_serial += 1;
+        unit.effects.push(new);
+        Some(Some(unit.effects.len() - 1))
+    }
+
+    fn run_effect_hook(
+        &mut self,
+        steps: &[Step],
+        effect: &Effect,
+        bearer: UnitId,
+        path: Path,
+        parent: &Frame,
+    ) {
+        if steps.is_empty() || effect.inert {
+            return;
+        }
+        let mut frame = parent.sets_off(effect.credit, path);
+        effect.describe(&mut frame, bearer, self.stage.rate);
+        let names = &self.rules.effects[effect.effect_type].captures;
+        self.run_hook(steps, &frame, effect.captures.bindings(names));
+    }
+
+    fn end_effect(&mut self, seat: Seat, index: usize, expired: bool, parent: &Frame) {
+        let bearer = self.unit(seat).id;
+        let effect = self.unit_mut(seat).effects.remove(index);
+        let def = &self.rules.effects[effect.effect_type];
+        self.effects_changed(seat, def, parent);
+        let path = |hook: Hook| effect.path.turn(Turn::Hook, hook as u32);
+        if expired {
+            self.run_effect_hook(&def.on_expire, &effect, bearer, path(Hook::Expire), parent);
+        }
+        self.run_effect_hook(&def.on_remove, &effect, bearer, path(Hook::Remove), parent);
+    }
+
+    /// Ends each effect that the unit has now and that `ends` picks, oldest first.
+    pub fn end_effects(
+        &mut self,
+        seat: Seat,
+        parent: &Frame,
+        mut ends: impl FnMut(&EffectDef, &Effect) -> bool,
+    ) {
+        self.each_effect(seat, |cx, index| {
+            let effect = &cx.unit(seat).effects[index];
+            if ends(&cx.rules.effects[effect.effect_type], effect) {
+                cx.end_effect(seat, index, false, parent);
+            }
+        });
+    }
+
+    /// Visits the effects that the unit has now, oldest first, however `visit` changes the list.
+    fn each_effect(&mut self, seat: Seat, mut visit: impl FnMut(&mut Self, usize)) {
+        let (mut from, below) = (0, self.unit(seat).next_serial);
+        while let Some(index) = self.unit(seat).effect_from(from) {
+            let serial = self.unit(seat).effects[index].serial;
+            if serial >= below {
+                break;
+            }
+            from = serial + 1;
+            visit(self, index);
+        }
+    }
+
+    /// Takes stacks from the instances of every source, oldest first.
+    pub fn remove_stacks(&mut self, seat: Seat, id: EffectTypeId, mut stacks: u32, parent: &Frame) {
+        self.each_effect(seat, |cx, index| {
+            let effect = &mut cx.unit_mut(seat).effects[index];
+            if effect.effect_type != id || stacks == 0 {
+                return;
+            }
+            let taken = stacks.min(effect.stacks.into());
+            stacks -= taken;
+            if taken == effect.stacks.into() {
+                cx.end_effect(seat, index, false, parent);
+            } else {
+                effect.stacks -= taken as u16;
+                cx.effects_changed(seat, &cx.rules.effects[id], parent);
+            }
+        });
+    }
+
+    /// Ends up to `count` effects with the tag, each as likely as any other.
+    pub fn dispel(&mut self, seat: Seat, tag: TagId, mut count: u32, rng: &Stream, parent: &Frame) {
+        let tagged = |effect: &&Effect| self.rules.effects[effect.effect_type].tags.contains(&tag);
+        let mut left = self.unit(seat).effects.iter().filter(tagged).count() as i32;
+        self.end_effects(seat, parent, |def, _| {
+            if !def.tags.contains(&tag) {
+                return false;
+            }
+            let picked = (rng.next_below(left) as u32) < count;
+            left -= 1;
+            count -= u32::from(picked);
+            picked
+        });
+    }
+
+    /// Every pulse of the tick, then every expiry.
+    pub fn run_effects(&mut self) {
+        let mut due = std::mem::take(&mut self.scratch.due);
+        let (units, tick) = (&self.state.units, self.state.tick);
+        let seats = units
+            .seats()
+            .zip(&units.due)
+            .filter(|(_, due)| **due <= tick);
+        due.extend(seats.map(|(seat, _)| (units[seat].id, seat)));
+        // A client seats units in another order than the server.
+        due.sort_unstable();
+        for (_, seat) in &due {
+            self.each_effect(*seat, |cx, index| cx.pulse(*seat, index));
+        }
+        for (_, seat) in due.drain(..) {
+            if self.state.units.reschedule(seat) <= tick {
+                self.each_effect(seat, |cx, index| cx.expire(seat, index));
+                self.state.units.reschedule(seat);
+            }
+        }
+        self.scratch.due = due;
+    }
+
+    fn pulse(&mut self, seat: Seat, index: usize) {
+        let (now, serial) = (self.now(), self.unit(seat).effects[index].serial);
+        let mut index = Some(index);
+        while let Some(effect) = index.map(|index| &mut self.state.units[seat].effects[index]) {
+            let time = effect.next_pulse;
+            if time > now.min(effect.expires) {
+                break;
+            }
+            // Pulses further behind than a tick could only come from a forged state.
+            effect.next_pulse = time.max(now - Time::TICK - Time::TICK) + effect.every.max(Time(1));
+            effect.pulses = effect.pulses.wrapping_add(1);
+            let (effect, bearer) = (*effect, self.unit(seat).id);
+            if self.unit(seat).is_alive() && !effect.inert {
+                let def = &self.rules.effects[effect.effect_type];
+                let path = effect.path.turn(Turn::Pulse, effect.pulses);
+                let mut frame = self.root(effect.credit, path, time);
+                effect.describe(&mut frame, bearer, self.stage.rate);
+                self.begin_chain();
+                self.run_hook(
+                    &def.on_pulse,
+                    &frame,
+                    effect.captures.bindings(&def.captures),
+                );
+            }
+            index = self.unit(seat).effect_index(serial);
+        }
+    }
+
+    fn expire(&mut self, seat: Seat, index: usize) {
+        let serial = self.unit(seat).effects[index].serial;
+        while let Some(index) = self.unit(seat).effect_index(serial) {
+            let effect = &self.unit(seat).effects[index];
+            if effect.expires > self.now() {
+                break;
+            }
+            // After one stack has gone, a pulse may fall between its expiry and the next.
+            if effect.next_pulse <= effect.expires {
+                self.pulse(seat, index);
+                continue;
+            }
+            let def = &self.rules.effects[effect.effect_type];
+            let frame = self.root(effect.credit, effect.path, effect.expires);
+            self.begin_chain();
+            let effect = &mut self.unit_mut(seat).effects[index];
+            if def.expire_one && effect.stacks > 1 {
+                effect.stacks -= 1;
+                effect.expires += effect.span;
+                self.effects_changed(seat, def, &frame);
+            } else {
+                self.end_effect(seat, index, true, &frame);
+            }
+        }
+    }
+
+    /// Ends the effects that a zone held until this tick and has not renewed.
+    pub fn release_held(&mut self, seat: Seat) {
+        self.each_effect(seat, |cx, index| {
+            let effect = &mut cx.state.units[seat].effects[index];
+            match effect.tenure {
+                Tenure::Renewed => effect.tenure = Tenure::Held,
+                Tenure::Held if !effect.inert => {
+                    let (credit, path) = (effect.credit, effect.path);
+                    cx.begin_chain();
+                    cx.end_effect(seat, index, false, &cx.root(credit, path, cx.now()));
+                }
+                _ => {}
+            }
+        });
+    }
+}

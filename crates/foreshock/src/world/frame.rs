@@ -1,0 +1,274 @@
+//! What a list of steps knows about why it runs.
+
+use super::history::Viewpoint;
+use super::ids::{Path, Team, UnitId};
+use super::time::Time;
+use crate::event::{Payload, Stream, Targetable};
+use crate::limits::CAPTURES_MAX;
+use crate::rules::Rules;
+use crate::rules::formula::{Fact, Mark};
+use crate::rules::step::TagList;
+use crate::rules::table::{AbilityId, DamageTypeId, EffectTypeId, LetId, ObjectTypeId};
+use crate::space::Vec3;
+
+/// Whom steps act for. Objects, effects and delays keep it, so it outlives the unit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Credit {
+    pub source: UnitId,
+    pub team: Team,
+    pub ability: Option<AbilityId>,
+    pub lineage: Lineage,
+}
+
+impl Credit {
+    pub fn new(source: UnitId, team: Team) -> Self {
+        Self {
+            source,
+            team,
+            ability: None,
+            lineage: Lineage::default(),
+        }
+    }
+}
+
+/// The last eight effects whose procs led here, so that none sets itself off again through a
+/// delay, an object or another effect. Each takes 16 bits, as its id plus one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Lineage(pub [u64; 2]);
+
+impl Lineage {
+    pub fn with(self, effect: EffectTypeId) -> Self {
+        let [new, old] = self.0;
+        Self([new << 16 | (u64::from(effect.0) + 1), old << 16 | new >> 48])
+    }
+
+    pub fn contains(self, effect: EffectTypeId) -> bool {
+        let holds = |word: u64| (0..4).any(|place| (word >> (place * 16)) as u16 == effect.0 + 1);
+        self.0.into_iter().any(holds)
+    }
+}
+
+/// The definitions behind a hit, a cast or an incoming effect: what `is(name)` asks about.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Marks {
+    pub damage_type: Option<DamageTypeId>,
+    pub ability: Option<AbilityId>,
+    pub effect: Option<EffectTypeId>,
+    pub object: Option<ObjectTypeId>,
+    pub tags: TagList,
+}
+
+impl Marks {
+    /// An effect's hits count as the ability's that applied it, but do not carry that ability's
+    /// tags: the bleed of a melee strike is not melee.
+    pub fn has(&self, rules: &Rules, mark: Mark) -> bool {
+        match mark {
+            Mark::DamageType(id) => self.damage_type == Some(id),
+            Mark::Ability(id) => self.ability == Some(id),
+            Mark::Effect(id) => self.effect == Some(id),
+            Mark::Tag(tag) => {
+                let effect = self.effect.map(|id| &rules.effects[id].tags);
+                let owner = effect.or(self.ability.map(|id| &rules.abilities[id].tags));
+                let object = self.object.map(|id| &rules.objects[id].tags);
+                let step = rules.tag_lists.get(self.tags.0 as usize);
+                let mut lists = [owner, object, step].into_iter().flatten();
+                lists.any(|tags| tags.contains(&tag))
+            }
+        }
+    }
+}
+
+/// The hit that took a unit's last health.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Blow {
+    pub source: UnitId,
+    pub lineage: Lineage,
+    pub path: Path,
+    pub marks: Marks,
+}
+
+/// Where a cast was aimed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Aiming {
+    pub point: Vec3,
+    pub direction: Vec3,
+}
+
+/// The values that a hook provides, by [`Fact`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Facts(pub [f64; Fact::COUNT]);
+
+impl std::ops::Index<Fact> for Facts {
+    type Output = f64;
+
+    fn index(&self, fact: Fact) -> &f64 {
+        &self.0[fact as usize]
+    }
+}
+
+impl std::ops::IndexMut<Fact> for Facts {
+    fn index_mut(&mut self, fact: Fact) -> &mut f64 {
+        &mut self.0[fact as usize]
+    }
+}
+
+/// One run of a hook. It rides on each step's event as a payload.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame {
+    pub credit: Credit,
+    pub path: Path,
+    /// The exact moment, which lies within the tick being run.
+    pub time: Time,
+    /// The effect whose hook this is.
+    pub effect: Option<EffectTypeId>,
+    /// The object whose hook this is.
+    pub object_type: Option<ObjectTypeId>,
+    pub target: Option<UnitId>,
+    /// From `to` on an enclosing `do`.
+    pub recipient: Option<UnitId>,
+    pub bearer: Option<UnitId>,
+    pub applier: Option<UnitId>,
+    /// The object's place, or the aimed point.
+    pub point: Option<Vec3>,
+    /// `None` follows the source's controls.
+    pub aiming: Option<Aiming>,
+    pub facts: Facts,
+    pub cause: Marks,
+    /// The index of the object that `redirect` and `destroy` act on.
+    pub object: Option<u32>,
+    /// In a before-hook, the fact that `set` changes.
+    pub pending: Option<Fact>,
+    /// `None` is server time.
+    pub viewpoint: Option<Viewpoint>,
+    /// Whether the chain has left what its first source's client can predict.
+    pub foreign: bool,
+}
+
+impl Payload for Frame {}
+
+impl Frame {
+    pub fn new(credit: Credit, path: Path, time: Time) -> Self {
+        Self {
+            credit,
+            path,
+            time,
+            effect: None,
+            object_type: None,
+            target: None,
+            recipient: None,
+            bearer: None,
+            applier: None,
+            point: None,
+            aiming: None,
+            facts: Facts::default(),
+            cause: Marks::default(),
+            object: None,
+            pending: None,
+            viewpoint: None,
+            foreign: false,
+        }
+    }
+
+    /// A hook that this one sets off.
+    pub fn sets_off(&self, credit: Credit, path: Path) -> Self {
+        self.adopts(Self::new(credit, path, self.time))
+    }
+
+    /// Puts `child` in this frame's chain. If it acts for another unit it is no longer predicted,
+    /// and so runs in server time.
+    pub fn adopts(&self, mut child: Self) -> Self {
+        child.foreign |= self.foreign || child.credit.source != self.credit.source;
+        child.viewpoint = self.viewpoint.filter(|_| !child.foreign);
+        if child.credit.lineage == Lineage::default() {
+            child.credit.lineage = self.credit.lineage;
+        }
+        child
+    }
+
+    pub fn marks(&self) -> Marks {
+        Marks {
+            ability: self.credit.ability,
+            effect: self.effect,
+            object: self.object_type,
+            ..Marks::default()
+        }
+    }
+}
+
+/// A unit as a selector found it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Selected {
+    pub unit: UnitId,
+    pub index: u32,
+    pub ray: u16,
+    pub hit_height: f32,
+}
+
+impl Targetable<UnitId> for Selected {
+    fn unit(&self) -> Option<UnitId> {
+        Some(self.unit)
+    }
+}
+
+/// One step on one target: what its formulas see.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'a> {
+    pub frame: &'a Frame,
+    pub path: Path,
+    pub selected: Option<Selected>,
+    pub rng: &'a Stream,
+}
+
+impl<'a> Scope<'a> {
+    /// For formulas outside any step.
+    pub fn of(frame: &'a Frame, rng: &'a Stream) -> Self {
+        Self {
+            frame,
+            path: frame.path,
+            selected: None,
+            rng,
+        }
+    }
+
+    pub fn source(&self) -> UnitId {
+        self.frame.credit.source
+    }
+
+    pub fn target(&self) -> Option<UnitId> {
+        self.selected.map(|found| found.unit).or(self.frame.target)
+    }
+
+    /// The frame for steps nested in this one.
+    pub fn nested(&self, path: Path) -> Frame {
+        let mut frame = Frame {
+            path,
+            ..*self.frame
+        };
+        if let Some(found) = self.selected {
+            frame.target = Some(found.unit);
+            frame.recipient = None;
+            frame.facts[Fact::Index] = found.index.into();
+            frame.facts[Fact::HitHeight] = found.hit_height.into();
+        }
+        frame
+    }
+}
+
+/// A `let` in force. Its value is `None` on a client that cannot know it.
+pub(crate) type Binding = (LetId, Option<f64>);
+
+/// The `let` values that an effect, object or delay keeps, in the order of its definition's list.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Captures {
+    pub values: [f64; CAPTURES_MAX],
+    /// A bit for each value that a client cannot know.
+    pub unknown: u8,
+}
+
+impl Captures {
+    pub fn bindings<'a>(&'a self, names: &'a [LetId]) -> impl Iterator<Item = Binding> + 'a {
+        let value = |place: usize| (self.unknown >> place & 1 == 0).then_some(self.values[place]);
+        let places = names.iter().enumerate();
+        places.map(move |(place, name)| (*name, value(place)))
+    }
+}

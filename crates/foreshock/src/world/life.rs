@@ -1,0 +1,275 @@
+//! Arriving, dying, coming back and leaving.
+
+use super::command::{CommandError, Spawn};
+use super::cx::Cx;
+use super::effect::{Application, Tenure};
+use super::events::Event;
+use super::frame::{Credit, Frame, Scope};
+use super::ids::{Path, Turn, UnitId};
+use super::settings::Stage;
+use super::state::{Seat, State};
+use super::time::{Quantity, Time};
+use super::unit::{Body, Driver};
+use crate::limits::ROUNDS_PER_TICK_MAX;
+use crate::rules::Rules;
+use crate::rules::defs::Proc;
+use crate::rules::formula::{Place, finite};
+use crate::rules::table::{EffectTypeId, ResourceId, UnitTypeId};
+use crate::space::{Capsule, Vec3};
+
+impl State {
+    /// Seats a new unit. Its effects run steps, so they wait for [`Cx::arrive`].
+    pub fn spawn(
+        &mut self,
+        rules: &Rules,
+        stage: &Stage,
+        spawn: &Spawn,
+    ) -> Result<Seat, CommandError> {
+        let id = self.roster.take().ok_or(CommandError::TooManyUnits)?;
+        let position = spawn.position.bounded();
+        let body = Body {
+            position,
+            home: position,
+            facing: Vec3::from_yaw(spawn.facing_degrees.to_radians()),
+            key: stage.unit_key(id.to_bits()),
+            free_at: self.now(),
+            ..Body::new(id, spawn.unit_type, spawn.team)
+        };
+        let seat = self.units.insert(rules, body);
+        for (stat, value) in &spawn.stats {
+            self.units[seat].set_base(*stat, Some(finite(*value)));
+        }
+        self.derive(rules, stage, seat);
+        self.fill(rules, stage, seat);
+        Ok(seat)
+    }
+}
+
+impl Cx<'_> {
+    /// Gives a new unit its effects, and then the resources that they may have changed the size of.
+    pub fn arrive(&mut self, seat: Seat, spawn: &Spawn, event: &Frame) {
+        self.apply_passives(seat, event);
+        let effects = spawn.effects.iter().copied();
+        self.apply_to_self(seat, effects, Tenure::Ordinary, event);
+        if self.unit(seat).is_alive() {
+            self.state.fill(self.rules, self.stage, seat);
+        }
+        for (resource, amount) in &spawn.resources {
+            self.set_pool(
+                seat,
+                *resource,
+                self.stage.rate.quantity(*amount),
+                self.now(),
+            );
+        }
+    }
+
+    /// Applies those that it lacks.
+    pub fn apply_passives(&mut self, seat: Seat, event: &Frame) {
+        let passives = &self.rules.units[self.unit(seat).unit_type].effects;
+        self.apply_to_self(seat, passives.iter().copied(), Tenure::Passive, event);
+    }
+
+    fn apply_to_self(
+        &mut self,
+        seat: Seat,
+        effects: impl Iterator<Item = EffectTypeId>,
+        tenure: Tenure,
+        event: &Frame,
+    ) {
+        for (effect, index) in effects.zip(0u64..) {
+            let mut held = self.unit(seat).effects.iter();
+            if tenure == Tenure::Passive
+                && held.any(|it| it.effect_type == effect && it.tenure == tenure)
+            {
+                continue;
+            }
+            let path = event.path.turn(Turn::Step, (tenure as u64) << 32 | index);
+            let frame = Frame { path, ..*event };
+            let application = Application {
+                tenure,
+                ..(effect, 1, None).into()
+            };
+            self.in_scope(&frame, |cx, scope| cx.apply(seat, application, scope));
+        }
+    }
+
+    pub fn summon(&mut self, unit_type: UnitTypeId, at: Place, lifetime: Time, scope: &Scope<'_>) {
+        let (frame, def) = (scope.frame, &self.rules.units[unit_type]);
+        let source = self.state.units.get(scope.source());
+        let ground = || frame.point.unwrap_or_default().flat();
+        let body = Capsule {
+            feet: source.map_or_else(ground, |unit| unit.position),
+            radius: def.radius,
+            height: def.height,
+        };
+        let Some(feet) = self.footing(body, at, scope) else {
+            return;
+        };
+        let mut spawn = Spawn::new(unit_type, frame.credit.team, feet);
+        spawn.facing_degrees = self.read().direction(frame).yaw().to_degrees();
+        // A unit costs far more than a step, and its passives may summon in turn.
+        if !self.spend(64) {
+            return;
+        }
+        let Ok(seat) = self.state.spawn(self.rules, self.stage, &spawn) else {
+            return;
+        };
+        self.scratch.awake.push(seat);
+        self.scratch.nearby.note_jump(seat);
+        self.unit_mut(seat).leaves_at = frame.time + lifetime;
+        let (unit, by) = (self.unit(seat).id, scope.source());
+        self.emit(Event::Summoned { unit, by });
+        let event = self.own_event(seat, frame, scope.path.to(unit));
+        self.arrive(seat, &spawn, &event);
+    }
+
+    /// A frame in the running chain that acts for the unit in this seat.
+    fn own_event(&self, seat: Seat, parent: &Frame, path: Path) -> Frame {
+        let credit = Credit::new(self.unit(seat).id, self.unit(seat).team);
+        Frame {
+            foreign: true,
+            viewpoint: None,
+            ..parent.sets_off(credit, path.handed_over())
+        }
+    }
+
+    /// Brings back a unit at zero health, where it lies.
+    pub fn revive(&mut self, seat: Seat, health: f64, scope: &Scope<'_>) {
+        if self.unit(seat).is_alive() {
+            return;
+        }
+        let health = self.stage.rate.quantity(health).max(Quantity(1));
+        self.set_pool(seat, ResourceId::HEALTH, health, scope.frame.time);
+        if self.unit(seat).is_alive() {
+            self.rise(seat, self.unit(seat).position);
+            let event = self.own_event(seat, scope.frame, scope.path.to(self.unit(seat).id));
+            self.apply_passives(seat, &event);
+        }
+    }
+
+    fn rise(&mut self, seat: Seat, feet: Vec3) {
+        let now = self.now();
+        let unit = self.unit_mut(seat);
+        (unit.blow, unit.free_at) = (None, now);
+        if unit.respawn_at.take().is_some() {
+            let unit = unit.id;
+            self.leap(seat, feet);
+            self.restat(seat);
+            self.emit(Event::Revived { unit });
+        }
+    }
+
+    /// Deaths, then respawns. A death may cause another, which is dealt with in the same tick.
+    pub fn run_lives(&mut self) {
+        // Each pass is for deaths that the last one caused. Hooks that revive could go on for ever.
+        for _ in 0..ROUNDS_PER_TICK_MAX {
+            let mut any = false;
+            for index in 0..self.scratch.awake.len() {
+                let seat = self.scratch.awake[index];
+                if !self.unit(seat).is_alive() && self.unit(seat).respawn_at.is_none() {
+                    self.die(seat);
+                    any = true;
+                }
+            }
+            if !any {
+                break;
+            }
+        }
+        for index in 0..self.scratch.awake.len() {
+            let seat = self.scratch.awake[index];
+            if self
+                .unit(seat)
+                .respawn_at
+                .is_some_and(|at| at <= self.now())
+            {
+                self.respawn(seat);
+            }
+        }
+    }
+
+    fn die(&mut self, seat: Seat) {
+        let mut event = self.begin_event(seat);
+        let respawn = self.rules.units[self.unit(seat).unit_type].respawn.as_ref();
+        let wait = respawn.map(|wait| self.stage.rate.span(self.eval_on(seat, wait)));
+        let respawn_at = self.now() + wait.unwrap_or(Time::NEVER);
+        let unit = self.unit_mut(seat);
+        let (id, blow, below_serial) = (unit.id, unit.blow.take(), unit.next_serial);
+        (unit.respawn_at, unit.shove) = (Some(respawn_at), None);
+        unit.leap = unit.leap.wrapping_add(1);
+        if let Some(blow) = blow {
+            (event.cause, event.credit.lineage) = (blow.marks, blow.lineage);
+            event.path.key = blow.path.handed_over().key;
+        }
+        let killer = blow.map(|blow| blow.source);
+        self.emit(Event::Died { unit: id, killer });
+        self.interrupt(seat, &event);
+        self.procs(self.audience(id), Proc::Death, killer.unwrap_or(id), &event);
+        if let Some(killer) = killer.filter(|killer| *killer != id) {
+            self.procs(self.audience(killer), Proc::Kill, id, &event);
+        }
+        // What `on_death` applied after a revive belongs to the new life.
+        self.end_effects(seat, &event, |_, effect| {
+            effect.tenure != Tenure::Passive && effect.serial < below_serial
+        });
+        self.restat(seat);
+    }
+
+    fn respawn(&mut self, seat: Seat) {
+        let event = self.begin_event(seat);
+        self.state.fill(self.rules, self.stage, seat);
+        if !self.unit(seat).is_alive() {
+            self.unit_mut(seat).respawn_at = Some(Time::NEVER);
+            return;
+        }
+        self.rise(seat, self.unit(seat).home);
+        self.apply_passives(seat, &event);
+        if self.unit(seat).is_alive() {
+            self.state.fill(self.rules, self.stage, seat);
+        }
+    }
+
+    /// Takes a unit out of the world, with no hooks. Every [`Seat`] held so far is void after it.
+    pub fn remove(&mut self, unit: UnitId) {
+        if self.state.units.seat(unit).is_some() {
+            self.state.units.remove(unit);
+            self.state.roster.give_back(unit);
+            self.scratch.nearby.invalidate();
+            self.emit(Event::Removed { unit });
+        }
+    }
+
+    /// Lets each unit with nothing left to do sleep, and removes summons whose time is up.
+    pub fn retire(&mut self) {
+        let mut awake = std::mem::take(&mut self.scratch.awake);
+        let mut leaving = std::mem::take(&mut self.scratch.host_targets);
+        for seat in awake.drain(..) {
+            self.state.units.awake[usize::from(seat.0)] = self.is_restless(seat);
+            if self.unit(seat).leaves_at <= self.now() {
+                leaving.push(self.unit(seat).id);
+            }
+        }
+        leaving.drain(..).for_each(|unit| self.remove(unit));
+        (self.scratch.awake, self.scratch.host_targets) = (awake, leaving);
+    }
+
+    fn is_restless(&self, seat: Seat) -> bool {
+        let unit = self.unit(seat);
+        let input = &unit.control.input;
+        let regenerates = |id| self.regenerating(seat, id).is_some();
+        // A client never lets its own unit sleep, so neither may the server.
+        unit.driver == Driver::Player
+            || unit.stirred
+            || input.movement != [0.0; 2]
+            || input.host != [0; 4]
+            || unit.cast.is_some()
+            || !unit.presses.is_empty()
+            || unit.shove.is_some()
+            || unit.status.in_zone
+            || unit.leaves_at < Time::NEVER
+            || match unit.respawn_at {
+                Some(at) => at < Time::NEVER,
+                None => !unit.is_alive() || self.rules.all::<ResourceId>().any(regenerates),
+            }
+    }
+}

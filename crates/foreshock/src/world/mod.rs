@@ -1,0 +1,321 @@
+//! The simulation. One [`step`](World::step) serves the server, prediction and replay.
+
+pub(crate) mod cast;
+pub(crate) mod command;
+mod cooldown;
+mod cx;
+pub(crate) mod delay;
+pub(crate) mod effect;
+mod eval;
+pub(crate) mod events;
+mod flight;
+pub(crate) mod frame;
+pub(crate) mod history;
+mod hit;
+pub(crate) mod hooks;
+pub(crate) mod ids;
+pub(crate) mod input;
+mod life;
+mod movement;
+mod nearby;
+pub(crate) mod object;
+mod press;
+mod procs;
+mod reader;
+pub(crate) mod refusal;
+pub(crate) mod reload;
+mod resource;
+mod run;
+mod select;
+pub(crate) mod settings;
+pub(crate) mod state;
+mod stats;
+pub(crate) mod time;
+pub(crate) mod unit;
+mod verbs;
+pub(crate) mod view;
+pub(crate) mod words;
+
+use std::sync::Arc;
+
+use command::{Command, CommandError, Order, Spawn};
+use cx::{Cx, Scratch};
+use events::Event;
+use history::{History, Pose};
+use hooks::Hooks;
+use ids::{UnitId, mix};
+use input::{Input, Stamped};
+use reader::{Locals, Reader};
+use settings::{Settings, SettingsError, Stage};
+use state::State;
+use unit::Driver;
+use view::View;
+use words::{Sink, Words, put_list};
+
+use crate::limits::TICK_STEPS_MAX;
+use crate::rules::Rules;
+
+/// A match: units, objects and effects under one set of rules.
+///
+/// The same rules, settings and calls give the same [`hash`](Self::hash) on every platform. To use
+/// a world under another rollback library, save it with `clone` and restore it with `clone_from`.
+#[derive(Debug)]
+pub struct World {
+    pub(crate) rules: Arc<Rules>,
+    pub(crate) stage: Arc<Stage>,
+    pub(crate) state: State,
+    pub(crate) history: History,
+    pub(crate) orders: Vec<(UnitId, Order)>,
+    pub(crate) inputs: Vec<(UnitId, Stamped)>,
+    /// On a client, its own unit: the only one that is stepped.
+    pub(crate) predicting: Option<UnitId>,
+    scratch: Scratch,
+}
+
+impl World {
+    /// An empty world.
+    pub fn new(rules: Arc<Rules>, settings: Settings) -> Result<Self, SettingsError> {
+        let stage = Stage::new(settings)?;
+        Ok(Self {
+            rules,
+            state: State {
+                tick: stage.settings.first_tick,
+                ..State::default()
+            },
+            history: History::new(stage.rewind_ticks),
+            stage: Arc::new(stage),
+            orders: Vec::new(),
+            inputs: Vec::new(),
+            predicting: None,
+            scratch: Scratch::default(),
+        })
+    }
+
+    /// The content in force.
+    pub fn rules(&self) -> &Arc<Rules> {
+        &self.rules
+    }
+
+    /// What it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.stage.settings
+    }
+
+    /// The last tick that was run.
+    pub fn tick(&self) -> u64 {
+        self.state.tick
+    }
+
+    /// Makes a unit. It is in the view at once, and gets its effects in the next step.
+    pub fn spawn(&mut self, spawn: Spawn) -> Result<UnitId, CommandError> {
+        spawn.check(&self.rules)?;
+        let seat = self.state.spawn(&self.rules, &self.stage, &spawn)?;
+        let unit = self.state.units[seat].id;
+        self.scratch.nearby.invalidate();
+        self.orders.push((unit, Order::Arrive(spawn)));
+        Ok(unit)
+    }
+
+    /// Changes a unit at the start of the next step.
+    pub fn command(&mut self, unit: UnitId, command: Command) -> Result<(), CommandError> {
+        self.state
+            .units
+            .seat(unit)
+            .ok_or(CommandError::UnknownUnit)?;
+        command.check(&self.rules)?;
+        self.orders.push((unit, Order::Command(command)));
+        Ok(())
+    }
+
+    /// Gives a unit its input for the next step. All but the press stays in force until the next
+    /// input. A unit that has left, or that a peer possesses, ignores it.
+    pub fn set_input(&mut self, unit: UnitId, input: Input) {
+        if self
+            .state
+            .units
+            .get(unit)
+            .is_some_and(|it| it.driver == Driver::Host)
+        {
+            let (stamp, lag, input) = (self.state.tick + 1, 0, input.sanitised());
+            self.inputs.push((unit, Stamped { stamp, lag, input }));
+        }
+    }
+
+    /// Runs one tick.
+    pub fn step(&mut self, hooks: &mut impl Hooks) {
+        self.step_with(hooks);
+    }
+
+    pub(crate) fn step_with(&mut self, hooks: &mut dyn Hooks) {
+        self.state.tick += 1;
+        let scratch = &mut self.scratch;
+        scratch.events.clear();
+        scratch.stride = 0.0;
+        scratch.tick_budget = TICK_STEPS_MAX + 64 * self.state.units.len() as u32;
+        let mut cx = Cx {
+            rules: &self.rules,
+            stage: &self.stage,
+            state: &mut self.state,
+            history: &self.history,
+            hooks,
+            scratch,
+            predicting: self.predicting,
+        };
+        for (unit, order) in self.orders.drain(..) {
+            cx.obey(unit, &order);
+        }
+        for (unit, stamped) in self.inputs.drain(..) {
+            if let Some(seat) = cx.state.units.seat(unit) {
+                cx.take_input(seat, stamped);
+            }
+        }
+        cx.run_tick();
+        if self.predicting.is_none() {
+            self.record_poses();
+        }
+    }
+
+    /// Only a player's hits look into the past, so a world without players keeps none.
+    fn record_poses(&mut self) {
+        let tick = self.state.tick;
+        if self.scratch.players > 0 {
+            self.history.set_stride(tick, self.scratch.stride);
+            for unit in self.state.units.iter() {
+                self.history.insert(unit.id, tick, Pose::of(unit));
+            }
+        }
+    }
+
+    /// What happened in the last step, in order.
+    pub fn events(&self) -> &[Event] {
+        &self.scratch.events
+    }
+
+    /// Everything as it is after the last step.
+    pub fn view(&self) -> View<'_> {
+        View::from_step(self.read(), None)
+    }
+
+    pub(crate) fn read(&self) -> Reader<'_> {
+        Reader {
+            rules: &self.rules,
+            stage: &self.stage,
+            state: &self.state,
+            history: &self.history,
+            hooks: &(),
+            predicting: self.predicting,
+            locals: Locals::default(),
+        }
+    }
+
+    /// Sums up the state after the last step. Two worlds that differ in anything that a later step
+    /// reads have different hashes, bar chance.
+    pub fn hash(&self) -> u64 {
+        let (state, mut hash) = (&self.state, Hash(0));
+        [state.tick, state.events, state.objects.serials].put(&mut hash);
+        hash.word(state.roster.slots as u64);
+        state.roster.free.iter().for_each(|id| id.put(&mut hash));
+        for unit in state.units.iter() {
+            unit.put(&mut hash);
+            put_list(&unit.effects, &mut hash);
+        }
+        for (index, object) in state.objects.iter().enumerate() {
+            object.put(&mut hash);
+            put_list(state.objects.touches(index), &mut hash);
+        }
+        state.delays.iter().for_each(|delay| delay.put(&mut hash));
+        hash.0
+    }
+}
+
+pub(crate) struct Hash(pub u64);
+
+impl Sink for Hash {
+    fn word(&mut self, word: u64) {
+        self.0 = mix(self.0, word);
+    }
+}
+
+impl Clone for World {
+    fn clone(&self) -> Self {
+        Self {
+            rules: self.rules.clone(),
+            stage: self.stage.clone(),
+            state: self.state.clone(),
+            history: self.history.clone(),
+            orders: self.orders.clone(),
+            inputs: self.inputs.clone(),
+            predicting: self.predicting,
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// Restores `saved`, keeping this world's memory. Like `clone`, it leaves no events.
+    fn clone_from(&mut self, saved: &Self) {
+        self.rules.clone_from(&saved.rules);
+        self.stage.clone_from(&saved.stage);
+        self.state.clone_from(&saved.state);
+        self.history.clone_from(&saved.history);
+        self.orders.clone_from(&saved.orders);
+        self.inputs.clone_from(&saved.inputs);
+        self.predicting = saved.predicting;
+        self.scratch.events.clear();
+        self.scratch.nearby.invalidate();
+    }
+}
+
+impl Cx<'_> {
+    /// The order of a tick, after its commands and inputs.
+    fn run_tick(&mut self) {
+        let (units, awake) = (&self.state.units, &mut self.scratch.awake);
+        awake.clear();
+        match self.predicting {
+            Some(own) => awake.extend(units.seat(own)),
+            None => awake.extend(
+                units
+                    .seats()
+                    .zip(&units.awake)
+                    .filter(|it| *it.1)
+                    .map(|it| it.0),
+            ),
+        }
+        self.scratch.players = 0;
+        self.each_awake(|cx, seat| {
+            cx.scratch.players += u32::from(cx.unit(seat).driver == Driver::Player);
+            cx.time_out_input(seat);
+            cx.move_unit(seat);
+        });
+        self.run_effects();
+        self.each_awake(Self::regenerate);
+        self.run_delays();
+        self.run_casts();
+        self.run_objects();
+        self.leave_zones();
+        if self.predicting.is_none() {
+            self.run_lives();
+            self.retire();
+        }
+        self.state.objects.drop_ended();
+    }
+
+    /// Includes units that wake meanwhile.
+    fn each_awake(&mut self, mut visit: impl FnMut(&mut Self, state::Seat)) {
+        let mut index = 0;
+        while let Some(seat) = self.scratch.awake.get(index).copied() {
+            visit(self, seat);
+            index += 1;
+        }
+    }
+
+    fn leave_zones(&mut self) {
+        let leave = |cx: &mut Self, seat| {
+            if cx.unit(seat).status.in_zone {
+                cx.release_held(seat);
+            }
+        };
+        match self.predicting {
+            Some(_) => self.state.units.seats().for_each(|seat| leave(self, seat)),
+            None => self.each_awake(leave),
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Carries a running world over to new content.
+
+use std::sync::Arc;
+
+use super::World;
+use super::command::Order;
+use super::effect::{Effect, Tenure};
+use super::frame::Captures;
+use super::ids::UnitId;
+use super::object::Object;
+use super::state::State;
+use super::unit::{Body, Pool, Unit};
+use super::words::{Sink, Source, Words};
+use crate::rules::Rules;
+use crate::rules::table::{Definition, LetId, ResourceId};
+
+/// New content that a running world cannot take. The old content stays.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReloadError {
+    /// A unit in the world is of a type that the new content lacks.
+    #[error("`unit.{0}` is in the match, but not in the new content")]
+    UnitTypeGone(String),
+    /// A spawn or command has been given since the last step, with ids of the old content.
+    #[error("commands are waiting for the next step")]
+    CommandsWaiting,
+}
+
+/// Matches definitions by name.
+#[derive(Clone, Copy)]
+pub(crate) struct Translation<'a> {
+    pub old: &'a Rules,
+    pub new: &'a Rules,
+}
+
+struct Translated<'a>(Translation<'a>, Vec<u64>);
+
+impl Sink for Translated<'_> {
+    fn word(&mut self, word: u64) {
+        self.1.push(word);
+    }
+
+    fn definition<I: Definition>(&mut self, id: I) {
+        self.word(self.0.id(id).map_or(u64::MAX, |id| id.index() as u64));
+    }
+}
+
+impl<'a> Translation<'a> {
+    pub fn id<I: Definition>(&self, id: I) -> Option<I> {
+        self.new.find(self.old.name(id))
+    }
+
+    fn words(self, put: impl FnOnce(&mut Translated<'a>)) -> Vec<u64> {
+        let mut sink = Translated(self, Vec::new());
+        put(&mut sink);
+        sink.1
+    }
+
+    /// `None` if its definition has gone.
+    fn value<T: Words>(self, value: &T) -> Option<T> {
+        let words = &self.words(|sink| value.put(sink));
+        Source {
+            words,
+            rules: self.new,
+        }
+        .take()
+    }
+
+    fn captures(&self, captures: &Captures, old: &[LetId], new: &[LetId]) -> Captures {
+        let mut moved = Captures::default();
+        for (name, value) in old.iter().zip(captures.values) {
+            if let Some(place) = new.iter().position(|it| Some(*it) == self.id(*name)) {
+                moved.values[place] = value;
+            }
+        }
+        moved
+    }
+
+    fn effect(self, effect: &Effect) -> Option<Effect> {
+        let mut moved = self.value(effect)?;
+        let (old, new) = (
+            &self.old.effects[effect.effect_type],
+            &self.new.effects[moved.effect_type],
+        );
+        moved.captures = self.captures(&effect.captures, &old.captures, &new.captures);
+        Some(moved)
+    }
+
+    fn object(self, object: &Object) -> Option<Object> {
+        let mut moved = self.value(object)?;
+        let (old, new) = (
+            &self.old.objects[object.object_type],
+            &self.new.objects[moved.object_type],
+        );
+        moved.captures = self.captures(&object.captures, &old.captures, &new.captures);
+        Some(moved)
+    }
+
+    fn unit(self, unit: &Unit, into: &mut State) -> Option<()> {
+        let words = &self.words(|sink| unit.put(sink));
+        let mut source = Source {
+            words,
+            rules: self.new,
+        };
+        let body: Body = source.take()?;
+        let seat = into.units.insert(self.new, body);
+        let moved = &mut into.units[seat];
+        moved.take_lists(&mut source)?;
+        moved.bases.sort_by_key(|base| base.0);
+        for id in self.new.all::<ResourceId>() {
+            let old = self.old.find::<ResourceId>(self.new.name(id));
+            // A new resource starts full: its maximum cuts this down.
+            let full = Pool {
+                value: super::time::Quantity(i64::MAX),
+                ..Pool::default()
+            };
+            moved.pools[id.index()] = old.map_or(full, |old| unit.pools[old.index()]);
+        }
+        let passives = &self.new.units[body.unit_type].effects;
+        let stays =
+            |it: &Effect| it.tenure != Tenure::Passive || passives.contains(&it.effect_type);
+        moved.effects.extend(
+            unit.effects
+                .iter()
+                .filter_map(|it| self.effect(it))
+                .filter(stays),
+        );
+        Some(())
+    }
+}
+
+impl World {
+    /// Goes on under new content, from the next step.
+    ///
+    /// Everything is matched by name. Units keep their resources, cooldowns and casts, and gain or
+    /// lose passives. Live effects and objects keep the stacks, timers and sizes that they were
+    /// made with, and run the new steps and modifiers. Whatever has lost its definition vanishes
+    /// without running a hook, and so do waiting delays.
+    pub fn reload(&mut self, rules: Arc<Rules>) -> Result<(), ReloadError> {
+        if self
+            .orders
+            .iter()
+            .any(|it| matches!(it.1, Order::Arrive(_) | Order::Command(_)))
+        {
+            return Err(ReloadError::CommandsWaiting);
+        }
+        let translation = Translation {
+            old: &self.rules,
+            new: &rules,
+        };
+        let old = &self.state;
+        let mut state = State {
+            tick: old.tick,
+            events: old.events,
+            roster: old.roster.clone(),
+            ..State::default()
+        };
+        for unit in old.units.iter() {
+            let gone = || ReloadError::UnitTypeGone(self.rules.name(unit.unit_type).into());
+            translation.unit(unit, &mut state).ok_or_else(gone)?;
+        }
+        for seat in state.units.seats() {
+            state.derive(&rules, &self.stage, seat);
+        }
+        state.objects.serials = old.objects.serials;
+        for (index, object) in old.objects.iter().enumerate() {
+            if let Some(object) = translation.object(object) {
+                let moved = state.objects.push(object);
+                state
+                    .objects
+                    .touches_mut(moved)
+                    .extend(old.objects.touches(index));
+            }
+        }
+        for (_, stamped) in &mut self.inputs {
+            let input = &mut stamped.input;
+            input.press = input.press.and_then(|it| translation.id(it));
+            input.held = input
+                .held
+                .iter()
+                .filter_map(|it| translation.id(it))
+                .collect();
+        }
+        let adapt = |unit: &Unit| -> (UnitId, Order) { (unit.id, Order::Adapt) };
+        self.orders.extend(state.units.iter().map(adapt));
+        (self.state, self.rules) = (state, rules);
+        self.scratch.events.clear();
+        self.scratch.nearby.invalidate();
+        Ok(())
+    }
+}

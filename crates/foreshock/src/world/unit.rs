@@ -1,0 +1,260 @@
+//! One unit's state.
+
+use smallvec::SmallVec;
+
+use super::cast::Cast;
+use super::cooldown::Slot;
+use super::effect::Effect;
+use super::frame::Blow;
+use super::history::{SUBTICKS, Viewpoint};
+use super::ids::{Team, UnitId};
+use super::input::Stamped;
+use super::movement::Shove;
+use super::press::Press;
+use super::stats::Status;
+use super::time::{Quantity, Time};
+use crate::rules::Rules;
+use crate::rules::step::Who;
+use crate::rules::table::{
+    AbilityId, Definition, EffectTypeId, GroupId, ResourceId, StatId, TagId, UnitTypeId,
+};
+use crate::space::{Capsule, Vec3};
+
+/// What moves a unit and times its inputs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Driver {
+    /// Inputs from the host, which stay in force until the next.
+    #[default]
+    Host,
+    /// Inputs from a peer, which run out and whose hits are tested in the past.
+    Player,
+}
+
+/// The fixed-size part of a unit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Body {
+    pub id: UnitId,
+    pub unit_type: UnitTypeId,
+    pub team: Team,
+    pub status: Status,
+    pub position: Vec3,
+    /// Level, and of length 1.
+    pub facing: Vec3,
+    /// Counts deaths, revivals and teleports. A past pose with another count cannot be hit.
+    pub leap: u8,
+    pub driver: Driver,
+    /// Whether the host sets its pose in place of the mover.
+    pub posed: bool,
+    pub key: u64,
+    /// The newest input that it has run, without its press.
+    pub control: Stamped,
+    /// The tick that ran `control`.
+    pub heard: u64,
+    pub shove: Option<Shove>,
+    /// [`Motion::state`](crate::Motion::state), little-endian.
+    pub mover_state: [u64; 2],
+    /// Whether the mover changed it in the last tick, and so may again.
+    pub stirred: bool,
+    pub cast: Option<Cast>,
+    /// No cast can count from before this, however early its press is stamped.
+    pub free_at: Time,
+    pub next_serial: u32,
+    pub home: Vec3,
+    /// Set once its death has been dealt with; [`Time::NEVER`] if it stays dead.
+    pub respawn_at: Option<Time>,
+    /// When a summoned unit is removed.
+    pub leaves_at: Time,
+    /// What took its last health, until its death is dealt with.
+    pub blow: Option<Blow>,
+    /// On a client, the tick that its received state is from.
+    pub as_of: u64,
+}
+
+/// The current amount of one resource.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Pool {
+    pub value: Quantity,
+    pub regen_from: Time,
+}
+
+#[derive(Debug)]
+pub(crate) struct Unit {
+    pub body: Body,
+    /// By [`ResourceId`].
+    pub pools: SmallVec<[Pool; 2]>,
+    /// By [`StatId`]. Always derived from bases and modifiers.
+    pub stats: SmallVec<[f64; 8]>,
+    /// Oldest first, so by serial.
+    pub effects: Vec<Effect>,
+    /// Base values set by the host, by stat.
+    pub bases: Vec<(StatId, f64)>,
+    /// Only for abilities that it has used, learnt or forgotten.
+    pub slots: Vec<Slot>,
+    pub groups: SmallVec<[(GroupId, Time); 1]>,
+    /// Presses that are waiting, held or being cast, oldest first.
+    pub presses: Vec<Press>,
+}
+
+impl std::ops::Deref for Unit {
+    type Target = Body;
+
+    fn deref(&self) -> &Body {
+        &self.body
+    }
+}
+
+impl std::ops::DerefMut for Unit {
+    fn deref_mut(&mut self) -> &mut Body {
+        &mut self.body
+    }
+}
+
+impl Clone for Unit {
+    fn clone(&self) -> Self {
+        let mut unit = Self::with_body(self.body);
+        unit.clone_from(self);
+        unit
+    }
+
+    /// Keeps the lists' memory, so that restoring allocates nothing.
+    fn clone_from(&mut self, other: &Self) {
+        self.body = other.body;
+        self.pools.clone_from(&other.pools);
+        self.stats.clone_from(&other.stats);
+        self.effects.clone_from(&other.effects);
+        self.bases.clone_from(&other.bases);
+        self.slots.clone_from(&other.slots);
+        self.groups.clone_from(&other.groups);
+        self.presses.clone_from(&other.presses);
+    }
+}
+
+impl Body {
+    pub fn new(id: UnitId, unit_type: UnitTypeId, team: Team) -> Self {
+        Self {
+            id,
+            unit_type,
+            team,
+            status: Status::default(),
+            position: Vec3::ZERO,
+            facing: Vec3::X,
+            leap: 0,
+            driver: Driver::Host,
+            posed: false,
+            key: 0,
+            control: Stamped::default(),
+            heard: 0,
+            shove: None,
+            mover_state: [0; 2],
+            stirred: false,
+            cast: None,
+            free_at: Time::ZERO,
+            next_serial: 0,
+            home: Vec3::ZERO,
+            respawn_at: None,
+            leaves_at: Time::NEVER,
+            blow: None,
+            as_of: 0,
+        }
+    }
+
+    /// What its player sees on `tick`; `None` for a unit that acts in server time.
+    pub fn viewpoint(&self, tick: u64) -> Option<Viewpoint> {
+        (self.driver == Driver::Player).then(|| Viewpoint {
+            viewer: self.id,
+            time: tick as i64 * SUBTICKS - i64::from(self.control.lag),
+        })
+    }
+
+    pub fn is_among(&self, who: Who, team: Team) -> bool {
+        match who {
+            Who::Enemies => self.team != team,
+            Who::Allies => self.team == team,
+            Who::All => true,
+            Who::None => false,
+        }
+    }
+
+    pub fn is_hidden_from(&self, team: Team) -> bool {
+        self.status.hidden && self.team != team
+    }
+
+    pub fn capsule_at(&self, rules: &Rules, feet: Vec3) -> Capsule {
+        let def = &rules.units[self.unit_type];
+        Capsule {
+            feet,
+            radius: def.radius,
+            height: def.height,
+        }
+    }
+
+    pub fn muzzle_at(&self, rules: &Rules, feet: Vec3) -> Vec3 {
+        feet + Vec3::Y * rules.units[self.unit_type].muzzle
+    }
+}
+
+impl Unit {
+    /// Room for a usual fight, so that few units ever grow a list in the middle of one.
+    pub fn with_body(body: Body) -> Self {
+        Self {
+            body,
+            pools: SmallVec::new(),
+            stats: SmallVec::new(),
+            effects: Vec::with_capacity(4),
+            bases: Vec::new(),
+            slots: Vec::with_capacity(4),
+            groups: SmallVec::new(),
+            presses: Vec::with_capacity(4),
+        }
+    }
+
+    /// Becomes a unit with this body and nothing else, keeping its memory.
+    pub fn reset(&mut self, rules: &Rules, body: Body) {
+        self.body = body;
+        self.pools.clear();
+        self.pools.resize(rules.resources.len(), Pool::default());
+        self.stats.clear();
+        self.stats.resize(rules.stats.len(), 0.0);
+        self.effects.clear();
+        self.bases.clear();
+        self.slots.clear();
+        self.groups.clear();
+        self.presses.clear();
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.pool(ResourceId::HEALTH).0 > 0
+    }
+
+    pub fn pool(&self, resource: ResourceId) -> Quantity {
+        self.pools[resource.index()].value
+    }
+
+    pub fn stat(&self, stat: StatId) -> f64 {
+        self.stats[stat.index()]
+    }
+
+    pub fn tags<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = TagId> + 'a {
+        let lent = self.effects.iter();
+        let lent = lent.flat_map(|effect| &rules.effects[effect.effect_type].tags);
+        rules.units[self.unit_type].tags.iter().chain(lent).copied()
+    }
+
+    /// From all sources.
+    pub fn stacks(&self, effect_type: EffectTypeId) -> u32 {
+        let instances = self.effects.iter().filter(|e| e.effect_type == effect_type);
+        instances.map(|effect| u32::from(effect.stacks)).sum()
+    }
+
+    pub fn effect_index(&self, serial: u32) -> Option<usize> {
+        let found = self.effects.binary_search_by_key(&serial, |e| e.serial);
+        found.ok()
+    }
+
+    pub fn knows(&self, rules: &Rules, ability: AbilityId) -> bool {
+        let innate = || rules.units[self.unit_type].abilities.contains(&ability);
+        let lends = |effect: &Effect| rules.effects[effect.effect_type].grants.contains(&ability);
+        let learnt = self.slot(ability).and_then(|slot| slot.learnt);
+        learnt.unwrap_or_else(innate) || self.effects.iter().any(lends)
+    }
+}

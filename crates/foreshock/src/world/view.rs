@@ -1,0 +1,496 @@
+//! Reading a world, for a display or a bot.
+
+use std::time::Duration;
+
+use super::effect::Effect;
+use super::frame::Frame;
+use super::history::{SUBTICKS, Viewpoint};
+use super::ids::{EffectId, ObjectId, Path, Team, UnitId, mix};
+use super::input::Input;
+use super::object::Object;
+use super::press::Sight;
+use super::reader::Reader;
+use super::refusal::{Refusal, require};
+use super::time::Time;
+use super::unit::Unit;
+use crate::rules::Rules;
+use crate::rules::defs::Aim;
+use crate::rules::formula::Formula;
+use crate::rules::step::Who;
+use crate::rules::table::{
+    AbilityId, Definition, EffectTypeId, ObjectTypeId, ResourceId, StatId, TagId, UnitTypeId,
+};
+use crate::space::{Scenery, Vec3, Volume, Wall};
+
+/// What a client shows in place of its state, between ticks.
+#[derive(Clone, Copy)]
+pub(crate) struct Display<'a> {
+    /// Where its own unit is drawn.
+    pub own_position: Vec3,
+    /// When its own objects are drawn at.
+    pub time: Time,
+    /// Others' objects, each on the course that it had at the view time.
+    pub objects: &'a [Object],
+}
+
+/// The lasting things in a world: all of them on a server, and on a client those that it knows of,
+/// where it should draw them.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub(crate) read: Reader<'a>,
+    pub(crate) viewpoint: Option<Viewpoint>,
+    pub(crate) display: Option<Display<'a>>,
+}
+
+impl<'a> View<'a> {
+    pub(crate) fn from_step(read: Reader<'a>, viewpoint: Option<Viewpoint>) -> Self {
+        Self {
+            read,
+            viewpoint,
+            display: None,
+        }
+    }
+
+    /// The content in force.
+    pub fn rules(&self) -> &'a Rules {
+        self.read.rules
+    }
+
+    /// The last tick that was run or predicted.
+    pub fn tick(&self) -> u64 {
+        self.read.state.tick
+    }
+
+    /// Ticks a second.
+    pub fn tick_rate(&self) -> u32 {
+        self.read.stage.rate.0
+    }
+
+    /// The walls from the settings.
+    pub fn walls(&self) -> &'a [Wall] {
+        self.read.stage.walls.list()
+    }
+
+    /// The arena's width and depth, if it has an edge.
+    pub fn size(&self) -> Option<[f32; 2]> {
+        self.read.stage.settings.size
+    }
+
+    /// Whether no wall stands between two points.
+    pub fn line_of_sight(&self, from: Vec3, to: Vec3) -> bool {
+        self.read.cast(from.bounded(), to.bounded(), 0.0).is_none()
+    }
+
+    /// Every unit, living or dead, in no lasting order.
+    pub fn units(&self) -> impl Iterator<Item = UnitView<'a>> + use<'a> {
+        let view = *self;
+        self.read
+            .state
+            .units
+            .iter()
+            .map(move |unit| view.show(unit))
+    }
+
+    /// One unit, if it is in the world and, on a client, in sight.
+    pub fn unit(&self, id: UnitId) -> Option<UnitView<'a>> {
+        self.read.state.units.get(id).map(|unit| self.show(unit))
+    }
+
+    fn show(&self, unit: &'a Unit) -> UnitView<'a> {
+        UnitView { view: *self, unit }
+    }
+
+    /// Every projectile, zone and the like.
+    pub fn objects(&self) -> impl Iterator<Item = ObjectView> + use<'a> {
+        let view = *self;
+        let time = self.display.map_or(self.read.state.now(), |it| it.time);
+        let own = self
+            .read
+            .state
+            .objects
+            .iter()
+            .filter(|it| !it.inert && !it.ended);
+        let seen = self
+            .viewpoint
+            .map_or(time, |it| Time(it.time * Time::TICK.0 / SUBTICKS));
+        let others = self.display.map_or(&[][..], |it| it.objects).iter();
+        let others = others.filter(move |it| it.born <= seen && seen < it.expires);
+        let own = own.map(move |object| view.show_object(object, time));
+        own.chain(others.map(move |object| view.show_object(object, seen)))
+    }
+
+    fn show_object(&self, object: &Object, time: Time) -> ObjectView {
+        let (time, rate) = (time.max(object.born), self.read.stage.rate);
+        let bearer = object.attached.and_then(|id| self.unit(id));
+        let velocity = object.course.velocity(time, rate);
+        let (radius, size) = match object.volume {
+            Volume::Sphere(radius) => (radius, None),
+            Volume::Box(half) => (object.volume.reach(), Some(half * 2.0)),
+        };
+        ObjectView {
+            id: ObjectId(object.path.id),
+            object_type: object.object_type,
+            source: Some(object.credit.source).filter(|id| *id != UnitId::UNKNOWN),
+            team: object.credit.team,
+            position: bearer.map_or_else(|| object.course.position(time, rate), |it| it.centre()),
+            velocity,
+            heading: bearer.map_or(velocity.normalized().unwrap_or(object.heading), |it| {
+                it.facing()
+            }),
+            radius,
+            size,
+            attached_to: object.attached,
+        }
+    }
+
+    fn until(&self, time: Time) -> Duration {
+        self.read.stage.rate.duration(time - self.read.state.now())
+    }
+}
+
+/// One object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ObjectView {
+    /// The same in every frame that shows it.
+    pub id: ObjectId,
+    /// Its definition.
+    pub object_type: ObjectTypeId,
+    /// `None` on a client that cannot see it.
+    pub source: Option<UnitId>,
+    /// Its source's side.
+    pub team: Team,
+    /// Its centre.
+    pub position: Vec3,
+    /// In metres a second.
+    pub velocity: Vec3,
+    /// The way it points, also when still.
+    pub heading: Vec3,
+    /// Its radius, or that of the sphere around its box.
+    pub radius: f32,
+    /// Its `box`: across its heading, up, and along its heading.
+    pub size: Option<Vec3>,
+    /// The unit that it follows.
+    pub attached_to: Option<UnitId>,
+}
+
+/// One effect on a unit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EffectView {
+    /// The same for as long as it lasts.
+    pub id: EffectId,
+    /// Its definition.
+    pub effect_type: EffectTypeId,
+    /// A client knows the source only of its own.
+    pub source: Option<UnitId>,
+    /// At least 1.
+    pub stacks: u32,
+    /// `None` for one that lasts until it is removed.
+    pub time_left: Option<Duration>,
+    /// What is left of its shield.
+    pub absorb: f64,
+}
+
+/// A cast bar.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CastView {
+    /// What is being cast.
+    pub ability: AbilityId,
+    /// From 0 to 1: of the cast time, the charge or the channel.
+    pub progress: f32,
+    /// Whether it has completed and is being channelled.
+    pub channelling: bool,
+}
+
+/// A button on an ability bar. A client knows the cooldowns of its own unit only.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AbilityView {
+    /// How it is aimed.
+    pub aim: Aim,
+    /// Its `range`.
+    pub range: Option<f32>,
+    /// Whether it can be aimed at an ally.
+    pub targets_allies: bool,
+    /// Whether it can be aimed at an enemy.
+    pub targets_enemies: bool,
+    /// Whether it casts again while held.
+    pub repeats: bool,
+    /// Its cast time at the unit's present `cast_speed`.
+    pub cast_time: Duration,
+    /// How long to hold it for a full charge or a whole channel, cast time included.
+    pub hold_time: Option<Duration>,
+    /// Its cooldown at the unit's present `cooldown_speed`.
+    pub cooldown: Duration,
+    /// Zero when it is ready.
+    pub cooldown_left: Duration,
+    /// The charges that it has now.
+    pub charges: u32,
+    /// The most charges that it can have.
+    pub max_charges: u32,
+}
+
+/// One unit.
+#[derive(Clone, Copy)]
+pub struct UnitView<'a> {
+    pub(crate) view: View<'a>,
+    pub(crate) unit: &'a Unit,
+}
+
+impl<'a> UnitView<'a> {
+    /// Its id.
+    pub fn id(&self) -> UnitId {
+        self.unit.id
+    }
+
+    /// Its definition.
+    pub fn unit_type(&self) -> UnitTypeId {
+        self.unit.unit_type
+    }
+
+    /// Its side.
+    pub fn team(&self) -> Team {
+        self.unit.team
+    }
+
+    /// Where its feet are.
+    pub fn position(&self) -> Vec3 {
+        let View {
+            read,
+            viewpoint,
+            display,
+        } = self.view;
+        match (viewpoint, display) {
+            (Some(seen), Some(display)) if seen.viewer == self.id() => display.own_position,
+            // Unlike a hit test, a display wants the past pose of a unit that has leapt since.
+            (Some(seen), Some(_)) => {
+                let sample = read
+                    .history
+                    .track(self.id())
+                    .and_then(|it| it.sample(seen.time));
+                sample.map_or(self.unit.position, |sample| sample.feet)
+            }
+            _ => read.whereabouts(self.unit, viewpoint).feet,
+        }
+    }
+
+    /// The point to aim at.
+    pub fn centre(&self) -> Vec3 {
+        self.position() + Vec3::Y * (self.height() / 2.0)
+    }
+
+    /// Where its shots start.
+    pub fn muzzle(&self) -> Vec3 {
+        self.unit.muzzle_at(self.view.rules(), self.position())
+    }
+
+    /// A level direction of length 1.
+    pub fn facing(&self) -> Vec3 {
+        self.view.read.facing(self.unit, self.view.viewpoint)
+    }
+
+    /// Of its capsule.
+    pub fn radius(&self) -> f32 {
+        self.view.rules().units[self.unit_type()].radius
+    }
+
+    /// Of its capsule.
+    pub fn height(&self) -> f32 {
+        self.view.rules().units[self.unit_type()].height
+    }
+
+    /// Whether its health is above zero.
+    pub fn is_alive(&self) -> bool {
+        self.unit.is_alive()
+    }
+
+    /// Its health.
+    pub fn health(&self) -> f64 {
+        self.resource(ResourceId::HEALTH)
+    }
+
+    /// Its `max_health`.
+    pub fn max_health(&self) -> f64 {
+        self.stat(StatId::MAX_HEALTH)
+    }
+
+    /// A resource. Of other units, a client is told only health and those that formulas read; the
+    /// rest, like an id from other rules, are 0.
+    pub fn resource(&self, id: ResourceId) -> f64 {
+        let pool = self.unit.pools.get(id.index());
+        pool.map_or(0.0, |pool| self.view.read.stage.rate.amount(pool.value))
+    }
+
+    /// A resource's maximum.
+    pub fn max_resource(&self, id: ResourceId) -> f64 {
+        let def = self.view.rules().resources.get(id);
+        def.map_or(0.0, |def| self.stat(def.max))
+    }
+
+    /// A stat, after modifiers; 0 for an id from other rules.
+    pub fn stat(&self, id: StatId) -> f64 {
+        self.unit.stats.get(id.index()).copied().unwrap_or(0.0)
+    }
+
+    /// Whether its definition or an effect gives it the tag.
+    pub fn has_tag(&self, id: TagId) -> bool {
+        self.unit.tags(self.view.rules()).any(|tag| tag == id)
+    }
+
+    /// Whether its enemies are kept from seeing it.
+    pub fn is_hidden(&self) -> bool {
+        self.unit.status.hidden
+    }
+
+    /// False while it is dead, or a tag such as `rooted` holds it.
+    pub fn can_move(&self) -> bool {
+        self.is_alive() && !self.unit.status.cannot_move
+    }
+
+    /// The velocity of a push or dash under way, for a host that poses the unit itself.
+    pub fn shove(&self) -> Option<Vec3> {
+        self.unit.shove.map(|shove| shove.velocity)
+    }
+
+    /// How long until it respawns, if it is dead and will.
+    pub fn respawn_in(&self) -> Option<Duration> {
+        let at = self.unit.respawn_at.filter(|at| *at < Time::NEVER)?;
+        Some(self.view.until(at))
+    }
+
+    /// Its effects, oldest first.
+    pub fn effects(&self) -> impl Iterator<Item = EffectView> + use<'a> {
+        let Self { view, unit } = *self;
+        unit.effects.iter().map(move |effect: &Effect| EffectView {
+            id: EffectId(match effect.inert {
+                true => mix(unit.id.to_bits().into(), effect.serial.into()),
+                false => effect.path.id,
+            }),
+            effect_type: effect.effect_type,
+            source: Some(effect.credit.source).filter(|id| *id != UnitId::UNKNOWN),
+            stacks: effect.stacks.into(),
+            time_left: (effect.expires < Time::NEVER).then(|| view.until(effect.expires)),
+            absorb: effect.absorb,
+        })
+    }
+
+    /// The cast or channel under way.
+    pub fn cast(&self) -> Option<CastView> {
+        let (cast, state) = (self.unit.cast?, self.view.read.state);
+        let seen = self.view.viewpoint.filter(|it| it.viewer != self.id());
+        let now = seen.map_or(state.now(), |it| Time(it.time * Time::TICK.0 / SUBTICKS));
+        let charging = if cast.channelling {
+            Time::ZERO
+        } else {
+            cast.charge_up
+        };
+        let whole = (cast.ends - cast.started).max(charging).max(Time(1));
+        Some(CastView {
+            ability: cast.ability,
+            progress: ((now - cast.started).0 as f32 / whole.0 as f32).clamp(0.0, 1.0),
+            channelling: cast.channelling,
+        })
+    }
+
+    /// The abilities that it has: its definition's, then those learnt, then those lent.
+    pub fn abilities(&self) -> impl Iterator<Item = AbilityId> + use<'a> {
+        let (rules, unit) = (self.view.rules(), self.unit);
+        let learnt = unit
+            .slots
+            .iter()
+            .filter(|it| it.learnt == Some(true))
+            .map(|it| &it.ability);
+        let lent = unit
+            .effects
+            .iter()
+            .flat_map(|it| &rules.effects[it.effect_type].grants);
+        let all = rules.units[unit.unit_type]
+            .abilities
+            .iter()
+            .chain(learnt)
+            .chain(lent)
+            .copied();
+        let earlier = all.clone();
+        all.enumerate()
+            .filter(move |(index, id)| {
+                unit.knows(rules, *id) && !earlier.clone().take(*index).any(|it| it == *id)
+            })
+            .map(|(_, id)| id)
+    }
+
+    fn frame(&self, ability: AbilityId, input: &Input) -> Frame {
+        let (read, viewpoint) = (self.view.read, self.view.viewpoint);
+        let sight = Sight {
+            aim: input.sanitised().aim,
+            viewpoint,
+        };
+        read.cast_frame(
+            self.unit,
+            ability,
+            input.target,
+            sight,
+            Path::default(),
+            read.state.now(),
+        )
+    }
+
+    /// What a button for the ability would show; `None` for an id from other rules.
+    pub fn ability(&self, id: AbilityId) -> Option<AbilityView> {
+        let (read, unit) = (self.view.read, self.unit);
+        let (def, rate) = (read.rules.abilities.get(id)?, read.stage.rate);
+        let frame = self.frame(id, &unit.control.input);
+        let eval = |formula: &Formula| read.of_cast(formula, &frame);
+        let span = |formula, speed| rate.span(eval(formula) / unit.speed(speed));
+        let cast_time = span(&def.cast_time, StatId::CAST_SPEED);
+        let charge_up = def
+            .charge_up
+            .as_ref()
+            .map(|it| span(it, StatId::CAST_SPEED).max(cast_time));
+        let channel = def.channel.as_ref().map(|it| it.duration.as_ref());
+        let channel =
+            channel.map(|it| cast_time + it.map_or(Time::NEVER, |it| rate.span(eval(it))));
+        let max_charges = (eval(&def.charges) + 0.5).max(1.0) as u32;
+        let spent = unit.slot(id).map_or(0, |slot| slot.at(frame.time).spent);
+        Some(AbilityView {
+            aim: def.aim,
+            range: def.range.as_ref().map(|range| eval(range) as f32),
+            targets_allies: matches!(def.who, Who::Allies | Who::All),
+            targets_enemies: matches!(def.who, Who::Enemies | Who::All),
+            repeats: def.repeat,
+            cast_time: rate.duration(cast_time),
+            hold_time: charge_up.or(channel).map(|it| rate.duration(it)),
+            cooldown: rate.duration(span(&def.cooldown, StatId::COOLDOWN_SPEED)),
+            cooldown_left: self.view.until(unit.ready_at(read.rules, id)),
+            charges: max_charges.saturating_sub(spent.into()),
+            max_charges,
+        })
+    }
+
+    /// What the ability costs now.
+    pub fn costs(&self, id: AbilityId) -> impl Iterator<Item = (ResourceId, f64)> + use<'a> {
+        let (this, def) = (*self, self.view.rules().abilities.get(id));
+        def.into_iter()
+            .flat_map(|def| &def.cost)
+            .map(move |(resource, cost)| {
+                let frame = this.frame(id, &this.unit.control.input);
+                (*resource, this.view.read.of_cast(cost, &frame).max(0.0))
+            })
+    }
+
+    /// Whether a press would start the ability now, with this input's aim, target and movement.
+    pub fn can_cast(&self, id: AbilityId, input: &Input) -> Result<(), Refusal> {
+        let (read, unit) = (self.view.read, self.unit);
+        let def = read.rules.abilities.get(id).ok_or(Refusal::Unknown)?;
+        unit.able(read.rules, id)?;
+        require(unit.cast.is_none(), Refusal::Busy)?;
+        let next_tick = read.state.now() + Time::TICK;
+        require(
+            unit.ready_at(read.rules, id) <= next_tick,
+            Refusal::OnCooldown,
+        )?;
+        require(!def.is_cancelled_by(input.movement), Refusal::Moving)?;
+        read.permits(unit, def, &self.frame(id, input))
+    }
+}
