@@ -1,6 +1,7 @@
 //! Predicted, server-authoritative combat for multiplayer games.
 #![allow(dead_code)]
 
+pub mod content;
 pub mod event;
 pub mod ledger;
 pub mod limits;

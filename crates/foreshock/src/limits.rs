@@ -57,3 +57,28 @@ pub const OWNED_WORDS_MAX: usize = 4_096;
 pub const DOWNLOAD_BYTES_MAX: usize = 64 << 20;
 /// Seconds of silence after which either side drops the other.
 pub const SILENCE_SECONDS_MAX: u64 = 10;
+
+/// Bytes of TOML in one pack or scenario: room for some 30,000 abilities. More is a load error, as
+/// it is for each of the limits on content below.
+pub const PACK_BYTES_MAX: usize = 16 << 20;
+/// Files in one pack, overrides included.
+pub const FILES_MAX: usize = 16_384;
+/// Bytes of content once every `extends` is written out, so that a small file cannot take all
+/// memory.
+pub const EXPANDED_BYTES_MAX: usize = 32 << 20;
+/// Names of one kind. Ids have 16 bits, and every resource takes a stat's id too.
+pub const DEFINITIONS_MAX: usize = 32_000;
+/// Bytes in a name.
+pub const NAME_BYTES_MAX: usize = 128;
+/// Tables and lists inside one another in a file, which bounds the stack. A `do` takes two.
+pub const NESTING_MAX: usize = 48;
+/// Bytes in one formula.
+pub const FORMULA_BYTES_MAX: usize = 4_096;
+/// Brackets, operations and arguments inside one another in a formula, which bounds the stack.
+pub const FORMULA_DEPTH_MAX: usize = 128;
+/// `let` steps in force at one place, which every name in a formula is compared with.
+pub const LETS_MAX: usize = 64;
+/// Errors from one load. Past it, the load stops looking and says so.
+pub const ERRORS_MAX: usize = 200;
+/// Warnings, and likewise notes, from one load. Past it, the list stops and says so.
+pub const REMARKS_MAX: usize = 2_000;

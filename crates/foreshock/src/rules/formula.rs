@@ -44,6 +44,15 @@ impl Default for Formula {
     }
 }
 
+/// What a formula's `f64` stands for. Only the loader needs to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Type {
+    Number,
+    Duration,
+    Condition,
+    Unit,
+}
+
 /// A unit that a formula or step names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {

@@ -5,6 +5,8 @@ pub(crate) mod formula;
 pub(crate) mod step;
 pub(crate) mod table;
 
+use std::collections::BTreeMap;
+
 use defs::{
     AbilityDef, CueDef, DamageDef, EffectDef, HostDef, ObjectDef, ResourceDef, StatDef, TagDef,
     UnitDef,
@@ -32,6 +34,8 @@ pub struct Rules {
     pub(crate) groups: Table<GroupId, ()>,
     pub(crate) lets: Table<LetId, ()>,
     pub(crate) host: Table<HostId, HostDef>,
+    /// `[const]`, kept for queries. A value is `None` only during a load that has an error.
+    pub(crate) constants: BTreeMap<Box<str>, Option<(f64, formula::Type)>>,
     pub(crate) delays: Vec<DelayDef>,
     /// The `tags` of damage and heal steps. The first list is empty.
     pub(crate) tag_lists: Vec<Box<[TagId]>>,

@@ -1,0 +1,258 @@
+//! Gives every name its id: the built-in ones first, then the rest in order of name.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Sections;
+use crate::content::document::{BUILT_INS, Document};
+use crate::content::fields::{Fields, expect_table};
+use crate::content::names::Sectioned;
+use crate::content::report::{Report, Span};
+use crate::content::tree::Node;
+use crate::limits::{DEFINITIONS_MAX, VALUES_MAX};
+use crate::rules::Rules;
+use crate::rules::defs::{CueDef, HostDef, HostKind, ResourceDef};
+use crate::rules::table::{Definition, Meta, StatId, Table};
+
+/// Rules with every name in place and no behaviour yet, or `None` if there are too many names.
+pub(super) fn declare(
+    document: &Document,
+    sections: &Sections<'_>,
+    report: &mut Report,
+) -> Option<Rules> {
+    let mut implied = Implied::find(sections);
+    let declared = document.host.values().flat_map(|entry| {
+        let names = entry.with.iter().flatten();
+        names.map(|name| (&**name, entry.span))
+    });
+    implied.lets.extend(declared);
+    check_counts(document, &implied, report)?;
+
+    let mut rules = Rules::default();
+    rules.tag_lists.push(Box::default());
+    stats_and_resources(&mut rules, sections, report);
+    fill(&mut rules.tags, sections, report);
+    fill(&mut rules.damage_types, sections, report);
+    fill(&mut rules.units, sections, report);
+    fill(&mut rules.abilities, sections, report);
+    fill(&mut rules.objects, sections, report);
+    fill(&mut rules.effects, sections, report);
+    for name in implied.groups.keys() {
+        rules.groups.push(name, Meta::Absent, ());
+    }
+    for name in implied.lets.keys() {
+        rules.lets.push(name, Meta::Absent, ());
+    }
+    for (name, values) in &implied.cues {
+        let keys = values.names(name, report).map(Box::from).collect();
+        rules.cues.push(name, Meta::Absent, CueDef { keys });
+    }
+    for (name, entry) in &document.host {
+        let takes_any = matches!(entry.kind, HostKind::Action | HostKind::Selector);
+        let keys: Vec<&str> = match (&entry.with, implied.calls.get(&**name)) {
+            (Some(with), _) => with.iter().map(|key| &**key).collect(),
+            (None, Some(values)) if takes_any => values.names(name, report).collect(),
+            (None, _) => Vec::new(),
+        };
+        let def = HostDef {
+            kind: entry.kind,
+            predictable: entry.predictable,
+            keys: keys.iter().filter_map(|key| rules.find(key)).collect(),
+        };
+        rules.host.push(name, Meta::Absent, def);
+    }
+    Some(rules)
+}
+
+/// The objects and effects that some step creates.
+pub(super) fn created_names<'a>(sections: &Sections<'a>) -> BTreeSet<&'a str> {
+    Implied::find(sections).created
+}
+
+fn check_counts(document: &Document, implied: &Implied<'_>, report: &mut Report) -> Option<()> {
+    let mut fits = true;
+    let mut check = |what: &str, spans: &mut dyn Iterator<Item = Span>| {
+        if let Some(span) = spans.nth(DEFINITIONS_MAX) {
+            report.error(
+                span,
+                format!("a pack may have at most {DEFINITIONS_MAX} `{what}` names"),
+                (),
+            );
+            fits = false;
+        }
+    };
+    for (section, definitions) in &document.sections {
+        check(section, &mut definitions.values().map(|entry| entry.key));
+    }
+    check("host", &mut document.host.values().map(|entry| entry.span));
+    check("let", &mut implied.lets.values().copied());
+    check("cue", &mut implied.cues.values().map(|values| values.span));
+    fits.then_some(())
+}
+
+fn meta(fields: Option<&Fields<'_>>, report: &mut Report) -> Meta {
+    let node = fields.and_then(|fields| fields.get("meta"));
+    let node = node.filter(|node| expect_table(node, report).is_some());
+    node.map_or(Meta::Absent, Node::to_meta)
+}
+
+fn built_ins(section: &str) -> impl Iterator<Item = &'static str> {
+    BUILT_INS
+        .iter()
+        .filter(move |known| known.0 == section)
+        .map(|known| known.1)
+}
+
+fn push_new<I: Sectioned, D: Default>(
+    table: &mut Table<I, D>,
+    name: &str,
+    sections: &Sections<'_>,
+    report: &mut Report,
+) {
+    if table.catalogue.find(name).is_none() {
+        table.push(
+            name,
+            meta(sections[I::SECTION].get(name), report),
+            D::default(),
+        );
+    }
+}
+
+fn fill<I: Sectioned, D: Default>(
+    table: &mut Table<I, D>,
+    sections: &Sections<'_>,
+    report: &mut Report,
+) {
+    for name in built_ins(I::SECTION) {
+        push_new(table, name, sections, report);
+    }
+    for name in sections[I::SECTION].keys() {
+        push_new(table, name, sections, report);
+    }
+}
+
+/// Each resource brings a stat, which the pack may also define to give it a bonus or bounds.
+fn stats_and_resources(rules: &mut Rules, sections: &Sections<'_>, report: &mut Report) {
+    let resources = &sections["resource"];
+    let maxima = resources.keys().map(|name| format!("max_{name}"));
+    let stats = sections["stat"].keys().map(|name| name.to_string());
+    let first = built_ins("stat").chain(["max_health"]).map(String::from);
+    for name in first.chain(stats.chain(maxima).collect::<BTreeSet<_>>()) {
+        push_new(&mut rules.stats, &name, sections, report);
+    }
+    let others = resources.keys().copied().filter(|&name| name != "health");
+    for name in ["health"].into_iter().chain(others) {
+        let fields = &resources[name];
+        if rules.find::<StatId>(name).is_some() {
+            let stat = sections["stat"].get(name).filter(|_| name == "health");
+            let message = format!("`{name}` is both a stat and a resource");
+            let help = format!("a formula reads either as `source.{name}`, so rename one");
+            report.error(stat.unwrap_or(fields).span, message, help);
+        }
+        let def = ResourceDef {
+            max: rules
+                .find(&format!("max_{name}"))
+                .unwrap_or(StatId::from_index(0)),
+            start: None,
+            regen: None,
+            regen_delay: None,
+            feeds_stats: false,
+            read_of_others: false,
+        };
+        let max = def.max;
+        rules.stats[max].caps = Some(rules.resources.push(name, meta(Some(fields), report), def));
+    }
+}
+
+/// The names that exist by being used. What is malformed is skipped here and reported later.
+#[derive(Default)]
+struct Implied<'a> {
+    groups: BTreeMap<&'a str, Span>,
+    lets: BTreeMap<&'a str, Span>,
+    cues: BTreeMap<&'a str, Values<'a>>,
+    calls: BTreeMap<&'a str, Values<'a>>,
+    created: BTreeSet<&'a str>,
+}
+
+/// The keys of every `with` that goes to one cue or host call.
+#[derive(Default)]
+struct Values<'a> {
+    span: Span,
+    keys: BTreeMap<&'a str, Span>,
+}
+
+impl<'a> Values<'a> {
+    fn add(&mut self, name: &Node, with: Option<&'a Node>) {
+        self.span = name.span;
+        let entries = with.and_then(Node::table).into_iter().flatten();
+        self.keys
+            .extend(entries.map(|(key, entry)| (&**key, entry.key)));
+    }
+
+    fn names(&self, owner: &str, report: &mut Report) -> impl Iterator<Item = &'a str> {
+        if let Some(&span) = self.keys.values().nth(VALUES_MAX) {
+            let message = format!("`{owner}` is given more than {VALUES_MAX} different values");
+            report.error(
+                span,
+                message,
+                "the names in all of its `with` tables count together",
+            );
+        }
+        self.keys.keys().copied().take(VALUES_MAX)
+    }
+}
+
+impl<'a> Implied<'a> {
+    fn find(sections: &Sections<'a>) -> Self {
+        let mut implied = Self::default();
+        let definitions = sections.values().flat_map(|section| section.values());
+        for (key, entry) in definitions.flat_map(|fields| &fields.entries) {
+            let node = &entry.node;
+            match key.name {
+                "group" => implied
+                    .groups
+                    .extend(node.text().map(|name| (name, node.span))),
+                "while_inside" => implied.created.extend(node.text()),
+                "on_event" => {
+                    let handlers = node.table().into_iter().flatten();
+                    handlers.for_each(|(_, handler)| implied.steps(&handler.node));
+                }
+                _ => implied.steps(node),
+            }
+        }
+        implied
+    }
+
+    fn steps(&mut self, list: &'a Node) {
+        for step in list.items() {
+            let named = |key| {
+                step.get(key)
+                    .and_then(|node| Some((node.text()?, node.span)))
+            };
+            self.lets.extend(named("let"));
+            self.created
+                .extend(named("spawn").or(named("apply")).map(|(name, _)| name));
+            self.calls_and_cues(step, "call");
+            step.get("to")
+                .into_iter()
+                .for_each(|selector| self.calls_and_cues(selector, "host"));
+            ["do", "else"]
+                .iter()
+                .filter_map(|key| step.get(key))
+                .for_each(|list| self.steps(list));
+        }
+    }
+
+    fn calls_and_cues(&mut self, table: &'a Node, call: &str) {
+        let with = table.get("with");
+        let named = |key| table.get(key).and_then(|node| Some((node.text()?, node)));
+        if let Some((name, node)) = named("cue") {
+            self.cues.entry(name).or_default().add(node, with);
+        }
+        if let Some((name, node)) = named(call) {
+            self.calls.entry(name).or_default().add(node, with);
+            let entries = with.and_then(Node::table).into_iter().flatten();
+            self.lets
+                .extend(entries.map(|(key, entry)| (&**key, entry.key)));
+        }
+    }
+}

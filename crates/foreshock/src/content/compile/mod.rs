@@ -1,0 +1,194 @@
+//! Compiles a merged document to [`Rules`].
+//!
+//! Every name gets its id first, so that definitions can refer to each other in any order. After
+//! an error a stand-in takes the value's place and the work goes on, to find the other errors.
+
+mod abilities;
+mod captures;
+mod constants;
+mod declare;
+mod effects;
+mod objects;
+mod selectors;
+mod stats;
+mod steps;
+mod values;
+mod verbs;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::canonical;
+use super::document::{BUILT_INS, Document};
+use super::fields::Fields;
+use super::formula::check::Read;
+use super::formula::lets::{Holder, Lets, Withheld};
+use super::inherit::{self, Section};
+use super::names::{self, Sectioned};
+use super::report::{Report, Span};
+use crate::limits::PACK_BYTES_MAX;
+use crate::rules::Rules;
+use crate::rules::table::{
+    AbilityId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LetId,
+    ObjectTypeId, ResourceId, StatId, TagId, UnitTypeId,
+};
+
+type Sections<'a> = BTreeMap<&'static str, Section<'a>>;
+
+struct Compiler<'a> {
+    document: &'a Document,
+    sections: &'a Sections<'a>,
+    report: &'a mut Report,
+    rules: Rules,
+    lets: Lets,
+    captures: captures::Captures,
+    /// Objects and effects that something creates, in the order that they were first met.
+    created: VecDeque<Holder>,
+    used: BTreeSet<(&'static str, usize)>,
+    used_constants: BTreeSet<Box<str>>,
+    /// What the latest formula read.
+    reads: Vec<(Read, Span)>,
+    /// For each stat, those that it is computed from.
+    stat_inputs: Vec<Vec<(usize, Span)>>,
+    /// Why clients cannot know a value read by the step being compiled.
+    withheld: Option<Withheld>,
+    withheld_damage: BTreeMap<DamageTypeId, Withheld>,
+}
+
+/// The rules, unless the report has an error.
+pub(super) fn compile(document: &Document, report: &mut Report) -> Option<Rules> {
+    let sections = inherit::expand(document, report)?;
+    let rules = declare::declare(document, &sections, report)?;
+    let mut compiler = Compiler {
+        document,
+        sections: &sections,
+        report,
+        stat_inputs: vec![Vec::new(); rules.stats.len()],
+        rules,
+        lets: Lets::default(),
+        captures: captures::Captures::default(),
+        created: VecDeque::new(),
+        used: BTreeSet::new(),
+        used_constants: BTreeSet::new(),
+        reads: Vec::new(),
+        withheld: None,
+        withheld_damage: BTreeMap::new(),
+    };
+    compiler.constants();
+    compiler.each(Compiler::resource);
+    compiler.each(Compiler::stat);
+    compiler.each(Compiler::tag);
+    compiler.each(Compiler::damage_type);
+    compiler.each(Compiler::ability);
+    compiler.each(Compiler::unit);
+    compiler.holders();
+    compiler.settle_captures();
+    compiler.order_stats();
+    compiler.finish()
+}
+
+impl<'a> Compiler<'a> {
+    fn fields<I: Sectioned>(&self, id: I) -> Option<&'a Fields<'a>> {
+        let fields = self.sections[I::SECTION].get(self.rules.name(id));
+        fields.filter(|_| !self.report.is_full())
+    }
+
+    fn each<I: Sectioned>(&mut self, compile: fn(&mut Self, I, &Fields<'a>)) {
+        for id in self.rules.all::<I>() {
+            if let Some(fields) = self.fields(id) {
+                compile(self, id, fields);
+            }
+        }
+    }
+
+    /// Compiles each object and effect after something that creates it, which gives the types of
+    /// the `let` names that it reads. Those that only the game creates start further rounds.
+    fn holders(&mut self) {
+        let objects = self.rules.all().map(Holder::Object);
+        let mut all: Vec<_> = objects
+            .chain(self.rules.all().map(Holder::Effect))
+            .collect();
+        let named = declare::created_names(self.sections);
+        all.sort_by_key(|&holder| named.contains(self.holder_name(holder)));
+        let mut all = all.into_iter();
+        let mut done = BTreeSet::new();
+        while let Some(holder) = self.created.pop_front().or_else(|| all.next()) {
+            match holder {
+                _ if !done.insert(holder) => {}
+                Holder::Object(id) => self.fields(id).into_iter().for_each(|f| self.object(id, f)),
+                Holder::Effect(id) => self.fields(id).into_iter().for_each(|f| self.effect(id, f)),
+                Holder::Delay(_) => {}
+            }
+        }
+    }
+
+    fn finish(mut self) -> Option<Rules> {
+        if self.report.has_errors() {
+            return None;
+        }
+        self.warn_of_unused::<StatId>();
+        self.warn_of_unused::<ResourceId>();
+        self.warn_of_unused::<TagId>();
+        self.warn_of_unused::<DamageTypeId>();
+        self.warn_of_unused::<AbilityId>();
+        self.warn_of_unused::<ObjectTypeId>();
+        self.warn_of_unused::<EffectTypeId>();
+        self.warn_of_unused_constants();
+        self.rules.files = self.report.file_names();
+        self.rules.hash = canonical::hash(self.document, &own_names(&self.rules));
+        self.rules.toml = canonical::to_toml(self.document);
+        if self.rules.toml.len() > PACK_BYTES_MAX {
+            let limit = PACK_BYTES_MAX >> 20;
+            let message = format!("as one document, the content is more than {limit} MiB");
+            self.report.error(Span::default(), message, ());
+            return None;
+        }
+        Some(self.rules)
+    }
+
+    /// Units are left out, since it is the game that spawns them.
+    fn warn_of_unused<I: Sectioned>(&mut self) {
+        let section = &self.sections[I::SECTION];
+        let parents = section
+            .values()
+            .filter_map(|fields| fields.get("extends")?.text());
+        let parents: BTreeSet<_> = parents.collect();
+        for (&name, fields) in section {
+            let is_used = |id: I| self.used.contains(&(I::SECTION, id.index()));
+            if !self.rules.find(name).is_some_and(is_used)
+                && !parents.contains(name)
+                && !self.document.scenario_words.contains(name)
+                && !BUILT_INS
+                    .iter()
+                    .any(|known| (known.0, known.1) == (I::SECTION, name))
+            {
+                let message = format!("{} `{name}` is never used", I::SECTION);
+                self.report.warn(
+                    fields.span,
+                    message,
+                    "that is fine if the game's code uses it",
+                );
+            }
+        }
+    }
+
+    fn mark_used<I: Sectioned>(&mut self, id: I) {
+        self.used.insert((I::SECTION, Definition::index(id)));
+    }
+}
+
+fn own_names(rules: &Rules) -> BTreeSet<&str> {
+    (rules.constants.keys().map(|name| &**name))
+        .chain(names::all::<StatId>(rules))
+        .chain(names::all::<ResourceId>(rules))
+        .chain(names::all::<TagId>(rules))
+        .chain(names::all::<DamageTypeId>(rules))
+        .chain(names::all::<UnitTypeId>(rules))
+        .chain(names::all::<AbilityId>(rules))
+        .chain(names::all::<ObjectTypeId>(rules))
+        .chain(names::all::<EffectTypeId>(rules))
+        .chain(names::all::<CueTypeId>(rules))
+        .chain(names::all::<GroupId>(rules))
+        .chain(names::all::<LetId>(rules))
+        .chain(names::all::<HostId>(rules))
+        .collect()
+}

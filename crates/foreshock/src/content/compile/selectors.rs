@@ -1,0 +1,82 @@
+//! `to` as a table.
+
+use super::Compiler;
+use crate::content::fields::Fields;
+use crate::content::formula::scope::{Has, Scope};
+use crate::content::keys::SHAPES;
+use crate::content::tree::Node;
+use crate::rules::defs::HostKind;
+use crate::rules::formula::{Formula, Place, Role};
+use crate::rules::step::{Pick, Selection, Shape};
+
+impl Compiler<'_> {
+    pub(super) fn selection(&mut self, node: &Node, scope: Scope) -> Option<Selection> {
+        let (form, fields) = self.identify(node, SHAPES, "selector", "shape")?;
+        let candidate = scope.with(Has::TARGET);
+        let from = match form.name {
+            "cone" | "ray" => Place::Unit(Role::Source),
+            _ => Place::Point,
+        };
+        let max = (form.name == "ray").then_some(Formula::Const(1.0));
+        Some(Selection {
+            who: self.who(&fields),
+            filter: self.formula(&fields, "where", candidate),
+            max: self.formula(&fields, "max", scope).or(max),
+            pick: self.pick(&fields, candidate),
+            sight: fields.flag("sight", self.report).unwrap_or(false),
+            from: self.place(&fields, "from", scope).unwrap_or(from),
+            shape: self.shape(form.name, &fields, scope)?,
+        })
+    }
+
+    fn shape(&mut self, name: &str, fields: &Fields<'_>, scope: Scope) -> Option<Shape> {
+        Some(match name {
+            "area" => Shape::Area {
+                radius: self.required(fields, name, scope),
+            },
+            "cone" => Shape::Cone {
+                degrees: self.required(fields, name, scope),
+                range: self.required(fields, "range", scope),
+            },
+            "ray" => Shape::Ray {
+                length: self.required(fields, name, scope),
+                width: self.formula_or(fields, "width", scope, 0.0),
+                fan: self.fan(fields, scope),
+                cue: self.implied(fields, "cue"),
+            },
+            "chain" => {
+                if !scope.has.contains(Has::TARGET) {
+                    let message = format!(
+                        "a `chain` starts at the target, and there is none in {}",
+                        scope.place
+                    );
+                    let help = "set `aim = \"unit\"`, or put the step in a `do` that selects the first unit";
+                    self.report.error(fields.span_of(name), message, help);
+                }
+                Shape::Chain {
+                    targets: self.required(fields, name, scope),
+                    range: self.required(fields, "range", scope),
+                }
+            }
+            _ => {
+                let (selector, values) = self.host_call(fields, name, HostKind::Selector, scope)?;
+                Shape::Host(selector, values)
+            }
+        })
+    }
+
+    fn pick(&mut self, fields: &Fields<'_>, scope: Scope) -> Pick {
+        if fields
+            .get("pick")
+            .is_some_and(|pick| pick.table().is_some())
+            && let Some(pick) = fields.nested("pick", self.report)
+        {
+            return Pick::Lowest(self.required(&pick, "lowest", scope));
+        }
+        let picks = [&Pick::Nearest, &Pick::Furthest, &Pick::Random];
+        fields
+            .word("pick", &picks, self.report)
+            .cloned()
+            .unwrap_or_default()
+    }
+}

@@ -1,0 +1,296 @@
+//! Lists of steps: what each step sees, and which of them clients will not predict.
+
+use super::Compiler;
+use crate::content::diagnostic::suggest;
+use crate::content::fields::{Fields, mismatch};
+use crate::content::formula::lets::Withheld;
+use crate::content::formula::scope::{Has, Scope};
+use crate::content::keys::{Form, VERBS};
+use crate::content::names;
+use crate::content::tree::Node;
+use crate::limits::LETS_MAX;
+use crate::rules::formula::{Formula, Type};
+use crate::rules::step::{Step, Steps, Verb};
+use crate::rules::table::LetId;
+use crate::trigger::Trigger;
+
+/// The verbs that act on the target when there is no `to`.
+const NEED_A_TARGET: [&str; 8] = [
+    "damage",
+    "heal",
+    "apply",
+    "remove",
+    "dispel",
+    "push",
+    "interrupt",
+    "revive",
+];
+
+impl Compiler<'_> {
+    /// The steps under a key, whose `let` names end with them.
+    pub(super) fn steps(&mut self, fields: &Fields<'_>, key: &str, mut scope: Scope) -> Steps {
+        let nodes = fields.list(key, self.report);
+        self.list(nodes, &mut scope)
+    }
+
+    pub(super) fn list(&mut self, nodes: &[Node], scope: &mut Scope) -> Steps {
+        let outer = self.withheld;
+        let mut steps = Vec::with_capacity(nodes.len());
+        for node in nodes {
+            if let Some((form, fields)) = self.identify(node, VERBS, "step", "verb") {
+                self.step(form.name, &fields, scope, &mut steps);
+            }
+        }
+        self.withheld = outer;
+        steps.into()
+    }
+
+    /// Steps inside a step. Of all that they do to the scope, only `dealt` is seen after them.
+    pub(super) fn nested(&mut self, fields: &Fields<'_>, key: &str, scope: &mut Scope) -> Steps {
+        let mut inner = *scope;
+        let nodes = fields.list(key, self.report);
+        let steps = self.list(nodes, &mut inner);
+        scope.has |= inner.has & Has::DEALT;
+        steps
+    }
+
+    /// Finds which of a family of forms a table has, by the one key that identifies it.
+    pub(super) fn identify<'n>(
+        &mut self,
+        node: &'n Node,
+        forms: &'static [Form],
+        family: &str,
+        head: &str,
+    ) -> Option<(&'static Form, Fields<'n>)> {
+        let Some(table) = node.table() else {
+            let help = format!("a {family} is a table, as in `{{ {} = 5 }}`", forms[0].name);
+            self.report
+                .error(node.span, mismatch(&format!("a {family}"), node), help);
+            return None;
+        };
+        let mut found = forms.iter().filter(|form| table.contains_key(form.name));
+        let heads = || forms.iter().map(|form| form.name);
+        match (found.next(), found.next()) {
+            (Some(form), None) => return Some((form, Fields::read(form, node, self.report))),
+            (Some(a), Some(b)) => {
+                let (a, b) = (a.name, b.name);
+                let message = format!("a {family} has one {head}, but this has `{a}` and `{b}`");
+                let span = table[a].key.max(table[b].key);
+                self.report.error(span, message, "make a step for each");
+            }
+            (None, _) => {
+                let is_known = |key: &str| forms.iter().any(|form| form.key(key).is_some());
+                let strangers = table.iter().filter(|(key, _)| !is_known(key));
+                match strangers.min_by_key(|(key, _)| suggest(key, heads()).is_none()) {
+                    Some((key, entry)) => {
+                        let help = names::one_of(key, heads());
+                        self.report
+                            .error(entry.key, format!("unknown {head} `{key}`"), help);
+                    }
+                    None => {
+                        let help = names::one_of("", heads());
+                        self.report
+                            .error(node.span, format!("this {family} has no {head}"), help);
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    fn step(&mut self, name: &str, fields: &Fields<'_>, outer: &mut Scope, steps: &mut Vec<Step>) {
+        self.withheld = None;
+        let mut scope = *outer;
+        let (mut selection, mut recipient) = (None, None);
+        match fields.get("to") {
+            Some(to) if to.table().is_some() => {
+                selection = self.selection(to, scope);
+                scope.has |= Has::TARGET | Has::INDEX | Has::HIT_HEIGHT;
+            }
+            Some(to) => recipient = self.role(to, scope),
+            None => self.check_recipient(name, fields, scope),
+        }
+        let condition = self.formula(fields, "if", scope);
+        let mut else_scope = scope;
+        let verb = match name {
+            "let" => self.binding(fields, scope, outer, steps),
+            _ => self.verb(name, fields, &mut scope),
+        };
+        let otherwise = self.otherwise(name, fields, &mut else_scope);
+        outer.has |= (scope.has | else_scope.has) & Has::DEALT;
+        let Some(verb) = verb else {
+            return;
+        };
+        if !scope.has.contains(Has::UNPREDICTED)
+            && let Some(reason) = self.why_unpredicted(&verb, selection.as_ref(), scope)
+        {
+            self.report.note(
+                fields.span_of(name),
+                format!("this `{name}` is not predicted: {reason}"),
+            );
+        }
+        steps.push(Step {
+            trigger: Trigger::from_parts(
+                selection,
+                condition.into_iter().map(Into::into).collect(),
+                vec![verb.into()],
+                otherwise
+                    .into_iter()
+                    .map(|steps| Verb::Do(steps).into())
+                    .collect(),
+            ),
+            recipient,
+            site: self.report.site(fields.span_of(name)),
+        });
+    }
+
+    fn check_recipient(&mut self, name: &str, fields: &Fields<'_>, scope: Scope) {
+        if NEED_A_TARGET.contains(&name) && !scope.has.intersects(Has::TARGET | Has::RECIPIENT) {
+            let message = format!(
+                "`{name}` needs a target, and there is none in {}",
+                scope.place
+            );
+            let aim = if scope.has.contains(Has::CHARGE) {
+                "set `aim = \"unit\"`, or "
+            } else {
+                ""
+            };
+            let help =
+                format!("{aim}say whom with `to`: \"source\", {{ ray = 20 }}, {{ area = 5 }}");
+            self.report.error(fields.span_of(name), message, help);
+        }
+    }
+
+    /// The steps for when `if` fails. A `spend` keeps its own copy for when it cannot be paid.
+    fn otherwise(&mut self, name: &str, fields: &Fields<'_>, scope: &mut Scope) -> Option<Steps> {
+        fields.get("else")?;
+        if fields.get("if").is_none() {
+            if name == "spend" {
+                return None;
+            }
+            let help = "it runs when `if` fails, not when a selector finds nobody";
+            self.report.warn(
+                fields.span_of("else"),
+                "this `else` never runs without an `if`",
+                help,
+            );
+        }
+        Some(self.nested(fields, "else", scope))
+    }
+
+    fn binding(
+        &mut self,
+        fields: &Fields<'_>,
+        scope: Scope,
+        outer: &mut Scope,
+        steps: &mut Vec<Step>,
+    ) -> Option<Verb> {
+        let value = fields.require("value", self.report);
+        let typed = value.and_then(|value| self.any_formula(value, scope));
+        let id: LetId = self.implied(fields, "let")?;
+        let (node, name) = (fields.get("let")?, fields.get("let")?.text()?);
+        if self.rules.constants.contains_key(name) {
+            let message = format!("`{name}` is already a constant");
+            self.report
+                .error(node.span, message, "give this `let` another name");
+        }
+        if self.lets.visible(scope).nth(LETS_MAX - 1).is_some() {
+            let message = format!("at most {LETS_MAX} `let` steps may be in force at once");
+            self.report
+                .error(node.span, message, "one inside a `do` ends with it");
+            return None;
+        }
+        let found = typed.as_ref().map(|(_, found)| *found);
+        if let Some(found) = found
+            && (fields.get("if").is_some()
+                || fields.get("to").is_some_and(|to| to.table().is_some()))
+        {
+            steps.extend(self.fallback(node, id, found, *outer));
+        }
+        self.lets.bind(outer, name, id, found, self.withheld);
+        Some(Verb::Let(id, typed?.0))
+    }
+
+    /// A `let` that may be skipped leaves the name as it was, or else as 0: this step sees to that.
+    fn fallback(&mut self, name: &Node, id: LetId, found: Type, scope: Scope) -> Option<Step> {
+        let text = name.text()?;
+        let value = match self.lets.local(scope, text) {
+            None => Formula::Const(0.0),
+            Some(_) => self.with_checker(name, scope, |checker| {
+                checker.typed(&crate::content::formula::parser::parse(text).ok()?, found)
+            })?,
+        };
+        Some(Step {
+            trigger: Trigger::new().then(Verb::Let(id, value)),
+            recipient: None,
+            site: self.report.site(name.span),
+        })
+    }
+
+    fn why_unpredicted(
+        &self,
+        verb: &Verb,
+        selection: Option<&crate::rules::step::Selection>,
+        scope: Scope,
+    ) -> Option<String> {
+        let undeclared = |id| {
+            let name = self.rules.name(id);
+            let reason = format!("the host's `{name}` is not declared `predictable`");
+            (!self.rules.host[id].predictable).then_some(reason)
+        };
+        let describe = |reason| match reason {
+            Withheld::SecretRoll => "a secret roll",
+            Withheld::HostCondition => "a host condition that is not declared `predictable`",
+        };
+        let own = match verb {
+            Verb::Summon { .. } => Some("only the server makes units".to_owned()),
+            Verb::Call(id, _) => undeclared(*id),
+            Verb::Damage(strike) | Verb::Heal(strike) => strike.damage_type.and_then(|id| {
+                let reason = describe(*self.withheld_damage.get(&id)?);
+                Some(format!("its type `{}` reads {reason}", self.rules.name(id)))
+            }),
+            _ => None,
+        };
+        let selector = selection.and_then(|selection| match selection.shape {
+            crate::rules::step::Shape::Host(id, _) => undeclared(id),
+            _ => None,
+        });
+        let is_shared = matches!(
+            verb,
+            Verb::Set(_) | Verb::Cancel | Verb::Let(..) | Verb::Do(_)
+        );
+        let others = (scope.has.contains(Has::OTHERS_RUN) && !is_shared)
+            .then(|| "clients run only `set` and `cancel` in this hook".to_owned());
+        let read = self
+            .withheld
+            .map(|reason| format!("it reads {}", describe(reason)));
+        read.or(own).or(selector).or(others)
+    }
+
+    /// Notes that a whole hook is the server's alone, and returns its scope.
+    pub(super) fn unpredicted(
+        &mut self,
+        fields: &Fields<'_>,
+        key: &str,
+        scope: Scope,
+        reason: &str,
+    ) -> Scope {
+        if fields.get(key).is_some_and(|hook| !hook.items().is_empty()) {
+            self.report.note(
+                fields.span_of(key),
+                format!("`{key}` is not predicted: {reason}"),
+            );
+        }
+        scope.with(Has::UNPREDICTED)
+    }
+
+    pub(super) fn never_runs(&mut self, fields: &Fields<'_>, key: &str, missing: &str) {
+        if fields.get(key).is_some_and(|hook| !hook.items().is_empty()) {
+            self.report.warn(
+                fields.span_of(key),
+                format!("`{key}` never runs"),
+                format!("it needs {missing}"),
+            );
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! A pack's files merged into one set of tables.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::FORMAT;
+use super::fields::{expect_table, mismatch};
+use super::host::{self, HostEntry};
+use super::keys::{DEFINITIONS, SCENARIO};
+use super::names::{check_name, one_of};
+use super::report::Report;
+use super::tree::{self, Entry, Node, Table, Value};
+
+/// Where each section's built-in definitions stand in its table of ids, and what they say.
+pub(super) const BUILT_INS: [(&str, &str, &str); 9] = [
+    ("stat", "move_speed", "default = 5"),
+    ("stat", "cast_speed", "default = 1"),
+    ("stat", "cooldown_speed", "default = 1"),
+    ("resource", "health", ""),
+    ("tag", "invulnerable", ""),
+    ("tag", "hidden", ""),
+    ("tag", "stunned", "blocks = ['move', 'cast']"),
+    ("tag", "silenced", "blocks = ['cast']"),
+    ("tag", "rooted", "blocks = ['move']"),
+];
+
+/// Every definition in it is a table with a valid name. `extends` is not yet resolved.
+#[derive(Default)]
+pub(super) struct Document {
+    /// `const` and each kind of definition.
+    pub sections: BTreeMap<&'static str, Table>,
+    pub host: BTreeMap<Box<str>, HostEntry>,
+    /// The words in scenario tables: a definition named there is in use.
+    pub scenario_words: BTreeSet<Box<str>>,
+    /// Whether a file needs a later release. Any other complaint about it would mislead.
+    pub is_too_new: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Layer {
+    File,
+    Overlay,
+}
+
+pub(super) fn section_names() -> impl Iterator<Item = &'static str> + Clone {
+    DEFINITIONS.iter().map(|form| form.name).chain(["const"])
+}
+
+impl Document {
+    pub fn section(&self, name: &str) -> &Table {
+        static EMPTY: Table = Table::new();
+        self.sections.get(name).unwrap_or(&EMPTY)
+    }
+
+    pub fn add_file(&mut self, root: Table, report: &mut Report) {
+        self.add(root, Layer::File, report);
+    }
+
+    pub fn add_overlay(&mut self, root: Table, report: &mut Report) {
+        self.add(root, Layer::Overlay, report);
+    }
+
+    /// Supplies the built-in definitions, and those of their keys that the pack left alone.
+    pub fn add_built_ins(&mut self, report: &mut Report) {
+        let text = BUILT_INS.map(|(section, name, keys)| format!("[{section}.{name}]\n{keys}\n"));
+        let own = std::mem::take(&mut self.sections);
+        self.add_file(
+            tree::parse_file("<built-in>", &text.concat(), report),
+            report,
+        );
+        for (section, definitions) in own {
+            for (name, entry) in definitions {
+                if entry.node.get("extends").is_some() {
+                    self.sections.entry(section).or_default().remove(&name);
+                }
+                self.define(section, name, entry, Layer::Overlay, report);
+            }
+        }
+    }
+
+    fn add(&mut self, mut root: Table, layer: Layer, report: &mut Report) {
+        if root
+            .remove("format")
+            .is_some_and(|format| too_new(&format.node, report))
+        {
+            self.is_too_new = true;
+            return;
+        }
+        let is_scenario = layer == Layer::Overlay || root.contains_key("match");
+        for (key, entry) in root {
+            if let Some(section) = section_names().find(|section| **section == *key) {
+                self.add_section(section, entry.node, layer, report);
+            } else if &*key == "host" {
+                self.add_host(&entry.node, layer, report);
+            } else if SCENARIO.key(&key).is_none() {
+                let known = section_names()
+                    .chain(["host", "format"])
+                    .chain(SCENARIO.names());
+                report.error(entry.key, format!("unknown table `{key}`"), || {
+                    one_of(&key, known)
+                });
+            } else if is_scenario {
+                self.add_words(&entry.node);
+            } else {
+                let help = "a file is a scenario if it has a `[match]` table";
+                report.error(entry.key, format!("`{key}` belongs in a scenario"), help);
+            }
+        }
+    }
+
+    fn add_section(
+        &mut self,
+        section: &'static str,
+        node: Node,
+        layer: Layer,
+        report: &mut Report,
+    ) {
+        let Value::Table(definitions) = node.value else {
+            let help = format!("write `[{section}.NAME]`, with single brackets");
+            let help = (section != "const").then_some(help);
+            return report.error(node.span, mismatch("a table", &node), help);
+        };
+        for (name, entry) in definitions {
+            if section != "const" && entry.node.table().is_none() {
+                let message = format!("`{section}.{name}` must be a table");
+                let help =
+                    format!("each {section} has a name: put its keys under `[{section}.NAME]`");
+                report.error(entry.key, message, help);
+            } else if check_name(&name, entry.key, report) {
+                self.define(section, name, entry, layer, report);
+            }
+        }
+    }
+
+    fn define(
+        &mut self,
+        section: &'static str,
+        name: Box<str>,
+        entry: Entry,
+        layer: Layer,
+        report: &mut Report,
+    ) {
+        let definitions = self.sections.entry(section).or_default();
+        let Some(old) = definitions.get_mut(&name) else {
+            definitions.insert(name, entry);
+            return;
+        };
+        if layer == Layer::File {
+            let help = format!("it is also defined at {}", report.place(old.key));
+            return report.error(
+                entry.key,
+                format!("{section} `{name}` is defined twice"),
+                help,
+            );
+        }
+        old.key = entry.key;
+        match (&mut old.node.value, entry.node.value) {
+            (Value::Table(keys), Value::Table(new)) => {
+                keys.retain(|key, _| rival(key).is_none_or(|rival| !new.contains_key(rival)));
+                keys.extend(new);
+            }
+            (_, value) => {
+                old.node = Node {
+                    value,
+                    ..entry.node
+                }
+            }
+        }
+    }
+
+    fn add_host(&mut self, node: &Node, layer: Layer, report: &mut Report) {
+        if expect_table(node, report).is_none() {
+            return;
+        }
+        for (name, entry) in host::read(node, report) {
+            let span = entry.span;
+            if let Some(old) = self.host.insert(name.into(), entry)
+                && (layer == Layer::File || old.span.file == span.file)
+            {
+                let help = format!("it is also declared at {}", report.place(old.span));
+                report.error(span, format!("the host's `{name}` is declared twice"), help);
+            }
+        }
+    }
+
+    fn add_words(&mut self, node: &Node) {
+        match &node.value {
+            Value::Text(text) => {
+                let words = text.split(|letter| !super::names::is_name_char(letter));
+                self.scenario_words.extend(words.map(Box::from));
+            }
+            Value::List(items) => items.iter().for_each(|item| self.add_words(item)),
+            Value::Table(table) => {
+                for (key, entry) in table {
+                    self.scenario_words.insert(key.clone());
+                    self.add_words(&entry.node);
+                }
+            }
+            Value::Flag(_) | Value::Number(_) => {}
+        }
+    }
+}
+
+/// The key that says the same thing another way, and so replaces this one in an override.
+pub(super) fn rival(key: &str) -> Option<&'static str> {
+    match key {
+        "radius" => Some("box"),
+        "box" => Some("radius"),
+        _ => None,
+    }
+}
+
+fn too_new(format: &Node, report: &mut Report) -> bool {
+    match format.value {
+        Value::Number(number) if number > FORMAT.into() => {
+            let message = format!("this file is in format {number}, which is too new");
+            let help = format!("this release reads format {FORMAT}: update Foreshock");
+            report.error(format.span, message, help);
+            return true;
+        }
+        Value::Number(number) if number >= 1.0 && number.fract() == 0.0 => {}
+        _ => {
+            let help = format!("write `format = {FORMAT}`");
+            report.error(format.span, "`format` is a whole number from 1", help);
+        }
+    }
+    false
+}

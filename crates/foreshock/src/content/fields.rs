@@ -1,0 +1,167 @@
+//! One table's keys, checked against its [`Form`], and readers for plain values.
+
+use super::keys::{Form, Key, Kind};
+use super::names::{check_name, one_of};
+use super::report::{Report, Span};
+use super::tree::{Entry, Node, Table, Value};
+
+#[derive(Clone)]
+pub(super) struct Fields<'a> {
+    form: &'static Form,
+    /// Where to point when a key is missing.
+    pub span: Span,
+    pub entries: Vec<(&'static Key, &'a Entry)>,
+}
+
+impl<'a> Fields<'a> {
+    /// Reports and drops the keys that the form lacks.
+    pub fn read(form: &'static Form, node: &'a Node, report: &mut Report) -> Self {
+        let mut entries = Vec::new();
+        for (name, entry) in expect_table(node, report).into_iter().flatten() {
+            match form.key(name) {
+                Some(key) => entries.push((key, entry)),
+                None => {
+                    let message = format!("unknown key `{name}` in {}", form.noun);
+                    report.error(entry.key, message, || one_of(name, form.names()));
+                }
+            }
+        }
+        let span = node.span;
+        Self {
+            form,
+            span,
+            entries,
+        }
+    }
+
+    pub fn entry(&self, name: &str) -> Option<(&'static Key, &'a Entry)> {
+        debug_assert!(
+            self.form.key(name).is_some(),
+            "{} has no `{name}`",
+            self.form.noun
+        );
+        self.entries
+            .iter()
+            .find(|(key, _)| key.name == name)
+            .copied()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&'a Node> {
+        self.entry(name).map(|(_, entry)| &entry.node)
+    }
+
+    /// Where the key is written, or else the table.
+    pub fn span_of(&self, name: &str) -> Span {
+        self.entry(name).map_or(self.span, |(_, entry)| entry.key)
+    }
+
+    pub fn require(&self, name: &str, report: &mut Report) -> Option<&'a Node> {
+        let node = self.get(name);
+        if node.is_none() {
+            let help = self
+                .form
+                .key(name)
+                .map(|key| format!("`{name}`: {}", key.about));
+            report.error(
+                self.span,
+                format!("{} needs `{name}`", self.form.noun),
+                help,
+            );
+        }
+        node
+    }
+
+    pub fn flag(&self, name: &str, report: &mut Report) -> Option<bool> {
+        let node = self.get(name)?;
+        if let Value::Flag(flag) = node.value {
+            return Some(flag);
+        }
+        let quoted = node
+            .text()
+            .and_then(|text| text.to_lowercase().parse::<bool>().ok());
+        let help = quoted.map(|flag| format!("write `{flag}`, without quotes"));
+        report.error(node.span, mismatch("true or false", node), help);
+        None
+    }
+
+    /// The meaning of a keyword, given the meanings in the order that the key lists its words.
+    pub fn word<T: Copy>(&self, name: &str, meanings: &[T], report: &mut Report) -> Option<T> {
+        let (key, entry) = self.entry(name)?;
+        let words = key.kind.words();
+        debug_assert_eq!(words.len(), meanings.len(), "the words of `{name}`");
+        let text = entry.node.text();
+        let found = text.and_then(|text| words.iter().position(|word| is_word(text, word)));
+        if found.is_none() {
+            let message = match text {
+                Some(text) => format!("`{name}` cannot be `{text}`"),
+                None => mismatch("a word in quotes", &entry.node),
+            };
+            let help = one_of(text.unwrap_or(""), words.iter().copied());
+            report.error(entry.node.span, message, help);
+        }
+        found.map(|index| meanings[index])
+    }
+
+    pub fn list(&self, name: &str, report: &mut Report) -> &'a [Node] {
+        self.get(name).map_or(&[], |node| expect_list(node, report))
+    }
+
+    /// The entries of a table whose keys are the designer's own.
+    pub fn map(
+        &self,
+        name: &str,
+        report: &mut Report,
+    ) -> impl Iterator<Item = (&'a str, &'a Entry)> + use<'a> {
+        let table = self.get(name).and_then(|node| expect_table(node, report));
+        table
+            .into_iter()
+            .flatten()
+            .map(|(key, entry)| (&**key, entry))
+    }
+
+    /// The table under a key, checked against the form that the key names.
+    pub fn nested(&self, name: &str, report: &mut Report) -> Option<Self> {
+        let (key, entry) = self.entry(name)?;
+        let form = key.kind.alternatives().find_map(|kind| match kind {
+            Kind::Table(form) => Some(*form),
+            _ => None,
+        })?;
+        Some(Self::read(form, &entry.node, report))
+    }
+}
+
+/// Keywords ignore letter case and stray spaces.
+pub(super) fn is_word(text: &str, word: &str) -> bool {
+    text.trim().eq_ignore_ascii_case(word)
+}
+
+pub(super) fn mismatch(expected: &str, found: &Node) -> String {
+    format!("expected {expected}, found {}", found.describe())
+}
+
+pub(super) fn expect_table<'a>(node: &'a Node, report: &mut Report) -> Option<&'a Table> {
+    if node.table().is_none() {
+        report.error(
+            node.span,
+            mismatch("a table", node),
+            "a table is `{ key = value }`",
+        );
+    }
+    node.table()
+}
+
+pub(super) fn expect_list<'a>(node: &'a Node, report: &mut Report) -> &'a [Node] {
+    if !matches!(node.value, Value::List(_)) {
+        let help = "a list goes in square brackets, even a list of one";
+        report.error(node.span, mismatch("a list", node), help);
+    }
+    node.items()
+}
+
+pub(super) fn expect_name<'a>(node: &'a Node, report: &mut Report) -> Option<&'a str> {
+    if node.text().is_none() {
+        report.error(node.span, mismatch("a name in quotes", node), ());
+    }
+    node.text()
+        .filter(|name| check_name(name, node.span, report))
+}

@@ -1,0 +1,225 @@
+//! Type-checks a syntax tree and folds its constants.
+
+use std::ops::Range;
+
+use super::FormulaError;
+use super::lets::{Lets, Withheld};
+use super::parser::{Expr, Form, Operator};
+use super::scope::{Has, Scope};
+use crate::content::report::Help;
+use crate::rules::Rules;
+use crate::rules::formula::{Binary, Formula, Role, Type, Unary};
+use crate::rules::table::{LetId, ResourceId, StatId};
+
+/// A formula and its type, or `None` after an error.
+pub(in crate::content) type Typed = Option<(Formula, Type)>;
+
+/// Something that a formula relies on, which the rest of the load has to know about.
+#[derive(Clone, Debug)]
+pub(in crate::content) enum Read {
+    /// A definition, by section and index.
+    Definition(&'static str, usize),
+    Constant(Box<str>),
+    Stat(StatId),
+    Resource(Role, ResourceId),
+    /// `has`, `stacks` or `alive`.
+    Effects,
+    /// A `let` from outside the scope's holder.
+    Capture(LetId, Type),
+    /// A role of the step that spawns the scope's object.
+    BorrowedRole(Has),
+    Withheld(Withheld),
+}
+
+pub(in crate::content) struct Checker<'a> {
+    pub(super) rules: &'a Rules,
+    pub(super) lets: &'a Lets,
+    pub(super) scope: Scope,
+    pub errors: Vec<FormulaError>,
+    pub reads: Vec<(Read, Range<usize>)>,
+}
+
+pub(in crate::content) fn noun(found: Type) -> &'static str {
+    match found {
+        Type::Number => "a number",
+        Type::Duration => "a duration",
+        Type::Condition => "a condition",
+        Type::Unit => "a unit",
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(rules: &'a Rules, lets: &'a Lets, scope: Scope) -> Self {
+        Self {
+            rules,
+            lets,
+            scope,
+            errors: Vec::new(),
+            reads: Vec::new(),
+        }
+    }
+
+    pub(super) fn fail<T>(
+        &mut self,
+        span: &Range<usize>,
+        message: impl Into<String>,
+        help: impl Help,
+    ) -> Option<T> {
+        let mut error = FormulaError::new(span.clone(), message);
+        error.help = help.text();
+        self.errors.push(error);
+        None
+    }
+
+    pub(super) fn read(&mut self, read: Read, span: &Range<usize>) {
+        self.reads.push((read, span.clone()));
+    }
+
+    pub fn expr(&mut self, expr: &Expr<'_>) -> Typed {
+        match &expr.form {
+            Form::Literal(value, found) => Some((Formula::Const(*value), *found)),
+            Form::Name(_) => self.name(&expr.word()?),
+            Form::Field(unit, field) => self.field(unit, field),
+            Form::Call(function, arguments) => self.call(function, arguments),
+            Form::Prefix(Unary::Not, inner) => Some((
+                unary(Unary::Not, self.typed(inner, Type::Condition)?),
+                Type::Condition,
+            )),
+            Form::Prefix(operation, inner) => {
+                let (mut inner, found) = self.quantities(std::slice::from_ref(inner))?;
+                Some((unary(*operation, inner.pop()?), found))
+            }
+            Form::Infix(operator, sides) => self.infix(*operator, sides, &expr.span),
+        }
+    }
+
+    pub fn typed(&mut self, expr: &Expr<'_>, expected: Type) -> Option<Formula> {
+        let (formula, found) = self.expr(expr)?;
+        self.convert(formula, found, expected, &expr.span)
+    }
+
+    pub fn convert(
+        &mut self,
+        formula: Formula,
+        found: Type,
+        expected: Type,
+        span: &Range<usize>,
+    ) -> Option<Formula> {
+        if found == expected {
+            return Some(formula);
+        }
+        let help = match (expected, found, &formula) {
+            (Type::Duration, Type::Number, Formula::Const(number)) => {
+                format!("a duration needs its unit: write \"{number}ms\" or \"{number}s\"")
+            }
+            (Type::Duration, Type::Number, _) => "multiply it by `1s` or `1ms`".into(),
+            (Type::Number, Type::Duration, _) => "divide it by `1s` to count its seconds".into(),
+            (Type::Condition, Type::Number, Formula::Const(0.0..1.0)) => {
+                "for a probability, write `chance(30%)`".into()
+            }
+            (Type::Condition, ..) => "compare it with something, as in `a > b`".into(),
+            (_, Type::Condition, _) => "choose a value with `if(condition, a, b)`".into(),
+            (_, Type::Unit, _) => "read a stat or resource of it, as in `target.health`".into(),
+            _ => "name a role, such as `source` or `target`".into(),
+        };
+        self.fail(
+            span,
+            format!("expected {}, found {}", noun(expected), noun(found)),
+            help,
+        )
+    }
+
+    /// Expressions that must all have the type of the first.
+    pub(super) fn alike(&mut self, exprs: &[Expr<'_>]) -> Option<(Vec<Formula>, Type)> {
+        let mut common = None;
+        let formulas: Vec<_> = exprs
+            .iter()
+            .map(|expr| {
+                let (formula, found) = self.expr(expr)?;
+                self.convert(formula, found, *common.get_or_insert(found), &expr.span)
+            })
+            .collect();
+        Some((formulas.into_iter().collect::<Option<_>>()?, common?))
+    }
+
+    /// Expressions that must be all numbers or all durations.
+    pub(super) fn quantities(&mut self, exprs: &[Expr<'_>]) -> Option<(Vec<Formula>, Type)> {
+        let (mut formulas, found) = self.alike(exprs)?;
+        if !matches!(found, Type::Number | Type::Duration) {
+            self.convert(formulas.pop()?, found, Type::Number, &exprs[0].span)?;
+        }
+        Some((formulas, found))
+    }
+
+    fn infix(&mut self, operator: Operator, sides: &[Expr<'_>; 2], span: &Range<usize>) -> Typed {
+        use Type::{Condition, Duration, Number};
+        let (Operator::Arithmetic(operation) | Operator::Comparison(operation)) = operator else {
+            let [a, b] = sides.each_ref().map(|side| self.typed(side, Condition));
+            let formula = match operator {
+                Operator::And => choose(a?, b?, Formula::Const(0.0)),
+                _ => either(a?, b?),
+            };
+            return Some((formula, Condition));
+        };
+        let [a, b] = sides.each_ref().map(|side| self.expr(side));
+        let ((a, left), (b, right)) = (a?, b?);
+        let alike = left == right && matches!(left, Number | Duration);
+        let result = match (operation, left, right) {
+            (Binary::Equal | Binary::NotEqual, ..) if left == right => Condition,
+            _ if alike && operator.is_comparison() => Condition,
+            (Binary::Add | Binary::Subtract, ..) if alike => left,
+            (Binary::Multiply | Binary::Divide, Number | Duration, Number) => left,
+            (Binary::Multiply, Number, Duration) => Duration,
+            (Binary::Divide, Duration, Duration) => Number,
+            _ => return self.misfit(operation, left, right, span),
+        };
+        Some((binary(operation, a, b), result))
+    }
+
+    fn misfit(&mut self, operation: Binary, left: Type, right: Type, span: &Range<usize>) -> Typed {
+        let (a, b) = (noun(left), noun(right));
+        let (message, is_comparison) = match operation {
+            Binary::Add => (format!("cannot add {a} and {b}"), false),
+            Binary::Subtract => (format!("cannot subtract {b} from {a}"), false),
+            Binary::Multiply => (format!("cannot multiply {a} by {b}"), false),
+            Binary::Divide => (format!("cannot divide {a} by {b}"), false),
+            _ => (format!("cannot compare {a} with {b} in this way"), true),
+        };
+        let help = if [left, right].contains(&Type::Unit) {
+            "read a stat or resource of the unit, as in `target.health`"
+        } else if ![left, right].contains(&Type::Condition) {
+            "give a number its unit (`500ms`, `n * 1s`), or count a duration's seconds (`age / 1s`)"
+        } else if is_comparison {
+            "join comparisons with `and`, as in `a < b and b < c`"
+        } else {
+            "turn the condition into a number with `if(condition, 1, 0)`"
+        };
+        self.fail(span, message, help)
+    }
+}
+
+pub(super) fn unary(operation: Unary, operand: Formula) -> Formula {
+    match operand {
+        Formula::Const(value) => Formula::Const(operation.apply(value)),
+        operand => Formula::Unary(operation, Box::new(operand)),
+    }
+}
+
+pub(super) fn binary(operation: Binary, a: Formula, b: Formula) -> Formula {
+    match (a, b) {
+        (Formula::Const(a), Formula::Const(b)) => Formula::Const(operation.apply(a, b)),
+        (a, b) => Formula::Binary(operation, Box::new([a, b])),
+    }
+}
+
+pub(super) fn choose(condition: Formula, then: Formula, otherwise: Formula) -> Formula {
+    match condition {
+        Formula::Const(0.0) => otherwise,
+        Formula::Const(_) => then,
+        condition => Formula::If(Box::new([condition, then, otherwise])),
+    }
+}
+
+pub(super) fn either(a: Formula, b: Formula) -> Formula {
+    choose(a, Formula::Const(1.0), b)
+}

@@ -1,0 +1,328 @@
+//! The functions that a formula can call.
+
+use std::ops::RangeInclusive;
+
+use super::check::{Checker, Read, Typed, binary, choose, either, unary};
+use super::lets::Withheld;
+use super::parser::{Expr, Word};
+use super::scope::Has;
+use crate::content::names::{self, Sectioned};
+use crate::rules::defs::HostKind;
+use crate::rules::formula::{Binary, Dice, Formula, Mark, Place, Role, Type, Unary};
+use crate::rules::table::{AbilityId, DamageTypeId, EffectTypeId, HostId, TagId};
+
+pub(in crate::content) struct Function {
+    pub name: &'static str,
+    /// As the reference shows them. `...` stands for any number more.
+    pub parameters: &'static str,
+    needs: Has,
+    compile: fn(&mut Checker<'_>, &[Expr<'_>]) -> Typed,
+}
+
+macro_rules! functions {
+    ($($name:literal($parameters:literal), $needs:expr, $compile:expr;)*) => {
+        &[$(Function { name: $name, parameters: $parameters, needs: $needs, compile: $compile }),*]
+    };
+}
+
+const PURE: Has = Has::empty();
+
+pub(in crate::content) const FUNCTIONS: &[Function] = functions! {
+    "min"("a, b, ..."), PURE, |c, a| c.pairwise(a, |_| Binary::Min);
+    "max"("a, b, ..."), PURE, |c, a| c.pairwise(a, |_| Binary::Max);
+    "clamp"("value, low, high"), PURE, |c, a| c.pairwise(a, |i| [Binary::Max, Binary::Min][i]);
+    "mod"("a, b"), PURE, |c, a| c.pairwise(a, |_| Binary::Mod);
+    "abs"("a"), PURE, |c, a| c.abs(a);
+    "floor"("a"), PURE, |c, a| c.of_number(Unary::Floor, a);
+    "ceil"("a"), PURE, |c, a| c.of_number(Unary::Ceil, a);
+    "round"("a"), PURE, |c, a| c.of_number(Unary::Round, a);
+    "sqrt"("a"), PURE, |c, a| c.of_number(Unary::Sqrt, a);
+    "pow"("base, exponent"), PURE, |c, a| c.pow(a);
+    "if"("condition, a, b"), PURE, |c, a| c.branch(a);
+    "select"("index, a, ..."), PURE, |c, a| c.select(a);
+    "roll"("low, high"), Has::EVENT, |c, a| c.roll(Dice::Open, a);
+    "chance"("probability"), Has::EVENT, |c, a| c.chance(Dice::Open, &a[0]);
+    "secret_roll"("low, high"), Has::EVENT, |c, a| c.roll(Dice::Secret, a);
+    "secret_chance"("probability"), Has::EVENT, |c, a| c.chance(Dice::Secret, &a[0]);
+    "has"("unit, name"), PURE, |c, a| c.has(a);
+    "stacks"("unit, effect"), PURE, |c, a| c.stacks(a);
+    "alive"("unit"), PURE, |c, a| c.alive(&a[0]);
+    "enemy"("unit"), Has::SOURCE, |c, a| Some((Formula::Enemy(c.unit(&a[0])?), Type::Condition));
+    "ready"("unit, ability"), Has::WORLD, |c, a| c.ready(a);
+    "distance"("place, place"), Has::WORLD, |c, a| c.distance(a);
+    "off_facing"("unit, place"), Has::WORLD, |c, a| c.off_facing(a);
+    "x"("unit"), Has::WORLD, |c, a| c.coordinate(&a[0], 0);
+    "y"("unit"), Has::WORLD, |c, a| c.coordinate(&a[0], 1);
+    "z"("unit"), Has::WORLD, |c, a| c.coordinate(&a[0], 2);
+    "is"("name"), Has::CAUSE, |c, a| c.is(&a[0]);
+};
+
+const UNSTEADY: &str = "this value must follow from constants and from one unit's own state";
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, name: &Word<'_>, arguments: &[Expr<'_>]) -> Typed {
+        let rules = self.rules;
+        let conditions = || {
+            rules
+                .host
+                .iter()
+                .filter(|(_, def)| def.kind == HostKind::Condition)
+        };
+        let host = rules.find::<HostId>(name.text);
+        if let Some(id) = host.filter(|&id| rules.host[id].kind == HostKind::Condition) {
+            return self.host_condition(id, name, arguments);
+        }
+        let known = FUNCTIONS
+            .iter()
+            .find(|known| known.name.eq_ignore_ascii_case(name.text));
+        let Some(function) = known else {
+            let known = FUNCTIONS.iter().map(|known| known.name);
+            let help = names::one_of(
+                name.text,
+                known.chain(conditions().map(|(id, _)| rules.name(id))),
+            );
+            return self.fail(
+                &name.span,
+                format!("unknown function `{}`", name.text),
+                help,
+            );
+        };
+        let listed = function.parameters.split(',').count();
+        let is_open = function.parameters.ends_with("...");
+        let counts = if is_open {
+            listed - 1..=usize::MAX
+        } else {
+            listed..=listed
+        };
+        self.count(name, function.parameters, counts, arguments)?;
+        let help = match function.needs {
+            Has::CAUSE => "`is` asks about a cause, so it exists in procs and damage types",
+            _ => UNSTEADY,
+        };
+        self.require(name, function.needs, help)?;
+        (function.compile)(self, arguments)
+    }
+
+    fn count(
+        &mut self,
+        name: &Word<'_>,
+        parameters: &str,
+        counts: RangeInclusive<usize>,
+        arguments: &[Expr<'_>],
+    ) -> Option<()> {
+        if counts.contains(&arguments.len()) {
+            return Some(());
+        }
+        let amiss = if arguments.len() < *counts.start() {
+            "few"
+        } else {
+            "many"
+        };
+        let message = format!("too {amiss} arguments for `{}`", name.text);
+        self.fail(
+            &name.span,
+            message,
+            format!("write `{}({parameters})`", name.text),
+        )
+    }
+
+    fn host_condition(&mut self, id: HostId, name: &Word<'_>, arguments: &[Expr<'_>]) -> Typed {
+        let def = &self.rules.host[id];
+        let keys: Vec<_> = def.keys.iter().map(|&key| self.rules.name(key)).collect();
+        self.count(name, &keys.join(", "), keys.len()..=keys.len(), arguments)?;
+        self.require(name, Has::EVENT, UNSTEADY)?;
+        if !def.predictable {
+            self.read(Read::Withheld(Withheld::HostCondition), &name.span);
+        }
+        let values: Vec<_> = arguments
+            .iter()
+            .map(|value| Some(self.expr(value)?.0))
+            .collect();
+        Some((
+            Formula::Host(id, values.into_iter().collect::<Option<_>>()?),
+            Type::Condition,
+        ))
+    }
+
+    /// Combines quantities from the left, with the operation for each joint.
+    fn pairwise(&mut self, arguments: &[Expr<'_>], operation: fn(usize) -> Binary) -> Typed {
+        let (formulas, found) = self.quantities(arguments)?;
+        let mut formulas = formulas.into_iter();
+        let first = formulas.next()?;
+        let join = |left, (joint, right)| binary(operation(joint), left, right);
+        Some((formulas.enumerate().fold(first, join), found))
+    }
+
+    fn abs(&mut self, arguments: &[Expr<'_>]) -> Typed {
+        let (mut formulas, found) = self.quantities(arguments)?;
+        Some((unary(Unary::Abs, formulas.pop()?), found))
+    }
+
+    fn of_number(&mut self, operation: Unary, arguments: &[Expr<'_>]) -> Typed {
+        Some((
+            unary(operation, self.typed(&arguments[0], Type::Number)?),
+            Type::Number,
+        ))
+    }
+
+    fn two_numbers(&mut self, arguments: &[Expr<'_>]) -> Option<[Formula; 2]> {
+        let [a, b] = [0, 1].map(|index| self.typed(&arguments[index], Type::Number));
+        Some([a?, b?])
+    }
+
+    fn pow(&mut self, arguments: &[Expr<'_>]) -> Typed {
+        let [base, exponent] = self.two_numbers(arguments)?;
+        Some((binary(Binary::Pow, base, exponent), Type::Number))
+    }
+
+    fn branch(&mut self, arguments: &[Expr<'_>]) -> Typed {
+        let condition = self.typed(&arguments[0], Type::Condition);
+        let (branches, found) = self.alike(&arguments[1..])?;
+        let [then, otherwise] = branches.try_into().ok()?;
+        Some((choose(condition?, then, otherwise), found))
+    }
+
+    fn select(&mut self, arguments: &[Expr<'_>]) -> Typed {
+        let index = self.typed(&arguments[0], Type::Number);
+        let (mut choices, found) = self.alike(&arguments[1..])?;
+        let formula = match index? {
+            Formula::Const(index) => choices.swap_remove((index as usize).min(choices.len() - 1)),
+            index => Formula::Select(std::iter::once(index).chain(choices).collect()),
+        };
+        Some((formula, found))
+    }
+
+    fn throw(&mut self, dice: Dice, argument: &Expr<'_>) {
+        if dice == Dice::Secret {
+            self.read(Read::Withheld(Withheld::SecretRoll), &argument.span);
+        }
+    }
+
+    fn roll(&mut self, dice: Dice, arguments: &[Expr<'_>]) -> Typed {
+        self.throw(dice, &arguments[0]);
+        match self.two_numbers(arguments)? {
+            [Formula::Const(low), Formula::Const(high)] if low > high => {
+                let span = arguments[0].span.start..arguments[1].span.end;
+                let help = format!("write `{high}, {low}`");
+                self.fail(&span, "a roll takes its lower end first", help)
+            }
+            ends => Some((Formula::Roll(dice, Box::new(ends)), Type::Number)),
+        }
+    }
+
+    fn chance(&mut self, dice: Dice, argument: &Expr<'_>) -> Typed {
+        self.throw(dice, argument);
+        match self.typed(argument, Type::Number)? {
+            Formula::Const(odds) if !(0.0..=1.0).contains(&odds) => {
+                let message = format!("a chance is from 0 to 1 (0% to 100%), not {odds}");
+                let help = (1.0..=100.0)
+                    .contains(&odds)
+                    .then(|| format!("did you mean `{odds}%`?"));
+                self.fail(&argument.span, message, help)
+            }
+            odds => Some((Formula::Chance(dice, Box::new(odds)), Type::Condition)),
+        }
+    }
+
+    fn word<'t>(&mut self, argument: &Expr<'t>, expected: &str) -> Option<Word<'t>> {
+        let message = || format!("expected the name of {expected}");
+        argument
+            .word()
+            .or_else(|| self.fail(&argument.span, message(), ()))
+    }
+
+    fn unit(&mut self, argument: &Expr<'_>) -> Option<Role> {
+        let word = self.word(argument, "a unit, such as `target`")?;
+        self.role(&word)
+    }
+
+    fn spot(&mut self, argument: &Expr<'_>) -> Option<Place> {
+        let word = self.word(argument, "a unit or a place, such as `target` or `point`")?;
+        self.place(&word)
+    }
+
+    fn definition<I: Sectioned>(&mut self, argument: &Expr<'_>) -> Option<I> {
+        let word = self.word(argument, &format!("an {}", I::SECTION))?;
+        self.lookup(&word).or_else(|| {
+            let help = names::advice::<I>(self.rules, word.text);
+            self.fail(&word.span, names::unknown::<I>(word.text), help)
+        })
+    }
+
+    fn has(&mut self, arguments: &[Expr<'_>]) -> Typed {
+        let unit = self.unit(&arguments[0]);
+        let word = self.word(&arguments[1], "an effect or tag")?;
+        self.read(Read::Effects, &word.span);
+        let (effect, tag) = (self.lookup(&word), self.lookup(&word));
+        if effect.is_none() && tag.is_none() {
+            let help = names::similar(word.text, names::all::<EffectTypeId>(self.rules))
+                .unwrap_or_else(|| names::advice::<TagId>(self.rules, word.text));
+            return self.fail(
+                &word.span,
+                format!("unknown effect or tag `{}`", word.text),
+                help,
+            );
+        }
+        let unit = unit?;
+        let effect = effect.map(|effect| Formula::HasEffect(unit, effect));
+        let tag = tag.map(|tag| Formula::HasTag(unit, tag));
+        Some((
+            effect.into_iter().chain(tag).reduce(either)?,
+            Type::Condition,
+        ))
+    }
+
+    fn is(&mut self, argument: &Expr<'_>) -> Typed {
+        const KINDS: &str = "damage type, ability, effect or tag";
+        let rules = self.rules;
+        let word = self.word(argument, &format!("a {KINDS}"))?;
+        let marks = [
+            self.lookup(&word).map(Mark::DamageType),
+            self.lookup(&word).map(Mark::Ability),
+            self.lookup(&word).map(Mark::Effect),
+            self.lookup(&word).map(Mark::Tag),
+        ];
+        let Some(formula) = marks.into_iter().flatten().map(Formula::Is).reduce(either) else {
+            let known = names::all::<DamageTypeId>(rules)
+                .chain(names::all::<TagId>(rules))
+                .chain(names::all::<AbilityId>(rules))
+                .chain(names::all::<EffectTypeId>(rules));
+            let help = names::similar(word.text, known);
+            return self.fail(&word.span, format!("unknown {KINDS} `{}`", word.text), help);
+        };
+        Some((formula, Type::Condition))
+    }
+
+    fn stacks(&mut self, arguments: &[Expr<'_>]) -> Typed {
+        self.read(Read::Effects, &arguments[0].span);
+        let (unit, effect) = (self.unit(&arguments[0]), self.definition(&arguments[1]));
+        Some((Formula::Stacks(unit?, effect?), Type::Number))
+    }
+
+    fn alive(&mut self, argument: &Expr<'_>) -> Typed {
+        self.read(Read::Effects, &argument.span);
+        Some((Formula::Alive(self.unit(argument)?), Type::Condition))
+    }
+
+    fn ready(&mut self, arguments: &[Expr<'_>]) -> Typed {
+        let (unit, ability) = (self.unit(&arguments[0]), self.definition(&arguments[1]));
+        Some((Formula::Ready(unit?, ability?), Type::Condition))
+    }
+
+    fn distance(&mut self, arguments: &[Expr<'_>]) -> Typed {
+        let (a, b) = (self.spot(&arguments[0]), self.spot(&arguments[1]));
+        Some((Formula::Distance(a?, b?), Type::Number))
+    }
+
+    fn off_facing(&mut self, arguments: &[Expr<'_>]) -> Typed {
+        let (unit, place) = (self.unit(&arguments[0]), self.spot(&arguments[1]));
+        Some((Formula::OffFacing(unit?, place?), Type::Number))
+    }
+
+    fn coordinate(&mut self, argument: &Expr<'_>, axis: u8) -> Typed {
+        Some((
+            Formula::Coordinate(self.unit(argument)?, axis),
+            Type::Number,
+        ))
+    }
+}

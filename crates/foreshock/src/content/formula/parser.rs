@@ -1,0 +1,263 @@
+//! Parses a formula by precedence climbing.
+
+use std::ops::Range;
+
+use super::FormulaError;
+use super::lexer::{Token, tokens};
+use crate::limits::{FORMULA_BYTES_MAX, FORMULA_DEPTH_MAX};
+use crate::rules::formula::{Binary, Type, Unary};
+
+pub(in crate::content) struct Expr<'t> {
+    pub form: Form<'t>,
+    pub span: Range<usize>,
+    /// A bound on the depth of the compiled formula, which is evaluated by recursion.
+    depth: usize,
+}
+
+pub(in crate::content) enum Form<'t> {
+    Literal(f64, Type),
+    Name(&'t str),
+    /// A unit and its stat or resource.
+    Field(Word<'t>, Word<'t>),
+    Call(Word<'t>, Vec<Expr<'t>>),
+    Prefix(Unary, Box<Expr<'t>>),
+    Infix(Operator, Box<[Expr<'t>; 2]>),
+}
+
+#[derive(Clone)]
+pub(in crate::content) struct Word<'t> {
+    pub text: &'t str,
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::content) enum Operator {
+    And,
+    Or,
+    Arithmetic(Binary),
+    Comparison(Binary),
+}
+
+const NOT_PRECEDENCE: u8 = 3;
+const MINUS_PRECEDENCE: u8 = 7;
+
+impl Operator {
+    fn of(token: Token<'_>) -> Option<(Self, u8)> {
+        Some(match token {
+            Token::Word(word) if word.eq_ignore_ascii_case("or") => (Self::Or, 1),
+            Token::Word(word) if word.eq_ignore_ascii_case("and") => (Self::And, 2),
+            Token::Symbol("<") => (Self::Comparison(Binary::Less), 4),
+            Token::Symbol("<=") => (Self::Comparison(Binary::LessOrEqual), 4),
+            Token::Symbol("==") => (Self::Comparison(Binary::Equal), 4),
+            Token::Symbol("!=") => (Self::Comparison(Binary::NotEqual), 4),
+            Token::Symbol(">=") => (Self::Comparison(Binary::GreaterOrEqual), 4),
+            Token::Symbol(">") => (Self::Comparison(Binary::Greater), 4),
+            Token::Symbol("+") => (Self::Arithmetic(Binary::Add), 5),
+            Token::Symbol("-") => (Self::Arithmetic(Binary::Subtract), 5),
+            Token::Symbol("*") => (Self::Arithmetic(Binary::Multiply), 6),
+            Token::Symbol("/") => (Self::Arithmetic(Binary::Divide), 6),
+            _ => return None,
+        })
+    }
+
+    pub fn is_comparison(self) -> bool {
+        matches!(self, Self::Comparison(_))
+    }
+}
+
+impl<'t> Expr<'t> {
+    /// The expression, if it is a bare name.
+    pub fn word(&self) -> Option<Word<'t>> {
+        let Form::Name(text) = self.form else {
+            return None;
+        };
+        let span = self.span.clone();
+        Some(Word { text, span })
+    }
+
+    /// Calls `visit` with every bare name.
+    pub fn names(&self, visit: &mut impl FnMut(Word<'t>)) {
+        match &self.form {
+            Form::Literal(..) | Form::Field(..) => {}
+            Form::Name(_) => self.word().into_iter().for_each(visit),
+            Form::Call(_, arguments) => arguments.iter().for_each(|inner| inner.names(visit)),
+            Form::Prefix(_, inner) => inner.names(visit),
+            Form::Infix(_, sides) => sides.iter().for_each(|inner| inner.names(visit)),
+        }
+    }
+}
+
+type Parsed<T> = Result<T, FormulaError>;
+
+pub(in crate::content) fn parse(text: &str) -> Parsed<Expr<'_>> {
+    if text.len() > FORMULA_BYTES_MAX {
+        let message = format!("a formula may be at most {FORMULA_BYTES_MAX} bytes long");
+        return Err(
+            FormulaError::new(0..text.len(), message).with_help("name its parts with `let`")
+        );
+    }
+    let mut parser = Parser {
+        text,
+        tokens: tokens(text).collect(),
+        next: 0,
+    };
+    let expr = parser.expr(0, 0)?;
+    match parser.peek() {
+        None => Ok(expr),
+        Some(_) => Err(parser.expected("an operator or the end of the formula")),
+    }
+}
+
+struct Parser<'t> {
+    text: &'t str,
+    tokens: Vec<(Token<'t>, Range<usize>)>,
+    next: usize,
+}
+
+impl<'t> Parser<'t> {
+    fn peek(&self) -> Option<Token<'t>> {
+        self.tokens.get(self.next).map(|(token, _)| *token)
+    }
+
+    fn span(&self) -> Range<usize> {
+        let end = self.text.len()..self.text.len();
+        self.tokens
+            .get(self.next)
+            .map_or(end, |(_, span)| span.clone())
+    }
+
+    fn eat(&mut self, symbol: &str) -> bool {
+        let found = self.peek() == Some(Token::Symbol(symbol));
+        self.next += usize::from(found);
+        found
+    }
+
+    /// Reads operators that bind at least as tightly as `least`.
+    fn expr(&mut self, least: u8, nesting: usize) -> Parsed<Expr<'t>> {
+        if nesting > FORMULA_DEPTH_MAX {
+            return Err(too_deep(self.span()));
+        }
+        let start = self.span().start;
+        let mut left = self.operand(nesting + 1)?;
+        while let Some((operator, precedence)) = self.peek().and_then(Operator::of)
+            && precedence >= least
+        {
+            self.next += 1;
+            let right = self.expr(precedence + 1, nesting + 1)?;
+            left = self.finish(start, Form::Infix(operator, Box::new([left, right])))?;
+        }
+        Ok(left)
+    }
+
+    fn operand(&mut self, nesting: usize) -> Parsed<Expr<'t>> {
+        let span = self.span();
+        let token = self.peek().filter(|token| match token {
+            Token::Symbol(symbol) => matches!(*symbol, "(" | "-" | "+"),
+            _ => Operator::of(*token).is_none(),
+        });
+        let token = token.ok_or_else(|| self.expected("a number, a name or `(`"))?;
+        self.next += 1;
+        let form = match token {
+            Token::Number(number) => Form::Literal(number, Type::Number),
+            Token::Seconds(seconds) => Form::Literal(seconds, Type::Duration),
+            Token::Symbol("+") => return self.expr(MINUS_PRECEDENCE, nesting),
+            Token::Symbol("-") => Form::Prefix(
+                Unary::Negate,
+                Box::new(self.expr(MINUS_PRECEDENCE, nesting)?),
+            ),
+            Token::Symbol(_) => {
+                let inner = self.expr(0, nesting)?;
+                return if self.eat(")") {
+                    Ok(inner)
+                } else {
+                    Err(self.expected("`)`"))
+                };
+            }
+            Token::Word(word) if word.eq_ignore_ascii_case("not") => {
+                Form::Prefix(Unary::Not, Box::new(self.expr(NOT_PRECEDENCE, nesting)?))
+            }
+            Token::Word(text) => {
+                let span = span.clone();
+                self.after_name(Word { text, span }, nesting)?
+            }
+        };
+        self.finish(span.start, form)
+    }
+
+    fn after_name(&mut self, name: Word<'t>, nesting: usize) -> Parsed<Form<'t>> {
+        if self.eat(".") {
+            let Some(Token::Word(text)) = self.peek() else {
+                return Err(self.expected("the name of a stat or resource"));
+            };
+            let span = self.span();
+            self.next += 1;
+            return Ok(Form::Field(name, Word { text, span }));
+        }
+        if !self.eat("(") {
+            return Ok(Form::Name(name.text));
+        }
+        let mut arguments = Vec::new();
+        while !self.eat(")") {
+            if !arguments.is_empty() && !self.eat(",") {
+                return Err(self.expected("`,` or `)`"));
+            }
+            arguments.push(self.expr(0, nesting)?);
+        }
+        Ok(Form::Call(name, arguments))
+    }
+
+    fn finish(&self, start: usize, form: Form<'t>) -> Parsed<Expr<'t>> {
+        let span = start..self.tokens[self.next - 1].1.end;
+        let deepest = |inner: &[Expr<'_>]| inner.iter().map(|expr| expr.depth).max().unwrap_or(0);
+        let depth = match &form {
+            Form::Literal(number, _) if !number.is_finite() => {
+                return Err(FormulaError::new(span, "this number is too large"));
+            }
+            Form::Literal(..) | Form::Name(_) | Form::Field(..) => 0,
+            Form::Call(_, arguments) => deepest(arguments) + arguments.len(),
+            Form::Prefix(_, inner) => inner.depth + 1,
+            Form::Infix(_, sides) => deepest(&**sides) + 1,
+        };
+        if depth > FORMULA_DEPTH_MAX {
+            return Err(too_deep(span));
+        }
+        Ok(Expr { form, span, depth })
+    }
+
+    fn expected(&self, what: &str) -> FormulaError {
+        let found = match &self.text[self.span()] {
+            "" => "the end of the formula".to_owned(),
+            written => format!("`{written}`"),
+        };
+        let mut error = FormulaError::new(self.span(), format!("expected {what}, found {found}"));
+        error.help = self.habit().map(str::to_owned);
+        error
+    }
+
+    /// Recognises how another language, or another country, would have written it.
+    fn habit(&self) -> Option<&'static str> {
+        let previous = self.next.checked_sub(1).map(|index| &self.tokens[index]);
+        let after_number = matches!(previous, Some((Token::Number(_), _)));
+        let after_percent =
+            previous.is_some_and(|(_, span)| self.text[span.clone()].ends_with('%'));
+        Some(match self.peek()? {
+            Token::Symbol("&&" | "&") => "write `and`",
+            Token::Symbol("||" | "|") => "write `or`",
+            Token::Symbol("!") => "write `not`",
+            Token::Symbol("=") => "compare with `==`, `<=` or `>=`",
+            Token::Symbol("^" | "**") => "write `pow(a, b)`",
+            Token::Symbol("?") => "write `if(condition, a, b)`",
+            Token::Symbol("%") => "a remainder is `mod(a, b)`",
+            Token::Number(_) if after_percent => "a remainder is `mod(a, b)`",
+            Token::Symbol("'" | "\"") => "names need no quotes inside a formula",
+            Token::Symbol(",") if after_number => "decimals take a point, as in `1.5`",
+            Token::Word(_) if after_number => super::resolve::UNITS_HELP,
+            _ => return None,
+        })
+    }
+}
+
+fn too_deep(span: Range<usize>) -> FormulaError {
+    let message = format!("this formula nests more than {FORMULA_DEPTH_MAX} operations deep");
+    FormulaError::new(span, message).with_help("name its parts with `let`")
+}

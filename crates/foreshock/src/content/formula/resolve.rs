@@ -1,0 +1,238 @@
+//! Finds what a name in a formula means.
+//!
+//! The nearest meaning wins: a `let` in the same hook, a constant, a name that the hook provides,
+//! then a `let` from the step that made the effect or object.
+
+use super::check::{Checker, Read, Typed};
+use super::lets::Binding;
+use super::parser::Word;
+use super::scope::Has;
+use crate::content::names::{self, Sectioned};
+use crate::rules::formula::{Fact, Formula, Place, Role, Type};
+use crate::rules::table::{LetId, ResourceId, StatId};
+
+pub(super) const UNITS_HELP: &str =
+    "times are in `ms`, `s` or `min`; metres and degrees are plain numbers";
+
+#[derive(Clone, Copy)]
+enum Meaning {
+    Truth(f64),
+    Role(Role),
+    Place(Place),
+    Fact(Fact, Type),
+}
+
+pub(in crate::content) struct BuiltInName {
+    pub name: &'static str,
+    meaning: Meaning,
+    needs: Has,
+    /// Where it exists, for when it is used elsewhere.
+    help: &'static str,
+}
+
+macro_rules! built_in_names {
+    ($($name:literal: $meaning:expr, $needs:expr, $help:literal;)*) => {
+        &[$(BuiltInName { name: $name, meaning: $meaning, needs: $needs, help: $help }),*]
+    };
+}
+
+pub(in crate::content) const BUILT_IN_NAMES: &[BuiltInName] = built_in_names! {
+    "true": Meaning::Truth(1.0), Has::empty(), "";
+    "false": Meaning::Truth(0.0), Has::empty(), "";
+    "self": Meaning::Role(Role::Source), Has::SELF, "`self` is for stats, resources and modifiers; steps act for `source`";
+    "source": Meaning::Role(Role::Source), Has::SOURCE, "`source` exists in steps, abilities, objects, effects and damage types";
+    "target": Meaning::Role(Role::Target), Has::TARGET, "a target comes from `aim = \"unit\"`, from `on_hit`, or from a selector such as `to = { area = 5 }`";
+    "bearer": Meaning::Role(Role::Bearer), Has::BEARER, "`bearer` exists in an effect's hooks";
+    "applier": Meaning::Role(Role::Applier), Has::BEARER, "`applier` exists in an effect's hooks";
+    "point": Meaning::Place(Place::Point), Has::PLACES, "`point` exists in steps";
+    "aim": Meaning::Place(Place::Aim), Has::PLACES, "`aim` exists in steps";
+    "amount": Meaning::Fact(Fact::Amount, Type::Number), Has::AMOUNT, "`amount` exists in a damage type and in procs on damage or healing";
+    "crit": Meaning::Fact(Fact::Crit, Type::Condition), Has::CRIT, "`crit` exists in a damage type's `formula` and in procs on damage or healing";
+    "dealt": Meaning::Fact(Fact::Dealt, Type::Number), Has::DEALT, "`dealt` exists after a `damage` step, and in `on_dealt` and `on_taken`";
+    "duration": Meaning::Fact(Fact::Duration, Type::Duration), Has::DURATION, "`duration` exists in an effect's hooks";
+    "stacks": Meaning::Fact(Fact::Stacks, Type::Number), Has::STACKS, "`stacks` exists in an effect's hooks, modifiers and `absorb`; elsewhere write `stacks(unit, effect)`";
+    "charge": Meaning::Fact(Fact::Charge, Type::Number), Has::CHARGE, "`charge` exists in an ability's hooks; pass it on with `{ let = \"charge\", value = \"charge\" }`";
+    "age": Meaning::Fact(Fact::Age, Type::Duration), Has::AGE, "`age` exists in the hooks of objects and effects";
+    "travelled": Meaning::Fact(Fact::Travelled, Type::Number), Has::OBJECT, "`travelled` exists in an object's hooks";
+    "hits": Meaning::Fact(Fact::Hits, Type::Number), Has::OBJECT, "`hits` exists in an object's hooks";
+    "index": Meaning::Fact(Fact::Index, Type::Number), Has::INDEX, "`index` exists in a step whose `to` is a selector";
+    "hit_height": Meaning::Fact(Fact::HitHeight, Type::Number), Has::HIT_HEIGHT, "`hit_height` exists in `on_hit` and in a step whose `to` is a selector";
+};
+
+fn built_in(name: &str) -> Option<&'static BuiltInName> {
+    BUILT_IN_NAMES
+        .iter()
+        .find(|known| known.name.eq_ignore_ascii_case(name))
+}
+
+enum Resolved {
+    Value(Formula, Type),
+    Role(Role),
+    Place(Place),
+}
+
+impl Checker<'_> {
+    pub(super) fn name(&mut self, word: &Word<'_>) -> Typed {
+        match self.resolve(word)? {
+            Resolved::Value(formula, found) => Some((formula, found)),
+            Resolved::Role(role) => Some((Formula::Unit(role), Type::Unit)),
+            Resolved::Place(_) => {
+                let message = format!("`{}` is a place, not a value", word.text);
+                self.fail(
+                    &word.span,
+                    message,
+                    "measure to it, as in `distance(point, target)`",
+                )
+            }
+        }
+    }
+
+    pub fn role(&mut self, word: &Word<'_>) -> Option<Role> {
+        match self.place(word)? {
+            Place::Unit(role) => Some(role),
+            _ => {
+                let message = format!("expected a unit, found the place `{}`", word.text);
+                let help = "select the units there, as in `to = { area = 5, from = \"aim\" }`";
+                self.fail(&word.span, message, help)
+            }
+        }
+    }
+
+    pub fn place(&mut self, word: &Word<'_>) -> Option<Place> {
+        match self.resolve(word)? {
+            Resolved::Role(role) => Some(Place::Unit(role)),
+            Resolved::Place(place) => Some(place),
+            Resolved::Value(formula, found) => {
+                self.convert(formula, found, Type::Unit, &word.span);
+                None
+            }
+        }
+    }
+
+    pub(super) fn field(&mut self, unit: &Word<'_>, field: &Word<'_>) -> Typed {
+        let rules = self.rules;
+        let role = self.role(unit);
+        let formula = if let Some(stat) = self.lookup::<StatId>(field) {
+            self.read(Read::Stat(stat), &field.span);
+            Formula::Stat(role?, stat)
+        } else if let Some(resource) = self.lookup::<ResourceId>(field) {
+            self.read(Read::Resource(role?, resource), &field.span);
+            Formula::Resource(role?, resource)
+        } else {
+            let known = names::all::<StatId>(rules).chain(names::all::<ResourceId>(rules));
+            let help = names::similar(field.text, known)
+                .unwrap_or_else(|| names::advice::<StatId>(rules, field.text));
+            return self.fail(
+                &field.span,
+                format!("unknown stat or resource `{}`", field.text),
+                help,
+            );
+        };
+        Some((formula, Type::Number))
+    }
+
+    pub(super) fn lookup<I: Sectioned>(&mut self, word: &Word<'_>) -> Option<I> {
+        let id = self.rules.find::<I>(word.text)?;
+        self.read(Read::Definition(I::SECTION, id.index()), &word.span);
+        Some(id)
+    }
+
+    /// Fails unless the scope has all of `needs`.
+    pub(super) fn require(&mut self, word: &Word<'_>, needs: Has, help: &str) -> Option<()> {
+        if self.scope.has.contains(needs) {
+            return Some(());
+        }
+        let is_role = needs.intersects(Has::SOURCE | Has::TARGET | Has::BEARER);
+        let is_stat = self.scope.has.contains(Has::SELF);
+        let help = if is_role && is_stat {
+            "the only unit here is `self`"
+        } else {
+            help
+        };
+        let message = format!("`{}` is not available in {}", word.text, self.scope.place);
+        self.fail(&word.span, message, help)
+    }
+
+    fn resolve(&mut self, word: &Word<'_>) -> Option<Resolved> {
+        if let Some(binding) = self.lets.local(self.scope, word.text) {
+            return self.bound(binding, word);
+        }
+        if let Some(&constant) = self.rules.constants.get(word.text) {
+            self.read(Read::Constant(word.text.into()), &word.span);
+            return constant.map(|(value, found)| Resolved::Value(Formula::Const(value), found));
+        }
+        let known = built_in(word.text);
+        if !known.is_some_and(|known| self.scope.has.contains(known.needs))
+            && let Some(id) = self.rules.find::<LetId>(word.text)
+            && let Some(binding) = self.lets.inherited(self.scope, word.text, id)
+        {
+            return self.bound(binding, word);
+        }
+        let Some(known) = known else {
+            let help = self.advice(word.text);
+            return self.fail(&word.span, format!("unknown name `{}`", word.text), help);
+        };
+        let borrows = self.scope.has.contains(Has::BORROWED_ROLES);
+        if borrows && known.needs.intersects(Has::TARGET | Has::BEARER) {
+            self.read(Read::BorrowedRole(known.needs), &word.span);
+        } else {
+            self.require(word, known.needs, known.help)?;
+        }
+        Some(match known.meaning {
+            Meaning::Truth(value) => Resolved::Value(Formula::Const(value), Type::Condition),
+            Meaning::Role(role) => Resolved::Role(role),
+            Meaning::Place(place) => Resolved::Place(place),
+            Meaning::Fact(fact, found) => Resolved::Value(Formula::Fact(fact), found),
+        })
+    }
+
+    fn bound(&mut self, binding: Binding, word: &Word<'_>) -> Option<Resolved> {
+        let found = binding.found?;
+        if binding.holder != self.scope.holder {
+            self.read(Read::Capture(binding.id, found), &word.span);
+        }
+        if let Some(reason) = binding.withheld {
+            self.read(Read::Withheld(reason), &word.span);
+        }
+        if found != Type::Unit {
+            return Some(Resolved::Value(Formula::Let(binding.id), found));
+        }
+        self.require(
+            word,
+            Has::WORLD,
+            "a modifier reads no unit but `self`: pass it a number",
+        )?;
+        Some(Resolved::Role(Role::Let(binding.id)))
+    }
+
+    fn advice(&self, name: &str) -> String {
+        let unit = if self.scope.has.contains(Has::SELF) {
+            "self"
+        } else {
+            "source"
+        };
+        let provided = BUILT_IN_NAMES
+            .iter()
+            .filter(|known| self.scope.has.contains(known.needs));
+        let here = || {
+            let lets = self.lets.visible(self.scope).map(|(name, _)| name);
+            lets.chain(provided.clone().map(|known| known.name))
+        };
+        let constants = self.rules.constants.keys().map(|name| &**name);
+        let carried = self
+            .scope
+            .holder
+            .iter()
+            .flat_map(|_| names::all::<LetId>(self.rules));
+        match names::section_of(self.rules, name) {
+            _ if name.starts_with(|first: char| first.is_ascii_digit()) => UNITS_HELP.into(),
+            _ if self.rules.find::<LetId>(name).is_some() => {
+                "a `let` is seen by the rest of its own list, and by what those steps create".into()
+            }
+            Some("stat" | "resource") => format!("say whose it is, as in `{unit}.{name}`"),
+            Some("effect" | "tag") => format!("ask who has it, as in `has({unit}, {name})`"),
+            _ => names::similar(name, here().chain(constants).chain(carried))
+                .unwrap_or_else(|| names::one_of(name, here())),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! What a formula or a step may use, which depends on where it is written.
+
+use super::lets::{BindingId, Holder};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(in crate::content) struct Has: u32 {
+        const SELF = 1;
+        const SOURCE = 1 << 1;
+        const TARGET = 1 << 2;
+        /// `bearer` and `applier`.
+        const BEARER = 1 << 3;
+        /// `point` and `aim`.
+        const PLACES = 1 << 4;
+        /// Positions and cooldowns, which change without stats being recomputed.
+        const WORLD = 1 << 5;
+        /// Dice and the host's conditions.
+        const EVENT = 1 << 6;
+        /// `is`.
+        const CAUSE = 1 << 7;
+        const AMOUNT = 1 << 8;
+        const CRIT = 1 << 9;
+        const DEALT = 1 << 10;
+        const DURATION = 1 << 11;
+        const STACKS = 1 << 12;
+        const CHARGE = 1 << 13;
+        const AGE = 1 << 14;
+        /// `travelled` and `hits`, and the steps `redirect` and `destroy`.
+        const OBJECT = 1 << 15;
+        const INDEX = 1 << 16;
+        const HIT_HEIGHT = 1 << 17;
+        /// A recipient from the `to` of an enclosing `do`.
+        const RECIPIENT = 1 << 18;
+        const SET_AMOUNT = 1 << 19;
+        const SET_DURATION = 1 << 20;
+        /// The roles are the spawning step's, and each such step must have those that are used.
+        const BORROWED_ROLES = 1 << 21;
+        /// A before-hook that other players' clients run, for its `set` and `cancel` alone.
+        const OTHERS_RUN = 1 << 22;
+        /// The hook is known to be the server's alone, so its steps need no notes of their own.
+        const UNPREDICTED = 1 << 23;
+
+        const ACTION = Self::SOURCE.bits() | Self::PLACES.bits() | Self::WORLD.bits() | Self::EVENT.bits();
+        const BEFORE = Self::SET_AMOUNT.bits() | Self::SET_DURATION.bits();
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::content) struct Scope {
+    /// The place as a message names it, such as "an ability's `on_cast`".
+    pub place: &'static str,
+    pub has: Has,
+    /// The innermost `let` written above.
+    pub lets: Option<BindingId>,
+    /// What carries `let` values here from an earlier time.
+    pub holder: Option<Holder>,
+}
+
+impl Scope {
+    pub fn new(place: &'static str, has: Has) -> Self {
+        Self {
+            place,
+            has,
+            lets: None,
+            holder: None,
+        }
+    }
+
+    pub fn held_by(mut self, holder: Holder) -> Self {
+        self.holder = Some(holder);
+        self
+    }
+
+    pub fn with(mut self, has: Has) -> Self {
+        self.has |= has;
+        self
+    }
+}

@@ -1,0 +1,91 @@
+//! Resolves `extends`, and bounds what it expands to before anything is compiled.
+
+use std::collections::BTreeMap;
+
+use super::document::{Document, rival};
+use super::fields::{Fields, expect_name};
+use super::graph;
+use super::keys::{DEFINITIONS, Form};
+use super::names::one_of;
+use super::report::Report;
+use super::tree::{Node, Value};
+use crate::limits::EXPANDED_BYTES_MAX;
+
+/// One section's definitions by name, each with the keys that it inherits.
+pub(super) type Section<'a> = BTreeMap<&'a str, Fields<'a>>;
+
+/// Every section of definitions, or `None` if they are too large once expanded.
+pub(super) fn expand<'a>(
+    document: &'a Document,
+    report: &mut Report,
+) -> Option<BTreeMap<&'static str, Section<'a>>> {
+    let mut sections = BTreeMap::new();
+    let mut bytes = 0_usize;
+    for form in DEFINITIONS {
+        let section = resolve(document, form, report);
+        for fields in section.values() {
+            let weights = fields.entries.iter().map(|(_, entry)| weight(&entry.node));
+            bytes = weights.fold(bytes, usize::saturating_add);
+            if bytes > EXPANDED_BYTES_MAX {
+                let limit = EXPANDED_BYTES_MAX >> 20;
+                let message = format!("the content expands to more than {limit} MiB");
+                let help = "each definition holds a copy of all that it `extends`";
+                report.error(fields.span, message, help);
+                return None;
+            }
+        }
+        sections.insert(form.name, section);
+    }
+    Some(sections)
+}
+
+fn resolve<'a>(document: &'a Document, form: &'static Form, report: &mut Report) -> Section<'a> {
+    let definitions = document.section(form.name);
+    let names: Vec<&str> = definitions.keys().map(|name| &**name).collect();
+    let mut all = Vec::with_capacity(names.len());
+    let mut parents = Vec::with_capacity(names.len());
+    for entry in definitions.values() {
+        let mut fields = Fields::read(form, &entry.node, report);
+        fields.span = entry.key;
+        let parent = fields.get("extends").and_then(|node| {
+            let name = expect_name(node, report)?;
+            let index = names.binary_search(&name).ok();
+            if index.is_none() {
+                let message = format!("there is no {} `{name}` to extend", form.name);
+                report.error(node.span, message, || one_of(name, names.iter().copied()));
+            }
+            Some((index?, node.span))
+        });
+        parents.push(Vec::from_iter(parent));
+        all.push(fields);
+    }
+    for child in graph::order(&parents, |index| names[index], report) {
+        let Some(&(parent, _)) = parents[child].first() else {
+            continue;
+        };
+        let own = &all[child].entries;
+        let replaced = |name| {
+            own.iter()
+                .any(|(key, _)| key.name == name || rival(key.name) == Some(name))
+        };
+        let mut inherited = all[parent].entries.clone();
+        inherited.retain(|(key, _)| !replaced(key.name));
+        all[child].entries.extend(inherited);
+    }
+    names.into_iter().zip(all).collect()
+}
+
+/// Roughly the bytes that a value takes to write, counting twice what is compiled twice.
+fn weight(node: &Node) -> usize {
+    let inside = match &node.value {
+        Value::Flag(_) | Value::Number(_) => 0,
+        Value::Text(text) => text.len(),
+        Value::List(items) => items.iter().map(weight).fold(0, usize::saturating_add),
+        Value::Table(table) => table.iter().fold(0, |sum: usize, (key, entry)| {
+            let twice = &**key == "else" && table.contains_key("spend") && table.contains_key("if");
+            let own = weight(&entry.node).saturating_mul(1 + usize::from(twice));
+            sum.saturating_add(own).saturating_add(key.len())
+        }),
+    };
+    inside.saturating_add(8)
+}

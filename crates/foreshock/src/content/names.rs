@@ -1,0 +1,105 @@
+//! What a name may be, and what to say when one is unknown.
+
+use super::diagnostic::suggest;
+use super::report::{Report, Span};
+use crate::limits::NAME_BYTES_MAX;
+use crate::rules::Rules;
+use crate::rules::table::{
+    AbilityId, DamageTypeId, Definition, EffectTypeId, ObjectTypeId, ResourceId, StatId, TagId,
+    UnitTypeId,
+};
+
+/// An id of something that has a `[SECTION.NAME]` table.
+pub(super) trait Sectioned: Definition {
+    const SECTION: &'static str;
+}
+
+macro_rules! sections {
+    ($($id:ty => $section:literal,)*) => {$(
+        impl Sectioned for $id {
+            const SECTION: &'static str = $section;
+        }
+    )*};
+}
+
+sections! {
+    StatId => "stat",
+    ResourceId => "resource",
+    TagId => "tag",
+    DamageTypeId => "damage",
+    UnitTypeId => "unit",
+    AbilityId => "ability",
+    ObjectTypeId => "object",
+    EffectTypeId => "effect",
+}
+
+pub(super) fn is_name_char(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+pub(super) fn check_name(name: &str, span: Span, report: &mut Report) -> bool {
+    if name.len() > NAME_BYTES_MAX {
+        report.error(
+            span,
+            format!("a name may be at most {NAME_BYTES_MAX} bytes long"),
+            (),
+        );
+    } else if name.is_empty() || !name.chars().all(is_name_char) {
+        let fixed = name.trim().replace(|letter| !is_name_char(letter), "_");
+        let help = (!fixed.is_empty()).then(|| format!("try `{fixed}`"));
+        let message = format!("`{name}` is not a name: names are letters, digits and `_`");
+        report.error(span, message, help);
+    } else {
+        return true;
+    }
+    false
+}
+
+pub(super) fn all<I: Definition>(rules: &Rules) -> impl Iterator<Item = &str> {
+    rules.all::<I>().map(|id| rules.name(id))
+}
+
+pub(super) fn similar<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    suggest(word, known).map(|name| format!("did you mean `{name}`?"))
+}
+
+/// The likeliest of the known words, or else a list of them.
+pub(super) fn one_of<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const LISTED: usize = 32;
+    let known: Vec<_> = known.into_iter().collect();
+    similar(word, known.iter().copied()).unwrap_or_else(|| match known.len() {
+        0 => "there are none".to_owned(),
+        1..=LISTED => format!("expected one of `{}`", known.join("`, `")),
+        _ => format!("expected one of `{}`, ...", known[..LISTED].join("`, `")),
+    })
+}
+
+pub(super) fn unknown<I: Sectioned>(name: &str) -> String {
+    let noun = I::SECTION.replace("damage", "damage type");
+    format!("unknown {noun} `{name}`")
+}
+
+/// What to do about a name that is not in its section.
+pub(super) fn advice<I: Sectioned>(rules: &Rules, name: &str) -> String {
+    similar(name, all::<I>(rules)).unwrap_or_else(|| {
+        let define = format!("define it with `[{}.{name}]`", I::SECTION);
+        match section_of(rules, name) {
+            Some(other) => format!("there is only `[{other}.{name}]`; {define}"),
+            None => define,
+        }
+    })
+}
+
+pub(super) fn section_of(rules: &Rules, name: &str) -> Option<&'static str> {
+    fn within<I: Sectioned>(rules: &Rules, name: &str) -> Option<&'static str> {
+        rules.find::<I>(name).map(|_| I::SECTION)
+    }
+    within::<StatId>(rules, name)
+        .or(within::<ResourceId>(rules, name))
+        .or(within::<EffectTypeId>(rules, name))
+        .or(within::<TagId>(rules, name))
+        .or(within::<DamageTypeId>(rules, name))
+        .or(within::<ObjectTypeId>(rules, name))
+        .or(within::<AbilityId>(rules, name))
+        .or(within::<UnitTypeId>(rules, name))
+}
