@@ -336,7 +336,8 @@ impl Cx<'_> {
 
     fn queue(&mut self, hook: Hook, cast: &Cast, frame: &Frame) {
         if hook == Hook::Cast || !hook.steps(&self.rules.abilities[cast.ability]).is_empty() {
-            self.scratch.beats.push(Beat::new(hook, cast, frame));
+            let beat = Beat::new(hook, cast, frame, self.stage.rate);
+            self.scratch.beats.push(beat);
         }
     }
 
@@ -368,7 +369,7 @@ impl Cx<'_> {
         let frame = parent.adopts(self.frame_at(seat, &cast, parent.time));
         self.free(seat, parent.time);
         for hook in [Hook::Interrupt, Hook::End] {
-            self.run_beat(&Beat::new(hook, &cast, &frame));
+            self.run_beat(&Beat::new(hook, &cast, &frame, self.stage.rate));
         }
     }
 
@@ -422,7 +423,7 @@ impl Hook {
 }
 
 impl Beat {
-    fn new(hook: Hook, cast: &Cast, frame: &Frame) -> Self {
+    fn new(hook: Hook, cast: &Cast, frame: &Frame, rate: Rate) -> Self {
         let pulse = if hook == Hook::Pulse { cast.pulses } else { 0 };
         let which = u64::from(pulse) << 8 | hook as u64;
         let mut frame = Frame {
@@ -431,6 +432,7 @@ impl Beat {
             ..*frame
         };
         frame.facts[Fact::Charge] = cast.charge_at(frame.time);
+        frame.facts[Fact::Age] = rate.seconds(frame.time - cast.started).max(0.0);
         Self {
             hook,
             ability: cast.ability,

@@ -52,7 +52,7 @@ pub(in crate::content) const BUILT_IN_NAMES: &[BuiltInName] = built_in_names! {
     "duration": Meaning::Fact(Fact::Duration, Type::Duration), Has::DURATION, "`duration` exists in an effect's hooks";
     "stacks": Meaning::Fact(Fact::Stacks, Type::Number), Has::STACKS, "`stacks` exists in an effect's hooks, modifiers and `absorb`; elsewhere write `stacks(unit, effect)`";
     "charge": Meaning::Fact(Fact::Charge, Type::Number), Has::CHARGE, "`charge` exists in an ability's hooks; pass it on with `{ let = \"charge\", value = \"charge\" }`";
-    "age": Meaning::Fact(Fact::Age, Type::Duration), Has::AGE, "`age` exists in the hooks of objects and effects";
+    "age": Meaning::Fact(Fact::Age, Type::Duration), Has::AGE, "`age` exists in the hooks of abilities, objects and effects";
     "travelled": Meaning::Fact(Fact::Travelled, Type::Number), Has::OBJECT, "`travelled` exists in an object's hooks";
     "hits": Meaning::Fact(Fact::Hits, Type::Number), Has::OBJECT, "`hits` exists in an object's hooks";
     "index": Meaning::Fact(Fact::Index, Type::Number), Has::INDEX, "`index` exists in a step whose `to` is a selector";
