@@ -33,6 +33,9 @@ pub struct Spawn {
     pub resources: Vec<(ResourceId, f64)>,
     /// Effects besides its passives. It is their applier.
     pub effects: Vec<EffectTypeId>,
+    /// For a countdown before a round: the tick at which it starts to regenerate. Its effects wait
+    /// for that too, if any of them expires, pulses or has `on_apply`.
+    pub starts_at: u64,
 }
 
 impl Spawn {
@@ -46,6 +49,7 @@ impl Spawn {
             stats: Vec::new(),
             resources: Vec::new(),
             effects: Vec::new(),
+            starts_at: 0,
         }
     }
 
@@ -145,6 +149,21 @@ pub(crate) enum Order {
     Drive(Driver),
     /// The content has changed under the unit.
     Adapt,
+}
+
+impl Order {
+    pub fn is_due(&self, rules: &Rules, tick: u64) -> bool {
+        let Self::Arrive(spawn) = self else {
+            return true;
+        };
+        let passives = &rules.units[spawn.unit_type].effects;
+        let mut effects = passives.iter().chain(&spawn.effects);
+        tick >= spawn.starts_at
+            || effects.all(|effect| {
+                let def = &rules.effects[*effect];
+                def.duration.is_none() && def.every.is_none() && def.on_apply.is_empty()
+            })
+    }
 }
 
 fn known<I: Definition>(rules: &Rules, id: I) -> Result<(), CommandError> {

@@ -62,6 +62,10 @@ impl Cx<'_> {
                 self.now(),
             );
         }
+        let wait = (Time::of_tick(spawn.starts_at) - self.now()).max(Time::ZERO);
+        for pool in &mut self.unit_mut(seat).pools {
+            pool.regen_from += wait;
+        }
     }
 
     /// Applies those that it lacks.

@@ -21,6 +21,8 @@ mod nearby;
 pub(crate) mod object;
 mod press;
 mod procs;
+mod query;
+mod reach;
 mod reader;
 pub(crate) mod refusal;
 pub(crate) mod reload;
@@ -148,7 +150,7 @@ impl World {
 
     pub(crate) fn step_with(&mut self, hooks: &mut dyn Hooks) {
         self.state.tick += 1;
-        let scratch = &mut self.scratch;
+        let (tick, scratch) = (self.state.tick, &mut self.scratch);
         scratch.events.clear();
         scratch.stride = 0.0;
         scratch.tick_budget = TICK_STEPS_MAX + 64 * self.state.units.len() as u32;
@@ -161,7 +163,8 @@ impl World {
             scratch,
             predicting: self.predicting,
         };
-        for (unit, order) in self.orders.drain(..) {
+        let due = |(_, order): &mut (UnitId, Order)| order.is_due(&self.rules, tick);
+        for (unit, order) in self.orders.extract_if(.., due) {
             cx.obey(unit, &order);
         }
         for (unit, stamped) in self.inputs.drain(..) {

@@ -212,6 +212,9 @@ pub struct AbilityView {
     pub aim: Aim,
     /// Its `range`.
     pub range: Option<f32>,
+    /// How near an enemy must be for it to matter: its `range`, or else its longest ray, cone,
+    /// area or flight. `None` if its definition does not show that.
+    pub reach: Option<f32>,
     /// Whether it can be aimed at an ally.
     pub targets_allies: bool,
     /// Whether it can be aimed at an enemy.
@@ -453,9 +456,11 @@ impl<'a> UnitView<'a> {
             channel.map(|it| cast_time + it.map_or(Time::NEVER, |it| rate.span(eval(it))));
         let max_charges = (eval(&def.charges) + 0.5).max(1.0) as u32;
         let spent = unit.slot(id).map_or(0, |slot| slot.at(frame.time).spent);
+        let range = def.range.as_ref().map(|range| eval(range) as f32);
         Some(AbilityView {
             aim: def.aim,
-            range: def.range.as_ref().map(|range| eval(range) as f32),
+            range,
+            reach: range.or_else(|| def.reach(read.rules)),
             targets_allies: matches!(def.who, Who::Allies | Who::All),
             targets_enemies: matches!(def.who, Who::Enemies | Who::All),
             repeats: def.repeat,

@@ -1,0 +1,24 @@
+//! Answers a [`Query`] about a world.
+
+use super::World;
+use super::frame::{Credit, Frame, Scope};
+use super::ids::{Path, Team, UnitId};
+use crate::content::Query;
+use crate::event::Stream;
+use crate::rules::table::LetId;
+
+impl World {
+    /// The value of a query that was compiled for this world's rules, with `units` in the order of
+    /// its names. True is 1, a duration is in seconds, and a unit that has left reads as 0.
+    pub fn evaluate(&self, query: &Query, units: &[UnitId]) -> f64 {
+        let bind = |(index, unit): (u16, &UnitId)| (LetId(index), Some(unit.to_bits().into()));
+        let lets: Vec<_> = (0..=u16::MAX).zip(units).map(bind).collect();
+        let mut read = self.read();
+        read.locals.lets = &lets;
+        let nobody = Credit::new(UnitId::UNKNOWN, Team::default());
+        let frame = Frame::new(nobody, Path::default(), self.state.now());
+        let rng = Stream::new(frame.path.rng());
+        let value = read.eval(&query.formula, &Scope::of(&frame, &rng));
+        value.unwrap_or(0.0)
+    }
+}
