@@ -1,0 +1,43 @@
+//! The ways in which a command can fail, and the exit status of each.
+
+use std::io;
+use std::process::ExitCode;
+
+use anstream::eprintln;
+use foreshock::content::Diagnostics;
+use foreshock_lab::SetupError;
+
+use crate::style::BAD;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// An expectation or invariant failed, and the output says which.
+    #[error("a check failed")]
+    Check,
+    /// Problems in the user's files or overrides.
+    #[error(transparent)]
+    Content(#[from] Diagnostics),
+    /// Any other bad input.
+    #[error("{0}")]
+    Input(String),
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error("cannot write the results: {0}")]
+    Output(#[from] io::Error),
+}
+
+impl Failure {
+    /// Tells the user, and returns the exit status.
+    pub fn report(self) -> ExitCode {
+        match self {
+            Self::Check => return ExitCode::from(1),
+            // The reader has seen enough, as with `| head`. Shells give 141 for that.
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::from(141);
+            }
+            Self::Content(problems) => eprintln!("{problems}"),
+            other => eprintln!("{BAD}error{BAD:#}: {other}"),
+        }
+        ExitCode::from(2)
+    }
+}

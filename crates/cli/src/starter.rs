@@ -1,0 +1,47 @@
+//! The starter pack and its scenarios, built into the binary.
+
+use std::path::Path;
+
+use foreshock::content::{Diagnostics, Pack};
+use foreshock_lab::{Loader, Scenario, is_scenario};
+use rust_embed::Embed;
+
+#[derive(Embed)]
+#[folder = "starter"]
+struct Folder;
+
+/// The path and text of every file, scenarios and tests included.
+pub fn files() -> impl Iterator<Item = (String, String)> {
+    Folder::iter().filter_map(|path| {
+        let text = String::from_utf8_lossy(&Folder::get(&path)?.data).into_owned();
+        Some((path.into_owned(), text))
+    })
+}
+
+/// The pack that `pack = "starter"` stands for.
+pub fn pack() -> Pack {
+    let mut pack = Pack::new();
+    for (path, text) in files().filter(|(path, _)| path.ends_with(".toml")) {
+        if !is_scenario(&text) {
+            pack.add_file(format!("starter/{path}"), text);
+        }
+    }
+    pack
+}
+
+/// The scenario at `path`, or without one the built-in scenario in the file named `fallback`.
+pub fn scenario(
+    loader: Loader,
+    path: Option<&Path>,
+    fallback: &str,
+) -> Result<Scenario, Diagnostics> {
+    if let Some(path) = path {
+        return loader.read(path);
+    }
+    let (name, text) = files()
+        .find(|(name, _)| name == fallback)
+        .unwrap_or_default();
+    loader
+        .with_pack(pack())
+        .parse(&Path::new("starter").join(name), &text)
+}

@@ -1,0 +1,102 @@
+//! Plays a unit's `[[input]]` tables.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+use foreshock::{AbilityId, Controls, UnitId, View};
+
+use crate::Timeline;
+use crate::scenario::{Line, Mark};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Script {
+    timeline: Timeline,
+    /// Each line, with the unit that it aims at.
+    lines: Vec<(Line, Option<UnitId>)>,
+    /// The tick, line and repeat of what is next on each line.
+    agenda: BinaryHeap<Reverse<(u64, usize, u32)>>,
+    /// The line and repeat of presses that are due. An input carries one press, so they take turns,
+    /// each with its own aim.
+    presses: VecDeque<(usize, u32)>,
+    releases: Vec<(AbilityId, u64)>,
+    following: Option<UnitId>,
+}
+
+impl Script {
+    /// `unit_of` gives the unit of a group that a line aims at.
+    pub fn new(lines: &[Line], timeline: Timeline, unit_of: impl Fn(usize) -> UnitId) -> Self {
+        let target = |line: &Line| match line.aim {
+            Some(Mark::Group(group)) => Some(unit_of(group)),
+            _ => None,
+        };
+        let first = |(index, line): (_, &Line)| Reverse((timeline.tick_at(line.time), index, 0));
+        Self {
+            timeline,
+            lines: lines
+                .iter()
+                .map(|line| (line.clone(), target(line)))
+                .collect(),
+            agenda: lines.iter().enumerate().map(first).collect(),
+            presses: VecDeque::new(),
+            releases: Vec::new(),
+            following: None,
+        }
+    }
+
+    pub fn drive(&mut self, view: &View, tick: u64, controls: &mut Controls) {
+        for (ability, _) in self.releases.extract_if(.., |release| release.1 <= tick) {
+            controls.release(ability);
+        }
+        while let Some(&Reverse((due, index, repeat))) = self.agenda.peek()
+            && due <= tick
+        {
+            self.agenda.pop();
+            let line = &self.lines[index].0;
+            if let Some(movement) = line.movement.filter(|_| repeat == 0) {
+                controls.movement = movement;
+            }
+            match line.press {
+                Some(_) => self.presses.push_back((index, repeat)),
+                None => self.aim(index, controls),
+            }
+        }
+        if let Some((index, repeat)) = self.presses.pop_front() {
+            self.aim(index, controls);
+            self.press(view, index, repeat, controls);
+        }
+        if let Some(unit) = self.following.and_then(|unit| view.unit(unit)) {
+            controls.aim = Some(unit.centre());
+        }
+    }
+
+    fn aim(&mut self, index: usize, controls: &mut Controls) {
+        let (line, target) = &self.lines[index];
+        if let Some(mark) = line.aim {
+            (self.following, controls.target) = (*target, *target);
+            if let Mark::Point(point) = mark {
+                controls.aim = Some(point);
+            }
+        }
+    }
+
+    fn press(&mut self, view: &View, index: usize, repeat: u32, controls: &mut Controls) {
+        let line = &self.lines[index].0;
+        let Some(press) = &line.press else { return };
+        let time = line.time + press.every * repeat;
+        if repeat + 1 < press.times {
+            let next = self.timeline.tick_at(time + press.every);
+            self.agenda.push(Reverse((next, index, repeat + 1)));
+        }
+        // A reload may have taken the ability away.
+        let Some(ability) = view.rules().find(&press.ability) else {
+            return;
+        };
+        self.releases.retain(|release| release.0 != ability);
+        if press.hold.is_zero() {
+            controls.tap(ability);
+        } else {
+            controls.press(ability);
+            (self.releases).push((ability, self.timeline.tick_at(time + press.hold)));
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Builds a scenario's world, and runs it with no network.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use foreshock::rng::DeterministicRng;
+use foreshock::{
+    CommandError, Definition, Rules, Settings, SettingsError, Spawn, Team, UnitId, Vec3, World,
+};
+
+use crate::drive::Script;
+use crate::{Crew, Driver, Group, Scenario, Timeline};
+
+/// Where there is no arena, scattered units get a square of this side each.
+const ROOM: f32 = 8.0;
+/// Tries at a spot outside every wall, before a unit is left inside one.
+const SCATTER_TRIES: usize = 64;
+
+/// Why a scenario's world could not be built.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SetupError {
+    /// The engine refused the settings.
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    /// The engine refused a unit.
+    #[error(transparent)]
+    Spawn(#[from] CommandError),
+    /// A group names something that the rules in force do not define.
+    #[error("the rules do not define `{0}`")]
+    Unknown(String),
+}
+
+/// Which units of a world came from which `[[spawn]]`.
+#[derive(Clone, Debug)]
+pub struct Roster {
+    groups: Vec<Vec<UnitId>>,
+    seed: u64,
+    timeline: Timeline,
+    rng: DeterministicRng,
+    area: [f32; 2],
+    /// The highest team so far.
+    last_team: u32,
+}
+
+impl Roster {
+    /// Where the match lies among the world's ticks.
+    pub fn timeline(&self) -> Timeline {
+        self.timeline
+    }
+
+    /// The units of the scenario's group with this index.
+    pub fn units(&self, group: usize) -> &[UnitId] {
+        self.groups.get(group).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every unit with its group, in the order of the file.
+    pub fn members<'a>(
+        &'a self,
+        scenario: &'a Scenario,
+    ) -> impl Iterator<Item = (UnitId, &'a Group)> {
+        let groups = self.groups.iter().zip(&scenario.groups);
+        groups.flat_map(|(units, group)| units.iter().map(move |&unit| (unit, group)))
+    }
+
+    /// Adds one unit like those of `group`, as for a player who joins late.
+    pub fn spawn(&mut self, world: &mut World, group: &Group) -> Result<UnitId, SetupError> {
+        let team = group.team.unwrap_or(self.last_team + 1);
+        self.last_team = self.last_team.max(team);
+        let at = group.at.unwrap_or_else(|| self.scatter(world));
+        let rules = world.rules();
+        let mut spawn = Spawn::new(find(rules, &group.unit)?, Team(team), at);
+        spawn.starts_at = self.timeline.start;
+        spawn.stats = find_values(rules, &group.stats)?;
+        spawn.resources = find_values(rules, &group.resources)?;
+        for effect in &group.effects {
+            spawn.effects.push(find(rules, effect)?);
+        }
+        Ok(world.spawn(spawn)?)
+    }
+
+    /// The bot and script of a unit in `group`.
+    pub fn driver(&self, unit: UnitId, group: &Group) -> Driver {
+        let seed = crate::subseed(self.seed, "unit", unit.to_bits().into());
+        let script = (!group.script.is_empty())
+            .then(|| Script::new(&group.script, self.timeline, |group| self.groups[group][0]));
+        Driver::new(group.bot, seed, self.timeline).with_script(script)
+    }
+
+    fn scatter(&mut self, world: &World) -> Vec3 {
+        let mut spot = [0.0; 2];
+        for _ in 0..SCATTER_TRIES {
+            spot = self
+                .area
+                .map(|side| (side - 2.0).max(0.0) * (self.rng.float() - 0.5));
+            let [x, z] = spot;
+            let mut walls = world.settings().walls.iter();
+            if !walls.any(|wall| {
+                (wall.min.x - 1.0..wall.max.x + 1.0).contains(&x)
+                    && (wall.min.z - 1.0..wall.max.z + 1.0).contains(&z)
+            }) {
+                break;
+            }
+        }
+        Vec3::new(spot[0], 0.0, spot[1])
+    }
+}
+
+fn find<I: Definition>(rules: &Rules, name: &str) -> Result<I, SetupError> {
+    (rules.find(name)).ok_or_else(|| SetupError::Unknown(name.to_owned()))
+}
+
+fn find_values<I: Definition>(
+    rules: &Rules,
+    values: &[(String, f64)],
+) -> Result<Vec<(I, f64)>, SetupError> {
+    let values = values.iter();
+    values
+        .map(|(name, value)| Ok((find(rules, name)?, *value)))
+        .collect()
+}
+
+/// A scenario's world, with its units in place and no tick run.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Stage {
+    /// The world.
+    pub world: World,
+    /// Who is who in it.
+    pub roster: Roster,
+    /// The drivers of its units.
+    pub crew: Crew,
+}
+
+impl Stage {
+    /// A stage with no network, where players' bots and scripts run on the server too.
+    pub fn offline(scenario: &Scenario) -> Result<Self, SetupError> {
+        let mut stage = Self::hosted(scenario, Duration::ZERO)?;
+        for (unit, group) in stage.roster.members(scenario).filter(|m| m.1.player) {
+            stage.crew.add(unit, stage.roster.driver(unit, group));
+        }
+        Ok(stage)
+    }
+
+    /// A stage whose players are left to clients, and whose time 0 comes after `warm_up`.
+    pub fn hosted(scenario: &Scenario, warm_up: Duration) -> Result<Self, SetupError> {
+        let mut settings = scenario.settings.clone();
+        settings.secret = Settings::seeded(scenario.seed).secret;
+        let (rate, size) = (settings.tick_rate, settings.size);
+        let mut world = World::new(Arc::clone(&scenario.rules), settings)?;
+        let start = world.tick() + 1 + crate::time::ticks(warm_up, rate);
+        let count: usize = scenario.groups.iter().map(|group| group.count).sum();
+        let teams = scenario.groups.iter().filter_map(|group| group.team);
+        let mut roster = Roster {
+            groups: Vec::new(),
+            seed: scenario.seed,
+            timeline: Timeline::new(rate, start, scenario.duration),
+            rng: crate::stream(scenario.seed, "scatter", 0),
+            area: size.unwrap_or([ROOM * (count as f32).sqrt(); 2]),
+            last_team: teams.max().unwrap_or(0),
+        };
+        for group in &scenario.groups {
+            let units = (0..group.count).map(|_| roster.spawn(&mut world, group));
+            let units = units.collect::<Result<_, _>>()?;
+            roster.groups.push(units);
+        }
+        let mut crew = Crew::new(scenario.seed, roster.timeline);
+        for (unit, group) in roster.members(scenario).filter(|m| !m.1.player) {
+            crew.add(unit, roster.driver(unit, group));
+        }
+        Ok(Self {
+            world,
+            roster,
+            crew,
+        })
+    }
+
+    /// Runs one tick, or returns false if the match is over. Read `world.events()` afterwards.
+    pub fn step(&mut self) -> bool {
+        let running = self.world.tick() < self.roster.timeline.end;
+        if running {
+            self.crew.drive(&mut self.world);
+            self.world.step(&mut ());
+        }
+        running
+    }
+}
