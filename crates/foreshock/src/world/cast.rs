@@ -94,12 +94,10 @@ impl Cx<'_> {
             if casters.is_empty() {
                 break;
             }
-            for index in 0..self.scratch.beats.len() {
-                let beat = self.scratch.beats[index];
+            while let Some(beat) = self.scratch.beats.pop_front() {
                 self.begin_chain();
                 self.run_beat(&beat);
             }
-            self.scratch.beats.clear();
         }
         casters.drain(..).for_each(|seat| self.tidy_presses(seat));
         self.scratch.casters = casters;
@@ -337,7 +335,7 @@ impl Cx<'_> {
     fn queue(&mut self, hook: Hook, cast: &Cast, frame: &Frame) {
         if hook == Hook::Cast || !hook.steps(&self.rules.abilities[cast.ability]).is_empty() {
             let beat = Beat::new(hook, cast, frame, self.stage.rate);
-            self.scratch.beats.push(beat);
+            self.scratch.beats.push_back(beat);
         }
     }
 
@@ -368,6 +366,12 @@ impl Cx<'_> {
         };
         let frame = parent.adopts(self.frame_at(seat, &cast, parent.time));
         self.free(seat, parent.time);
+        // Hooks that it has yet to run in this round come first: `on_end` may undo what they do.
+        let is_its = |beat: &Beat| beat.frame.credit.source == frame.credit.source;
+        if self.scratch.beats.iter().any(is_its) {
+            self.queue(Hook::Interrupt, &cast, &frame);
+            return self.queue(Hook::End, &cast, &frame);
+        }
         for hook in [Hook::Interrupt, Hook::End] {
             self.run_beat(&Beat::new(hook, &cast, &frame, self.stage.rate));
         }

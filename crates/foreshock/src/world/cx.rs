@@ -1,5 +1,7 @@
 //! A world in the middle of a step.
 
+use std::collections::VecDeque;
+
 use super::cast::Beat;
 use super::events::Event;
 use super::frame::{Binding, Captures, Credit, Frame, Marks, Selected};
@@ -27,7 +29,7 @@ pub(crate) struct Scratch {
     pub awake: Vec<Seat>,
     pub due: Vec<(UnitId, Seat)>,
     pub casters: Vec<Seat>,
-    pub beats: Vec<Beat>,
+    pub beats: VecDeque<Beat>,
     pub targets: Vec<Selected>,
     pub seats: Vec<Seat>,
     pub candidates: Vec<Candidate>,
