@@ -9,7 +9,7 @@ use super::unit::{Driver, Unit};
 use crate::event::Stream;
 use crate::rules::Rules;
 use crate::rules::defs::{AbilityDef, Aim, Moving};
-use crate::rules::formula::Formula;
+use crate::rules::formula::{Formula, Role};
 use crate::rules::step::{Step, Verb};
 use crate::rules::table::{AbilityId, ResourceId};
 
@@ -77,11 +77,21 @@ impl AbilityDef {
         self.moving == Moving::Cancel && !instant && movement != [0.0; 2]
     }
 
-    /// Only such an ability can be aimed at the dead.
-    fn revives(&self, rules: &Rules) -> bool {
-        [&self.on_start, &self.on_cast, &self.on_pulse, &self.on_end]
-            .into_iter()
-            .any(|steps| revives(rules, steps))
+    /// Whether it can be aimed at the dead: it revives, or leaves the question to its `requires`.
+    fn takes_the_dead(&self, rules: &Rules) -> bool {
+        let hooks = [&self.on_start, &self.on_cast, &self.on_pulse, &self.on_end];
+        self.requires.as_ref().is_some_and(asks_if_alive)
+            || hooks.into_iter().any(|steps| revives(rules, steps))
+    }
+}
+
+fn asks_if_alive(condition: &Formula) -> bool {
+    match condition {
+        Formula::Alive(role) => *role == Role::Target,
+        Formula::Unary(_, operand) => asks_if_alive(operand),
+        Formula::Binary(_, operands) => operands.iter().any(asks_if_alive),
+        Formula::If(operands) => operands.iter().any(asks_if_alive),
+        _ => false,
     }
 }
 
@@ -163,7 +173,7 @@ impl Reader<'_> {
         target.is_among(def.who, unit.team)
             && !target.is_hidden_from(unit.team)
             && (unit.driver != Driver::Player || apart <= self.stage.settings.interest)
-            && (target.is_alive() || def.revives(self.rules))
+            && (target.is_alive() || def.takes_the_dead(self.rules))
     }
 
     /// What is checked both at the start and at completion.
