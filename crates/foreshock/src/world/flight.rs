@@ -77,6 +77,16 @@ impl Cx<'_> {
                 self.fly(index);
             }
         }
+        // A barrier ends last, so that it still meets what reached it earlier in the tick.
+        for place in 0..self.scratch.interceptors.len() {
+            let index = self.scratch.interceptors[place] as usize;
+            let object = &self.state.objects[index];
+            let expires = object.expires;
+            if !object.inert && expires <= self.now() {
+                self.begin_chain();
+                self.end_flight(index, expires);
+            }
+        }
     }
 
     fn fly(&mut self, index: usize) {
@@ -94,16 +104,19 @@ impl Cx<'_> {
         }
         for _ in 0..ROUNDS_PER_TICK_MAX {
             let object = &self.state.objects[index];
-            let until = now.min(object.expires).min(object.next_pulse);
+            // A leg meets each unit once, so none may be longer than the wait for a rehit.
+            let end = now.min(object.expires);
+            let until = end.min(object.next_pulse).min(object.swept + object.rehit);
             let clear = self.sweep(index, until.max(object.swept), viewpoint);
             let object = &mut self.state.objects[index];
             if object.ended {
                 return;
             }
-            if clear && object.next_pulse > until {
+            let pulses = object.next_pulse <= until;
+            if clear && !pulses && until == end {
                 break;
             }
-            if clear {
+            if clear && pulses {
                 object.next_pulse += object.every;
                 object.pulses = object.pulses.wrapping_add(1);
                 let path = object.path.turn(Turn::Pulse, object.pulses);
@@ -113,7 +126,10 @@ impl Cx<'_> {
         let (object, rate) = (&mut self.state.objects[index], self.stage.rate);
         if object.expires <= now {
             let expires = object.expires;
-            return self.end_flight(index, expires);
+            if def.intercepts.is_none() {
+                self.end_flight(index, expires);
+            }
+            return;
         }
         if object.course.gravity != 0.0 {
             // `travelled` follows the arc only if the course restarts along it.
@@ -327,10 +343,10 @@ impl Cx<'_> {
             };
             let (from, to) = (leg.from - centre(leg.start), leg.to - centre(leg.end));
             let radius = object.volume.reach();
-            Some(Meeting {
-                fraction: barrier
-                    .volume
-                    .sweep_sphere(barrier.heading, from, to, radius)?,
+            let volume = barrier.volume;
+            let fraction = volume.sweep_sphere(barrier.heading, from, to, radius)?;
+            (leg.time_at(fraction) <= barrier.expires).then_some(Meeting {
+                fraction,
                 with: barrier.serial.wrapping_add(1 << 32),
                 other: Other::Interceptor(*other as usize),
             })
