@@ -19,13 +19,18 @@ pub use rules::table::{
     StatId, TagId, UnitTypeId,
 };
 pub use space::{Contact, Scenery, Vec3, Wall};
+#[cfg(feature = "mesh")]
+pub use space::{Mesh, MeshError};
 pub use world::World;
 pub use world::command::{Command, CommandError, Spawn};
 pub use world::events::{Cue, Event, Hit, Overrun};
+pub use world::handlers::{Argument, Arguments, Handlers, HandlersError};
 pub use world::hooks::{Call, Deeds, Hooks, Motion};
 pub use world::ids::{CueId, EffectId, ObjectId, Team, UnitId};
 pub use world::input::{Controls, Held, Input};
+pub use world::preview::Preview;
 pub use world::refusal::Refusal;
 pub use world::reload::ReloadError;
+pub use world::saved::{SavedUnit, SavedUnitError};
 pub use world::settings::{Settings, SettingsError};
 pub use world::view::{AbilityView, CastView, EffectView, ObjectView, UnitView, View};

@@ -38,6 +38,11 @@ pub const EXTENT_MAX: f32 = 65_000.0;
 pub const TICK_RATE_MAX: u32 = 240;
 /// Walls in one world. More are refused.
 pub const WALLS_MAX: usize = 65_536;
+/// Seconds of a cast and its effects that a preview adds up. What comes later is not counted.
+pub const PREVIEW_SECONDS_MAX: u64 = 60;
+/// Bytes of one saved unit: several times what a unit with every effect slot full needs. A longer
+/// one is refused.
+pub const SAVED_UNIT_BYTES_MAX: usize = 4 << 20;
 
 /// Bytes in one datagram, which leaves a transport room inside the smallest usual MTU. A longer
 /// one is dropped.

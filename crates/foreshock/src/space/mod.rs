@@ -4,6 +4,8 @@
 //! because only `+ - * /`, `sqrt` and `libm` are used.
 
 mod grid;
+#[cfg(feature = "mesh")]
+mod mesh;
 mod motion;
 mod scenery;
 mod shape;
@@ -14,6 +16,8 @@ mod walls;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "mesh")]
+pub use mesh::{Mesh, MeshError};
 pub use scenery::{Contact, Scenery};
 pub use vector::Vec3;
 pub use wall::Wall;

@@ -3,6 +3,7 @@
 use super::cx::Cx;
 use super::frame::{Credit, Frame, Scope};
 use super::ids::{Team, UnitId};
+use super::saved::SavedUnit;
 use super::state::Seat;
 use super::time::Quantity;
 use super::unit::{Driver, Unit};
@@ -109,6 +110,10 @@ pub enum Command {
     Teleport(Vec3),
     /// Sets where it respawns.
     SetHome(Vec3),
+    /// Replaces its cooldowns, resources and effects with those that
+    /// [`World::export`](crate::World::export) saved, and interrupts its cast. No effect's steps run.
+    /// Whatever the present rules have no name for is left out.
+    Import(SavedUnit),
     /// Runs the `on_event` hooks of its effects.
     Fire {
         /// One of the `events` in `[host]`.
@@ -193,7 +198,7 @@ fn host_event(rules: &Rules, name: &str) -> Result<HostId, CommandError> {
 impl Command {
     pub(crate) fn check(&self, rules: &Rules) -> Result<(), CommandError> {
         match self {
-            Self::Remove | Self::Unpose => Ok(()),
+            Self::Remove | Self::Unpose | Self::Import(_) => Ok(()),
             Self::SetStat(stat, value) => {
                 known(rules, *stat).and(finite_number(value.unwrap_or(0.0)))
             }
@@ -292,6 +297,7 @@ impl Cx<'_> {
                 (unit.position, unit.posed) = (position, true);
                 unit.facing = Vec3::from_yaw(facing_degrees.to_radians());
             }
+            Command::Import(saved) => self.import(seat, saved),
             Command::Unpose => self.unit_mut(seat).posed = false,
             Command::Teleport(feet) => self.leap(seat, *feet),
             Command::SetHome(feet) => self.unit_mut(seat).home = feet.bounded(),
@@ -309,7 +315,7 @@ impl Cx<'_> {
         self.within_hook(frame, [], |cx| body(cx, &Scope::of(frame, &rng)));
     }
 
-    fn set_resource(&mut self, seat: Seat, resource: ResourceId, amount: f64) {
+    pub fn set_resource(&mut self, seat: Seat, resource: ResourceId, amount: f64) {
         let value = self.stage.rate.quantity(amount);
         if resource != ResourceId::HEALTH || self.unit(seat).is_alive() {
             self.set_pool(seat, resource, value, self.now());

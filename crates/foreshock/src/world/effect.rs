@@ -312,7 +312,7 @@ impl Cx<'_> {
             }
             let taken = stacks.min(effect.stacks.into());
             stacks -= taken;
-            if taken == effect.stacks.into() {
+            if taken == u32::from(effect.stacks) {
                 cx.end_effect(seat, index, false, parent);
             } else {
                 effect.stacks -= taken as u16;

@@ -76,11 +76,17 @@ impl Reader<'_> {
             Formula::Select(x) => eval(&x[1 + (eval(&x[0])? as usize).min(x.len() - 2)]),
             Formula::Roll(dice, x) => {
                 let (a, b) = (eval(&x[0])?.round(), eval(&x[1])?.round());
-                self.draw(*dice, scope, |rng| roll(rng, a.min(b), a.max(b)))
+                match self.stage.rehearsal {
+                    Some(luck) => Some(luck.roll(a.min(b), a.max(b))),
+                    None => self.draw(*dice, scope, |rng| roll(rng, a.min(b), a.max(b))),
+                }
             }
             Formula::Chance(dice, odds) => {
                 let odds = eval(odds)?;
-                self.draw(*dice, scope, |rng| (rng.double() < odds).into())
+                match self.stage.rehearsal {
+                    Some(luck) => Some(luck.chance(odds, frame.foreign).into()),
+                    None => self.draw(*dice, scope, |rng| (rng.double() < odds).into()),
+                }
             }
             Formula::HasEffect(role, effect) => test(role, &|unit| unit.stacks(*effect) > 0),
             Formula::HasTag(role, tag) => test(role, &|unit| unit.tags(rules).any(|t| t == *tag)),

@@ -11,7 +11,7 @@ use crate::ledger::Kind;
 use crate::rules::formula::{Formula, Place, finite};
 use crate::rules::step::TagList;
 use crate::rules::table::{DamageTypeId, EffectTypeId, HostId, ResourceId};
-use crate::space::{Capsule, Scenery, Vec3, advance, slide};
+use crate::space::{Capsule, Contact, Scenery, Vec3, advance, slide};
 
 /// A game's part in a step. `()` has none.
 ///
@@ -86,6 +86,15 @@ impl Motion<'_> {
         if self.walk != Vec3::ZERO {
             self.position = slide(self.scenery, self.capsule(), self.walk);
         }
+    }
+
+    /// Moves it until just short of the first scenery in the way, and returns what that was. With
+    /// this, a mover can jump and fall.
+    pub fn advance(&mut self, displacement: Vec3) -> Option<Contact> {
+        let (body, to) = (self.capsule(), self.position + displacement);
+        let contact = (self.scenery).cast_capsule(body.feet, to, body.radius, body.height);
+        self.position = contact.map_or(to, |_| advance(self.scenery, body, displacement));
+        contact
     }
 
     fn capsule(&self) -> Capsule {
@@ -166,6 +175,7 @@ impl<'a> Call<'a> {
     }
 
     /// The world as the step sees it: for a player's step, with others where that player saw them.
+    /// In an action it has no hooks, and so knows only the walls in the settings.
     pub fn view(&self) -> View<'a> {
         View::from_step(self.read, self.scope.frame.viewpoint)
     }

@@ -206,6 +206,7 @@ impl Cx<'_> {
             event.path.key = blow.path.handed_over().key;
         }
         let killer = blow.map(|blow| blow.source);
+        let killer = killer.filter(|id| *id != UnitId::UNKNOWN);
         self.emit(Event::Died { unit: id, killer });
         self.interrupt(seat, &event);
         self.procs(self.audience(id), Proc::Death, killer.unwrap_or(id), &event);

@@ -163,7 +163,7 @@ impl Reader<'_> {
         };
         let range = self.eval_or(&def.range, f64::MAX, scope).unwrap_or(0.0);
         require(
-            f64::from(distance) - RANGE_TOLERANCE <= range,
+            f64::from(distance) - RANGE_TOLERANCE <= range || self.stage.rehearsal.is_some(),
             Refusal::OutOfRange,
         )
     }
@@ -178,6 +178,9 @@ impl Reader<'_> {
 
     /// What is checked both at the start and at completion.
     pub fn permits(&self, unit: &Unit, def: &AbilityDef, frame: &Frame) -> Result<(), Refusal> {
+        if self.stage.rehearsal.is_some() {
+            return Ok(());
+        }
         let rng = Stream::new(frame.path.rng());
         let scope = Scope::of(frame, &rng);
         self.in_reach(unit, def, &scope)?;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
+use super::preview::Luck;
 use super::time::{Rate, Time};
 use crate::limits::{EXTENT_MAX, TICK_RATE_MAX, WALLS_MAX};
 use crate::space::{Wall, Walls};
@@ -89,6 +90,8 @@ pub(crate) struct Stage {
     pub walls: Walls,
     pub rewind_ticks: u64,
     pub input_buffer: Time,
+    /// Set in a preview, where the dice are held and no cost or range refuses a cast.
+    pub rehearsal: Option<Luck>,
 }
 
 impl Stage {
@@ -100,6 +103,7 @@ impl Stage {
             walls: Walls::new(settings.walls.clone(), settings.size),
             rewind_ticks: rate.ticks(settings.max_rewind),
             input_buffer: rate.span(settings.input_buffer.as_secs_f64()),
+            rehearsal: None,
             settings,
         })
     }

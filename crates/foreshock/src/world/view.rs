@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::effect::Effect;
 use super::frame::Frame;
 use super::history::{SUBTICKS, Viewpoint};
+use super::hooks::Hooks;
 use super::ids::{EffectId, ObjectId, Path, Team, UnitId, mix};
 use super::input::Input;
 use super::object::Object;
@@ -51,6 +52,13 @@ impl<'a> View<'a> {
         }
     }
 
+    /// The same view, but it asks `hooks` about scenery and the game's own conditions and
+    /// selectors. Without them there is no such scenery, and such a condition is false.
+    pub fn with_hooks(mut self, hooks: &'a dyn Hooks) -> Self {
+        self.read.hooks = hooks;
+        self
+    }
+
     /// The content in force.
     pub fn rules(&self) -> &'a Rules {
         self.read.rules
@@ -76,7 +84,7 @@ impl<'a> View<'a> {
         self.read.stage.settings.size
     }
 
-    /// Whether no wall stands between two points.
+    /// Whether no scenery stands between two points.
     pub fn line_of_sight(&self, from: Vec3, to: Vec3) -> bool {
         self.read.cast(from.bounded(), to.bounded(), 0.0).is_none()
     }

@@ -1,0 +1,280 @@
+//! "What would this deal": rehearses a cast in a world of two, with the dice held at their ends.
+//!
+//! The rehearsal has neither the match's secret nor a unit's key, so it gives no roll away.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use super::cx::{Cx, Scratch};
+use super::events::Event;
+use super::history::History;
+use super::hooks::{Call, Hooks};
+use super::ids::{Team, UnitId};
+use super::input::{Input, Stamped};
+use super::settings::{Settings, Stage};
+use super::state::{Seat, State};
+use super::stats::Status;
+use super::time::Time;
+use super::unit::{Body, Unit};
+use super::view::UnitView;
+use crate::ledger::Kind;
+use crate::limits::{EXTENT_MAX, PREVIEW_SECONDS_MAX, TICK_STEPS_MAX, UNITS_MAX};
+use crate::rules::table::{AbilityId, StatId};
+use crate::space::{Vec3, Wall};
+
+/// A [`Body::as_of`] by which every hit counts as applied already, and so is a number and no more.
+const UNHURT: u64 = u64::MAX;
+
+/// What one cast would do to one unit, from the worst luck to the best, crits included.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Preview {
+    /// From the ability and its objects, over every ray and pulse of a channel.
+    pub damage: RangeInclusive<u32>,
+    /// From effects: damage over time, and the caster's procs.
+    pub effect_damage: RangeInclusive<u32>,
+    /// From the ability and its objects.
+    pub healing: RangeInclusive<u32>,
+    /// From effects.
+    pub effect_healing: RangeInclusive<u32>,
+}
+
+/// How the dice fall throughout one rehearsal.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Luck {
+    high_rolls: bool,
+    own_chances: bool,
+    /// Apart from the caster's, so that the best case is a crit that is not dodged.
+    others_chances: bool,
+}
+
+impl Luck {
+    fn all() -> impl Iterator<Item = Self> {
+        (0..8).map(|bits| Self {
+            high_rolls: bits & 1 != 0,
+            own_chances: bits & 2 != 0,
+            others_chances: bits & 4 != 0,
+        })
+    }
+
+    pub fn roll(self, low: f64, high: f64) -> f64 {
+        if self.high_rolls { high } else { low }
+    }
+
+    pub fn chance(self, odds: f64, is_others: bool) -> bool {
+        let succeeds = match is_others {
+            true => self.others_chances,
+            false => self.own_chances,
+        };
+        odds >= 1.0 || (odds > 0.0 && succeeds)
+    }
+}
+
+impl UnitView<'_> {
+    /// What one cast, fully charged or channelled, would deal to `target` where it stands.
+    ///
+    /// Both units' stats and effects count. Cooldown, cost, `requires`, the ability's `range`, walls
+    /// and other units do not, the target neither moves nor dies, and host actions are not run. Without a
+    /// target it is a bystander within arm's reach, whose every stat has its default.
+    ///
+    /// This plays the cast out eight times, so ask when a tooltip opens and not in every frame.
+    /// `None` if the ability or the target is not known.
+    pub fn preview(&self, ability: AbilityId, target: Option<UnitId>) -> Option<Preview> {
+        let hold = self.ability(ability)?.hold_time.unwrap_or_default();
+        let (state, target) = self.cast_list(ability, target)?;
+        let read = self.view.read;
+        let rehearsal = Rehearsal {
+            caster: self.id(),
+            target,
+            ability,
+            hold,
+        };
+        let mut stage = Stage::new(bare_floor(&state, read.stage.rate.0)).ok()?;
+        let (mut least, mut most) = ([u32::MAX; 4], [0; 4]);
+        for luck in Luck::all() {
+            stage.rehearsal = Some(luck);
+            let totals = rehearsal.play(&mut Cx {
+                rules: read.rules,
+                stage: &stage,
+                state: &mut state.clone(),
+                history: &History::default(),
+                hooks: &mut Onlooker(read.hooks),
+                scratch: &mut Scratch::default(),
+                predicting: None,
+            });
+            for (place, total) in totals.into_iter().enumerate() {
+                (least[place], most[place]) = (least[place].min(total), most[place].max(total));
+            }
+        }
+        let range = |place: usize| least[place]..=most[place];
+        Some(Preview {
+            damage: range(0),
+            effect_damage: range(1),
+            healing: range(2),
+            effect_healing: range(3),
+        })
+    }
+
+    /// A state with only the caster and its target in it.
+    fn cast_list(&self, ability: AbilityId, target: Option<UnitId>) -> Option<(State, UnitId)> {
+        let mut state = State {
+            tick: self.view.tick(),
+            ..State::default()
+        };
+        // A summon would be given the id of one of the two.
+        state.roster.slots = UNITS_MAX;
+        let caster = self.copy_into(&mut state, self.id(), ability);
+        let seat = match target {
+            Some(id) if id == self.id() => caster,
+            Some(id) => self
+                .view
+                .unit(id)?
+                .copy_into(&mut state, self.id(), ability),
+            None => self.add_bystander(&mut state, ability),
+        };
+        state.units[seat].posed = seat != caster;
+        state.units[caster].slot_mut(ability).learnt = Some(true);
+        let id = state.units[seat].id;
+        Some((state, id))
+    }
+
+    /// At rest and with every cooldown ready. Of its effects, only those that the cast may refresh
+    /// go on running steps.
+    fn copy_into(&self, state: &mut State, caster: UnitId, ability: AbilityId) -> Seat {
+        let (read, unit): (_, &Unit) = (self.view.read, self.unit);
+        let body = Body {
+            position: self.position(),
+            facing: self.facing(),
+            status: Status {
+                cannot_cast: false,
+                cannot_cast_some: false,
+                ..unit.status
+            },
+            next_serial: unit.next_serial,
+            as_of: UNHURT,
+            ..Body::new(unit.id, unit.unit_type, unit.team)
+        };
+        let seat = state.units.insert(read.rules, body);
+        let copy = &mut state.units[seat];
+        copy.pools.clone_from(&unit.pools);
+        copy.stats.clone_from(&unit.stats);
+        copy.bases.clone_from(&unit.bases);
+        copy.effects.clone_from(&unit.effects);
+        for effect in &mut copy.effects {
+            effect.inert = (effect.credit.source, effect.credit.ability) != (caster, Some(ability));
+        }
+        state.units.reschedule(seat);
+        seat
+    }
+
+    fn add_bystander(&self, state: &mut State, ability: AbilityId) -> Seat {
+        let (rules, stage) = (self.view.read.rules, self.view.read.stage);
+        let friendly = self.ability(ability).is_some_and(|it| !it.targets_enemies);
+        let team = Team(self.team().0 ^ u32::from(!friendly));
+        let id = UnitId::new(u16::from(self.id().slot() == 0), 1);
+        let body = Body {
+            position: self.position() + self.facing() * (2.0 * self.radius() + 0.25),
+            facing: -self.facing(),
+            as_of: UNHURT,
+            ..Body::new(id, self.unit_type(), team)
+        };
+        let seat = state.units.insert(rules, body);
+        state.derive(rules, stage, seat);
+        for stat in rules.all::<StatId>() {
+            let default = state.eval_on(rules, stage, seat, &rules.stats[stat].default);
+            state.units[seat].set_base(stat, Some(default));
+        }
+        state.derive(rules, stage, seat);
+        state.fill(rules, stage, seat);
+        seat
+    }
+}
+
+struct Rehearsal {
+    caster: UnitId,
+    target: UnitId,
+    ability: AbilityId,
+    hold: Duration,
+}
+
+impl Rehearsal {
+    /// The totals, in the order of [`Preview`]'s fields.
+    fn play(&self, cx: &mut Cx<'_>) -> [u32; 4] {
+        let ticks = cx
+            .stage
+            .rate
+            .ticks(Duration::from_secs(PREVIEW_SECONDS_MAX));
+        let mut totals = [0u32; 4];
+        // One tick's allowance for the whole of it, so that a loop cannot freeze the display.
+        cx.scratch.tick_budget = TICK_STEPS_MAX;
+        for tick in 0..ticks {
+            cx.state.tick += 1;
+            self.give_input(cx, tick);
+            cx.run_tick();
+            for event in cx.scratch.events.drain(..) {
+                if let Event::Hit(hit) = event
+                    && (hit.source, hit.target) == (self.caster, self.target)
+                {
+                    let place = 2 * usize::from(hit.kind == Kind::Heal);
+                    let total = &mut totals[place + usize::from(hit.effect.is_some())];
+                    *total = total.saturating_add(hit.amount);
+                }
+            }
+            if is_over(cx.state) {
+                break;
+            }
+        }
+        totals
+    }
+
+    fn give_input(&self, cx: &mut Cx<'_>, tick: u64) -> Option<()> {
+        let target = cx.state.units.get(self.target)?;
+        let centre = target.capsule_at(cx.rules, target.position).centre();
+        let is_held = !self.hold.is_zero() && tick <= cx.stage.rate.ticks(self.hold);
+        let input = Input {
+            aim: (self.target != self.caster).then_some(centre),
+            target: Some(self.target),
+            press: (tick == 0).then_some(self.ability),
+            held: is_held.then_some(self.ability).into_iter().collect(),
+            ..Input::default()
+        };
+        let (stamp, lag) = (cx.state.tick, 0);
+        cx.take_input(
+            cx.state.units.seat(self.caster)?,
+            Stamped { stamp, lag, input },
+        );
+        Some(())
+    }
+}
+
+/// No scenery but a floor under both units, for whatever is thrown to land on.
+fn bare_floor(state: &State, tick_rate: u32) -> Settings {
+    let feet = state.units.iter().map(|unit| unit.position.y);
+    let top = feet.fold(EXTENT_MAX, f32::min);
+    let min = Vec3::new(-EXTENT_MAX, top - 1.0, -EXTENT_MAX).bounded();
+    let mut settings = Settings::new([0; 32]);
+    settings.tick_rate = tick_rate;
+    settings.walls = vec![Wall::new(min, Vec3::new(EXTENT_MAX, top, EXTENT_MAX))];
+    settings
+}
+
+fn is_over(state: &State) -> bool {
+    let is_busy = |unit: &Unit| {
+        let mut running = unit.effects.iter().filter(|it| !it.inert);
+        unit.cast.is_some() || running.any(|it| it.next_pulse.min(it.expires) < Time::NEVER)
+    };
+    state.objects.len() == 0 && state.delays.is_empty() && !state.units.iter().any(is_busy)
+}
+
+/// The hooks that change nothing.
+struct Onlooker<'a>(&'a dyn Hooks);
+
+impl Hooks for Onlooker<'_> {
+    fn condition(&self, call: &Call<'_>) -> bool {
+        self.0.condition(call)
+    }
+
+    fn select(&self, call: &Call<'_>, found: &mut Vec<UnitId>) {
+        self.0.select(call, found);
+    }
+}

@@ -1,0 +1,110 @@
+//! From a unit to its saved form.
+
+use super::{Document, Origin, SavedCooldown, SavedEffect, SavedResource, SavedUnit, VERSION};
+use crate::rules::table::{Definition, EffectTypeId, ResourceId};
+use crate::world::World;
+use crate::world::command::{Command, Order};
+use crate::world::cooldown::Slot;
+use crate::world::effect::{Effect, Tenure};
+use crate::world::ids::UnitId;
+use crate::world::time::Time;
+use crate::world::unit::Unit;
+
+impl World {
+    /// A unit's cooldowns, resources and effects after the last step; `None` if it is not here.
+    ///
+    /// What the game gave it (place, base stats, abilities learnt) is the game's to keep. A cast
+    /// under way, its objects, and effects that a zone holds on it stay behind.
+    pub fn export(&self, unit: UnitId) -> Option<SavedUnit> {
+        let (unit, now) = (self.state.units.get(unit)?, self.state.now());
+        // Or leaving again before the next step would wipe the slate.
+        for order in self.orders_for(unit.id).rev() {
+            if let Order::Command(Command::Import(saved)) = order {
+                return Some(saved.clone());
+            }
+        }
+        let resource = |id: ResourceId| {
+            let pool = unit.pools[id.index()];
+            let amount = self.stage.rate.amount(pool.value);
+            let regen_in = self.seconds_until(pool.regen_from);
+            (self.name(id), SavedResource { amount, regen_in })
+        };
+        let slots = unit.slots.iter().map(|slot| slot.at(now));
+        let cooling = slots.filter(|slot| slot.spent > 0);
+        let groups = unit.groups.iter().filter(|(_, until)| *until > now);
+        let groups = groups.map(|(id, until)| (self.name(*id), self.seconds_until(*until)));
+        let effects = unit.effects.iter();
+        Some(SavedUnit(Box::new(Document {
+            version: VERSION,
+            resources: self.rules.all().map(resource).collect(),
+            cooldowns: cooling.map(|slot| self.export_slot(&slot)).collect(),
+            groups: groups.collect(),
+            effects: effects
+                .filter_map(|it| self.export_effect(unit, it))
+                .collect(),
+            lost_passives: self.lost_passives(unit),
+        })))
+    }
+
+    fn export_slot(&self, slot: &Slot) -> (String, SavedCooldown) {
+        let cooldown = SavedCooldown {
+            charges: slot.charges,
+            spent: slot.spent,
+            next_charge_in: self.seconds_until(slot.refill_at),
+            period: self.stage.rate.seconds(slot.period),
+        };
+        (self.name(slot.ability), cooldown)
+    }
+
+    fn export_effect(&self, bearer: &Unit, effect: &Effect) -> Option<SavedEffect> {
+        let source = match effect.tenure {
+            Tenure::Held | Tenure::Renewed => return None,
+            Tenure::Passive => Origin::Passive,
+            Tenure::Ordinary if effect.credit.source == bearer.id => Origin::Own,
+            Tenure::Ordinary if effect.credit.team == bearer.team => Origin::Ally,
+            Tenure::Ordinary => Origin::Enemy,
+        };
+        let rate = self.stage.rate;
+        let finite = |time: Time| (time < Time::NEVER).then_some(time);
+        let names = self.rules.effects[effect.effect_type].captures.iter();
+        let names = names.map(|id| self.name(*id));
+        Some(SavedEffect {
+            name: self.name(effect.effect_type),
+            source,
+            ability: effect.credit.ability.map(|id| self.name(id)),
+            stacks: effect.stacks,
+            age: rate.seconds(self.state.now() - effect.applied),
+            duration: finite(effect.span).map(|span| rate.seconds(span)),
+            expires_in: finite(effect.expires).map(|time| self.seconds_until(time)),
+            every: finite(effect.every).map(|span| rate.seconds(span)),
+            pulse_in: finite(effect.next_pulse).map(|time| self.seconds_until(time)),
+            proc_in: self.seconds_until(effect.proc_ready),
+            absorb: effect.absorb,
+            values: names.zip(effect.captures.values).collect(),
+        })
+    }
+
+    fn lost_passives(&self, unit: &Unit) -> Vec<String> {
+        // One that has not had its first step yet has lost nothing.
+        let gives_them = |order: &Order| matches!(order, Order::Arrive(_) | Order::Adapt);
+        if self.orders_for(unit.id).any(gives_them) {
+            return Vec::new();
+        }
+        let is_lost = |id: &&EffectTypeId| unit.stacks(**id) == 0;
+        let passives = self.rules.units[unit.unit_type].effects.iter();
+        passives.filter(is_lost).map(|id| self.name(*id)).collect()
+    }
+
+    fn orders_for(&self, unit: UnitId) -> impl DoubleEndedIterator<Item = &Order> {
+        let own = self.orders.iter().filter(move |it| it.0 == unit);
+        own.map(|it| &it.1)
+    }
+
+    fn name(&self, id: impl Definition) -> String {
+        self.rules.name(id).into()
+    }
+
+    fn seconds_until(&self, time: Time) -> f64 {
+        self.stage.rate.seconds(time - self.state.now()).max(0.0)
+    }
+}

@@ -1,0 +1,147 @@
+//! From the saved form to a unit. No steps run: they ran when the effects were first applied.
+
+use super::{Document, Origin, SavedEffect, SavedUnit};
+use crate::limits::EFFECTS_PER_UNIT_MAX;
+use crate::rules::formula::{Formula, finite};
+use crate::rules::table::{AbilityId, Definition, EffectTypeId, ResourceId};
+use crate::world::cx::Cx;
+use crate::world::effect::{Effect, Tenure};
+use crate::world::frame::{Credit, Frame};
+use crate::world::ids::{Team, Turn, UnitId};
+use crate::world::state::Seat;
+use crate::world::time::Time;
+
+impl Cx<'_> {
+    pub fn import(&mut self, seat: Seat, SavedUnit(saved): &SavedUnit) {
+        if !self.unit(seat).is_alive() {
+            self.import_resources(seat, saved);
+        }
+        let event = self.begin_event(seat);
+        self.interrupt(seat, &event);
+        // Effects come first, as they set the maximums and the rate that cooldowns run at.
+        self.import_effects(seat, saved, &event);
+        self.import_resources(seat, saved);
+        self.import_cooldowns(seat, saved);
+    }
+
+    /// Saved times count from the end of the last step.
+    fn after(&self, seconds: f64) -> Time {
+        self.now() - Time::TICK + self.stage.rate.span(seconds)
+    }
+
+    fn import_resources(&mut self, seat: Seat, saved: &Document) {
+        // Twice, since a maximum may depend on a resource that comes after it.
+        for (name, resource) in saved.resources.iter().chain(&saved.resources) {
+            if let Some(id) = self.rules.find::<ResourceId>(name) {
+                self.set_resource(seat, id, resource.amount);
+                self.unit_mut(seat).pools[id.index()].regen_from = self.after(resource.regen_in);
+            }
+        }
+    }
+
+    fn import_cooldowns(&mut self, seat: Seat, saved: &Document) {
+        let unit = self.unit_mut(seat);
+        unit.slots.iter_mut().for_each(|slot| slot.spent = 0);
+        unit.groups.clear();
+        for (name, cooldown) in &saved.cooldowns {
+            let Some(id) = self.rules.find::<AbilityId>(name) else {
+                continue;
+            };
+            let charges = fixed_count(&self.rules.abilities[id].charges);
+            let refill_at = self.after(cooldown.next_charge_in);
+            let period = self.stage.rate.span(cooldown.period);
+            let slot = self.unit_mut(seat).slot_mut(id);
+            slot.charges = charges.unwrap_or(cooldown.charges).max(1);
+            slot.spent = cooldown.spent.min(slot.charges);
+            (slot.refill_at, slot.period) = (refill_at, period);
+        }
+        for (name, seconds) in &saved.groups {
+            if let Some(id) = self.rules.find(name) {
+                let until = self.after(*seconds);
+                self.unit_mut(seat).start_group(id, until);
+            }
+        }
+    }
+
+    fn import_effects(&mut self, seat: Seat, saved: &Document, event: &Frame) {
+        let rules = self.rules;
+        let is_accounted_for = |id: EffectTypeId| {
+            let mut passives = saved
+                .effects
+                .iter()
+                .filter(|it| it.source == Origin::Passive);
+            passives.any(|it| it.name == rules.name(id))
+                || saved.lost_passives.iter().any(|it| it == rules.name(id))
+        };
+        // What stays is a passive that the pack has gained since.
+        let is_new =
+            |it: &Effect| it.tenure == Tenure::Passive && !is_accounted_for(it.effect_type);
+        self.unit_mut(seat).effects.retain(is_new);
+        for effect in &saved.effects {
+            if let Some(effect) = self.recreate(seat, effect, event) {
+                let unit = self.unit_mut(seat);
+                unit.effects.push(effect);
+                unit.next_serial += 1;
+            }
+        }
+        self.state.derive(rules, self.stage, seat);
+    }
+
+    /// `None` if the unit cannot have it under the present rules.
+    fn recreate(&self, seat: Seat, saved: &SavedEffect, event: &Frame) -> Option<Effect> {
+        let (rules, rate, unit) = (self.rules, self.stage.rate, self.unit(seat));
+        let id: EffectTypeId = rules.find(&saved.name)?;
+        let def = &rules.effects[id];
+        let mut credit = match saved.source {
+            Origin::Passive | Origin::Own => Credit::new(unit.id, unit.team),
+            Origin::Ally => Credit::new(UnitId::UNKNOWN, unit.team),
+            Origin::Enemy => Credit::new(UnitId::UNKNOWN, Team(!unit.team.0)),
+        };
+        credit.ability = saved.ability.as_ref().and_then(|name| rules.find(name));
+        let is_passive = saved.source == Origin::Passive;
+        let is_twin = (def.per_target || credit.source == unit.id)
+            && unit.instance(def, id, credit.source).is_some();
+        let is_full = unit.effects.len() == EFFECTS_PER_UNIT_MAX || unit.next_serial == u32::MAX;
+        if is_twin || is_full || (is_passive && !rules.units[unit.unit_type].effects.contains(&id))
+        {
+            return None;
+        }
+
+        let mut effect = Effect::new(id, unit.next_serial, credit);
+        if is_passive {
+            effect.tenure = Tenure::Passive;
+        }
+        effect.path = event.path.turn(Turn::Step, effect.serial);
+        let most = fixed_count(&def.max_stacks).unwrap_or(u16::MAX);
+        effect.stacks = saved.stacks.min(most).max(1);
+        effect.applied = self.after(0.0) - rate.span(saved.age);
+        effect.span = saved.duration.map_or(Time::NEVER, |it| rate.span(it));
+        effect.expires = saved.expires_in.map_or(Time::NEVER, |it| self.after(it));
+        effect.proc_ready = self.after(saved.proc_in);
+        effect.absorb = def
+            .absorb
+            .as_ref()
+            .map_or(0.0, |_| finite(saved.absorb.max(0.0)));
+        for (name, value) in def.captures.iter().zip(&mut effect.captures.values) {
+            *value = saved
+                .values
+                .get(rules.name(*name))
+                .map_or(0.0, |it| finite(*it));
+        }
+        if let Some(written) = &def.every {
+            let every = saved.every.unwrap_or_else(|| self.eval_on(seat, written));
+            effect.every = rate.period(every);
+            effect.next_pulse = self.after(saved.pulse_in.unwrap_or(every));
+        }
+        Some(effect)
+    }
+}
+
+/// A limit that is a plain number. A formula's depended on a moment that has gone, so what was saved
+/// under it stands.
+fn fixed_count(formula: &Formula) -> Option<u16> {
+    match formula {
+        Formula::Const(count) => Some((count + 0.5) as u16),
+        _ => None,
+    }
+}

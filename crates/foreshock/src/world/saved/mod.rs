@@ -1,0 +1,138 @@
+//! A unit's cooldowns, resources and effects, in a form that outlives a world.
+//!
+//! Games store this form, so every later release must read it: add only fields that have a default,
+//! or raise [`VERSION`] and keep reading the old ones. Times are seconds from the moment of export.
+
+mod export;
+mod import;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::limits::SAVED_UNIT_BYTES_MAX;
+use crate::rules::Rules;
+use crate::rules::table::{AbilityId, Definition, EffectTypeId, ResourceId};
+
+const VERSION: u32 = 1;
+
+/// What a unit takes with it through a logout or to another zone: its cooldowns, resources and
+/// effects, by name. It suits any tick rate and any later version of the pack.
+///
+/// [`World::export`](crate::World::export) makes one, and
+/// [`Command::Import`](crate::Command::Import) gives it to a unit. No time passes in between.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SavedUnit(Box<Document>);
+
+/// Why text is not a [`SavedUnit`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SavedUnitError {
+    /// It is not in the format. The text says what is wrong, and at which line and column.
+    #[error("not a saved unit: {0}")]
+    Malformed(String),
+    /// A later release wrote it, in this version of the format.
+    #[error("this unit was saved in version {0} of the format, and this release reads {VERSION}")]
+    Newer(u32),
+    /// It is longer than [`SAVED_UNIT_BYTES_MAX`].
+    #[error("a saved unit is {SAVED_UNIT_BYTES_MAX} bytes at most")]
+    TooLong,
+}
+
+impl SavedUnit {
+    /// The form to store, which every later release reads.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(&self.0).expect("maps with text keys always serialise")
+    }
+
+    /// Reads what [`to_json`](Self::to_json) wrote.
+    pub fn from_json(text: &str) -> Result<Self, SavedUnitError> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "an object with a version")]
+        struct Header {
+            version: u32,
+        }
+
+        if text.len() > SAVED_UNIT_BYTES_MAX {
+            return Err(SavedUnitError::TooLong);
+        }
+        let text = text.trim_start_matches('\u{feff}');
+        let malformed = |error: serde_json::Error| SavedUnitError::Malformed(error.to_string());
+        match serde_json::from_str(text).map_err(malformed)? {
+            Header { version } if version > VERSION => Err(SavedUnitError::Newer(version)),
+            _ => serde_json::from_str(text).map(Self).map_err(malformed),
+        }
+    }
+
+    /// The names in it that `rules` lack, which an import leaves out.
+    pub fn unknown_names(&self, rules: &Rules) -> Vec<&str> {
+        fn lacks<I: Definition>(rules: &Rules) -> impl Fn(&&String) -> bool {
+            |name| rules.find::<I>(name).is_none()
+        }
+        let resources = self.0.resources.keys().filter(lacks::<ResourceId>(rules));
+        let abilities = self.0.cooldowns.keys().filter(lacks::<AbilityId>(rules));
+        let effects = self.0.effects.iter().map(|effect| &effect.name);
+        let effects = effects.filter(lacks::<EffectTypeId>(rules));
+        let names = resources.chain(abilities).chain(effects);
+        names.map(String::as_str).collect()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Document {
+    version: u32,
+    resources: BTreeMap<String, SavedResource>,
+    cooldowns: BTreeMap<String, SavedCooldown>,
+    /// What is left of each group's cooldown.
+    groups: BTreeMap<String, f64>,
+    /// Oldest first.
+    effects: Vec<SavedEffect>,
+    /// Passives that it has used up, which a logout must not bring back.
+    lost_passives: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedResource {
+    amount: f64,
+    regen_in: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedCooldown {
+    charges: u16,
+    spent: u16,
+    next_charge_in: f64,
+    period: f64,
+}
+
+/// A time that is `None` never comes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedEffect {
+    name: String,
+    source: Origin,
+    ability: Option<String>,
+    stacks: u16,
+    age: f64,
+    duration: Option<f64>,
+    expires_in: Option<f64>,
+    every: Option<f64>,
+    pulse_in: Option<f64>,
+    proc_in: f64,
+    absorb: f64,
+    /// The `let` values that it keeps.
+    values: BTreeMap<String, f64>,
+}
+
+/// Who applied an effect. Ids mean nothing in another world, so only the relation is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Origin {
+    Passive,
+    Own,
+    Ally,
+    Enemy,
+}
