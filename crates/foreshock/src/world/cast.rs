@@ -9,6 +9,7 @@ use super::events::Event;
 use super::frame::{Frame, Scope};
 use super::ids::{Path, Turn, UnitId, mix};
 use super::press::{Press, Sight};
+use super::probe::Note;
 use super::refusal::{Refusal, require};
 use super::state::Seat;
 use super::time::{Rate, Time};
@@ -166,6 +167,7 @@ impl Cx<'_> {
 
     fn begin(&mut self, seat: Seat, index: usize, frame: &Frame, lateness: Time) {
         let press = self.unit(seat).presses[index];
+        self.note(Note::Press(&press, frame));
         let def = &self.rules.abilities[press.ability];
         let span = |formula, speed| self.cast_span(seat, formula, speed, frame);
         let charge_up = def.charge_up.as_ref();

@@ -1,6 +1,7 @@
 //! A world in the middle of a step.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::cast::Beat;
 use super::events::Event;
@@ -9,6 +10,7 @@ use super::history::History;
 use super::hooks::{Deed, Hooks};
 use super::ids::{Path, UnitId, mix};
 use super::nearby::Nearby;
+use super::probe::Probe;
 use super::reader::{Locals, Reader};
 use super::select::Candidate;
 use super::settings::Stage;
@@ -44,6 +46,7 @@ pub(crate) struct Scratch {
     pub stride: f32,
     /// How many units a peer possesses.
     pub players: u32,
+    pub probe: Option<Arc<dyn Probe>>,
 }
 
 /// One event chain's stacks and registers.
@@ -96,7 +99,10 @@ impl Cx<'_> {
             history: self.history,
             hooks: self.hooks,
             predicting: self.predicting,
-            locals: self.scratch.chain.locals(),
+            locals: Locals {
+                probe: self.scratch.probe.as_ref(),
+                ..self.scratch.chain.locals()
+            },
         }
     }
 
@@ -178,6 +184,7 @@ impl ChainState {
             lets: &self.lets[self.hook.lets_from..],
             dealt: self.hook.dealt,
             pending: self.pending.unwrap_or(0.0),
+            probe: None,
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::cx::Cx;
 use super::frame::{Captures, Credit, Frame, Marks, Scope};
 use super::ids::{Path, Turn, UnitId};
+use super::probe::Note;
 use super::state::Seat;
 use super::time::{Rate, Time};
 use super::unit::Unit;
@@ -154,6 +155,7 @@ impl Cx<'_> {
         if application.stacks == 0 || !self.accepts(seat, def) {
             return Some(());
         }
+        self.note(Note::Apply(seat, effect_type, scope.frame));
         let mut frame = scope.nested(scope.path.to(bearer));
         (frame.target, frame.bearer, frame.applier) = (Some(bearer), Some(bearer), Some(source));
         frame.cause = Marks {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::frame::Scope;
 use super::hooks::Call;
 use super::ids::mix;
+use super::probe::{Note, Probe};
 use super::reader::Reader;
 use super::unit::Unit;
 use crate::event::Stream;
@@ -22,8 +23,19 @@ impl Reader<'_> {
     pub fn eval(&self, formula: &Formula, scope: &Scope<'_>) -> Option<f64> {
         match formula {
             Formula::Const(value) => Some(*value),
-            _ => self.compute(formula, scope),
+            _ => match self.locals.probe {
+                None => self.compute(formula, scope),
+                Some(probe) => self.compute_for(&**probe, formula, scope),
+            },
         }
+    }
+
+    #[cold]
+    fn compute_for(&self, probe: &dyn Probe, formula: &Formula, scope: &Scope<'_>) -> Option<f64> {
+        probe.note(self, Note::Evaluating);
+        let value = self.compute(formula, scope);
+        probe.note(self, Note::Evaluated(formula, scope, value.unwrap_or(0.0)));
+        value
     }
 
     pub fn holds(&self, condition: &Formula, scope: &Scope<'_>) -> Option<bool> {

@@ -3,6 +3,7 @@
 use super::cx::Cx;
 use super::events::{Event, Hit};
 use super::frame::{Blow, Frame, Marks, Scope};
+use super::probe::Note;
 use super::state::Seat;
 use super::time::Quantity;
 use crate::ledger::{Kind, Outcome};
@@ -23,6 +24,13 @@ pub(crate) struct Attack {
 impl Cx<'_> {
     /// `None` on a client that cannot predict the amount.
     pub fn hit(&mut self, seat: Seat, attack: Attack, scope: &Scope<'_>) -> Option<()> {
+        self.note(Note::Hit(seat, &attack, scope));
+        let known = self.resolve(seat, attack, scope);
+        self.note(Note::End);
+        known
+    }
+
+    fn resolve(&mut self, seat: Seat, attack: Attack, scope: &Scope<'_>) -> Option<()> {
         let unit = self.unit(seat);
         if !unit.is_alive() {
             return Some(());
@@ -106,6 +114,7 @@ impl Cx<'_> {
 
     /// Changes shields and health by the frame's amount, and announces the number.
     fn land(&mut self, seat: Seat, kind: Kind, outcome: Outcome, frame: &mut Frame) {
+        self.note(Note::Landing(seat));
         let amount = frame.facts[Fact::Amount];
         let rate = self.stage.rate;
         // State that a client received from this tick or later holds the hit already.
@@ -130,7 +139,7 @@ impl Cx<'_> {
             let dealing = &mut self.scratch.chain.hook.dealing;
             *dealing = dealing.map(|sum| sum + dealt);
         }
-        self.emit(Event::Hit(Hit {
+        let hit = Hit {
             id: frame.path.hit_id(),
             source: frame.credit.source,
             target: self.unit(seat).id,
@@ -142,7 +151,9 @@ impl Cx<'_> {
             ability: frame.credit.ability,
             effect: frame.effect,
             roll_key: frame.path.key,
-        }));
+        };
+        self.note(Note::Landed(seat, &hit));
+        self.emit(Event::Hit(hit));
         if self.unit(seat).status.shielded {
             self.end_effects(seat, frame, |def, it| {
                 def.absorb.is_some() && it.absorb <= 0.0

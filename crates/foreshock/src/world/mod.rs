@@ -12,20 +12,22 @@ mod flight;
 pub(crate) mod frame;
 pub(crate) mod handlers;
 pub(crate) mod history;
-mod hit;
+pub(crate) mod hit;
 pub(crate) mod hooks;
 pub(crate) mod ids;
 pub(crate) mod input;
+pub(crate) mod journal;
 mod life;
 mod movement;
 mod nearby;
 pub(crate) mod object;
-mod press;
+pub(crate) mod press;
 pub(crate) mod preview;
+pub(crate) mod probe;
 mod procs;
 mod query;
 mod reach;
-mod reader;
+pub(crate) mod reader;
 pub(crate) mod refusal;
 pub(crate) mod reload;
 mod resource;
@@ -50,6 +52,8 @@ use history::{History, Pose};
 use hooks::Hooks;
 use ids::{UnitId, mix};
 use input::{Input, Stamped};
+use journal::Journal;
+use probe::Probe;
 use reader::{Locals, Reader};
 use settings::{Settings, SettingsError, Stage};
 use state::State;
@@ -71,9 +75,12 @@ pub struct World {
     pub(crate) state: State,
     pub(crate) history: History,
     pub(crate) orders: Vec<(UnitId, Order)>,
+    /// Arrivals from earlier steps that wait for their tick.
+    waiting: Vec<(UnitId, Order)>,
     pub(crate) inputs: Vec<(UnitId, Stamped)>,
     /// On a client, its own unit: the only one that is stepped.
     pub(crate) predicting: Option<UnitId>,
+    pub(crate) journal: Journal,
     scratch: Scratch,
 }
 
@@ -90,8 +97,10 @@ impl World {
             history: History::new(stage.rewind_ticks),
             stage: Arc::new(stage),
             orders: Vec::new(),
+            waiting: Vec::new(),
             inputs: Vec::new(),
             predicting: None,
+            journal: Journal::default(),
             scratch: Scratch::default(),
         })
     }
@@ -154,6 +163,7 @@ impl World {
     pub(crate) fn step_with(&mut self, hooks: &mut dyn Hooks) {
         self.state.tick += 1;
         let (tick, scratch) = (self.state.tick, &mut self.scratch);
+        self.journal.open(tick, &mut self.orders, &mut self.inputs);
         scratch.events.clear();
         scratch.stride = 0.0;
         scratch.tick_budget = TICK_STEPS_MAX + 64 * self.state.units.len() as u32;
@@ -167,10 +177,17 @@ impl World {
             predicting: self.predicting,
         };
         let due = |(_, order): &mut (UnitId, Order)| order.is_due(&self.rules, tick);
-        for (unit, order) in self.orders.extract_if(.., due) {
+        for (unit, order) in self.waiting.extract_if(.., due) {
             cx.obey(unit, &order);
         }
-        for (unit, stamped) in self.inputs.drain(..) {
+        for (unit, order) in &self.journal.orders {
+            if order.is_due(&self.rules, tick) {
+                cx.obey(*unit, order);
+            } else {
+                self.waiting.push((*unit, order.clone()));
+            }
+        }
+        for &(unit, stamped) in &self.journal.inputs {
             if let Some(seat) = cx.state.units.seat(unit) {
                 cx.take_input(seat, stamped);
             }
@@ -200,6 +217,10 @@ impl World {
     /// Everything as it is after the last step.
     pub fn view(&self) -> View<'_> {
         View::from_step(self.read(), None)
+    }
+
+    pub(crate) fn set_probe(&mut self, probe: Option<Arc<dyn Probe>>) {
+        self.scratch.probe = probe;
     }
 
     pub(crate) fn read(&self) -> Reader<'_> {
@@ -250,8 +271,10 @@ impl Clone for World {
             state: self.state.clone(),
             history: self.history.clone(),
             orders: self.orders.clone(),
+            waiting: self.waiting.clone(),
             inputs: self.inputs.clone(),
             predicting: self.predicting,
+            journal: Journal::default(),
             scratch: Scratch::default(),
         }
     }
@@ -263,8 +286,10 @@ impl Clone for World {
         self.state.clone_from(&saved.state);
         self.history.clone_from(&saved.history);
         self.orders.clone_from(&saved.orders);
+        self.waiting.clone_from(&saved.waiting);
         self.inputs.clone_from(&saved.inputs);
         self.predicting = saved.predicting;
+        self.journal.close();
         self.scratch.events.clear();
         self.scratch.nearby.invalidate();
     }

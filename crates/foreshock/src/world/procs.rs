@@ -5,6 +5,7 @@ use std::mem;
 use super::cx::Cx;
 use super::frame::{Binding, Credit, Frame, Scope};
 use super::ids::{Turn, UnitId};
+use super::probe::Note;
 use super::state::Seat;
 use crate::event::Stream;
 use crate::rules::defs::Proc;
@@ -154,6 +155,7 @@ impl Cx<'_> {
         let bindings = effect.captures.bindings(&def.captures);
         let outer = mem::take(&mut self.scratch.chain.acted);
         self.scratch.chain.procs.push(effect.effect_type);
+        self.note(Note::Proc(occasion.proc, &effect, &frame));
         self.within_hook(
             &frame,
             bindings.chain(occasion.values.iter().copied()),
@@ -170,6 +172,7 @@ impl Cx<'_> {
                 }
             },
         );
+        self.note(Note::End);
         self.scratch.chain.procs.pop();
         self.scratch.chain.acted = outer;
     }

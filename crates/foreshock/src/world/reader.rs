@@ -1,9 +1,12 @@
 //! Questions about a world that change nothing: roles, places and scenery.
 
+use std::sync::Arc;
+
 use super::frame::{Aiming, Binding, Frame, Scope};
 use super::history::{History, Sample, Viewpoint};
 use super::hooks::Hooks;
 use super::ids::UnitId;
+use super::probe::Probe;
 use super::settings::Stage;
 use super::state::State;
 use super::unit::Unit;
@@ -20,6 +23,7 @@ pub(crate) struct Locals<'a> {
     pub dealt: Option<f64>,
     /// The value that a before-hook may `set`.
     pub pending: f64,
+    pub probe: Option<&'a Arc<dyn Probe>>,
 }
 
 #[derive(Clone, Copy)]

@@ -140,6 +140,7 @@ impl World {
         if self
             .orders
             .iter()
+            .chain(&self.waiting)
             .any(|it| matches!(it.1, Order::Arrive(_) | Order::Command(_)))
         {
             return Err(ReloadError::CommandsWaiting);
@@ -183,6 +184,7 @@ impl World {
         }
         let adapt = |unit: &Unit| -> (UnitId, Order) { (unit.id, Order::Adapt) };
         self.orders.extend(state.units.iter().map(adapt));
+        self.journal.reload(rules.clone());
         (self.state, self.rules) = (state, rules);
         self.scratch.events.clear();
         self.scratch.nearby.invalidate();

@@ -6,6 +6,7 @@ use super::cx::{Cx, HookState};
 use super::events::{Event, Overrun};
 use super::frame::{Binding, Frame, Scope, Selected};
 use super::ids::{Path, Turn, UnitId};
+use super::probe::Note;
 use crate::event::{Chain, EventData, Payload, Stream};
 use crate::limits::{CHAIN_DEPTH_MAX, CHAIN_STEPS_MAX};
 use crate::rng::DeterministicRng;
@@ -72,7 +73,9 @@ impl Cx<'_> {
         if depth == CHAIN_DEPTH_MAX {
             self.spend(u32::MAX);
         }
+        self.note(Note::List(frame));
         for (index, step) in steps.iter().enumerate() {
+            self.note(Note::Step(step));
             self.scratch.chain.trail.push((frame.marks(), step.site));
             let path = frame.path.turn(Turn::Step, index as u64);
             let go_on = self.spend(1) && self.run_step(step, frame, path) == Flow::Continue;
@@ -81,6 +84,7 @@ impl Cx<'_> {
                 break;
             }
         }
+        self.note(Note::End);
         self.scratch.chain.lets.truncate(lets);
     }
 
@@ -199,7 +203,9 @@ impl<'w> Action<Cx<'w>> for Verb {
         }
         // `to` as a role belongs to the verb, not to its `else`.
         let recipient = position(event).recipient.filter(|_| met == Some(true));
+        cx.note(Note::Verb(self, &scope));
         let done = met.and_then(|_| cx.perform(self, recipient, &scope, event));
+        cx.note(Note::End);
         cx.scratch.chain.met = Some(true);
         done.unwrap_or_else(|| {
             cx.skip(self);
