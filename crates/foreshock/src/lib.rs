@@ -5,6 +5,7 @@ pub mod content;
 pub mod event;
 pub mod ledger;
 pub mod limits;
+pub mod record;
 pub mod rng;
 pub mod trigger;
 

@@ -16,9 +16,9 @@ use crate::limits::{FILES_MAX, PACK_BYTES_MAX};
 /// TOML files, with any overrides, waiting to be compiled.
 #[derive(Clone, Debug, Default)]
 pub struct Pack {
-    files: Vec<(String, String)>,
-    overlays: Vec<(String, String)>,
-    settings: Vec<(String, String)>,
+    pub(crate) files: Vec<(String, String)>,
+    pub(crate) overlays: Vec<(String, String)>,
+    pub(crate) settings: Vec<(String, String)>,
 }
 
 impl Pack {
@@ -93,7 +93,9 @@ impl Pack {
     /// The rules, or every error.
     pub fn compile(&self) -> Result<Rules, Diagnostics> {
         let (rules, report) = self.load()?;
-        rules.ok_or_else(|| report.diagnostics(Severity::Error))
+        let mut rules = rules.ok_or_else(|| report.diagnostics(Severity::Error))?;
+        rules.source = self.clone();
+        Ok(rules)
     }
 
     /// Every error and warning, and a note on each part that clients will not predict.

@@ -45,6 +45,8 @@ pub struct Rules {
     pub(crate) stats_read_effects: bool,
     /// The names of the files that sites point into.
     pub(crate) files: Vec<Box<str>>,
+    /// What it was compiled from, for recordings.
+    pub(crate) source: crate::content::Pack,
     pub(crate) toml: String,
     pub(crate) hash: u64,
 }

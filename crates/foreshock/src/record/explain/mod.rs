@@ -1,0 +1,71 @@
+//! Breaks one number down, by watching its replay through a probe.
+//!
+//! A hit's id cannot be unfolded, so every chain of steps is given a story as it runs. Objects,
+//! effects and delays inherit the story of the step that made them. When the wanted hit begins, its
+//! story is the first half of the explanation, and all that happens until it ends is the second.
+
+mod formula;
+mod phrase;
+mod story;
+mod trace;
+
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::{Entry, Tick};
+use crate::ledger::HitId;
+use crate::world::probe::{Note, Probe};
+use crate::world::reader::Reader;
+use crate::{UnitId, World};
+use trace::Trace;
+
+/// How one number came about, from the press to the procs.
+///
+/// `Display` gives it as indented lines for people to read, and their wording may change.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The hit, as the replay dealt it.
+    pub entry: Entry,
+    lines: Vec<String>,
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.lines.join("\n"))
+    }
+}
+
+/// The lock is never contended: a probe is lent by shared reference, and a world stays `Sync`.
+#[derive(Debug)]
+pub(super) struct Explainer(Mutex<Trace>);
+
+impl Explainer {
+    pub fn new(hit: HitId) -> Self {
+        Self(Mutex::new(Trace::new(hit)))
+    }
+
+    pub fn begin_tick(&self, world: &World, tick: &Tick) {
+        self.trace().begin_tick(world, tick);
+    }
+
+    pub fn finish(&self, entry: Entry, label: &dyn Fn(UnitId) -> Arc<str>) -> Explanation {
+        let lines = self
+            .trace()
+            .found
+            .iter()
+            .map(|line| line.labelled(label))
+            .collect();
+        Explanation { entry, lines }
+    }
+
+    fn trace(&self) -> MutexGuard<'_, Trace> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Probe for Explainer {
+    fn note(&self, read: &Reader<'_>, note: Note<'_>) {
+        self.trace().note(read, note);
+    }
+}

@@ -1,0 +1,442 @@
+//! Follows a world's notes, keeping a story for each open span and for whatever may act later.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::{mem, ptr};
+
+use super::formula::{self, Printer, number};
+use super::phrase::{self, Defences};
+use super::story::{Line, Story, Who};
+use crate::ledger::HitId;
+use crate::record::Tick;
+use crate::rules::defs::Proc;
+use crate::rules::formula::Formula;
+use crate::rules::step::{Site, Verb};
+use crate::world::effect::Effect;
+use crate::world::frame::{Frame, Scope};
+use crate::world::hit::Attack;
+use crate::world::ids::Turn;
+use crate::world::probe::Note;
+use crate::world::reader::Reader;
+use crate::world::state::Seat;
+use crate::{EffectTypeId, UnitId, World};
+
+/// Lines in one explanation. A hit can set off a hundred thousand steps.
+const LINES_MAX: usize = 400;
+
+/// Something that runs steps later than it was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Cause {
+    /// A unit's latest cast.
+    Cast(UnitId),
+    /// By serial.
+    Object(u64),
+    /// By bearer, type and applier.
+    Effect(UnitId, EffectTypeId, Option<UnitId>),
+    /// By the id of its path.
+    Delay(u64),
+}
+
+#[derive(Debug)]
+struct Span {
+    story: Story,
+    kind: SpanKind,
+}
+
+#[derive(Debug)]
+enum SpanKind {
+    /// The running step, and the formulas of its selector and its `if`: those that hold for every
+    /// target, and those of one target with its path.
+    List {
+        site: Site,
+        shared: Vec<Line>,
+        own: (u64, Vec<Line>),
+    },
+    /// The object serials before it, and whether the rest of its list should know of it.
+    Verb {
+        serials: u64,
+        binds: bool,
+    },
+    /// The value that a before-hook was given.
+    Proc(Option<f64>),
+    Hit(Defences),
+}
+
+#[derive(Debug)]
+pub(super) struct Trace {
+    wanted: HitId,
+    pub found: Vec<Line>,
+    /// While the wanted hit is open, how many spans lie outside it.
+    inside: Option<usize>,
+    spans: Vec<Span>,
+    causes: BTreeMap<Cause, Story>,
+    /// The tick and its time, as a heading.
+    clock: String,
+    /// How many formulas are being worked out inside one another, and what they have read.
+    nesting: usize,
+    inputs: Vec<String>,
+    /// A step's place and text, which are slow to find.
+    quotes: BTreeMap<(u16, u32), String>,
+}
+
+impl Trace {
+    pub fn new(wanted: HitId) -> Self {
+        Self {
+            wanted,
+            found: Vec::new(),
+            inside: None,
+            spans: Vec::new(),
+            causes: BTreeMap::new(),
+            clock: String::new(),
+            nesting: 0,
+            inputs: Vec::new(),
+            quotes: BTreeMap::new(),
+        }
+    }
+
+    pub fn begin_tick(&mut self, world: &World, tick: &Tick) {
+        self.clock = format!("{:.3} s, tick {}", tick.seconds, tick.number);
+        if !tick.items.packs.is_empty() {
+            self.quotes.clear();
+        }
+        if tick.items.scene.is_some() {
+            self.causes.clear();
+        } else if tick.number.is_multiple_of(tick.rate.into()) {
+            self.forget_the_ended(world);
+        }
+    }
+
+    fn forget_the_ended(&mut self, world: &World) {
+        let state = &world.state;
+        let objects = state.objects.iter().map(|it| Cause::Object(it.serial));
+        let delays = state.delays.iter().map(|it| Cause::Delay(it.frame.path.id));
+        let live: BTreeSet<_> = objects.chain(delays).collect();
+        self.causes.retain(|cause, _| match *cause {
+            Cause::Cast(unit) => state.units.get(unit).is_some(),
+            Cause::Effect(unit, id, _) => state.units.get(unit).is_some_and(|it| it.stacks(id) > 0),
+            _ => live.contains(cause),
+        });
+    }
+
+    pub fn note(&mut self, read: &Reader<'_>, note: Note<'_>) {
+        match note {
+            Note::Press(press, frame) => {
+                let story = self.heading(Story::default(), phrase::press(read, press, frame));
+                self.causes.insert(Cause::Cast(frame.credit.source), story);
+            }
+            Note::List(frame) => {
+                let kind = SpanKind::List {
+                    site: Site::default(),
+                    shared: Vec::new(),
+                    own: (0, Vec::new()),
+                };
+                let story = self.story_of(read, frame);
+                self.spans.push(Span { story, kind });
+            }
+            Note::Step(step) => self.step(read, step.site),
+            Note::Verb(verb, scope) => self.verb(read, verb, scope),
+            Note::Proc(proc, effect, frame) => self.proc(read, proc, effect, frame),
+            Note::Hit(seat, attack, scope) => self.hit(read, seat, attack, scope),
+            Note::End => self.end(read),
+            Note::Apply(seat, effect, frame) => {
+                let bearer = read.state.units[seat].id;
+                let cause = Cause::Effect(bearer, effect, Some(frame.credit.source));
+                let story = self.story_of(read, frame);
+                self.causes.insert(cause, story);
+            }
+            Note::Landing(seat) => {
+                if let Some(Span {
+                    kind: SpanKind::Hit(before),
+                    ..
+                }) = self.spans.last_mut()
+                {
+                    *before = Defences::of(read, &read.state.units[seat]);
+                }
+            }
+            Note::Landed(seat, hit) => {
+                if let Some(Span {
+                    kind: SpanKind::Hit(before),
+                    ..
+                }) = self.spans.last()
+                {
+                    let after = Defences::of(read, &read.state.units[seat]);
+                    for text in before.landing(read.rules, hit, &after) {
+                        self.say(Line { depth: 1, text });
+                    }
+                }
+            }
+            Note::Evaluating => self.nesting += 1,
+            Note::Evaluated(formula, scope, value) => self.evaluated(read, formula, scope, value),
+        }
+    }
+
+    fn heading(&self, mut story: Story, text: String) -> Story {
+        let text = format!("{}: {text}", self.clock);
+        story.push(Line { depth: 0, text });
+        story
+    }
+
+    /// The story that steps in this frame carry on.
+    fn story_of(&self, read: &Reader<'_>, frame: &Frame) -> Story {
+        if let Some(span) = self.spans.last() {
+            return span.story.clone();
+        }
+        let effect = frame.bearer.zip(frame.effect);
+        let candidates = [
+            Some(Cause::Delay(frame.path.id)),
+            effect.map(|(bearer, id)| Cause::Effect(bearer, id, frame.applier)),
+            object(read, frame),
+            (effect.is_none() && frame.credit.ability.is_some())
+                .then_some(Cause::Cast(frame.credit.source)),
+        ];
+        let story = candidates
+            .iter()
+            .flatten()
+            .find_map(|it| self.causes.get(it));
+        self.heading(
+            story.cloned().unwrap_or_default(),
+            phrase::owner(read.rules, frame),
+        )
+    }
+
+    /// Adds a line to the open span's story, or inside the wanted hit to the explanation.
+    fn say(&mut self, line: Line) {
+        let Some(outside) = self.inside else {
+            return self
+                .spans
+                .iter_mut()
+                .rev()
+                .take(1)
+                .for_each(|it| it.story.push(line.clone()));
+        };
+        let indents = |span: &&Span| matches!(span.kind, SpanKind::Proc(_));
+        let depth = line.depth + self.spans[outside..].iter().filter(indents).count();
+        match self.found.len() {
+            ..LINES_MAX => self.found.push(Line { depth, ..line }),
+            LINES_MAX => self.found.push(Line {
+                depth: 0,
+                text: "...".into(),
+            }),
+            _ => {}
+        }
+    }
+
+    fn quote(&mut self, read: &Reader<'_>, site: Site) -> Line {
+        let written = || {
+            format!(
+                "{}  {}",
+                phrase::place(read.rules, site),
+                phrase::quote(read.rules, site)
+            )
+        };
+        let text = self
+            .quotes
+            .entry((site.file, site.line))
+            .or_insert_with(written);
+        Line {
+            depth: 1,
+            text: text.trim_end().into(),
+        }
+    }
+
+    /// A story takes only the steps that act. Inside the hit, those that do not act matter too.
+    fn step(&mut self, read: &Reader<'_>, next: Site) {
+        if self.inside.is_some() {
+            let line = self.quote(read, next);
+            self.say(line);
+        } else if let Some(Span {
+            kind: SpanKind::List { site, shared, own },
+            ..
+        }) = self.spans.last_mut()
+        {
+            *site = next;
+            shared.clear();
+            own.1.clear();
+        }
+    }
+
+    fn verb(&mut self, read: &Reader<'_>, verb: &Verb, scope: &Scope<'_>) {
+        let mut story = self.story_of(read, scope.frame);
+        if self.inside.is_none()
+            && let Some(Span {
+                kind: SpanKind::List { site, shared, own },
+                ..
+            }) = self.spans.last()
+        {
+            let own = own.1.iter().filter(|_| own.0 == scope.path.id);
+            let workings: Vec<_> = shared.iter().chain(own).cloned().collect();
+            story.push(self.quote(read, *site));
+            workings.into_iter().for_each(|line| story.push(line));
+        }
+        let later = match verb {
+            Verb::Delay { .. } => Some(Cause::Delay(scope.path.turn(Turn::Nested, 0u32).id)),
+            Verb::Redirect { take: true, .. } => object(read, scope.frame),
+            _ => None,
+        };
+        self.causes
+            .extend(later.map(|cause| (cause, story.clone())));
+        let kind = SpanKind::Verb {
+            serials: read.state.objects.serials,
+            binds: matches!(verb, Verb::Let(..)),
+        };
+        self.spans.push(Span { story, kind });
+        if matches!(verb, Verb::Cancel) {
+            self.say(Line {
+                depth: 2,
+                text: "cancelled".into(),
+            });
+        }
+    }
+
+    fn proc(&mut self, read: &Reader<'_>, proc: Proc, effect: &Effect, frame: &Frame) {
+        let text = phrase::proc(read.rules, proc, effect, frame);
+        let cast = self.causes.get(&Cause::Cast(frame.credit.source));
+        let story = match self.spans.last() {
+            Some(span) => span.story.clone(),
+            None => cast
+                .filter(|_| proc == Proc::Ability)
+                .cloned()
+                .unwrap_or_default(),
+        };
+        if self.inside.is_some() {
+            self.say(Line {
+                depth: 1,
+                text: text.clone(),
+            });
+        }
+        self.spans.push(Span {
+            story: self.heading(story, text),
+            kind: SpanKind::Proc(frame.pending.map(|_| read.locals.pending)),
+        });
+    }
+
+    fn hit(&mut self, read: &Reader<'_>, seat: Seat, attack: &Attack, scope: &Scope<'_>) {
+        let (target, story) = (&read.state.units[seat], self.story_of(read, scope.frame));
+        let wanted = self.inside.is_none()
+            && target.is_alive()
+            && scope.path.to(target.id).hit_id() == self.wanted;
+        if wanted {
+            self.found = story.lines();
+            self.inside = Some(self.spans.len());
+        }
+        self.spans.push(Span {
+            story,
+            kind: SpanKind::Hit(Defences::default()),
+        });
+        if wanted {
+            let text = format!(
+                "The hit on {} starts at {}",
+                Who(target.id),
+                number(attack.amount)
+            );
+            self.say(Line { depth: 0, text });
+            self.say(Line {
+                depth: 1,
+                text: phrase::rewind(read, target, scope.frame),
+            });
+        }
+        if let Some(id) = attack.damage_type.filter(|_| wanted) {
+            let place = phrase::place(read.rules, read.rules.damage_types[id].site);
+            self.say(Line {
+                depth: 1,
+                text: format!("{place}  [damage.{}]", read.rules.name(id)),
+            });
+        }
+    }
+
+    fn end(&mut self, read: &Reader<'_>) {
+        if let Some(Span {
+            kind: SpanKind::Proc(Some(given)),
+            ..
+        }) = self.spans.last()
+        {
+            let text = match (number(*given), number(read.locals.pending)) {
+                (given, left) if given == left => format!("leaves it at {given}"),
+                (given, left) => format!("changes it from {given} to {left}"),
+            };
+            self.say(Line { depth: 1, text });
+        }
+        let Some(span) = self.spans.pop() else { return };
+        if self.inside == Some(self.spans.len()) {
+            self.inside = None;
+        }
+        if let SpanKind::Verb { serials, binds } = span.kind {
+            for serial in serials + 1..=read.state.objects.serials {
+                self.causes
+                    .entry(Cause::Object(serial))
+                    .or_insert_with(|| span.story.clone());
+            }
+            if let Some(list) = self.spans.last_mut().filter(|_| binds) {
+                list.story = span.story;
+            }
+        }
+    }
+
+    fn evaluated(&mut self, read: &Reader<'_>, formula: &Formula, scope: &Scope<'_>, value: f64) {
+        self.nesting -= 1;
+        if self.spans.is_empty() {
+            return;
+        }
+        if self.nesting > 0 {
+            if formula::is_input(formula) {
+                let input = phrase::input(read, formula, scope, value);
+                let is_roll = matches!(formula, Formula::Roll(..) | Formula::Chance(..));
+                if is_roll || !self.inputs.contains(&input) {
+                    self.inputs.push(input);
+                }
+            }
+            return;
+        }
+        let text = match formula {
+            Formula::Stat(..) => phrase::input(read, formula, scope, value),
+            _ => format!(
+                "{} = {}",
+                Printer(read.rules).text(formula),
+                formula::value(formula, value)
+            ),
+        };
+        let text = format!("{}{text}", purpose(read, formula, scope));
+        let inputs = mem::take(&mut self.inputs)
+            .into_iter()
+            .map(|text| Line { depth: 3, text });
+        self.add_workings([Line { depth: 2, text }].into_iter().chain(inputs), scope);
+    }
+
+    fn add_workings(&mut self, lines: impl Iterator<Item = Line>, scope: &Scope<'_>) {
+        match self.spans.last_mut().filter(|_| self.inside.is_none()) {
+            Some(Span {
+                kind: SpanKind::List { shared, own, .. },
+                ..
+            }) => {
+                if scope.selected.is_none() {
+                    // A fan of rays has workings for each, which would bury the rest.
+                    return shared.extend(lines.take(16usize.saturating_sub(shared.len())));
+                }
+                if own.0 != scope.path.id {
+                    *own = (scope.path.id, Vec::new());
+                }
+                own.1.extend(lines);
+            }
+            _ => lines.for_each(|line| self.say(line)),
+        }
+    }
+}
+
+fn object(read: &Reader<'_>, frame: &Frame) -> Option<Cause> {
+    let object = read.state.objects.iter().nth(frame.object? as usize)?;
+    Some(Cause::Object(object.serial))
+}
+
+/// Tells a damage type's two formulas from a step's.
+fn purpose(read: &Reader<'_>, formula: &Formula, scope: &Scope<'_>) -> &'static str {
+    let is_it = |known: &Option<Formula>| known.as_ref().is_some_and(|it| ptr::eq(it, formula));
+    match scope
+        .frame
+        .cause
+        .damage_type
+        .map(|id| &read.rules.damage_types[id])
+    {
+        Some(def) if is_it(&def.crit) => "crit: ",
+        Some(def) if is_it(&def.formula) => "formula: ",
+        _ => "",
+    }
+}

@@ -1,0 +1,255 @@
+//! Reads a recording one tick at a time.
+
+use std::io::{Read, Seek};
+use std::mem;
+use std::sync::Arc;
+
+use super::ReadError;
+use super::chunk::{ChunkReader, Mark};
+use super::format::{self, Event, Item, Order, Role, Unit};
+use super::log::{self, Entry, EntryKind};
+use super::names::{Labels, Names, printable, shortened};
+use crate::content::Pack;
+use crate::limits::{
+    NAME_BYTES_MAX, RECORDED_TICK_BYTES_MAX, RECORDED_TICK_ITEMS_MAX, TICK_RATE_MAX,
+};
+
+/// One recorded step.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Tick {
+    /// Counts the recording's worlds from 1. Each may begin its ticks and times anew.
+    pub scene: u64,
+    /// The world's tick.
+    pub number: u64,
+    /// Its time in its scene, which is negative in a warm-up.
+    pub seconds: f64,
+    /// Ticks a second in its scene.
+    pub rate: u32,
+    /// What entered the world, and then what happened, in order.
+    pub log: Vec<Entry>,
+    pub(super) items: Items,
+}
+
+/// What a replay needs of a tick.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Items {
+    pub scene: Option<format::Scene>,
+    pub packs: Vec<Pack>,
+    pub orders: Vec<(Unit, Order)>,
+    pub inputs: Vec<(Unit, format::Input)>,
+    /// Each summon, and its summoner.
+    pub summons: Vec<(Unit, Unit)>,
+    /// How many of the log's entries are events. They come last.
+    pub events: usize,
+    pub hashes: Option<format::Hashes>,
+    pub census: Vec<(Unit, format::Census)>,
+}
+
+impl Tick {
+    /// The part of the log that the rules brought about.
+    pub fn events(&self) -> &[Entry] {
+        &self.log[self.log.len().saturating_sub(self.items.events)..]
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Progress {
+    #[default]
+    Reading,
+    Whole,
+    Cut,
+    Failed,
+}
+
+/// All that a reader has gathered on its way to one place in the file.
+#[derive(Clone, Default)]
+pub(super) struct Cursor {
+    pub tick: Tick,
+    pub names: Names,
+    pub labels: Labels,
+    pub release: String,
+    chunk: Arc<[u8]>,
+    used: usize,
+    time_zero: u64,
+    progress: Progress,
+}
+
+/// Streams the ticks of a recording. It neither compiles nor runs the rules, so it shows the log
+/// as it was, whichever release wrote it. Memory does not grow with the length of the file.
+pub struct Reader<R> {
+    chunks: ChunkReader<R>,
+    pub(super) cursor: Cursor,
+}
+
+impl<R: Read> Reader<R> {
+    /// Checks the header. The source is read a chunk at a time, and needs no buffer.
+    pub fn new(source: R) -> Result<Self, ReadError> {
+        Ok(Self {
+            chunks: ChunkReader::new(source)?,
+            cursor: Cursor::default(),
+        })
+    }
+
+    /// The next tick. `None` at the end, at a cut and after an error.
+    pub fn next_tick(&mut self) -> Result<Option<&Tick>, ReadError> {
+        if self.cursor.progress != Progress::Reading {
+            return Ok(None);
+        }
+        self.cursor.progress = Progress::Failed;
+        self.cursor.progress = self.read_tick()?;
+        Ok((self.cursor.progress == Progress::Reading).then_some(&self.cursor.tick))
+    }
+
+    /// Whether the file has ended before its recording did, as after a crash or a full disk. It is
+    /// known once [`next_tick`](Self::next_tick) has given `None`.
+    pub fn is_cut(&self) -> bool {
+        self.cursor.progress == Progress::Cut
+    }
+
+    /// The release of Foreshock that recorded the last tick read.
+    pub fn release(&self) -> &str {
+        &self.cursor.release
+    }
+
+    fn read_tick(&mut self) -> Result<Progress, ReadError> {
+        let last = &self.cursor.tick;
+        let mut tick = Tick {
+            scene: last.scene,
+            number: last.number,
+            rate: last.rate,
+            ..Tick::default()
+        };
+        let (mut pack, mut bytes) = (Pack::new(), 0);
+        for _ in 0..RECORDED_TICK_ITEMS_MAX {
+            let Some((item, length)) = self.next_item()? else {
+                return Ok(Progress::Cut);
+            };
+            bytes += length;
+            match item {
+                _ if bytes > RECORDED_TICK_BYTES_MAX => break,
+                Item::End if self.cursor.used == self.cursor.chunk.len() => {
+                    return self.chunks.expect_end().map(|()| Progress::Whole);
+                }
+                Item::Tick if tick.scene > 0 => {
+                    tick.number += 1;
+                    tick.seconds =
+                        (tick.number as f64 - self.cursor.time_zero as f64) / f64::from(tick.rate);
+                    self.cursor.tick = tick;
+                    return Ok(Progress::Reading);
+                }
+                item => {
+                    let taken = self.cursor.take(item, &mut tick, &mut pack);
+                    taken.ok_or_else(|| self.chunks.damaged("an item is out of place or range"))?;
+                }
+            }
+        }
+        Err(self.chunks.damaged("a tick is too large"))
+    }
+
+    /// An item and its length in bytes.
+    fn next_item(&mut self) -> Result<Option<(Item, usize)>, ReadError> {
+        let cursor = &mut self.cursor;
+        if cursor.used == cursor.chunk.len() {
+            let Some(chunk) = self.chunks.next()? else {
+                return Ok(None);
+            };
+            (cursor.chunk, cursor.used) = (chunk.into(), 0);
+        }
+        let bytes = &cursor.chunk[cursor.used..];
+        let decoded = postcard::take_from_bytes(bytes);
+        let (item, rest) = decoded.map_err(|_| self.chunks.damaged("an item cannot be decoded"))?;
+        let length = bytes.len() - rest.len();
+        cursor.used += length;
+        Ok(Some((item, length)))
+    }
+
+    pub(super) fn bookmark(&self) -> Bookmark {
+        Bookmark(self.chunks.mark, self.cursor.clone())
+    }
+}
+
+pub(super) struct Bookmark(Mark, Cursor);
+
+impl<R: Seek> Reader<R> {
+    pub(super) fn go_to(&mut self, bookmark: &Bookmark) -> Result<(), ReadError> {
+        self.chunks.go_to(bookmark.0)?;
+        self.cursor.clone_from(&bookmark.1);
+        Ok(())
+    }
+}
+
+impl Cursor {
+    /// `None` for an item that no recorder writes here.
+    fn take(&mut self, item: Item, tick: &mut Tick, pack: &mut Pack) -> Option<()> {
+        match item {
+            Item::Tick | Item::End => return None,
+            Item::Name(name) => self.names.push(&name)?,
+            Item::Scene(scene) => self.begin_scene(scene, tick)?,
+            Item::Part(Role::File, name, text) => pack.files.push((name, text)),
+            Item::Part(Role::Overlay, name, text) => pack.overlays.push((name, text)),
+            Item::Part(Role::Setting, key, value) => pack.settings.push((key, value)),
+            Item::Content => {
+                if tick.items.scene.is_none() {
+                    tick.log.push(Entry::new(EntryKind::Reload));
+                }
+                tick.items.packs.push(mem::take(pack));
+                self.names = Names::default();
+            }
+            Item::TimeZero(zero) => self.time_zero = zero,
+            Item::Label(unit, label) => self.labels.set(unit, &label),
+            Item::Order(unit, order) => {
+                if let Order::Spawn(spawn) = &order {
+                    self.labels.arrive(unit, self.names.get(spawn.unit_type));
+                }
+                tick.log
+                    .extend(log::order(unit, &order, &self.names, &self.labels));
+                tick.items.orders.push((unit, order));
+            }
+            Item::Input(unit, input) => {
+                tick.log
+                    .extend(log::press(unit, &input, &self.names, &self.labels));
+                tick.items.inputs.push((unit, input));
+            }
+            Item::Event(event) => self.take_event(&event, tick),
+            Item::Hashes(hashes) => tick.items.hashes = Some(hashes),
+            Item::Census(unit, census) => tick.items.census.push((unit, census)),
+        }
+        Some(())
+    }
+
+    fn begin_scene(&mut self, scene: format::Scene, tick: &mut Tick) -> Option<()> {
+        let sound = (1..=TICK_RATE_MAX).contains(&scene.tick_rate) && scene.first_tick < 1 << 40;
+        (sound && tick.log.is_empty()).then_some(())?;
+        (tick.scene, tick.number, tick.rate) = (tick.scene + 1, scene.first_tick, scene.tick_rate);
+        (self.labels, self.time_zero) = (Labels::default(), scene.first_tick + 1);
+        self.release = printable(shortened(&scene.release, NAME_BYTES_MAX));
+        let detail = format!(
+            "{} a second, Foreshock {}",
+            log::ticks(tick.rate.into()),
+            self.release
+        );
+        tick.log
+            .push(Entry::new(EntryKind::Scene).with_detail(detail));
+        tick.items.scene = Some(scene);
+        Some(())
+    }
+
+    fn take_event(&mut self, event: &Event, tick: &mut Tick) {
+        match *event {
+            Event::Summoned {
+                unit,
+                unit_type,
+                by,
+            } => {
+                self.labels.arrive(unit, self.names.get(unit_type));
+                tick.items.summons.push((unit, by));
+            }
+            Event::Removed(unit) => self.labels.depart(unit),
+            _ => {}
+        }
+        tick.log
+            .push(log::event(event, &self.names, |unit| self.labels.get(unit)));
+        tick.items.events += 1;
+    }
+}

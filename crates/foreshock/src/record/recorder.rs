@@ -1,0 +1,278 @@
+//! Writes a recording as its match goes.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::mem;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::chunk::{ChunkWriter, MAGIC};
+use super::format::{Item, Role};
+use super::names::{Names, shortened};
+use super::store::{self, Store};
+use super::{RecordError, check};
+use crate::limits::{
+    NAME_BYTES_MAX, RECORDED_LIST_MAX, RECORDED_TICK_BYTES_MAX, RECORDED_TICK_ITEMS_MAX,
+};
+use crate::world::command::Order;
+use crate::world::settings::Stage;
+use crate::{Command, Rules, UnitId, World};
+
+/// A chunk that has this much is written without waiting for its second to end.
+const CHUNK_BYTES: usize = 1 << 20;
+/// A world is hashed on one tick in so many units, effects and objects, and at least once a second.
+const HASHED_PER_TICK: usize = 512;
+
+/// Writes everything that enters a world, with its log and hashes of its state.
+///
+/// Call [`record`](Self::record) right after every step, from the world's first. Spawns, commands,
+/// inputs and reloads are picked up from the world, and so is a new world after a change of scene.
+/// The output is written and flushed once a second, so it needs no buffer, and memory does not grow
+/// with the length of the match.
+///
+/// Without [`finish`](Self::finish), a recording reads as one that was cut short.
+pub struct Recorder<W: Write> {
+    /// `None` once it has failed or finished.
+    chunks: Option<ChunkWriter<W>>,
+    buffer: Vec<u8>,
+    names: Names,
+    names_written: usize,
+    /// Labels and time zero, which belong to the next tick's world.
+    waiting: Vec<Item>,
+    /// The world being recorded, and its last tick.
+    last: Option<(Arc<Stage>, u64)>,
+    /// The items and bytes of the tick being written.
+    size: (usize, usize),
+}
+
+impl Recorder<File> {
+    /// Starts a recording in a file that, on Unix, only its owner can read: it will hold the
+    /// match's secret. An older recording is replaced, and any other file is left alone.
+    pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
+        let path = path.as_ref();
+        if path.is_file() {
+            let mut start = Vec::new();
+            File::open(path)?
+                .take(MAGIC.len() as u64)
+                .read_to_end(&mut start)?;
+            if !MAGIC.starts_with(&start) {
+                let message = "it exists and is not a recording, so it was left as it is";
+                return Err(io::Error::new(io::ErrorKind::AlreadyExists, message));
+            }
+        }
+        Self::new(create_private(path)?)
+    }
+}
+
+fn create_private(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.write(true).create(true).truncate(true).open(path)?;
+    // The mode above applies only to a new file.
+    #[cfg(unix)]
+    if file.metadata()?.is_file() {
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    }
+    Ok(file)
+}
+
+impl<W: Write> Recorder<W> {
+    /// Starts a recording by writing its header.
+    pub fn new(out: W) -> io::Result<Self> {
+        Ok(Self {
+            chunks: Some(ChunkWriter::new(out)?),
+            buffer: Vec::new(),
+            names: Names::default(),
+            names_written: 0,
+            waiting: Vec::new(),
+            last: None,
+            size: (0, 0),
+        })
+    }
+
+    /// Names a unit in the log, from the next tick recorded to the end of that tick's scene. A
+    /// label is cut to [`NAME_BYTES_MAX`].
+    pub fn label(&mut self, unit: UnitId, label: &str) {
+        self.hold(Item::Label(
+            unit.to_bits(),
+            shortened(label, NAME_BYTES_MAX).into(),
+        ));
+    }
+
+    /// Counts the log's times from this tick, as for a match that has a warm-up. It lasts as a
+    /// label does. By default they count from a world's first step.
+    pub fn set_time_zero(&mut self, tick: u64) {
+        self.hold(Item::TimeZero(tick));
+    }
+
+    fn hold(&mut self, item: Item) {
+        if self.chunks.is_some() {
+            self.waiting.push(item);
+        }
+    }
+
+    /// Adds the step that `world` has just run. After an error it writes nothing more.
+    pub fn record(&mut self, world: &World) -> Result<(), RecordError> {
+        self.chunks.as_ref().ok_or(RecordError::Stopped)?;
+        let result = self.write_tick(world);
+        if let Err(error) = &result {
+            // A reader passes over half a tick, but nothing can follow half a chunk.
+            if !matches!(error, RecordError::Io(_)) {
+                self.flush().ok();
+            }
+            self.chunks = None;
+        }
+        result
+    }
+
+    /// Marks the recording as whole, and returns its output.
+    pub fn finish(mut self) -> Result<W, RecordError> {
+        self.size = (0, 0);
+        let written = self.put(&Item::End).and_then(|()| self.flush());
+        let chunks = self.chunks.take().ok_or(RecordError::Stopped)?;
+        written.map(|()| chunks.out)
+    }
+
+    fn write_tick(&mut self, world: &World) -> Result<(), RecordError> {
+        self.size = (0, 0);
+        self.write_content(world)?;
+        for item in mem::take(&mut self.waiting) {
+            self.put(&item)?;
+        }
+        self.write_step(world)?;
+        let age = world.tick() - world.settings().first_tick - 1;
+        let second_ends = age.is_multiple_of(world.settings().tick_rate.into());
+        self.write_state(world, second_ends)?;
+        self.put(&Item::Tick)?;
+        if second_ends { self.flush() } else { Ok(()) }
+    }
+
+    fn write_content(&mut self, world: &World) -> Result<(), RecordError> {
+        let tick = world.journal.tick.ok_or(RecordError::OutOfStep)?;
+        match self.last.replace((world.stage.clone(), tick)) {
+            Some((stage, last)) if Arc::ptr_eq(&stage, &world.stage) && tick == last + 1 => {
+                let mut reloads = world.journal.reloads.iter();
+                reloads.try_for_each(|rules| self.write_pack(rules))
+            }
+            _ if tick == world.settings().first_tick + 1 => {
+                self.put(&Item::Scene(store::scene(world.settings())))?;
+                self.write_pack(world.rules())
+            }
+            _ => Err(RecordError::OutOfStep),
+        }
+    }
+
+    fn write_pack(&mut self, rules: &Rules) -> Result<(), RecordError> {
+        let pack = &rules.source;
+        for (role, parts) in [
+            (Role::File, &pack.files),
+            (Role::Overlay, &pack.overlays),
+            (Role::Setting, &pack.settings),
+        ] {
+            for (name, text) in parts {
+                self.put(&Item::Part(role, name.clone(), text.clone()))?;
+            }
+        }
+        (self.names, self.names_written) = (Names::default(), 0);
+        self.put(&Item::Content)
+    }
+
+    fn write_step(&mut self, world: &World) -> Result<(), RecordError> {
+        for (unit, order) in &world.journal.orders {
+            if longest_list(order) > RECORDED_LIST_MAX {
+                return Err(RecordError::TooLarge);
+            }
+            let order = self.store(world).order(order);
+            self.put(&Item::Order(unit.to_bits(), order))?;
+        }
+        for (unit, stamped) in &world.journal.inputs {
+            let input = self.store(world).input(stamped, world.tick());
+            self.put(&Item::Input(unit.to_bits(), input))?;
+        }
+        for event in world.events() {
+            if let Some(event) = self.store(world).event(event, world) {
+                self.put(&Item::Event(event))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_state(&mut self, world: &World, second_ends: bool) -> Result<(), RecordError> {
+        // A unit spawned since the step is in the state already, and a replay's would lack it.
+        if world
+            .orders
+            .iter()
+            .any(|it| matches!(it.1, Order::Arrive(_)))
+        {
+            return Ok(());
+        }
+        let units = world.state.units.iter();
+        let things = units.clone().map(|it| 1 + it.effects.len()).sum::<usize>();
+        let stride = 1 + (things + world.state.objects.len()) / HASHED_PER_TICK;
+        if second_ends || world.tick().is_multiple_of(stride as u64) {
+            self.put(&Item::Hashes(check::hashes(world)))?;
+        }
+        if second_ends {
+            for unit in units {
+                self.put(&Item::Census(unit.id.to_bits(), check::census(world, unit)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn store<'a>(&'a mut self, world: &'a World) -> Store<'a> {
+        Store {
+            rules: world.rules(),
+            names: &mut self.names,
+        }
+    }
+
+    /// Writes an item, after any names that it is the first to use.
+    fn put(&mut self, item: &Item) -> Result<(), RecordError> {
+        while let Some(name) = self.names.list.get(self.names_written) {
+            self.names_written += 1;
+            self.encode(&Item::Name(name.to_string()))?;
+        }
+        self.encode(item)
+    }
+
+    fn encode(&mut self, item: &Item) -> Result<(), RecordError> {
+        let start = self.buffer.len();
+        postcard::to_io(item, &mut self.buffer).map_err(io::Error::other)?;
+        self.size = (self.size.0 + 1, self.size.1 + self.buffer.len() - start);
+        if self.size.0 > RECORDED_TICK_ITEMS_MAX || self.size.1 > RECORDED_TICK_BYTES_MAX {
+            self.buffer.truncate(start);
+            return Err(RecordError::TooLarge);
+        }
+        if self.buffer.len() >= CHUNK_BYTES {
+            self.flush()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn flush(&mut self) -> Result<(), RecordError> {
+        let chunks = self.chunks.as_mut().ok_or(RecordError::Stopped)?;
+        if !self.buffer.is_empty() {
+            chunks.write(&self.buffer)?;
+            self.buffer.clear();
+        }
+        Ok(())
+    }
+}
+
+/// Saves the last ticks before a panic or an early return, which are the ones that will be wanted.
+impl<W: Write> Drop for Recorder<W> {
+    fn drop(&mut self) {
+        self.flush().ok();
+    }
+}
+
+fn longest_list(order: &Order) -> usize {
+    match order {
+        Order::Arrive(it) => it.stats.len().max(it.resources.len()).max(it.effects.len()),
+        Order::Command(Command::Fire { values, .. }) => values.len(),
+        _ => 0,
+    }
+}

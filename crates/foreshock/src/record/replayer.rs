@@ -1,0 +1,390 @@
+//! Plays a recording again.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::io::{Read, Seek};
+use std::mem;
+use std::sync::Arc;
+
+use super::check::{self, FINDINGS_MAX};
+use super::explain::Explainer;
+use super::log::{self, Entry};
+use super::names::{Labels, Names};
+use super::reader::{Bookmark, Cursor};
+use super::restore::{self, Restore, Twins};
+use super::store::Store;
+use super::{Difference, Explanation, RELEASE, ReadError, Reader, Tick};
+use crate::content::Pack;
+use crate::ledger::HitId;
+use crate::{Event, Hooks, Rules, UnitId, World};
+
+/// Copies of the world that a seeking replayer keeps. At it, every other one is dropped.
+const CHECKPOINTS_MAX: usize = 32;
+/// Ticks between two of them, until they are first thinned out.
+const FIRST_SPACING: u64 = 128;
+
+/// Runs a recording's inputs through a world of its own, and compares what happens with what was
+/// recorded. A game that has [`Hooks`] passes the same ones, and they must answer as they did.
+///
+/// To show a recording, [`seek`](Self::seek) to the position for each frame and draw
+/// `world().view()`. Its length is the number of ticks that a [`Reader`] gives.
+pub struct Replayer<R> {
+    reader: Reader<R>,
+    changes: Option<Pack>,
+    now: Moment,
+    log: Vec<Entry>,
+    /// For `log`.
+    names: Names,
+    difference: Option<Difference>,
+    /// Whether `difference` waits for the next list of units.
+    wants_census: bool,
+    /// The first is the start. Others are kept only once there has been a seek.
+    checkpoints: Vec<(Moment, Bookmark)>,
+    spacing: Option<u64>,
+}
+
+#[derive(Clone)]
+struct Moment {
+    world: World,
+    twins: Twins,
+    position: u64,
+    /// Whether the world has been given the reader's tick, and is yet to run it.
+    fed: bool,
+}
+
+impl<R: Read> Replayer<R> {
+    /// A replayer at position 0, under the recorded content. The reader must be new.
+    pub fn new(reader: Reader<R>) -> Result<Self, ReadError> {
+        Self::start(reader, None)
+    }
+
+    /// Like [`new`](Self::new), under changed content.
+    ///
+    /// The files of `changes`, if it has any, replace the recorded files, and its
+    /// [`set`](Pack::set) values come last. A recorded scenario still overrides the files, unless
+    /// it was all the content there was or `changes` has an overlay of its own.
+    ///
+    /// Definitions are matched by name, and a press or command of one that has gone is dropped.
+    /// Nobody reacts to what goes differently: the inputs stay as they were.
+    pub fn with_changes(reader: Reader<R>, changes: Pack) -> Result<Self, ReadError> {
+        Self::start(reader, Some(changes))
+    }
+
+    fn start(mut reader: Reader<R>, changes: Option<Pack>) -> Result<Self, ReadError> {
+        let tick = reader.next_tick()?.ok_or(ReadError::Empty)?;
+        let world = new_world(tick, changes.as_ref())?;
+        let mut now = Moment {
+            world,
+            twins: Twins::default(),
+            position: 0,
+            fed: false,
+        };
+        now.feed(&reader.cursor)?;
+        Ok(Self {
+            checkpoints: vec![(now.clone(), reader.bookmark())],
+            reader,
+            changes,
+            now,
+            log: Vec::new(),
+            names: Names::default(),
+            difference: None,
+            wants_census: false,
+            spacing: None,
+        })
+    }
+
+    /// The replayed world. A change of scene replaces it.
+    pub fn world(&self) -> &World {
+        &self.now.world
+    }
+
+    /// How many ticks have been played, through all scenes.
+    pub fn position(&self) -> u64 {
+        self.now.position
+    }
+
+    /// The last tick played, as it was recorded. At position 0 it is the first.
+    pub fn recorded(&self) -> &Tick {
+        &self.reader.cursor.tick
+    }
+
+    /// What happened in the replay of that tick, to set against [`Tick::events`].
+    pub fn events(&self) -> &[Entry] {
+        &self.log
+    }
+
+    /// What the log calls a unit of the replayed world.
+    pub fn label(&self, unit: UnitId) -> Arc<str> {
+        label(&self.reader.cursor.labels, &self.now.twins, unit)
+    }
+
+    /// The first departure from the recording in the ticks played so far.
+    pub fn difference(&self) -> Option<&Difference> {
+        self.difference.as_ref()
+    }
+
+    /// The reader, to ask whether the file was cut.
+    pub fn reader(&self) -> &Reader<R> {
+        &self.reader
+    }
+
+    /// Plays one tick, or returns false at the end.
+    pub fn step(&mut self, hooks: &mut impl Hooks) -> Result<bool, ReadError> {
+        let more = self.prepare()?;
+        if more {
+            self.run(hooks);
+        }
+        Ok(more)
+    }
+
+    /// Plays on until a hit with this id lands, and breaks it down; `None` if none does. The press
+    /// and whatever else led to the hit are known only if they come after the present position.
+    pub fn explain(
+        &mut self,
+        hit: HitId,
+        hooks: &mut impl Hooks,
+    ) -> Result<Option<Explanation>, ReadError> {
+        let explainer = Arc::new(Explainer::new(hit));
+        while self.prepare()? {
+            explainer.begin_tick(&self.now.world, self.recorded());
+            self.now.world.set_probe(Some(explainer.clone()));
+            self.run(hooks);
+            self.now.world.set_probe(None);
+            let mut entries = self.log.iter();
+            if let Some(entry) = entries.find(|it| it.hit.as_ref().is_some_and(|it| it.id == hit)) {
+                return Ok(Some(
+                    explainer.finish(entry.clone(), &|unit| self.label(unit)),
+                ));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Gives the world its next tick's content, orders and inputs.
+    fn prepare(&mut self) -> Result<bool, ReadError> {
+        if self.now.fed {
+            return Ok(true);
+        }
+        let Some(tick) = self.reader.next_tick()? else {
+            return Ok(false);
+        };
+        let world = &mut self.now.world;
+        if tick.items.scene.is_some() {
+            *world = new_world(tick, self.changes.as_ref())?;
+            self.now.twins = Twins::default();
+        } else {
+            for pack in &tick.items.packs {
+                world
+                    .reload(compile(pack, self.changes.as_ref())?)
+                    .map_err(refused)?;
+                self.names = Names::default();
+            }
+            // The recording has the orders that a reload gives, in their place among the others.
+            world.orders.clear();
+        }
+        self.now.feed(&self.reader.cursor).map(|()| true)
+    }
+
+    fn run(&mut self, hooks: &mut dyn Hooks) {
+        let (now, cursor) = (&mut self.now, &self.reader.cursor);
+        now.world.step_with(hooks);
+        (now.position, now.fed) = (now.position + 1, false);
+        now.pair_summons(cursor);
+        let name = |bits| {
+            label(
+                &cursor.labels,
+                &now.twins,
+                UnitId::from_bits(bits).unwrap_or(UnitId::UNKNOWN),
+            )
+        };
+        self.log.clear();
+        for event in now.world.events() {
+            let mut store = Store {
+                rules: now.world.rules(),
+                names: &mut self.names,
+            };
+            let stored = store.event(event, &now.world);
+            self.log
+                .extend(stored.map(|it| log::event(&it, &self.names, name)));
+        }
+        self.verify();
+        self.keep_checkpoint();
+    }
+
+    fn verify(&mut self) {
+        let (now, cursor) = (&self.now, &self.reader.cursor);
+        let tick = &cursor.tick;
+        if self.difference.is_none() {
+            let mut findings = match self.changes {
+                // Ids of hits fold in ids of definitions, which other rules may number otherwise.
+                Some(_) => {
+                    check::compare_logs(&without_ids(tick.events()), &without_ids(&self.log))
+                }
+                None => check::compare_logs(tick.events(), &self.log),
+            };
+            if let Some(hashes) = tick
+                .items
+                .hashes
+                .as_ref()
+                .filter(|_| self.changes.is_none())
+            {
+                findings.extend(check::compare_hashes(
+                    hashes,
+                    &now.world,
+                    cursor.release == RELEASE,
+                ));
+            }
+            if findings.is_empty() && now.census_findings(cursor).next().is_none() {
+                return;
+            }
+            self.wants_census = true;
+            self.difference = Some(Difference {
+                scene: tick.scene,
+                tick: tick.number,
+                seconds: tick.seconds,
+                findings,
+            });
+        }
+        if let Some(difference) = &mut self.difference
+            && (difference.scene, difference.tick) <= (tick.scene, tick.number)
+            && !tick.items.census.is_empty()
+            && mem::take(&mut self.wants_census)
+        {
+            difference
+                .findings
+                .extend(now.census_findings(cursor).take(FINDINGS_MAX));
+        }
+    }
+
+    fn keep_checkpoint(&mut self) {
+        let newest = self.checkpoints.last().map_or(0, |it| it.0.position);
+        let Some(spacing) = self.spacing.filter(|it| self.now.position >= newest + it) else {
+            return;
+        };
+        if self.checkpoints.len() == CHECKPOINTS_MAX {
+            self.checkpoints = mem::take(&mut self.checkpoints)
+                .into_iter()
+                .step_by(2)
+                .collect();
+            self.spacing = Some(2 * spacing);
+        }
+        self.checkpoints
+            .push((self.now.clone(), self.reader.bookmark()));
+    }
+}
+
+impl<R: Read + Seek> Replayer<R> {
+    /// Goes to where `position` ticks have been played, or to the end if that comes first.
+    ///
+    /// From the first call on, the replayer keeps up to 32 copies of the world, so going back costs
+    /// at most about a sixteenth of playing the whole. Hooks are not rewound.
+    pub fn seek(&mut self, position: u64, hooks: &mut impl Hooks) -> Result<(), ReadError> {
+        self.spacing.get_or_insert(FIRST_SPACING);
+        // From before the position, so that its own tick is run and has its events.
+        let earlier = self
+            .checkpoints
+            .partition_point(|it| it.0.position < position);
+        let (moment, bookmark) = &self.checkpoints[earlier.saturating_sub(1)];
+        if !(moment.position..=position).contains(&self.now.position) {
+            self.reader.go_to(bookmark)?;
+            self.now = moment.clone();
+            self.log.clear();
+        }
+        while self.now.position < position && self.step(hooks)? {}
+        Ok(())
+    }
+}
+
+impl Moment {
+    fn feed(&mut self, cursor: &Cursor) -> Result<(), ReadError> {
+        let rules = self.world.rules().clone();
+        let mut restore = Restore {
+            rules: &rules,
+            names: &cursor.names,
+            labels: &cursor.labels,
+            twins: &mut self.twins,
+        };
+        for (unit, order) in &cursor.tick.items.orders {
+            restore.order(*unit, order, &mut self.world)?;
+        }
+        for (unit, input) in &cursor.tick.items.inputs {
+            restore.input(*unit, input, &mut self.world);
+        }
+        self.fed = true;
+        Ok(())
+    }
+
+    /// Each summoner's summons of this tick are paired in order.
+    fn pair_summons(&mut self, cursor: &Cursor) {
+        let mut recorded = BTreeMap::<_, VecDeque<_>>::new();
+        for (unit, by) in &cursor.tick.items.summons {
+            recorded.entry(*by).or_default().push_back(*unit);
+        }
+        for event in self.world.events() {
+            if let Event::Summoned { unit, by } = *event
+                && let Some(by) = self.twins.recorded(by)
+                && let Some(twin) = recorded.get_mut(&by).and_then(VecDeque::pop_front)
+            {
+                self.twins.pair(twin, unit, &cursor.labels);
+            }
+        }
+    }
+
+    fn census_findings(&self, cursor: &Cursor) -> impl Iterator<Item = String> {
+        let tick = &cursor.tick;
+        tick.items.census.iter().filter_map(|(unit, recorded)| {
+            let twin = self
+                .twins
+                .replayed(*unit)
+                .and_then(|it| self.world.state.units.get(it));
+            let finding =
+                check::compare_census(recorded, twin.map(|it| check::census(&self.world, it)))?;
+            Some(format!(
+                "at tick {}, {} {finding}",
+                tick.number,
+                cursor.labels.get(*unit)
+            ))
+        })
+    }
+}
+
+fn label(labels: &Labels, twins: &Twins, unit: UnitId) -> Arc<str> {
+    let unrecorded = || format!("unit#{:x}", unit.to_bits()).into();
+    twins
+        .recorded(unit)
+        .map_or_else(unrecorded, |it| labels.get(it))
+}
+
+fn without_ids(log: &[Entry]) -> Vec<Entry> {
+    let mut log = log.to_vec();
+    log.iter_mut()
+        .flat_map(|it| &mut it.hit)
+        .for_each(|hit| hit.id = HitId(0));
+    log
+}
+
+fn new_world(tick: &Tick, changes: Option<&Pack>) -> Result<World, ReadError> {
+    let (Some(scene), [pack]) = (&tick.items.scene, &tick.items.packs[..]) else {
+        return Err(refused(
+            "the first tick given to the replayer begins no scene",
+        ));
+    };
+    World::new(compile(pack, changes)?, restore::settings(scene)).map_err(refused)
+}
+
+fn compile(recorded: &Pack, changes: Option<&Pack>) -> Result<Arc<Rules>, ReadError> {
+    let mut pack = recorded.clone();
+    if let Some(changes) = changes {
+        if changes.files().next().is_some() {
+            if pack.files.is_empty() || !changes.overlays.is_empty() {
+                pack.overlays.clone_from(&changes.overlays);
+            }
+            pack.files.clone_from(&changes.files);
+        }
+        pack.settings.extend_from_slice(&changes.settings);
+    }
+    pack.compile().map(Arc::new).map_err(ReadError::Content)
+}
+
+fn refused(reason: impl ToString) -> ReadError {
+    ReadError::Refused(reason.to_string())
+}
