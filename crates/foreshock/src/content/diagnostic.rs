@@ -250,11 +250,17 @@ impl std::error::Error for Diagnostics {}
 
 /// The candidate that `word` is most likely a misspelling of, if any is close.
 pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
+    // Comparing is quadratic in length, and a hostile pack could ask for it with every error.
+    const WORD_BYTES_MAX: usize = 48;
+    const CANDIDATES_MAX: usize = 8_192;
+    let word = Some(word)
+        .filter(|word| word.len() <= WORD_BYTES_MAX)?
+        .to_lowercase();
     let allowed = (word.len() / 3).max(1);
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(word.len()) <= allowed)
+        .take(CANDIDATES_MAX)
         .map(|candidate| {
             (
                 strsim::osa_distance(&word, &candidate.to_lowercase()),

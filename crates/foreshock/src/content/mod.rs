@@ -31,6 +31,7 @@ mod overrides;
 mod pack;
 mod query;
 mod report;
+mod schema;
 mod tree;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, suggest};
@@ -38,6 +39,7 @@ pub use formula::FormulaError;
 pub use literal::{parse_duration, parse_fraction};
 pub use pack::{Pack, read_text};
 pub use query::Query;
+pub use schema::schema;
 
 use crate::Rules;
 

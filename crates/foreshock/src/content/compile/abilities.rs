@@ -65,6 +65,7 @@ impl Compiler<'_> {
         {
             self.never_runs(fields, "on_pulse", "`channel = { every = \"250ms\" }`");
         }
+        self.note_withheld_keys(fields);
         self.rules.abilities[id] = def;
     }
 

@@ -89,6 +89,7 @@ impl Compiler<'_> {
         if def.every.is_none() {
             self.never_runs(fields, "on_pulse", "`every`");
         }
+        self.note_withheld_keys(fields);
         self.rules.effects[id] = def;
     }
 

@@ -9,6 +9,7 @@ mod constants;
 mod declare;
 mod effects;
 mod objects;
+mod prediction;
 mod selectors;
 mod stats;
 mod steps;
@@ -45,11 +46,13 @@ struct Compiler<'a> {
     created: VecDeque<Holder>,
     used: BTreeSet<(&'static str, usize)>,
     used_constants: BTreeSet<Box<str>>,
+    /// Values that had an error. A definition that inherits one does not check it again.
+    faulty: BTreeSet<Span>,
     /// What the latest formula read.
     reads: Vec<(Read, Span)>,
     /// For each stat, those that it is computed from.
     stat_inputs: Vec<Vec<(usize, Span)>>,
-    /// Why clients cannot know a value read by the step being compiled.
+    /// Why clients cannot know a value read by the step or definition being compiled.
     withheld: Option<Withheld>,
     withheld_damage: BTreeMap<DamageTypeId, Withheld>,
 }
@@ -69,6 +72,7 @@ pub(super) fn compile(document: &Document, report: &mut Report) -> Option<Rules>
         created: VecDeque::new(),
         used: BTreeSet::new(),
         used_constants: BTreeSet::new(),
+        faulty: BTreeSet::new(),
         reads: Vec::new(),
         withheld: None,
         withheld_damage: BTreeMap::new(),
@@ -101,14 +105,22 @@ impl<'a> Compiler<'a> {
     }
 
     /// Compiles each object and effect after something that creates it, which gives the types of
-    /// the `let` names that it reads. Those that only the game creates start further rounds.
+    /// the `let` names that it reads. Those that only the game creates start further rounds,
+    /// and those that are only extended come last.
     fn holders(&mut self) {
         let objects = self.rules.all().map(Holder::Object);
         let mut all: Vec<_> = objects
             .chain(self.rules.all().map(Holder::Effect))
             .collect();
         let named = declare::created_names(self.sections);
-        all.sort_by_key(|&holder| named.contains(self.holder_name(holder)));
+        let parents: BTreeSet<_> = self
+            .parents("object")
+            .chain(self.parents("effect"))
+            .collect();
+        all.sort_by_cached_key(|&holder| {
+            let name = self.holder_name(holder);
+            (parents.contains(name), named.contains(name))
+        });
         let mut all = all.into_iter();
         let mut done = BTreeSet::new();
         while let Some(holder) = self.created.pop_front().or_else(|| all.next()) {
@@ -119,6 +131,12 @@ impl<'a> Compiler<'a> {
                 Holder::Delay(_) => {}
             }
         }
+    }
+
+    fn parents(&self, section: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.sections[section]
+            .values()
+            .filter_map(|fields| fields.get("extends")?.text())
     }
 
     fn finish(mut self) -> Option<Rules> {
@@ -148,10 +166,7 @@ impl<'a> Compiler<'a> {
     /// Units are left out, since it is the game that spawns them.
     fn warn_of_unused<I: Sectioned>(&mut self) {
         let section = &self.sections[I::SECTION];
-        let parents = section
-            .values()
-            .filter_map(|fields| fields.get("extends")?.text());
-        let parents: BTreeSet<_> = parents.collect();
+        let parents: BTreeSet<_> = self.parents(I::SECTION).collect();
         for (&name, fields) in section {
             let is_used = |id: I| self.used.contains(&(I::SECTION, id.index()));
             if !self.rules.find(name).is_some_and(is_used)

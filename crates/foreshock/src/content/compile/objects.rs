@@ -71,6 +71,7 @@ impl Compiler<'_> {
         if fields.get("intercepts").is_none() {
             self.never_runs(fields, "on_intercept", "`intercepts`");
         }
+        self.note_withheld_keys(fields);
         self.rules.objects[id] = def;
     }
 

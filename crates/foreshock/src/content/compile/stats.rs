@@ -110,14 +110,14 @@ impl Compiler<'_> {
     pub(super) fn damage_type(&mut self, id: DamageTypeId, fields: &Fields<'_>) {
         let has = Has::ACTION | Has::TARGET | Has::AMOUNT | Has::CAUSE;
         let formula = Scope::new("a damage type's `formula`", has | Has::CRIT);
-        self.withheld = None;
+
         self.rules.damage_types[id] = DamageDef {
             crit: self.formula(fields, "crit", Scope::new("a damage type's `crit`", has)),
             formula: self.formula(fields, "formula", formula),
             site: self.report.site(fields.span),
         };
         self.withheld_damage
-            .extend(self.withheld.map(|reason| (id, reason)));
+            .extend(self.withheld.take().map(|reason| (id, reason)));
     }
 
     pub(super) fn unit(&mut self, id: UnitTypeId, fields: &Fields<'_>) {

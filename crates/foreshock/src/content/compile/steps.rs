@@ -1,15 +1,15 @@
-//! Lists of steps: what each step sees, and which of them clients will not predict.
+//! Lists of steps, and what each step in one can see.
 
 use super::Compiler;
 use crate::content::diagnostic::suggest;
 use crate::content::fields::{Fields, mismatch};
-use crate::content::formula::lets::Withheld;
+use crate::content::formula::parser::Word;
 use crate::content::formula::scope::{Has, Scope};
 use crate::content::keys::{Form, VERBS};
 use crate::content::names;
 use crate::content::tree::Node;
 use crate::limits::LETS_MAX;
-use crate::rules::formula::{Formula, Type};
+use crate::rules::formula::Type;
 use crate::rules::step::{Step, Steps, Verb};
 use crate::rules::table::LetId;
 use crate::trigger::Trigger;
@@ -121,9 +121,7 @@ impl Compiler<'_> {
         let Some(verb) = verb else {
             return;
         };
-        if !scope.has.contains(Has::UNPREDICTED)
-            && let Some(reason) = self.why_unpredicted(&verb, selection.as_ref(), scope)
-        {
+        if let Some(reason) = self.why_unpredicted(&verb, selection.as_ref(), scope) {
             self.report.note(
                 fields.span_of(name),
                 format!("this `{name}` is not predicted: {reason}"),
@@ -214,12 +212,11 @@ impl Compiler<'_> {
     /// A `let` that may be skipped leaves the name as it was, or else as 0: this step sees to that.
     fn fallback(&mut self, name: &Node, id: LetId, found: Type, scope: Scope) -> Option<Step> {
         let text = name.text()?;
-        let value = match self.lets.local(scope, text) {
-            None => Formula::Const(0.0),
-            Some(_) => self.with_checker(name, scope, |checker| {
-                checker.typed(&crate::content::formula::parser::parse(text).ok()?, found)
-            })?,
+        let word = Word {
+            text,
+            span: 0..text.len(),
         };
+        let value = self.with_checker(name, scope, |checker| checker.previous(&word, found))?;
         Some(Step {
             trigger: Trigger::new().then(Verb::Let(id, value)),
             recipient: None,
@@ -227,63 +224,7 @@ impl Compiler<'_> {
         })
     }
 
-    fn why_unpredicted(
-        &self,
-        verb: &Verb,
-        selection: Option<&crate::rules::step::Selection>,
-        scope: Scope,
-    ) -> Option<String> {
-        let undeclared = |id| {
-            let name = self.rules.name(id);
-            let reason = format!("the host's `{name}` is not declared `predictable`");
-            (!self.rules.host[id].predictable).then_some(reason)
-        };
-        let describe = |reason| match reason {
-            Withheld::SecretRoll => "a secret roll",
-            Withheld::HostCondition => "a host condition that is not declared `predictable`",
-        };
-        let own = match verb {
-            Verb::Summon { .. } => Some("only the server makes units".to_owned()),
-            Verb::Call(id, _) => undeclared(*id),
-            Verb::Damage(strike) | Verb::Heal(strike) => strike.damage_type.and_then(|id| {
-                let reason = describe(*self.withheld_damage.get(&id)?);
-                Some(format!("its type `{}` reads {reason}", self.rules.name(id)))
-            }),
-            _ => None,
-        };
-        let selector = selection.and_then(|selection| match selection.shape {
-            crate::rules::step::Shape::Host(id, _) => undeclared(id),
-            _ => None,
-        });
-        let is_shared = matches!(
-            verb,
-            Verb::Set(_) | Verb::Cancel | Verb::Let(..) | Verb::Do(_)
-        );
-        let others = (scope.has.contains(Has::OTHERS_RUN) && !is_shared)
-            .then(|| "clients run only `set` and `cancel` in this hook".to_owned());
-        let read = self
-            .withheld
-            .map(|reason| format!("it reads {}", describe(reason)));
-        read.or(own).or(selector).or(others)
-    }
-
-    /// Notes that a whole hook is the server's alone, and returns its scope.
-    pub(super) fn unpredicted(
-        &mut self,
-        fields: &Fields<'_>,
-        key: &str,
-        scope: Scope,
-        reason: &str,
-    ) -> Scope {
-        if fields.get(key).is_some_and(|hook| !hook.items().is_empty()) {
-            self.report.note(
-                fields.span_of(key),
-                format!("`{key}` is not predicted: {reason}"),
-            );
-        }
-        scope.with(Has::UNPREDICTED)
-    }
-
+    /// Warns of a hook that has steps but lacks the key that would set it off.
     pub(super) fn never_runs(&mut self, fields: &Fields<'_>, key: &str, missing: &str) {
         if fields.get(key).is_some_and(|hook| !hook.items().is_empty()) {
             self.report.warn(

@@ -1,10 +1,13 @@
 //! Single values: formulas, roles, places and names of definitions.
 
+use std::collections::BTreeSet;
+
 use super::Compiler;
 use crate::content::fields::{Fields, expect_name, mismatch};
-use crate::content::formula::check::{Checker, Read, Typed};
+use crate::content::formula::check::{Checker, Read, Typed, noun};
 use crate::content::formula::parser::{self, Word};
 use crate::content::formula::scope::{Has, Scope};
+use crate::content::host;
 use crate::content::keys::{Bound, Kind};
 use crate::content::names::{self, Sectioned};
 use crate::content::report::Span;
@@ -90,7 +93,7 @@ impl Compiler<'_> {
             }
             Value::Text(_) => None,
             Value::List(_) | Value::Table(_) => {
-                let expected = expected.map_or("a value", crate::content::formula::check::noun);
+                let expected = expected.map_or("a value", noun);
                 self.report.error(
                     node.span,
                     mismatch(&format!("{expected} or a formula"), node),
@@ -123,17 +126,20 @@ impl Compiler<'_> {
         scope: Scope,
         check: impl FnOnce(&mut Checker<'_>) -> Option<T>,
     ) -> Option<T> {
-        if self.report.is_full() {
+        self.reads.clear();
+        if self.report.is_full() || self.faulty.contains(&node.span) {
             return None;
         }
         let mut checker = Checker::new(&self.rules, &self.lets, scope);
         let result = check(&mut checker);
         let Checker { errors, reads, .. } = checker;
+        if !errors.is_empty() {
+            self.faulty.insert(node.span);
+        }
         for error in errors {
             self.report
                 .error(node.within(error.span), error.message, error.help);
         }
-        self.reads.clear();
         for (read, bytes) in reads {
             self.take_note(&read, node.within(bytes.clone()), scope);
             self.reads.push((read, node.within(bytes)));
@@ -206,7 +212,7 @@ impl Compiler<'_> {
 
     /// A list of names, without repeats.
     pub(super) fn ids<I: Sectioned>(&mut self, fields: &Fields<'_>, key: &str) -> Box<[I]> {
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         let nodes = fields.list(key, self.report).iter();
         let ids = nodes.filter_map(|node| {
             let name = expect_name(node, self.report)?;
@@ -226,7 +232,7 @@ impl Compiler<'_> {
             .find(name)
             .filter(|&id: &HostId| rules.host[id].kind == kind);
         if id.is_none() {
-            let list = crate::content::host::KINDS[kind as usize].1;
+            let list = host::KINDS[kind as usize].1;
             let known = rules.host.iter().filter(|(_, def)| def.kind == kind);
             let help = || {
                 names::similar(name, known.map(|(id, _)| rules.name(id))).unwrap_or_else(|| {

@@ -6,6 +6,7 @@ use crate::content::formula::lets::Holder;
 use crate::content::formula::scope::{Has, Scope};
 use crate::content::keys::{Bound, Kind};
 use crate::content::names::{self, check_name};
+use crate::content::report::Span;
 use crate::limits::FAN_MAX;
 use crate::rules::defs::HostKind;
 use crate::rules::formula::{Formula, Place, Role};
@@ -227,11 +228,7 @@ impl Compiler<'_> {
     }
 
     /// The entries of `with`.
-    fn values<'n>(
-        &mut self,
-        fields: &Fields<'n>,
-        scope: Scope,
-    ) -> Vec<(&'n str, crate::content::report::Span, Formula)> {
+    fn values<'n>(&mut self, fields: &Fields<'n>, scope: Scope) -> Vec<(&'n str, Span, Formula)> {
         let values = fields.map("with", self.report).filter_map(|(key, entry)| {
             let (formula, _) = self.any_formula(&entry.node, scope)?;
             check_name(key, entry.key, self.report).then_some((key, entry.key, formula))

@@ -7,6 +7,7 @@ use super::lets::{Lets, Withheld};
 use super::parser::{Expr, Form, Operator};
 use super::scope::{Has, Scope};
 use crate::content::report::Help;
+use crate::limits::ERRORS_MAX;
 use crate::rules::Rules;
 use crate::rules::formula::{Binary, Formula, Role, Type, Unary};
 use crate::rules::table::{LetId, ResourceId, StatId};
@@ -76,6 +77,9 @@ impl<'a> Checker<'a> {
     }
 
     pub fn expr(&mut self, expr: &Expr<'_>) -> Typed {
+        if self.errors.len() > ERRORS_MAX {
+            return None;
+        }
         match &expr.form {
             Form::Literal(value, found) => Some((Formula::Const(*value), *found)),
             Form::Name(_) => self.name(&expr.word()?),

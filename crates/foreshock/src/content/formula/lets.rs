@@ -83,17 +83,23 @@ impl Lets {
             .map(|(_, binding)| binding)
     }
 
-    /// A name as the holder's first creator has it. That every creator has it, and with this type,
-    /// is checked once all of them are known.
-    pub fn inherited(&self, scope: Scope, name: &str, id: LetId) -> Option<Binding> {
+    /// A name as the holder's first creator has it, or that one's first creator, and so on.
+    pub fn handed_down(&self, scope: Scope, name: &str) -> Option<Binding> {
         /// Ends the search in a ring of holders that only make each other.
         const GENERATIONS: usize = 16;
+        let creator = |scope: &Scope| Some(self.creations.get(&scope.holder?)?.first()?.scope);
+        let creators = std::iter::successors(creator(&scope), creator);
+        creators
+            .take(GENERATIONS)
+            .find_map(|scope| self.local(scope, name))
+    }
+
+    /// A name that the holder's creators must provide. That each of them does, and with this type,
+    /// is checked once all of them are known.
+    pub fn inherited(&self, scope: Scope, name: &str, id: LetId) -> Option<Binding> {
         scope.holder?;
         let &(first, varies) = self.types.get(&id)?;
-        let creator = |scope: &Scope| Some(self.creations.get(&scope.holder?)?.first()?.scope);
-        let nearest = std::iter::successors(creator(&scope), creator)
-            .take(if varies { GENERATIONS } else { 0 })
-            .find_map(|scope| self.local(scope, name));
+        let nearest = varies.then(|| self.handed_down(scope, name)).flatten();
         Some(Binding {
             id,
             found: nearest.map_or(first, |binding| binding.found),

@@ -87,6 +87,22 @@ impl Checker<'_> {
         }
     }
 
+    /// What a name means just before a `let` of it, or 0 if it is new.
+    pub fn previous(&mut self, word: &Word<'_>, expected: Type) -> Option<Formula> {
+        let is_provided =
+            built_in(word.text).is_some_and(|known| self.scope.has.contains(known.needs));
+        let bound = self.lets.local(self.scope, word.text);
+        if !is_provided
+            && bound
+                .or(self.lets.handed_down(self.scope, word.text))
+                .is_none()
+        {
+            return Some(Formula::Const(0.0));
+        }
+        let (formula, found) = self.name(word)?;
+        self.convert(formula, found, expected, &word.span)
+    }
+
     pub fn role(&mut self, word: &Word<'_>) -> Option<Role> {
         match self.place(word)? {
             Place::Unit(role) => Some(role),

@@ -199,7 +199,7 @@ pub(in crate::content) const MODIFIER: Form = Form {
     },
 };
 
-const HOST_ENTRIES: Kind = List(&Either(&[Name("host"), Table(&HOST_ENTRY)]));
+const HOST_ENTRIES: Kind = List(&Either(&[Name("new"), Table(&HOST_ENTRY)]));
 
 pub(in crate::content) const HOST: Form = Form {
     name: "host",
@@ -220,7 +220,7 @@ pub(in crate::content) const HOST_ENTRY: Form = Form {
     about: "One action, condition, selector or event.",
     shared: &[],
     keys: keys! {
-        "name": Name("host"), "What packs call it.";
+        "name": Name("new"), "What packs call it.";
         "with": List(&Name("value")), "The names of its values. An action or selector without this list takes any.";
         "predictable": Flag, "Whether clients run it too, with the same result. Default false.";
     },

@@ -30,7 +30,7 @@ const MATCH: Form = Form {
     shared: &[],
     keys: keys! {
         "pack": Text, "The pack to play with: a path from this file, or `\"starter\"`.";
-        "duration": Time, "How long input lasts.";
+        "duration": Time, "How long input lasts. Default `\"10s\"`.";
         "tick_rate": Whole, "Ticks a second. Default 30.";
         "seed": Whole, "Decides every roll, bot and lost packet. Default 1.";
         "size": Tuple(2, &Plain), "The width and depth of a walled arena centred on the origin.";
@@ -50,7 +50,7 @@ const LINK: Form = Form {
         "jitter": Time, "The most by which a packet is early or late, each way.";
         "loss": Fraction, "The share of packets lost, each way.";
         "duplicate": Fraction, "The share of packets that arrive twice, each way.";
-        "burst": Plain, "How many packets go missing at a time.";
+        "burst": Whole, "How many packets go missing at a time.";
         "drift": Fraction, "How much faster than the server's the client's clock runs.";
         "outages": List(&Table(&OUTAGE)), "Spans of the server's time in which all that is sent is lost.";
     },
@@ -86,8 +86,8 @@ const SPAWN: Form = Form {
     keys: keys! {
         "name": Name("spawn"), "What inputs and expectations call it.";
         "unit": Name("unit"), "Its kind.";
-        "team": Either(&[Whole, Words(&["own"])]), "Units of different teams are enemies. `\"own\"` gives each a team to itself.";
-        "at": POINT, "Where its feet are. It faces +X.";
+        "team": Either(&[Whole, Words(&["own"])]), "Units of different teams are enemies. `\"own\"` gives each a team to itself, and is the default.";
+        "at": POINT, "Where its feet are. It faces +X. Default: somewhere in the arena.";
         "count": Whole, "Makes this many, scattered over the arena.";
         "stats": Map(&Plain), "Base stats that replace its kind's.";
         "resources": Map(&Plain), "Resources at the start.";
@@ -111,7 +111,7 @@ const INPUT: Form = Form {
         "move": Tuple(2, &Plain), "A direction `[x, z]` to walk in until the next `move`.";
         "aim": Either(&[Name("spawn"), POINT]), "A unit to keep aiming at, or a point.";
         "every": Time, "The time between repeats of the press.";
-        "times": Whole, "How many presses in all.";
+        "times": Whole, "How many presses in all. Default: one, or with `every`, until the end.";
     },
 };
 

@@ -1,9 +1,10 @@
 //! The keys of steps and selectors. The first key of each form is the one that identifies it.
 
 use super::Kind::{
-    Condition, Either, Flag, Formula, Map, Name, Place, Role, Selector, Table, True, Words,
+    Condition, Duration, Either, Flag, Formula, Map, Name, Place, Role, Selector, Table, True,
+    Words,
 };
-use super::{DURATION, Form, Key, NUMBER, SIZE, STEPS, TAGS, WHO};
+use super::{Bound, DURATION, Form, Key, NUMBER, SIZE, STEPS, TAGS, WHO};
 
 macro_rules! forms {
     ($family:literal, $shared:expr, $($name:literal: $kind:expr, $about:literal { $($rest:tt)* })*) => {
@@ -79,7 +80,7 @@ pub(in crate::content) const VERBS: &[Form] = forms! { "step", STEP,
     "revive": SIZE, "Brings a dead target back with this much health." {}
     "cast": Name("ability"), "Has the source cast an ability, with no time or cost." {}
     "reduce_cooldown": Name("ability"), "Shortens the source's cooldown of an ability." {
-        "by": super::Kind::Duration(super::Bound::Any), "By how much. Default: all that is left.";
+        "by": Duration(Bound::Any), "By how much. Default: all that is left.";
     }
     "cue": Name("cue"), "Tells the game to show or play something. Any name will do." {
         "with": Map(&Formula), "Named values for the game.";
@@ -94,7 +95,7 @@ pub(in crate::content) const VERBS: &[Form] = forms! { "step", STEP,
     "do": STEPS, "Runs a list of steps." {
         "after": DURATION, "Waits this long first, without holding up the steps that follow.";
     }
-    "call": Name("host"), "Runs one of the host's actions." {
+    "call": Name("action"), "Runs one of the host's actions." {
         "with": Map(&Formula), "Named values for the action.";
     }
 };
@@ -133,7 +134,7 @@ pub(in crate::content) const SHAPES: &[Form] = forms! { "selector", SELECTOR,
     "chain": SIZE, "Up to this many units, hopping on from `target` and visiting none twice." {
         "range": SIZE, "The longest hop.";
     }
-    "host": Name("host"), "The units that one of the host's selectors finds." {
+    "host": Name("selector"), "The units that one of the host's selectors finds." {
         "with": Map(&Formula), "Named values for the selector.";
     }
 };
