@@ -17,6 +17,9 @@ pub enum Failure {
     /// Problems in the user's files or overrides.
     #[error(transparent)]
     Content(#[from] Diagnostics),
+    /// Bad input that the output has already described.
+    #[error("the input has errors")]
+    Reported,
     /// Any other bad input.
     #[error("{0}")]
     Input(String),
@@ -35,6 +38,7 @@ impl Failure {
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 return ExitCode::from(141);
             }
+            Self::Reported => {}
             Self::Content(problems) => eprintln!("{problems}"),
             other => eprintln!("{BAD}error{BAD:#}: {other}"),
         }

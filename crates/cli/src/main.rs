@@ -1,8 +1,11 @@
 //! The `foreshock` command. Each subcommand is a module with an `Args` and a `run`.
 #![allow(dead_code)]
 
+mod check;
 mod failure;
+mod new;
 mod overrides;
+mod schema;
 mod starter;
 mod style;
 mod test;
@@ -27,11 +30,20 @@ struct Cli {
 enum Command {
     /// Run scenarios and check their expectations
     Test(test::Args),
+    /// Report every problem in a pack or scenario, and what will not be predicted
+    Check(check::Args),
+    /// Write the starter pack to a folder
+    New(new::Args),
+    /// Print the JSON Schema of packs and scenarios, for editors
+    Schema,
 }
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Test(args) => test::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::New(args) => new::run(&args),
+        Command::Schema => schema::run(),
     };
     result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }
