@@ -121,7 +121,7 @@ fn the_hash_ignores_spelling_layout_and_meta() {
 /// Clients, servers and recordings compare this number, across platforms and releases.
 #[test]
 fn the_hash_is_pinned() {
-    assert_eq!(load(JAB).hash(), 0);
+    assert_eq!(load(JAB).hash(), 5_916_141_708_361_696_745);
 }
 
 #[test]
