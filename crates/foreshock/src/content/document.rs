@@ -31,8 +31,6 @@ pub(super) struct Document {
     pub host: BTreeMap<Box<str>, HostEntry>,
     /// The words in scenario tables: a definition named there is in use.
     pub scenario_words: BTreeSet<Box<str>>,
-    /// Whether a file needs a later release. Any other complaint about it would mislead.
-    pub is_too_new: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,8 +80,7 @@ impl Document {
             .remove("format")
             .is_some_and(|format| too_new(&format.node, report))
         {
-            self.is_too_new = true;
-            return;
+            return report.give_up();
         }
         let is_scenario = layer == Layer::Overlay || root.contains_key("match");
         for (key, entry) in root {

@@ -118,7 +118,7 @@ impl Pack {
         for (name, text) in &self.overlays {
             document.add_overlay(tree::parse_file(name, text, &mut report), &mut report);
         }
-        if document.is_too_new {
+        if report.has_given_up() {
             return Ok((None, report));
         }
         document.add_built_ins(&mut report);

@@ -40,6 +40,7 @@ pub(super) struct Report {
     counts: [usize; 3],
     /// Lines that TOML could not read. Whatever else seems wrong there is an echo of that.
     unreadable: BTreeSet<(u16, u32)>,
+    has_given_up: bool,
 }
 
 impl Report {
@@ -73,6 +74,15 @@ impl Report {
 
     pub fn has_errors(&self) -> bool {
         self.counts[Severity::Error as usize] > 0
+    }
+
+    /// Marks a file as beyond reading. Without its definitions, the others cannot be judged.
+    pub fn give_up(&mut self) {
+        self.has_given_up = true;
+    }
+
+    pub fn has_given_up(&self) -> bool {
+        self.has_given_up
     }
 
     /// Whether further errors are dropped, so that there is no point in looking for them.

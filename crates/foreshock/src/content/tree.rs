@@ -116,8 +116,22 @@ pub(super) fn parse_file(name: &str, text: &str, report: &mut Report) -> Table {
             break;
         }
         let bytes = error.span().unwrap_or(0..0);
-        let help = syntax_help(error.message(), text.get(bytes.clone()).unwrap_or(""));
+        let help = syntax_help(error.message(), text, bytes.clone());
         report.syntax_error(Span::new(file, bytes), error.message(), help);
+        // Past a missing bracket, comma or quote, the parser's guesses would only mislead.
+        let structural = [
+            "comma",
+            "unclosed",
+            "basic string",
+            "invalid literal string",
+        ];
+        if structural
+            .iter()
+            .any(|words| error.message().contains(words))
+        {
+            report.give_up();
+            return Table::new();
+        }
     }
     let mut reader = Reader {
         file,
@@ -143,8 +157,16 @@ pub(super) fn parse_value(text: &str, span: Span, report: &mut Report) -> Node {
     reader.node(&value, 0)
 }
 
-fn syntax_help(message: &str, found: &str) -> Option<String> {
-    if found.contains(['“', '”', '‘', '’']) {
+fn syntax_help(message: &str, text: &str, bytes: Range<usize>) -> Option<String> {
+    let rest = text.get(bytes.start..).unwrap_or("");
+    let found = text.get(bytes).unwrap_or("");
+    if message.contains("carriage return") {
+        Some("save the file with Unix or Windows line endings".into())
+    } else if found.contains('\u{a0}') || rest.starts_with('\u{a0}') {
+        Some("there is a no-break space here: type an ordinary one".into())
+    } else if message.contains("missing comma") {
+        Some("if no comma is missing, a list or table above lacks its closing bracket".into())
+    } else if found.contains(['“', '”', '‘', '’']) {
         Some("use straight quotes: \"".into())
     } else if message.contains("must be quoted") || message.contains("invalid float") {
         Some(format!(

@@ -72,6 +72,21 @@ who = 'enemy'
 }
 
 #[test]
+fn a_slip_in_the_toml_is_named_without_a_trail_of_echoes() {
+    let rest = "\n[ability.b]\naim = 'unit'\n[unit.u]\nabilities = ['a', 'b']";
+    for (slip, words) in [
+        ("on_cast = [{ cue = 'c' }", "closing bracket"),
+        ("on_cast = [{ cue = 'c' } { cue = 'd' }]", "missing comma"),
+        ("cooldown = \"1s", "expected `\"`"),
+        ("cooldown = “1s”", "straight quotes"),
+        ("range =\u{a0}5", "no-break space"),
+        ("range = 5\rcharges = 2", "line endings"),
+    ] {
+        refused(&format!("[ability.a]\n{slip}{rest}"), words);
+    }
+}
+
+#[test]
 fn mistakes_in_tables_are_named() {
     for (text, words) in [
         ("[abilty.a]", "did you mean `ability`"),
