@@ -5,6 +5,8 @@ mod check;
 mod failure;
 mod new;
 mod overrides;
+mod recording;
+mod replay;
 mod schema;
 mod starter;
 mod style;
@@ -36,6 +38,8 @@ enum Command {
     New(new::Args),
     /// Print the JSON Schema of packs and scenarios, for editors
     Schema,
+    /// Verify a recording, print its log, explain a hit or try other rules on it
+    Replay(replay::Args),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +48,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::New(args) => new::run(&args),
         Command::Schema => schema::run(),
+        Command::Replay(args) => replay::run(&args),
     };
     result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -30,7 +30,7 @@ pub struct Overrides {
     set: Vec<(String, String)>,
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) =
         (text.split_once('=')).ok_or("expected KEY=VALUE, such as ability.fireball.cooldown=1s")?;
     Ok((key.to_owned(), value.to_owned()))

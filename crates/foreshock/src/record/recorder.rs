@@ -150,12 +150,16 @@ impl<W: Write> Recorder<W> {
 
     fn write_content(&mut self, world: &World) -> Result<(), RecordError> {
         let tick = world.journal.tick.ok_or(RecordError::OutOfStep)?;
-        match self.last.replace((world.stage.clone(), tick)) {
-            Some((stage, last)) if Arc::ptr_eq(&stage, &world.stage) && tick == last + 1 => {
+        let last = self.last.replace((world.stage.clone(), tick));
+        match last.filter(|it| Arc::ptr_eq(&it.0, &world.stage)) {
+            Some((_, last)) if tick == last + 1 => {
                 let mut reloads = world.journal.reloads.iter();
                 reloads.try_for_each(|rules| self.write_pack(rules))
             }
-            _ if tick == world.settings().first_tick + 1 => {
+            // A world restored to its start begins again, but one given twice has not.
+            last if tick == world.settings().first_tick + 1
+                && last.as_ref().is_none_or(|it| it.1 > tick) =>
+            {
                 self.put(&Item::Scene(store::scene(world.settings())))?;
                 self.write_pack(world.rules())
             }

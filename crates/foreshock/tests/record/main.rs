@@ -1,0 +1,6 @@
+//! Recording, reading and replaying, through a world with no network.
+
+mod duel;
+mod explain;
+mod files;
+mod replay;
