@@ -1,5 +1,13 @@
 //! Predicted, server-authoritative combat for multiplayer games.
 #![allow(dead_code)]
+#![cfg_attr(
+    not(test),
+    deny(
+        clippy::disallowed_methods,
+        clippy::disallowed_types,
+        clippy::iter_over_hash_type
+    )
+)]
 
 pub mod content;
 pub mod event;
