@@ -17,10 +17,15 @@ pub mod record;
 pub mod rng;
 pub mod trigger;
 
+mod net;
 mod rules;
 mod space;
 mod world;
 
+pub use net::DisconnectReason;
+pub use net::client::events::{Cause, ClientEvent};
+pub use net::client::{Client, ClientSettings, ClientStats, Number, Status};
+pub use net::server::{PeerId, PeerStats, PossessError, Server, ServerEvent, ServerSettings};
 pub use rules::Rules;
 pub use rules::defs::Aim;
 pub use rules::table::{

@@ -1,0 +1,144 @@
+//! Works out why a prediction was wrong, from what surprised the client after it was made.
+
+use super::events::Cause;
+use super::mirror::{Mirror, Remote};
+use crate::rules::Rules;
+use crate::space::Vec3;
+use crate::world::ids::{UnitId, mix};
+use crate::world::unit::Unit;
+
+/// The player's unit on one tick, in as much detail as tells one kind of surprise from another.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Outline {
+    pub position: Vec3,
+    pub leap: u8,
+    casts: u32,
+    /// A hash of its stats and effects.
+    condition: u64,
+}
+
+impl Outline {
+    pub fn of(unit: &Unit) -> Self {
+        let stats = unit.stats.iter().map(|stat| stat.to_bits());
+        let effects = unit.effects.iter().map(|it| u64::from(it.effect_type.0) << 16 | u64::from(it.stacks));
+        let casts = unit.slots.iter().map(|slot| slot.casts);
+        Self {
+            position: unit.position,
+            leap: unit.leap,
+            casts: casts.fold(0, u32::wrapping_add).wrapping_mul(2) | u32::from(unit.cast.is_some()),
+            condition: stats.chain(effects).fold(0, mix),
+        }
+    }
+}
+
+/// The last server tick on which each thing was found true of the player's own unit.
+#[derive(Debug, Default)]
+pub(super) struct Surprises {
+    dead: u64,
+    stunned: u64,
+    input_late: u64,
+    moved: u64,
+    casts_differed: u64,
+    condition_changed: u64,
+}
+
+impl Surprises {
+    /// Compares the server's unit on `tick` with what was predicted for it.
+    pub fn note(&mut self, tick: u64, unit: &Unit, predicted: Option<Outline>) {
+        let actual = Outline::of(unit);
+        let predicted = predicted.unwrap_or(actual);
+        let status = unit.status;
+        for (last, holds) in [
+            (&mut self.dead, !unit.is_alive()),
+            (&mut self.stunned, status.cannot_cast || status.cannot_cast_some),
+            (&mut self.input_late, unit.control.stamp < tick),
+            (&mut self.moved, actual.position != predicted.position),
+            (&mut self.casts_differed, actual.casts != predicted.casts),
+            (&mut self.condition_changed, actual.condition != predicted.condition),
+        ] {
+            if holds {
+                *last = tick;
+            }
+        }
+    }
+}
+
+/// What the client knew when it predicted a hit.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Premise {
+    /// The server tick that it was predicted from.
+    pub basis: u64,
+    /// The tick at which others were seen.
+    pub viewed: u64,
+    pub target: UnitId,
+    pub target_leap: u8,
+    /// Whether the target's pose was the server's own.
+    pub pose_exact: bool,
+    pub by_effect: bool,
+    pub roll_key: u64,
+    /// Whether a replay has since rolled it from another key.
+    pub rerolled: bool,
+}
+
+pub(super) struct Evidence<'a> {
+    pub rules: &'a Rules,
+    pub own: UnitId,
+    pub surprises: &'a Surprises,
+    pub mirror: &'a Mirror,
+}
+
+impl Evidence<'_> {
+    fn target(&self, premise: &Premise) -> Option<(&Unit, Remote)> {
+        let unit = self.mirror.state.units.get(premise.target)?;
+        Some((unit, self.mirror.remote(unit.id)))
+    }
+
+    pub fn rejection(&self, premise: &Premise) -> Cause {
+        let (own, since) = (self.surprises, |tick: u64| tick > premise.basis);
+        let target = self.target(premise);
+        let of_target = |test: &dyn Fn(&Unit, Remote) -> bool| target.is_some_and(|(unit, remote)| test(unit, remote));
+        let direct = !premise.by_effect;
+        first([
+            (Cause::TargetDied, of_target(&|unit, it| !unit.is_alive() || since(it.died))),
+            (Cause::TargetLost, premise.target != self.own && target.is_none_or(|it| since(it.1.appeared))),
+            (Cause::TargetTeleported, direct && of_target(&|unit, _| unit.leap != premise.target_leap)),
+            (Cause::SourceDied, since(own.dead)),
+            (Cause::SourceStunned, since(own.stunned) && since(own.casts_differed)),
+            (Cause::EffectEnded, !direct && (since(own.condition_changed) || of_target(&|_, it| since(it.changed)))),
+            (Cause::PoseMissing, direct && !premise.pose_exact),
+            (Cause::InputLate, since(own.input_late)),
+            (Cause::CastDiffered, since(own.casts_differed)),
+            (Cause::SourceMoved, since(own.moved)),
+            (Cause::Intercepted, self.mirror.objects.has_barrier(self.rules)),
+            (Cause::OthersChanged, self.mirror.roster_changed > premise.viewed.min(premise.basis)),
+            (Cause::StatChanged, self.stats_changed(premise)),
+            (Cause::PoseMissing, self.mirror.last_gap >= premise.viewed.min(premise.basis)),
+        ])
+    }
+
+    pub fn correction(&self, premise: &Premise) -> Cause {
+        let (own, since) = (self.surprises, |tick: u64| tick > premise.basis);
+        let health_changed = self.target(premise).is_some_and(|it| since(it.1.resources_changed));
+        let read = self.rules.resources.defs.iter().any(|def| def.read_of_others);
+        first([
+            (Cause::CastDiffered, premise.rerolled),
+            (Cause::StatChanged, self.stats_changed(premise)),
+            (Cause::PoseMissing, !premise.pose_exact),
+            (Cause::InputLate, since(own.input_late)),
+            (Cause::CastDiffered, since(own.casts_differed)),
+            (Cause::SourceMoved, since(own.moved)),
+            (Cause::StatChanged, read && health_changed),
+            (Cause::OthersChanged, since(self.mirror.roster_changed)),
+        ])
+    }
+
+    fn stats_changed(&self, premise: &Premise) -> bool {
+        let target = self.target(premise).map_or(0, |it| it.1.changed);
+        self.surprises.condition_changed.max(target) > premise.basis
+    }
+}
+
+fn first(candidates: impl IntoIterator<Item = (Cause, bool)>) -> Cause {
+    let found = candidates.into_iter().find(|it| it.1);
+    found.map_or(Cause::Unknown, |it| it.0)
+}

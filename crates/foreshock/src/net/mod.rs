@@ -1,0 +1,44 @@
+//! [`Server`](server::Server) and [`Client`](client::Client), which talk only through datagrams.
+//!
+//! Time and bytes come in as arguments and results come out by polling, so the two ride on any
+//! unreliable transport, or on none.
+
+pub(crate) mod client;
+pub(crate) mod server;
+mod wire;
+
+/// Why a connection ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DisconnectReason {
+    /// The client left of its own accord.
+    #[error("the client left")]
+    Left,
+    /// Nothing arrived for [`SILENCE_SECONDS_MAX`](crate::limits::SILENCE_SECONDS_MAX).
+    #[error("the other side fell silent")]
+    TimedOut,
+    /// The two sides speak different versions of the protocol.
+    #[error("client and server speak different protocol versions")]
+    ProtocolMismatch,
+    /// The client brought a pack that is not the server's.
+    #[error("the client's pack differs from the server's")]
+    ContentMismatch,
+    /// The other side kept sending what could not be read.
+    #[error("malformed data")]
+    Malformed,
+    /// The client sent datagrams far faster than ticks.
+    #[error("too many datagrams")]
+    Flooding,
+    /// The client fell too far behind on what it must be told.
+    #[error("the client could not keep up")]
+    Backlog,
+    /// The host has no room.
+    #[error("the server is full")]
+    Full,
+    /// The host removed the client.
+    #[error("removed by the server")]
+    Kicked,
+    /// The host is stopping.
+    #[error("the server is shutting down")]
+    Shutdown,
+}

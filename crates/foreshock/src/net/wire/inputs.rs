@@ -1,0 +1,182 @@
+//! A client's datagram: what it has received, and every input that is not yet acknowledged.
+
+use super::bits::{Reader, Writer, expand};
+use super::{Epoch, Lattice, Packet, SEQUENCE_BITS, SlotBits, TICK_BITS, difference, read_definition, sum, write_definition};
+use crate::limits::HELD_MAX;
+use crate::rules::Rules;
+use crate::rules::table::AbilityId;
+use crate::world::history::{dequantise, quantise};
+use crate::world::ids::UnitId;
+use crate::world::input::{Held, Input, Stamped};
+
+/// An aim moves by a few centimetres from one input to the next.
+const AIM: Lattice = Lattice { steps: 128.0, order: 4 };
+const MOVEMENT_STEPS: f32 = 127.0;
+
+/// What a client holds of the server's snapshots.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Acks {
+    /// The newest tick of which anything has arrived.
+    pub heard: u64,
+    /// Bit `n`: every datagram of tick `heard - n` was applied.
+    pub whole: u16,
+    /// The tick of its newest own state.
+    pub owned: Option<u64>,
+    /// The first entry of the reliable stream that it lacks.
+    pub stream: u64,
+}
+
+impl Acks {
+    /// Starts the datagram. `None` is a client that has heard nothing in this epoch.
+    pub fn write(acks: Option<&Self>, w: &mut Writer, epoch: Epoch) {
+        Packet::Tick.write(w);
+        epoch.write(w);
+        w.flag(acks.is_some());
+        if let Some(acks) = acks {
+            w.bits(acks.heard, TICK_BITS);
+            w.bits(acks.whole.into(), 16);
+            w.small(acks.owned.map_or(0, |tick| acks.heard - tick + 1));
+            w.bits(acks.stream, SEQUENCE_BITS);
+        }
+    }
+
+    /// Follows the epoch. `tick` and `stream` are the server's own counters.
+    pub fn read(r: &mut Reader<'_>, tick: u64, stream: u64) -> Option<Option<Self>> {
+        r.maybe(|r| {
+            let heard = expand(r.bits(TICK_BITS)?, TICK_BITS, tick);
+            let whole = r.bits(16)? as u16;
+            let age = r.small::<u64>()?.checked_sub(1);
+            Some(Self {
+                heard: Some(heard).filter(|heard| *heard <= tick)?,
+                whole,
+                owned: age.and_then(|age| heard.checked_sub(age)),
+                stream: expand(r.bits(SEQUENCE_BITS)?, SEQUENCE_BITS, stream),
+            })
+        })
+    }
+}
+
+/// An input as it is sent. A client predicts with [`Sent::stamped`], as the server will run it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Sent {
+    pub stamp: u64,
+    pub lag: u16,
+    movement: [i8; 2],
+    aim: Option<[i32; 3]>,
+    target: Option<UnitId>,
+    press: Option<AbilityId>,
+    held: Held,
+    host: [u8; 4],
+}
+
+impl Sent {
+    pub fn new(stamp: u64, lag: u16, input: Input, rules: &Rules) -> Self {
+        let input = input.sanitised();
+        let exists = |ability: &AbilityId| rules.abilities.get(*ability).is_some();
+        Self {
+            stamp,
+            lag,
+            movement: input.movement.map(|axis| (axis * MOVEMENT_STEPS).round() as i8),
+            aim: input.aim.map(|aim| quantise(aim, AIM.steps)),
+            target: input.target.filter(|id| *id != UnitId::UNKNOWN && id.generation() > 0),
+            press: input.press.filter(exists),
+            held: input.held.iter().filter(exists).collect(),
+            host: input.host,
+        }
+    }
+
+    pub fn stamped(&self) -> Stamped {
+        let input = Input {
+            movement: self.movement.map(|axis| f32::from(axis) / MOVEMENT_STEPS),
+            aim: self.aim.map(|aim| dequantise(aim, AIM.steps)),
+            target: self.target,
+            press: self.press,
+            held: self.held,
+            host: self.host,
+        };
+        Stamped {
+            stamp: self.stamp,
+            lag: self.lag,
+            input: input.sanitised(),
+        }
+    }
+
+    /// Oldest first, each as its difference from the one before.
+    pub fn write_all<'a>(inputs: impl Iterator<Item = &'a Self>, w: &mut Writer) {
+        let mut last: Option<&Self> = None;
+        for input in inputs {
+            w.flag(true);
+            match last {
+                Some(last) => w.small(input.stamp - last.stamp - 1),
+                None => w.bits(input.stamp, TICK_BITS),
+            }
+            input.write(last.unwrap_or(&Self::default()), w);
+            last = Some(input);
+        }
+        w.flag(false);
+    }
+
+    pub fn read_all(r: &mut Reader<'_>, rules: &Rules, tick: u64, mut each: impl FnMut(&Self)) -> Option<()> {
+        let (mut input, mut first) = (Self::default(), true);
+        while r.flag()? {
+            input.stamp = match std::mem::take(&mut first) {
+                true => expand(r.bits(TICK_BITS)?, TICK_BITS, tick),
+                false => input.stamp + 1 + u64::from(r.small::<u16>()?),
+            };
+            input.update(r, rules)?;
+            each(&input);
+        }
+        Some(())
+    }
+
+    fn write(&self, last: &Self, w: &mut Writer) {
+        if w.flag(self.movement != last.movement) {
+            self.movement.iter().for_each(|axis| w.bits(*axis as u64, 8));
+        }
+        if w.flag(self.aim != last.aim) {
+            w.flag(self.aim.is_some());
+            if let Some(aim) = self.aim {
+                AIM.write_steps(w, difference(aim, last.aim.unwrap_or_default()));
+            }
+        }
+        let rare = |it: &Self| (it.lag, it.target, it.press, it.held, it.host);
+        if !w.flag(rare(self) != rare(last)) {
+            return;
+        }
+        w.signed(i32::from(self.lag) - i32::from(last.lag), 0);
+        if w.flag(self.target != last.target) {
+            SlotBits::ALL.write(w, self.target);
+        }
+        w.flag(self.press.is_some());
+        self.press.into_iter().for_each(|it| write_definition(w, it));
+        w.small(self.held.iter().count() as u64);
+        self.held.iter().for_each(|it| write_definition(w, it));
+        if w.flag(self.host != last.host) {
+            w.bits(u32::from_le_bytes(self.host).into(), 32);
+        }
+    }
+
+    fn update(&mut self, r: &mut Reader<'_>, rules: &Rules) -> Option<()> {
+        if r.flag()? {
+            self.movement = (r.bits(16)? as u16).to_le_bytes().map(|axis| axis as i8);
+        }
+        if r.flag()? {
+            let change = r.maybe(|r| AIM.read_steps(r))?;
+            self.aim = change.map(|change| sum(self.aim.unwrap_or_default(), change));
+        }
+        if !r.flag()? {
+            return Some(());
+        }
+        self.lag = i32::from(self.lag).checked_add(r.signed(0)?)?.try_into().ok()?;
+        if r.flag()? {
+            self.target = SlotBits::ALL.read(r)?;
+        }
+        self.press = r.maybe(|r| read_definition(r, rules))?;
+        let held = r.small::<usize>().filter(|count| *count <= HELD_MAX)?;
+        self.held = (0..held).map(|_| read_definition(r, rules)).collect::<Option<_>>()?;
+        if r.flag()? {
+            self.host = (r.bits(32)? as u32).to_le_bytes();
+        }
+        Some(())
+    }
+}

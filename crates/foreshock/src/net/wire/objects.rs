@@ -1,0 +1,141 @@
+//! Others' objects: a launch, each change of course, and an end. A client works out the flight.
+
+use super::bits::{Reader, Writer};
+use super::units::Codec;
+use super::{Lattice, SlotBits, read_definition, read_direction, write_definition, write_direction};
+use crate::rules::defs::Extent;
+use crate::rules::formula::Formula;
+use crate::space::{Vec3, Volume};
+use crate::world::frame::Credit;
+use crate::world::ids::{Team, UnitId, mix};
+use crate::world::object::{Course, Object};
+use crate::world::time::Time;
+
+const POSITION: Lattice = Lattice { steps: 32.0, order: 10 };
+const VELOCITY: Lattice = Lattice { steps: 32.0, order: 9 };
+/// A client draws no further back than this, so older times are not told apart.
+const AGE_TICKS_MAX: u64 = 1_023;
+
+/// The most that a record takes besides its course.
+pub(crate) const PREFIX_BITS_MAX: usize = 256;
+
+/// What a client is told of one object.
+pub(crate) enum News {
+    /// It ended, or left the client's range, on this tick.
+    Ended(u64),
+    Flies(Object),
+}
+
+/// The serial of each record, relative to the record before.
+pub(crate) fn write_serial(serial: u64, before: Option<u64>, w: &mut Writer) {
+    match before {
+        Some(before) => w.code(serial - before - 1, 1),
+        None => w.wide(serial),
+    }
+}
+
+pub(crate) fn read_serial(before: Option<u64>, r: &mut Reader<'_>) -> Option<u64> {
+    match before {
+        Some(before) => before.checked_add(r.code(1)? + 1),
+        None => r.wide(),
+    }
+}
+
+impl Codec<'_> {
+    fn write_age(&self, tick: u64, w: &mut Writer) {
+        w.small(self.tick.saturating_sub(tick).min(AGE_TICKS_MAX));
+    }
+
+    fn read_age(&self, r: &mut Reader<'_>) -> Option<u64> {
+        Some(self.tick.saturating_sub(r.small()?))
+    }
+
+    pub fn write_end(&self, tick: u64, w: &mut Writer) {
+        w.flag(false);
+        self.write_age(tick, w);
+    }
+
+    /// The part that differs between clients. [`write_course`](Self::write_course) follows it.
+    pub fn write_source(&self, source: Option<UnitId>, slot_bits: SlotBits, w: &mut Writer) {
+        w.flag(true);
+        slot_bits.write(w, source);
+    }
+
+    /// From where it is now: where it came from may be a hidden unit.
+    pub fn write_course(&self, object: &Object, slot_bits: SlotBits, w: &mut Writer) {
+        let now = Time::of_tick(self.tick);
+        write_definition(w, object.object_type);
+        w.code(object.credit.team.0.into(), 2);
+        self.write_age(object.born.tick(), w);
+        self.write_age(object.turned, w);
+        slot_bits.write(w, object.attached);
+        POSITION.write(w, object.course.position(now, self.rate));
+        if w.flag(object.attached.is_none() && !object.course.is_still()) {
+            VELOCITY.write(w, object.course.velocity(now, self.rate));
+            if w.flag(object.course.gravity != 0.0) {
+                w.float(object.course.gravity);
+            }
+        } else {
+            write_direction(w, object.heading);
+        }
+        let written = written_volume(&self.rules.objects[object.object_type].extent);
+        if w.flag(written != Some(object.volume)) {
+            match object.volume {
+                Volume::Sphere(radius) => w.float(radius),
+                Volume::Box(half) => <[f32; 3]>::from(half).into_iter().for_each(|it| w.float(it)),
+            }
+        }
+    }
+
+    pub fn read_object(&self, serial: u64, slot_bits: SlotBits, r: &mut Reader<'_>) -> Option<News> {
+        if !r.flag()? {
+            return self.read_age(r).map(News::Ended);
+        }
+        let source = slot_bits.read(r)?.unwrap_or(UnitId::UNKNOWN);
+        let object_type = read_definition(r, self.rules)?;
+        let credit = Credit::new(source, Team(r.code(2)?.try_into().ok()?));
+        let (born, turned, attached) = (self.read_age(r)?, self.read_age(r)?, slot_bits.read(r)?);
+        let course = Course {
+            since: Time::of_tick(self.tick),
+            from: POSITION.read(r)?,
+            ..Course::default()
+        };
+        let mut object = Object {
+            serial,
+            born: Time::of_tick(born),
+            turned,
+            attached,
+            inert: true,
+            ..Object::new(object_type, credit, course)
+        };
+        object.path.id = mix(u64::MAX - 1, serial);
+        if r.flag()? {
+            object.course.velocity = VELOCITY.read(r)?;
+            object.course.gravity = r.maybe(Reader::float)?.unwrap_or(0.0).clamp(-1e6, 1e6);
+            object.heading = object.course.velocity.normalized().unwrap_or(Vec3::X);
+        } else {
+            object.heading = read_direction(r)?;
+        }
+        let extent = &self.rules.objects[object_type].extent;
+        let sent = r.flag()?;
+        let mut size = || Some(r.float()?.clamp(0.0, 1e6));
+        object.volume = match extent {
+            _ if !sent => written_volume(extent)?,
+            Extent::Radius(_) => Volume::Sphere(size()?),
+            Extent::Box(_) => Volume::Box(Vec3::new(size()?, size()?, size()?)),
+        };
+        Some(News::Flies(object))
+    }
+}
+
+/// The volume of every object of a definition, unless a formula gives it.
+fn written_volume(extent: &Extent) -> Option<Volume> {
+    let size = |formula: &Formula| match formula {
+        Formula::Const(size) => Some(size.clamp(0.0, 1e6) as f32),
+        _ => None,
+    };
+    Some(match extent {
+        Extent::Radius(radius) => Volume::Sphere(size(radius)?),
+        Extent::Box([x, y, z]) => Volume::Box(Vec3::new(size(x)?, size(y)?, size(z)?) * 0.5),
+    })
+}

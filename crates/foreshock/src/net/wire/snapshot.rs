@@ -1,0 +1,180 @@
+//! The server's datagrams for one tick: a header, then sections of items. Each datagram can be
+//! read without the others.
+
+use super::bits::{Reader, Writer, expand};
+use super::{Epoch, Packet, SlotBits, TICK_BITS};
+use crate::limits::DATAGRAM_BYTES_MAX;
+
+/// Room for items, after the header and the closing bits.
+pub(crate) const ITEM_BITS_MAX: usize = DATAGRAM_BYTES_MAX * 8 - 96;
+
+/// In order of priority.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Section {
+    Feedback = 1,
+    Owned,
+    Stream,
+    Units,
+    Objects,
+    Reports,
+    Cues,
+}
+
+impl Section {
+    /// The inner `None` ends the sections.
+    pub fn read(r: &mut Reader<'_>) -> Option<Option<Self>> {
+        use Section::{Cues, Feedback, Objects, Owned, Reports, Stream, Units};
+        let number = r.bits(3)? as usize;
+        let all = [Feedback, Owned, Stream, Units, Objects, Reports, Cues];
+        Some(number.checked_sub(1).map(|index| all[index]))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Header {
+    pub epoch: Epoch,
+    pub tick: u64,
+    /// Which of the tick's datagrams this is.
+    pub part: u8,
+    pub slot_bits: SlotBits,
+}
+
+impl Header {
+    fn write(&self, w: &mut Writer) {
+        Packet::Tick.write(w);
+        self.epoch.write(w);
+        w.bits(self.tick, TICK_BITS);
+        w.small(self.part);
+        w.bits((self.slot_bits.0 - 1).into(), 4);
+    }
+
+    pub fn read(r: &mut Reader<'_>, near: u64) -> Option<Self> {
+        Some(Self {
+            epoch: Epoch::read(r)?,
+            tick: expand(r.bits(TICK_BITS)?, TICK_BITS, near),
+            part: r.small()?,
+            slot_bits: SlotBits(r.bits(4)? as u32 + 1),
+        })
+    }
+}
+
+/// Follows the sections.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    MoreFollow,
+    /// The tick's last datagram. A unit that was not mentioned has not changed.
+    Whole,
+    /// The tick's last datagram, and the budget left out some units.
+    Cut,
+}
+
+impl Ending {
+    pub fn read(r: &mut Reader<'_>) -> Option<Self> {
+        [Self::MoreFollow, Self::Whole, Self::Cut].get(r.bits(2)? as usize).copied()
+    }
+}
+
+/// How a client's inputs are arriving.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Feedback {
+    /// The stamp of the newest input that the server has.
+    pub received: u64,
+    /// The input that came with least time to spare since the last tick.
+    pub tightest: Option<Arrival>,
+    /// The most ticks that an input may look back.
+    pub lag_limit: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Arrival {
+    pub stamp: u64,
+    /// How long before its tick it came, in [`SUBTICKS`](crate::world::history::SUBTICKS).
+    pub slack: i32,
+}
+
+impl Feedback {
+    pub const BITS_MAX: usize = 320;
+
+    pub fn write(&self, w: &mut Writer, tick: u64) {
+        let ahead = self.received as i64 - tick as i64;
+        w.signed(ahead.max(i32::MIN.into()), 2);
+        w.flag(self.tightest.is_some());
+        if let Some(arrival) = self.tightest {
+            w.small(self.received - arrival.stamp);
+            w.signed(arrival.slack, 5);
+        }
+        w.code(self.lag_limit.into(), 3);
+    }
+
+    pub fn read(r: &mut Reader<'_>, tick: u64) -> Option<Self> {
+        let received = tick.saturating_add_signed(r.signed(2)?.into());
+        let arrival = |r: &mut Reader<'_>| {
+            Some(Arrival {
+                stamp: received.checked_sub(r.small()?)?,
+                slack: r.signed(5)?,
+            })
+        };
+        Some(Self {
+            received,
+            tightest: r.maybe(arrival)?,
+            lag_limit: r.code(3).filter(|ticks| *ticks < 1 << 10)? as u16,
+        })
+    }
+}
+
+/// Splits one peer's items for one tick into datagrams.
+pub(crate) struct Packer<'a, F> {
+    pub w: &'a mut Writer,
+    pub header: Header,
+    send: F,
+    section: Option<Section>,
+    /// In the datagrams already sent.
+    sent_bits: usize,
+}
+
+impl<'a, F: FnMut(&Writer)> Packer<'a, F> {
+    pub fn new(w: &'a mut Writer, header: Header, send: F) -> Self {
+        header.write(w);
+        Self {
+            w,
+            header,
+            send,
+            section: None,
+            sent_bits: 0,
+        }
+    }
+
+    pub fn bits(&self) -> usize {
+        self.sent_bits + self.w.len()
+    }
+
+    /// Starts an item of at most `bits`. True if it is the first of its section in its datagram,
+    /// and so cannot refer to the item before.
+    #[inline]
+    pub fn item(&mut self, section: Section, bits: usize) -> bool {
+        const CLOSING_BITS: usize = 12;
+        if self.w.len() + bits + CLOSING_BITS > DATAGRAM_BYTES_MAX * 8 {
+            self.close(Ending::MoreFollow);
+            self.header.part += 1;
+            self.header.write(self.w);
+        }
+        if self.section == Some(section) {
+            return !self.w.flag(true);
+        }
+        if self.section.replace(section).is_some() {
+            self.w.flag(false);
+        }
+        self.w.bits(section as u64, 3);
+        true
+    }
+
+    pub fn close(&mut self, ending: Ending) {
+        if self.section.take().is_some() {
+            self.w.flag(false);
+        }
+        self.w.bits(0, 3);
+        self.w.bits(ending as u64, 2);
+        self.sent_bits += self.w.len();
+        (self.send)(self.w);
+    }
+}

@@ -1,0 +1,391 @@
+//! What everyone may know of a unit, in facets. A record holds each facet that has changed since
+//! the last tick on which the client acknowledged that unit.
+
+use super::bits::{Reader, Writer, expand};
+use super::{Lattice, TICK_BITS, difference, read_definition, sum, write_definition};
+use crate::rules::Rules;
+use crate::rules::defs::EffectDef;
+use crate::rules::formula::finite;
+use crate::rules::table::{Definition, ResourceId};
+use crate::world::cast::Cast;
+use crate::world::effect::Effect;
+use crate::world::frame::Credit;
+use crate::world::history::{POSE_STEPS, Pose};
+use crate::world::ids::{Path, Team, UnitId};
+use crate::world::time::{Quantity, Rate, Time};
+use crate::world::unit::{Body, Unit};
+
+/// A list stops growing here, so that a whole record fits a datagram. What is left out can only
+/// make a prediction wrong.
+const LIST_BITS_MAX: usize = 2_048;
+/// A time further off than half this range is sent as never.
+const DEADLINE_BITS: u32 = 24;
+const POSITION: Lattice = Lattice { steps: POSE_STEPS, order: 10 };
+
+/// Everything but the pose. A facet's bits depend on nothing but the unit, so the server finds
+/// changes by comparing them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Facet {
+    Resources,
+    Cast,
+    Effects,
+    Bases,
+}
+
+impl Facet {
+    pub const ALL: [Self; 4] = [Self::Resources, Self::Cast, Self::Effects, Self::Bases];
+
+    pub fn write(self, unit: &Unit, codec: &Codec<'_>, w: &mut Writer) {
+        match self {
+            Self::Resources => codec.write_resources(unit, w),
+            Self::Cast => write_cast(unit, w),
+            Self::Effects => codec.write_effects(unit, w),
+            Self::Bases => {
+                write_list(&unit.bases, w, |(stat, value), w| {
+                    write_definition(w, *stat);
+                    write_number(*value, w);
+                });
+            }
+        }
+    }
+
+    pub fn read(self, unit: &mut Unit, codec: &Codec<'_>, r: &mut Reader<'_>) -> Option<()> {
+        match self {
+            Self::Resources => codec.read_resources(unit, r)?,
+            Self::Cast => unit.cast = r.maybe(|r| codec.read_cast(r))?,
+            Self::Effects => codec.read_effects(unit, r)?,
+            Self::Bases => {
+                unit.bases.clear();
+                while r.flag()? {
+                    unit.bases.push((read_definition(r, codec.rules)?, read_number(r)?));
+                }
+            }
+        }
+        Some(())
+    }
+}
+
+/// What a record is relative to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Basis {
+    /// The unit is no longer to be known of. Nothing follows.
+    Gone,
+    /// The unit is new to the client. Its identity and every facet follow.
+    Nothing,
+    /// The tick this many before. An age past the history stands for any older.
+    Age(u16),
+}
+
+/// The slot and basis of each record, relative to the record before.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor {
+    next_slot: usize,
+    basis: Basis,
+}
+
+impl Cursor {
+    pub const START: Self = Self { next_slot: 0, basis: Basis::Nothing };
+    pub const BITS_MAX: usize = 64;
+
+    #[inline]
+    pub fn write(&mut self, slot: usize, basis: Basis, w: &mut Writer) {
+        w.small((slot - self.next_slot) as u64);
+        if w.flag(basis != self.basis) {
+            let number = match basis {
+                Basis::Gone => 0,
+                Basis::Nothing => 1,
+                Basis::Age(age) => 1 + u64::from(age),
+            };
+            w.code(number, 3);
+        }
+        *self = Self { next_slot: slot + 1, basis };
+    }
+
+    pub fn read(&mut self, r: &mut Reader<'_>) -> Option<(u16, Basis)> {
+        let slot = u16::try_from(self.next_slot + usize::from(r.small::<u16>()?)).ok()?;
+        if r.flag()? {
+            self.basis = match r.code(3)? {
+                0 => Basis::Gone,
+                1 => Basis::Nothing,
+                number => Basis::Age((number - 1).try_into().ok()?),
+            };
+        }
+        self.next_slot = usize::from(slot) + 1;
+        Some((slot, self.basis))
+    }
+}
+
+pub(crate) fn write_identity(unit: &Unit, w: &mut Writer) {
+    w.small(unit.id.generation() - 1);
+    write_definition(w, unit.unit_type);
+    w.code(unit.team.0.into(), 2);
+}
+
+/// Which facets follow: one bit for the commonest, and one for whether any other does.
+pub(crate) fn write_changes(changed: [bool; 4], w: &mut Writer) {
+    w.flag(changed[0]);
+    if w.flag(changed[1..].contains(&true)) {
+        changed[1..].iter().for_each(|it| w.bits((*it).into(), 1));
+    }
+}
+
+pub(crate) fn read_changes(r: &mut Reader<'_>) -> Option<[bool; 4]> {
+    let bits = r.bits(1)? | r.maybe(|r| r.bits(3))?.unwrap_or(0) << 1;
+    Some([0, 1, 2, 3].map(|facet| bits >> facet & 1 != 0))
+}
+
+/// A pose as it arrives.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum PoseUpdate {
+    Unchanged,
+    Absolute(Pose),
+    /// From the pose at the basis. Its fields are differences.
+    Relative(Pose),
+}
+
+impl PoseUpdate {
+    pub fn between(old: Pose, new: Pose) -> Self {
+        Self::Relative(Pose {
+            position: difference(new.position, old.position),
+            yaw: new.yaw.wrapping_sub(old.yaw),
+            leap: new.leap.wrapping_sub(old.leap),
+        })
+    }
+
+    pub fn apply(change: Pose, old: Pose) -> Pose {
+        Pose {
+            position: sum(old.position, change.position),
+            yaw: old.yaw.wrapping_add(change.yaw),
+            leap: old.leap.wrapping_add(change.leap),
+        }
+    }
+}
+
+/// What both sides must agree on to read a record.
+pub(crate) struct Codec<'a> {
+    pub rules: &'a Rules,
+    pub rate: Rate,
+    pub tick: u64,
+}
+
+impl Codec<'_> {
+    /// Sized for a walk at 5 m/s.
+    fn stride(&self, age: u16) -> Lattice {
+        let steps = u32::from(age) * 5 * POSE_STEPS as u32 / self.rate.0;
+        Lattice { steps: POSE_STEPS, order: (steps | 1).ilog2() + 1 }
+    }
+
+    pub fn write_pose(&self, update: PoseUpdate, age: u16, w: &mut Writer) {
+        match update {
+            PoseUpdate::Relative(change) => {
+                w.flag(true);
+                self.stride(age).write_steps(w, change.position);
+                w.signed(change.yaw as i8, 1);
+            }
+            PoseUpdate::Unchanged => w.bits(0b00, 2),
+            PoseUpdate::Absolute(pose) => {
+                w.bits(0b10, 2);
+                POSITION.write_steps(w, pose.position);
+                w.bits(u16::from_le_bytes([pose.yaw, pose.leap]).into(), 16);
+            }
+        }
+    }
+
+    pub fn read_pose(&self, age: u16, r: &mut Reader<'_>) -> Option<PoseUpdate> {
+        if r.flag()? {
+            let (position, yaw) = (self.stride(age).read_steps(r)?, r.signed(1)? as u8);
+            return Some(PoseUpdate::Relative(Pose { position, yaw, leap: 0 }));
+        }
+        let pose = r.maybe(|r| {
+            let position = POSITION.read_steps(r)?;
+            let [yaw, leap] = (r.bits(16)? as u16).to_le_bytes();
+            Some(Pose { position, yaw, leap })
+        })?;
+        Some(pose.map_or(PoseUpdate::Unchanged, PoseUpdate::Absolute))
+    }
+
+    pub fn read_identity(&self, slot: u16, r: &mut Reader<'_>) -> Option<Body> {
+        let id = UnitId::new(slot, r.small::<u16>()?.checked_add(1)?);
+        let unit_type = read_definition(r, self.rules)?;
+        let body = Body::new(id, unit_type, Team(r.code(2)?.try_into().ok()?));
+        (slot < u16::MAX).then_some(body)
+    }
+
+    /// Health, and the first two dozen resources that a formula reads of other units.
+    fn public_resources(&self) -> impl Iterator<Item = (usize, bool)> {
+        let all = self.rules.resources.iter();
+        let public = all.filter(|(id, def)| def.read_of_others || *id == ResourceId::HEALTH);
+        public.take(24).map(|(id, def)| (id.index(), def.read_of_others))
+    }
+
+    /// Health that no formula reads is rounded up, which keeps both life and the hit that ends it.
+    fn write_resources(&self, unit: &Unit, w: &mut Writer) {
+        let one = self.rate.per_second() as u64;
+        for (index, exact) in self.public_resources() {
+            let value = unit.pools[index].value.0 as u64;
+            if exact && w.flag(!value.is_multiple_of(one)) {
+                w.wide(value);
+            } else {
+                w.code(value.div_ceil(one), 8);
+            }
+        }
+    }
+
+    fn read_resources(&self, unit: &mut Unit, r: &mut Reader<'_>) -> Option<()> {
+        for (index, exact) in self.public_resources() {
+            let value = match exact && r.flag()? {
+                true => r.wide()?,
+                false => r.code(8)?.checked_mul(self.rate.per_second() as u64)?,
+            };
+            unit.pools[index].value = Quantity(value.try_into().ok()?);
+        }
+        Some(())
+    }
+
+    /// Enough for a cast bar.
+    fn read_cast(&self, r: &mut Reader<'_>) -> Option<Cast> {
+        let (ability, channelling) = (read_definition(r, self.rules)?, r.flag()?);
+        let started = Time::of_tick(expand(r.bits(TICK_BITS)?, TICK_BITS, self.tick));
+        Some(Cast {
+            ability,
+            path: Path::default(),
+            target: None,
+            channelling,
+            started,
+            ends: started + Time::of_tick(r.code(3)?),
+            lateness: Time::ZERO,
+            charge_up: Time::ZERO,
+            released: Time::NEVER,
+            release_sight: None,
+            next_pulse: Time::NEVER,
+            every: Time::NEVER,
+            pulses: 0,
+            charge: 0.0,
+        })
+    }
+
+    fn write_deadline(&self, time: Time, w: &mut Writer) {
+        let tick = time.tick();
+        if w.flag(tick.abs_diff(self.tick) < 1 << (DEADLINE_BITS - 2)) {
+            // Near ones, which are most, take fewer bits.
+            let near = tick.abs_diff(self.tick) < 1 << 9;
+            let bits = if w.flag(near) { 11 } else { DEADLINE_BITS };
+            w.bits(tick, bits);
+        }
+    }
+
+    fn read_deadline(&self, r: &mut Reader<'_>) -> Option<Option<Time>> {
+        r.maybe(|r| {
+            let bits = if r.flag()? { 11 } else { DEADLINE_BITS };
+            Some(Time::of_tick(expand(r.bits(bits)?, bits, self.tick)))
+        })
+    }
+
+    /// No effect names its applier, which may be hidden from some who read this.
+    fn write_effects(&self, unit: &Unit, w: &mut Writer) {
+        let mut next_serial = 0;
+        write_list(&unit.effects, w, |effect, w| {
+            let def = &self.rules.effects[effect.effect_type];
+            w.code((effect.serial - next_serial).into(), 1);
+            next_serial = effect.serial + 1;
+            write_definition(w, effect.effect_type);
+            w.small(effect.stacks - 1);
+            self.write_deadline(effect.expires, w);
+            if def.expire_one {
+                w.wide(effect.span.0 as u64);
+            }
+            if def.absorb.is_some() {
+                write_number(effect.absorb, w);
+            }
+            if def.judges_hits() {
+                w.flag(effect.credit.source == unit.id);
+                self.write_deadline(effect.proc_ready, w);
+                self.write_deadline(effect.applied, w);
+            }
+            let captures = &effect.captures.values[..def.public_captures()];
+            captures.iter().for_each(|value| write_number(*value, w));
+        });
+    }
+
+    fn read_effects(&self, unit: &mut Unit, r: &mut Reader<'_>) -> Option<()> {
+        unit.effects.clear();
+        unit.next_serial = 0;
+        while r.flag()? {
+            let serial = unit.next_serial.checked_add(r.code(1)?.try_into().ok()?)?;
+            unit.next_serial = serial.checked_add(1)?;
+            let credit = Credit::new(UnitId::UNKNOWN, unit.team);
+            let mut effect = Effect::new(read_definition(r, self.rules)?, serial, credit);
+            let def = &self.rules.effects[effect.effect_type];
+            (effect.inert, effect.stacks) = (true, r.small::<u16>()?.checked_add(1)?);
+            effect.expires = self.read_deadline(r)?.unwrap_or(Time::NEVER);
+            if def.expire_one {
+                effect.span = Time::bounded(r.wide()? as i64);
+            }
+            if def.absorb.is_some() {
+                effect.absorb = read_number(r)?;
+            }
+            if def.judges_hits() {
+                if r.flag()? {
+                    effect.credit.source = unit.id;
+                }
+                effect.proc_ready = self.read_deadline(r)?.unwrap_or_default();
+                effect.applied = self.read_deadline(r)?.unwrap_or_default();
+            }
+            for value in &mut effect.captures.values[..def.public_captures()] {
+                *value = read_number(r)?;
+            }
+            unit.effects.push(effect);
+        }
+        Some(())
+    }
+}
+
+impl EffectDef {
+    /// Whether another's client runs any of its hooks.
+    fn judges_hits(&self) -> bool {
+        self.procs.iter().any(|(proc, _)| proc.is_before())
+    }
+
+    fn public_captures(&self) -> usize {
+        let read = self.judges_hits() || !self.modifiers.is_empty();
+        if read { self.captures.len() } else { 0 }
+    }
+}
+
+fn write_cast(unit: &Unit, w: &mut Writer) {
+    w.flag(unit.cast.is_some());
+    if let Some(cast) = &unit.cast {
+        let charging = if cast.channelling { Time::ZERO } else { cast.charge_up };
+        write_definition(w, cast.ability);
+        w.flag(cast.channelling);
+        w.bits(cast.started.tick(), TICK_BITS);
+        w.code((cast.ends - cast.started).max(charging).tick().min(1 << 20), 3);
+    }
+}
+
+fn write_list<T>(items: &[T], w: &mut Writer, mut write: impl FnMut(&T, &mut Writer)) {
+    let full = w.len() + LIST_BITS_MAX;
+    for item in items {
+        if w.len() < full {
+            w.flag(true);
+            write(item, w);
+        }
+    }
+    w.flag(false);
+}
+
+/// Exact, and short for a whole number.
+fn write_number(value: f64, w: &mut Writer) {
+    if w.flag(f64::from(value as i32) == value) {
+        w.signed(value as i32, 5);
+    } else {
+        w.bits(value.to_bits(), 64);
+    }
+}
+
+fn read_number(r: &mut Reader<'_>) -> Option<f64> {
+    match r.flag()? {
+        true => r.signed(5).map(f64::from),
+        false => r.bits(64).map(|bits| finite(f64::from_bits(bits))),
+    }
+}
