@@ -1,5 +1,4 @@
 //! The `foreshock` command. Each subcommand is a module with an `Args` and a `run`.
-#![allow(dead_code)]
 
 mod check;
 mod failure;
@@ -8,6 +7,8 @@ mod overrides;
 mod recording;
 mod replay;
 mod schema;
+mod progress;
+mod sim;
 mod starter;
 mod style;
 mod test;
@@ -30,6 +31,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a networked match in memory and report how prediction fared
+    Sim(sim::Args),
     /// Run scenarios and check their expectations
     Test(test::Args),
     /// Report every problem in a pack or scenario, and what will not be predicted
@@ -44,6 +47,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Sim(args) => sim::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Check(args) => check::run(&args),
         Command::New(args) => new::run(&args),

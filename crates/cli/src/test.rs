@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anstream::{eprintln, stdout};
 use foreshock::content::read_text;
-use foreshock_lab::{Loader, Verdict, is_scenario};
+use foreshock_lab::{Loader, Match, Options, Report, is_scenario};
 use walkdir::WalkDir;
 
 use crate::failure::Failure;
 use crate::overrides::Overrides;
-use crate::style::{BAD, GOOD, plural};
+use crate::sim;
+use crate::style::{BAD, GOOD, NOTABLE, plural};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,9 +33,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     for file in &files {
         let name = file.display().to_string();
         match play(&loader, file) {
-            Ok(report) if report.iter().all(|verdict| verdict.passed) => {
+            Ok(report) if report.passed() => {
                 passed += 1;
-                let checked = plural(report.len() as u64, "expectation");
+                let checked = plural(report.expectations.len() as u64, "expectation");
                 writeln!(out, "{GOOD}ok{GOOD:#}      {name} ({checked})")?;
                 explain(&mut out, &name, &report)?;
             }
@@ -60,10 +61,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     match (broken, failed) {
         (0, 0) => Ok(()),
         (0, _) => Err(Failure::Check),
-        _ => Err(Failure::Input(format!(
-            "{} did not load",
-            plural(broken, "scenario")
-        ))),
+        _ => Err(Failure::Input(format!("{} did not load", plural(broken, "scenario")))),
     }
 }
 
@@ -72,10 +70,7 @@ fn scenarios(path: &Path) -> Result<Vec<PathBuf>, Failure> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let walk = WalkDir::new(path)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter();
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
     let shown = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
     };
@@ -100,13 +95,24 @@ fn scenarios(path: &Path) -> Result<Vec<PathBuf>, Failure> {
     Ok(files)
 }
 
-fn play(loader: &Loader, file: &Path) -> Result<Vec<Verdict>, Failure> {
-    Ok(foreshock_lab::run_offline(&loader.read(file)?)?)
+fn play(loader: &Loader, file: &Path) -> Result<Report, Failure> {
+    let mut game = Match::new(&loader.read(file)?, Options::default())?;
+    sim::play(&mut game, sim::Audience::default())
 }
 
-fn explain(out: &mut impl Write, name: &str, report: &[Verdict]) -> io::Result<()> {
-    for verdict in report.iter().filter(|verdict| !verdict.passed) {
+/// Lists what went wrong in a match, and what deserves a warning.
+pub fn explain(out: &mut impl Write, name: &str, report: &Report) -> io::Result<()> {
+    for verdict in report.expectations.iter().filter(|verdict| !verdict.passed) {
         writeln!(out, "  {name}:{}: {verdict}", verdict.line)?;
+    }
+    for violation in report.violations.iter().take(10) {
+        writeln!(out, "  {BAD}invariant broken{BAD:#} for {violation}")?;
+    }
+    for (overrun, times) in &report.fight.overruns {
+        writeln!(out, "  {NOTABLE}warning{NOTABLE:#}: {overrun} ({})", plural(*times, "time"))?;
+    }
+    for disconnect in report.disconnects.iter().take(10) {
+        writeln!(out, "  {NOTABLE}warning{NOTABLE:#}: dropped {disconnect}")?;
     }
     Ok(())
 }

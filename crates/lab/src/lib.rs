@@ -1,23 +1,50 @@
 //! Plays Foreshock matches in memory, from a scenario file and a seed.
-#![allow(dead_code)]
+//!
+//! | to | use |
+//! |---|---|
+//! | read a scenario | [`Loader`] |
+//! | play it over simulated links, with every invariant checked | [`Match`] |
+//! | play it with no network, or host it yourself | [`Stage`] |
+//! | sit a bot at a client of your own, and count its numbers | [`Driver`], [`Tally`] |
+//!
+//! ```
+//! use foreshock_lab::{Loader, Match};
+//!
+//! let loader = Loader::new().set("link.rtt", "300ms");
+//! let scenario = loader.read("cases/first/own-hit.toml".as_ref())?;
+//! let report = Match::run(&scenario)?;
+//! assert!(report.passed());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub mod limits;
 
+mod check;
 mod drive;
 mod expect;
 mod link;
+mod recent;
+mod report;
+mod run;
 mod scenario;
 mod stage;
+mod tally;
 mod time;
+mod window;
 
 use foreshock::rng::DeterministicRng;
 
+pub use check::{Invariant, Violation};
 pub use drive::{Bot, Crew, Driver};
 pub use expect::Verdict;
 pub use link::{Link, LinkSettings, Way};
+pub use report::{Bandwidth, Fight, Report, Spread};
+pub use run::{Match, Observer, Options, Player};
 pub use scenario::{Group, Loader, Scenario, is_scenario};
 pub use stage::{Roster, SetupError, Stage};
+pub use tally::{Numbers, Tally};
 pub use time::Timeline;
+pub use window::WindowNumbers;
 
 /// A seed of its own for each purpose and index, so that one more link or bot moves no other.
 fn subseed(seed: u64, purpose: &str, index: u64) -> u64 {
@@ -30,16 +57,4 @@ fn subseed(seed: u64, purpose: &str, index: u64) -> u64 {
 
 fn stream(seed: u64, purpose: &str, index: u64) -> DeterministicRng {
     DeterministicRng::from_key(subseed(seed, purpose, index))
-}
-
-/// Plays a scenario with no network, and judges its expectations.
-pub fn run_offline(scenario: &Scenario) -> Result<Vec<Verdict>, SetupError> {
-    let mut stage = Stage::offline(scenario)?;
-    let mut judge = expect::Judge::new(scenario, &stage.roster);
-    while stage.step() {
-        judge.after_tick(scenario, &stage.roster, &stage.world);
-    }
-    let mut verdicts = judge.conclude(scenario, |_, _| 0);
-    verdicts.retain(|verdict| verdict.claim.starts_with('`'));
-    Ok(verdicts)
 }

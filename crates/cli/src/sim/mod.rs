@@ -1,0 +1,100 @@
+//! `foreshock sim`: runs a networked match in memory and reports how prediction fared.
+
+mod log;
+mod summary;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anstream::{stderr, stdout};
+use foreshock::{ClientEvent, Server};
+use foreshock_lab::{Match, Observer, Options, Player, Report};
+
+use crate::failure::Failure;
+use crate::overrides::Overrides;
+use crate::progress::Progress;
+use crate::recording::Recording;
+use crate::starter;
+use log::Log;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A scenario file [default: the built-in brawl]
+    scenario: Option<PathBuf>,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Print one player's numbers as they appear and settle
+    #[arg(long)]
+    log: bool,
+    /// The spawn whose numbers --log prints [default: the first player]
+    #[arg(long, value_name = "NAME", requires = "log")]
+    player: Option<String>,
+    /// Record the match, for `foreshock replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    let loader = args.overrides.loader();
+    let scenario = starter::scenario(loader, args.scenario.as_deref(), "brawl.toml")?;
+    let mut game = Match::new(&scenario, Options::default())?;
+    // With --json, standard output holds the object and nothing else.
+    let sink: Box<dyn Write> = if args.json { Box::new(stderr()) } else { Box::new(stdout()) };
+    let log = args.log.then(|| Log::new(&game, args.player.as_deref(), sink));
+    let log = log.transpose()?;
+    let mut recording = args.record.as_deref().map(Recording::create).transpose()?;
+    if let Some(recording) = &mut recording {
+        recording.describe(&scenario, game.roster());
+    }
+    let report = play(&mut game, Audience { log, recording })?;
+    let mut out = stdout().lock();
+    if args.json {
+        serde_json::to_writer_pretty(&mut out, &report).map_err(io::Error::from)?;
+        writeln!(out)?;
+    } else {
+        summary::write(&mut out, &scenario, &report)?;
+    }
+    report.passed().then_some(()).ok_or(Failure::Check)
+}
+
+/// Whatever follows a match as it is played.
+#[derive(Default)]
+pub struct Audience {
+    log: Option<Log>,
+    recording: Option<Recording>,
+}
+
+impl Observer for Audience {
+    fn server_tick(&mut self, _: Duration, server: &Server) {
+        if let Some(recording) = &mut self.recording {
+            recording.record(server.world());
+        }
+    }
+
+    fn client_event(&mut self, time: Duration, player: &Player, event: &ClientEvent) {
+        if let Some(log) = &mut self.log {
+            log.note(time, player, event);
+        }
+    }
+}
+
+/// Plays a match to its end, showing either the log or progress.
+pub fn play(game: &mut Match, mut audience: Audience) -> Result<Report, Failure> {
+    let end = game.roster().timeline().end;
+    let mut progress = Progress::new(&game.scenario().name, end);
+    while game.server().world().tick() < end {
+        game.step(&mut audience);
+        match &mut audience.log {
+            Some(log) => log.flush()?,
+            None => progress.set(game.server().world().tick()),
+        }
+    }
+    let report = game.finish(&mut audience);
+    audience.log.map(Log::close).transpose()?;
+    audience.recording.map(Recording::finish).transpose()?;
+    Ok(report)
+}

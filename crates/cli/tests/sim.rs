@@ -1,0 +1,157 @@
+//! `sim` and `test`, run as a user runs them.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+
+const OWN_HIT: &str = "../lab/cases/first/own-hit.toml";
+
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+fn foreshock(args: &[&str]) -> Run {
+    let output = Command::new(env!("CARGO_BIN_EXE_foreshock"))
+        .args(args)
+        .output()
+        .unwrap();
+    Run {
+        status: output.status.code().unwrap(),
+        out: String::from_utf8(output.stdout).unwrap(),
+        err: String::from_utf8(output.stderr).unwrap(),
+    }
+}
+
+fn write(folder: &Path, name: &str, text: &str) -> String {
+    let path = folder.join(name);
+    fs::write(&path, text).unwrap();
+    path.to_str().unwrap().to_owned()
+}
+
+#[track_caller]
+fn refused(args: &[&str], words: &str) {
+    let run = foreshock(args);
+    assert_eq!(run.status, 2, "{args:?}: {}", run.err);
+    assert!(run.err.contains(words), "{args:?}: {}", run.err);
+}
+
+#[test]
+fn with_no_argument_sim_reports_on_the_built_in_brawl() {
+    let run = foreshock(&["sim", "--duration", "10s"]);
+    assert_eq!(run.status, 0, "{}{}", run.out, run.err);
+    for words in [
+        "with prediction",
+        "confirmed exactly",
+        "kB/s",
+        "Every invariant held",
+    ] {
+        assert!(run.out.contains(words), "{}", run.out);
+    }
+}
+
+#[test]
+fn json_is_alone_on_standard_output() {
+    let run = foreshock(&["sim", OWN_HIT, "--json", "--log"]);
+    let report: Value = serde_json::from_str(&run.out).unwrap();
+    assert_eq!(
+        (&report["ticks"], &report["numbers"]["confirmed"]),
+        (&210.into(), &4.into())
+    );
+    assert_eq!(
+        report["numbers"]["shown_total"],
+        report["numbers"]["server_total"]
+    );
+    assert_eq!(report["violations"], Value::Array(Vec::new()));
+    for pointer in [
+        "/bytes_per_client_s/up",
+        "/server_tick_us/p99",
+        "/client_tick_us/p50",
+    ] {
+        assert!(
+            report.pointer(pointer).unwrap().as_f64().unwrap() > 0.0,
+            "{pointer}"
+        );
+    }
+    assert_eq!(
+        run.err.matches("fire damage to dummy").count(),
+        4,
+        "{}",
+        run.err
+    );
+}
+
+#[test]
+fn a_bad_flag_is_named() {
+    for (flag, value) in [
+        ("--loss", "200%"),
+        ("--loss", "5"),
+        ("--rtt", "150"),
+        ("--rtt", "-5ms"),
+        ("--jitter", "soon"),
+        ("--seed", "1.5"),
+        ("--duration", "0s"),
+        ("--tick-rate", "1000"),
+        ("--set", "link.los=2%"),
+        ("--set", "match.size=big"),
+        ("--set", "spawn.count=2"),
+        ("--set", "ability.firebal.cooldown=1s"),
+        ("--set", "ability.fireball.cooldown=1"),
+        ("--set", "cooldown"),
+    ] {
+        refused(&["sim", OWN_HIT, flag, value], flag);
+    }
+    refused(
+        &["sim", OWN_HIT, "--log", "--player", "dummy"],
+        "the players are mage",
+    );
+}
+
+#[test]
+fn a_bad_file_is_named_with_its_line() {
+    let folder = tempfile::tempdir().unwrap();
+    for command in ["sim", "test"] {
+        refused(&[command, "no-such-file.toml"], "no-such-file.toml");
+        for (text, words) in [
+            ("[match]\nduration = \"1s\n", "bad.toml:2:"),
+            ("[match]\n[[spawn]]\nunit = \"ghost\"\n", "bad.toml:3:"),
+            ("[match]\n[lnik]\nrtt = \"1s\"\n", "bad.toml:2:"),
+            ("[unit.mage]\n", "no `[match]` table"),
+        ] {
+            refused(&[command, &write(folder.path(), "bad.toml", text)], words);
+        }
+    }
+    refused(&["test", "../lab/cases/pack"], "no scenario under");
+}
+
+#[test]
+fn a_failed_expectation_exits_with_1_and_shows_what_was_found() {
+    let weaker = "effect.burning.duration=2s";
+    for command in ["sim", "test"] {
+        let run = foreshock(&[command, OWN_HIT, "--set", weaker]);
+        assert_eq!(run.status, 1, "{}", run.err);
+        assert!(run.out.contains("predicted = 3"), "{}", run.out);
+    }
+}
+
+#[test]
+fn a_folder_runs_its_scenarios_however_they_were_saved_and_skips_the_rest() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "\u{feff}[match]\r\npack = \"starter\"\r\n[[spawn]]\r\nname = \"a\"\r\nunit = \"mage\"\r\n\
+        bot = \"Wander\"\r\n[[expect]]\r\nthat = \"alive(a)\"\r\n";
+    write(folder.path(), "windows.toml", text);
+    write(folder.path(), "content.toml", "[unit.mage]\n");
+    write(folder.path(), "notes.txt", "[match]\n");
+    let run = foreshock(&["test", folder.path().to_str().unwrap()]);
+    assert_eq!(run.status, 0, "{}", run.err);
+    assert!(run.out.contains("1 passed, 0 failed"), "{}", run.out);
+}
+
+#[test]
+fn the_starter_packs_own_scenarios_pass() {
+    let run = foreshock(&["test", "starter/tests"]);
+    assert_eq!(run.status, 0, "{}{}", run.out, run.err);
+}

@@ -1,0 +1,98 @@
+//! Random choices, and TOML tables made of them.
+
+use std::fmt::Display;
+
+use foreshock::rng::DeterministicRng;
+
+pub struct Dice(DeterministicRng);
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self(DeterministicRng::from_key(seed))
+    }
+
+    /// Both ends included.
+    pub fn roll(&mut self, low: i32, high: i32) -> i32 {
+        self.0.range(low, high + 1)
+    }
+
+    pub fn index(&mut self, len: usize) -> usize {
+        self.0.next_below(len as i32) as usize
+    }
+
+    pub fn chance(&mut self, percent: i32) -> bool {
+        self.roll(1, 100) <= percent
+    }
+
+    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.index(choices.len())].clone()
+    }
+
+    /// One of the words, as a TOML string.
+    pub fn word(&mut self, words: &[impl Display + Clone]) -> String {
+        quote(self.pick(words))
+    }
+
+    /// A TOML list of one or two of the words.
+    pub fn words(&mut self, words: &[impl Display + Clone]) -> String {
+        let mut chosen = vec![self.word(words), self.word(words)];
+        chosen.dedup();
+        list(chosen)
+    }
+
+    /// A duration between two numbers of milliseconds.
+    pub fn time(&mut self, low: i32, high: i32) -> String {
+        quote(format!("{}ms", self.roll(low, high)))
+    }
+}
+
+pub fn quote(text: impl Display) -> String {
+    format!("\"{text}\"")
+}
+
+pub fn list(items: impl IntoIterator<Item = String>) -> String {
+    format!("[{}]", items.into_iter().collect::<Vec<_>>().join(", "))
+}
+
+#[derive(Default)]
+pub struct Table(Vec<(&'static str, String)>);
+
+impl Table {
+    pub fn set(&mut self, key: &'static str, value: impl Display) -> &mut Self {
+        self.0.push((key, value.to_string()));
+        self
+    }
+
+    /// Sets the key `percent` times in a hundred.
+    pub fn maybe<T: Display>(
+        &mut self,
+        dice: &mut Dice,
+        percent: i32,
+        key: &'static str,
+        value: impl FnOnce(&mut Dice) -> T,
+    ) -> &mut Self {
+        if dice.chance(percent) {
+            self.set(key, value(dice));
+        }
+        self
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.0.iter().any(|entry| entry.0 == key)
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let entries = self.0.iter();
+        entries
+            .map(|(key, value)| format!("{key} = {value}"))
+            .collect()
+    }
+
+    pub fn inline(&self) -> String {
+        format!("{{ {} }}", self.lines().join(", "))
+    }
+
+    pub fn under(&self, header: &str) -> String {
+        format!("[{header}]\n{}\n\n", self.lines().join("\n"))
+    }
+}

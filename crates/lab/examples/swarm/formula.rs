@@ -1,0 +1,133 @@
+//! Random formulas that are valid where they stand.
+
+use crate::dice::{Dice, quote};
+use crate::pack::{ABILITIES, DAMAGE_TYPES, EFFECTS, TAGS};
+
+/// What a hook provides.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub target: bool,
+    /// Whether it is an effect's, with a bearer and an applier.
+    pub effect: bool,
+    /// Whether there is an object to redirect or destroy.
+    pub object: bool,
+    /// Whether there is a hit, with `crit` and `is`.
+    pub hit: bool,
+    /// What a before-hook may `set`.
+    pub sets: Option<&'static str>,
+    /// Further numbers, such as `amount`.
+    pub numbers: Vec<&'static str>,
+    /// Whether rolls are allowed.
+    pub rolls: bool,
+    /// The definitions that steps may create. Each makes only later ones, so nothing multiplies
+    /// without end.
+    pub creates: Vec<&'static str>,
+}
+
+impl Scope {
+    pub fn with(&self, numbers: &[&'static str]) -> Self {
+        let mut scope = self.clone();
+        scope.numbers.extend(numbers);
+        scope
+    }
+
+    pub fn targeted(&self) -> Self {
+        Self {
+            target: true,
+            ..self.clone()
+        }
+    }
+
+    pub fn role(&self, dice: &mut Dice) -> &'static str {
+        let mut roles = vec!["source"];
+        roles.extend(self.target.then_some("target"));
+        if self.effect {
+            roles.extend(["bearer", "applier"]);
+        }
+        dice.pick(&roles)
+    }
+
+    pub fn place(&self, dice: &mut Dice) -> String {
+        let role = self.role(dice);
+        dice.word(&[role, role, "point"])
+    }
+
+    /// A number for a TOML value, usually between `low` and `high`.
+    pub fn amount(&self, dice: &mut Dice, low: i32, high: i32) -> String {
+        match dice.roll(0, 9) {
+            0..=4 => dice.roll(low, high).to_string(),
+            5..=8 => quote(format!("clamp({}, {low}, {high})", self.number(dice, 2))),
+            // The loader refuses a constant out of range, so a wild value reads the world.
+            _ => quote(format!("{} + source.power", self.number(dice, 2))),
+        }
+    }
+
+    pub fn number(&self, dice: &mut Dice, depth: u32) -> String {
+        if depth == 0 || dice.chance(35) {
+            return self.leaf(dice);
+        }
+        let [a, b] = [(); 2].map(|()| self.number(dice, depth - 1));
+        match dice.roll(0, 6) {
+            0..=2 => format!("({a} {} {b})", dice.pick(&["+", "+", "-", "*", "/"])),
+            3 => format!("{}({a}, {b})", dice.pick(&["min", "max", "pow", "mod"])),
+            4 => format!(
+                "{}({a})",
+                dice.pick(&["abs", "floor", "ceil", "round", "sqrt", "-"])
+            ),
+            5 => format!("if({}, {a}, {b})", self.condition(dice, depth - 1)),
+            _ => format!("select({a}, {b}, 3, half)"),
+        }
+    }
+
+    fn leaf(&self, dice: &mut Dice) -> String {
+        let [a, b] = [(); 2].map(|()| self.role(dice));
+        let fields = [
+            "power",
+            "armour",
+            "health",
+            "mana",
+            "max_health",
+            "move_speed",
+        ];
+        match dice.roll(0, 19) {
+            0..=4 if !self.numbers.is_empty() => dice.pick(&self.numbers).to_owned(),
+            5..=8 if self.rolls => format!("roll({}, {})", dice.roll(0, 5), dice.roll(5, 20)),
+            9 if self.rolls => "secret_roll(1, 12)".to_owned(),
+            10..=13 => format!("{a}.{}", dice.pick(&fields)),
+            14 => format!("stacks({a}, {})", dice.pick(&EFFECTS)),
+            15 => format!("{}({a}, {b})", dice.pick(&["distance", "off_facing"])),
+            _ => dice.roll(0, 15).to_string(),
+        }
+    }
+
+    pub fn condition(&self, dice: &mut Dice, depth: u32) -> String {
+        let [a, b] = [(); 2].map(|()| self.role(dice));
+        match dice.roll(0, 15) {
+            0..=2 if depth > 0 => {
+                let [a, b] = [(); 2].map(|()| self.condition(dice, depth - 1));
+                format!("({a} {} {b})", dice.pick(&["and", "or", "or not"]))
+            }
+            3..=5 if self.rolls => format!("chance({}%)", dice.roll(10, 95)),
+            6 if self.rolls => "secret_chance(60%)".to_owned(),
+            7 => format!(
+                "not has({a}, {})",
+                dice.pick(&[&EFFECTS[..], &TAGS].concat())
+            ),
+            8 => format!("{}({a})", dice.pick(&["alive", "alive", "enemy"])),
+            9 => format!("ready({a}, {})", dice.pick(&ABILITIES)),
+            10 => format!("{a} == {b}"),
+            11 if self.hit => "crit".to_owned(),
+            12 if self.hit => format!(
+                "is({})",
+                dice.pick(&[&DAMAGE_TYPES[..], &ABILITIES].concat())
+            ),
+            _ => {
+                let [a, b] = [(); 2].map(|()| self.number(dice, depth));
+                format!(
+                    "{a} {} {b}",
+                    dice.pick(&["<", "<=", "!=", "!=", ">=", ">", "=="])
+                )
+            }
+        }
+    }
+}

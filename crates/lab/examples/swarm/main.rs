@@ -1,0 +1,114 @@
+//! The swarm test. Each seed draws a pack, links, outages, joins and leaves, plays the match, and
+//! checks every invariant. `cargo test` runs a few seeds; this runs any number, on all cores:
+//!
+//! ```sh
+//! cargo run --release -p foreshock-lab --example swarm -- --count 10000
+//! ```
+
+mod dice;
+mod formula;
+mod pack;
+mod plan;
+mod steps;
+mod trial;
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use clap::Parser;
+use foreshock_lab::Numbers;
+use rayon::prelude::*;
+
+/// Plays random matches and checks every invariant
+#[derive(Parser)]
+struct Args {
+    /// The first seed
+    #[arg(long, default_value_t = 0)]
+    from: u64,
+    /// How many seeds
+    #[arg(long, default_value_t = 1_000)]
+    count: u64,
+    /// Print each scenario and everything that happens in it
+    #[arg(long)]
+    verbose: bool,
+}
+
+/// Seeds between two lines of progress.
+const BATCH: u64 = 500;
+
+fn main() -> ExitCode {
+    let (args, started) = (Args::parse(), Instant::now());
+    let end = args.from.saturating_add(args.count);
+    let (mut numbers, mut failures) = (Numbers::default(), 0);
+    for first in (args.from..end).step_by(BATCH as usize) {
+        let batch = first..first.saturating_add(BATCH).min(end);
+        let results: Vec<_> = (batch.clone().into_par_iter())
+            .map(|seed| {
+                trial::trial(seed, args.verbose).inspect_err(|failure| println!("{failure}"))
+            })
+            .collect();
+        for result in results {
+            match result {
+                Ok(report) => numbers += report.numbers,
+                Err(_) => failures += 1,
+            }
+        }
+        eprintln!(
+            "{} of {} seeds, {failures} failed",
+            batch.end - args.from,
+            args.count
+        );
+    }
+    println!(
+        "{failures} failures in {:.1?}; {numbers:?}",
+        started.elapsed()
+    );
+    ExitCode::from(u8::from(failures > 0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn random_matches_keep_every_invariant() {
+        let mut numbers = Numbers::default();
+        for seed in 0..100 {
+            let report = trial::trial(seed, false).unwrap_or_else(|failure| panic!("{failure}"));
+            numbers += report.numbers;
+        }
+        let Numbers {
+            confirmed,
+            corrected,
+            rejected,
+            reported,
+            ..
+        } = numbers;
+        let rarest = confirmed.min(corrected).min(rejected).min(reported);
+        assert!(
+            rarest > 20,
+            "the matches are too tame to test much: {numbers:?}"
+        );
+    }
+
+    #[test]
+    fn the_quick_batch_draws_every_verb_selector_and_hook() {
+        let text: String = (0..100)
+            .map(|seed| plan::Plan::draw(seed).scenario)
+            .collect();
+        let others = "cancel else after area cone ray chain lowest where while_inside on_start on_cast \
+            on_pulse on_interrupt on_end on_spawn on_hit on_destroy on_intercept on_apply on_expire \
+            on_remove on_dealt on_taken on_healed on_kill on_death on_ability before_dealt \
+            before_taken before_healed before_effect";
+        for key in steps::VERBS
+            .map(|verb| verb.0)
+            .into_iter()
+            .chain(others.split(' '))
+        {
+            let drawn = [' ', '\n']
+                .iter()
+                .any(|gap| text.contains(&format!("{gap}{key} = ")));
+            assert!(drawn, "`{key}` is never drawn");
+        }
+    }
+}

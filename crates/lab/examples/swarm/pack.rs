@@ -1,0 +1,304 @@
+//! A random valid pack. Every pack defines the same names, so that one can be reloaded over another.
+
+use crate::dice::{Dice, Table, list, quote};
+use crate::formula::Scope;
+use crate::steps::{step_list, steps};
+
+pub const ABILITIES: [&str; 5] = ["a0", "a1", "a2", "a3", "a4"];
+pub const OBJECTS: [&str; 3] = ["o0", "o1", "o2"];
+pub const EFFECTS: [&str; 4] = ["e0", "e1", "e2", "e3"];
+pub const TAGS: [&str; 2] = ["magic", "heavy"];
+pub const DAMAGE_TYPES: [&str; 2] = ["sharp", "fire"];
+pub const FIGHTERS: [&str; 2] = ["hero", "villain"];
+pub const MINION: &str = "minion";
+const STATES: [&str; 5] = ["stunned", "silenced", "rooted", "invulnerable", "hidden"];
+
+pub fn pack(dice: &mut Dice) -> String {
+    let mut text = basics(dice);
+    // The minion's only ability is the last, which therefore cannot summon.
+    let mut order = [&ABILITIES[..4], &[MINION]].concat();
+    let mut rest = [&OBJECTS[..], &EFFECTS, &ABILITIES[4..]].concat();
+    while !rest.is_empty() {
+        order.push(rest.swap_remove(dice.index(rest.len())));
+    }
+    for (index, name) in order.iter().enumerate() {
+        let scope = Scope {
+            rolls: true,
+            creates: order[index + 1..].to_vec(),
+            ..Scope::default()
+        };
+        text += &match &name[..1] {
+            "a" => ability(dice, name, scope).under(&format!("ability.{name}")),
+            "o" => object(dice, scope).under(&format!("object.{name}")),
+            "e" => effect(dice, scope).under(&format!("effect.{name}")),
+            _ => minion().under("unit.minion"),
+        };
+    }
+    for name in FIGHTERS {
+        text += &fighter(dice).under(&format!("unit.{name}"));
+    }
+    text
+}
+
+fn basics(dice: &mut Dice) -> String {
+    let mut text = String::from("[const]\nhalf = 0.5\n\n[host]\nactions = [\"notify\"]\n\n");
+    let mut stat = Table::default();
+    stat.set("default", dice.roll(0, 20))
+        .maybe(dice, 30, "min", |_| 0)
+        .maybe(dice, 30, "max", |d| d.roll(20, 40));
+    text += &stat.under("stat.power");
+    text += &(stat.maybe(dice, 40, "bonus", |_| quote("self.power / 2"))).under("stat.armour");
+    text += &Table::default()
+        .set("max", dice.roll(50, 200))
+        .maybe(dice, 30, "start", |d| d.roll(0, 50))
+        .maybe(dice, 90, "regen", |d| d.roll(-2, 40))
+        .maybe(dice, 30, "regen_delay", |d| d.time(0, 900))
+        .under("resource.mana");
+    text += "[tag.magic]\n\n";
+    text += &Table::default()
+        .maybe(dice, 50, "blocks", |d| d.words(&["move", "cast", "magic"]))
+        .under("tag.heavy");
+    let hit = Scope {
+        target: true,
+        rolls: true,
+        ..Scope::default()
+    };
+    let formulas = [
+        "amount * 100 / (100 + target.armour)",
+        "amount * if(crit, 2, 1) + roll(0, 2)",
+    ];
+    for name in DAMAGE_TYPES {
+        text += &Table::default()
+            .maybe(dice, 50, "crit", |d| quote(hit.condition(d, 1)))
+            .maybe(dice, 70, "formula", |d| d.word(&formulas))
+            .maybe(dice, 20, "meta", |_| "{ colour = \"red\" }")
+            .under(&format!("damage.{name}"));
+    }
+    text
+}
+
+fn fighter(dice: &mut Dice) -> Table {
+    let mut unit = Table::default();
+    let abilities = ABILITIES.iter().filter(|_| dice.chance(75)).map(quote);
+    unit.set("abilities", list(abilities))
+        .set(
+            "stats",
+            format!("{{ max_health = {} }}", dice.pick(&[40, 150, 2000])),
+        )
+        .maybe(dice, 50, "effects", |d| d.words(&EFFECTS))
+        .maybe(dice, 15, "tags", |_| "[\"magic\"]")
+        .maybe(dice, 20, "radius", |d| d.pick(&[0.2, 0.8]))
+        .maybe(dice, 20, "height", |d| d.roll(2, 3))
+        .maybe(dice, 20, "muzzle", |d| d.pick(&[0.5, 1.6]))
+        .maybe(dice, 85, "respawn", |d| d.time(0, 1200));
+    unit
+}
+
+fn minion() -> Table {
+    let mut unit = Table::default();
+    unit.set("extends", quote(FIGHTERS[0]))
+        .set("abilities", list([quote(ABILITIES[4])]))
+        .set("effects", "[]");
+    unit
+}
+
+fn ability(dice: &mut Dice, name: &str, mut scope: Scope) -> Table {
+    let mut ability = Table::default();
+    let aim = dice.pick(&["direction", "direction", "unit", "point", "self"]);
+    scope.target = aim == "unit" || aim == "self";
+    ability
+        .set("aim", quote(aim))
+        .set("cooldown", dice.time(120, 1200));
+    if aim == "unit" || aim == "point" {
+        ability.set("range", dice.roll(3, 25));
+    }
+    if aim == "unit" {
+        ability.maybe(dice, 30, "who", |d| d.word(&["allies", "all"]));
+    }
+    let certain = Scope {
+        rolls: false,
+        ..scope.clone()
+    };
+    ability
+        .maybe(dice, 30, "cast_time", |d| d.time(1, 500))
+        .maybe(dice, 20, "charges", |d| d.roll(1, 3))
+        .maybe(dice, 30, "cost", |d| {
+            format!("{{ {} = 9 }}", d.pick(&["mana", "mana", "health"]))
+        })
+        .maybe(dice, 10, "requires", |d| quote(certain.condition(d, 1)))
+        .maybe(dice, 25, "tags", |d| d.words(&TAGS))
+        .maybe(dice, 20, "moving", |d| d.word(&["free", "stop", "cancel"]))
+        .maybe(dice, 20, "group", |_| quote("global"));
+    if ability.has("group") {
+        ability.set("group_cooldown", dice.time(50, 500));
+    }
+    match dice.roll(0, 9) {
+        0..=1 => ability.set("repeat", true),
+        2 => {
+            let (duration, every) = (dice.time(200, 900), dice.time(60, 200));
+            ability.set(
+                "channel",
+                format!("{{ duration = {duration}, every = {every} }}"),
+            );
+            ability.set("on_pulse", steps(dice, &scope))
+        }
+        3 if !ability.has("cast_time") => {
+            scope.numbers.push("charge");
+            ability.set("charge_up", dice.time(100, 700))
+        }
+        _ => &mut ability,
+    };
+    for hook in ["on_start", "on_interrupt", "on_end"] {
+        ability.maybe(dice, 12, hook, |d| list(step_list(d, &scope, 1)));
+    }
+    // Once in a while it casts itself, which only the engine's limits stop.
+    let on_cast = match dice.chance(1) {
+        true => format!("[{{ cue = \"flash\" }}, {{ cast = \"{name}\" }}]"),
+        false => steps(dice, &scope),
+    };
+    ability.set("on_cast", on_cast);
+    ability
+}
+
+fn object(dice: &mut Dice, mut scope: Scope) -> Table {
+    let mut object = Table::default();
+    scope.object = true;
+    scope.numbers.extend(["travelled", "(age / 1s)"]);
+    if dice.chance(65) {
+        object
+            .set("speed", dice.pick(&[4, 12, 30, 200]))
+            .maybe(dice, 60, "range", |d| d.roll(2, 30))
+            .maybe(dice, 15, "gravity", |d| d.roll(1, 12))
+            .maybe(dice, 20, "homing", |d| d.roll(30, 720))
+            .maybe(dice, 40, "scenery", |d| {
+                d.word(&["destroy", "bounce", "stop", "ignore"])
+            });
+    } else {
+        object.maybe(dice, 40, "attach", |_| quote("source"));
+    }
+    match dice.chance(20) {
+        true => object.set("box", list([(); 3].map(|()| dice.roll(1, 4).to_string()))),
+        false => object.maybe(dice, 80, "radius", |d| d.pick(&[0.05, 0.3, 1.0, 3.0])),
+    };
+    let effects: Vec<_> = scope
+        .creates
+        .iter()
+        .filter(|name| EFFECTS.contains(name))
+        .collect();
+    let hit = scope.targeted().with(&["hits", "hit_height"]);
+    object
+        .set("lifetime", dice.time(1, 1500))
+        .maybe(dice, 50, "tags", |d| d.words(&TAGS))
+        .maybe(dice, 30, "who", |d| {
+            d.word(&["enemies", "allies", "all", "none"])
+        })
+        .maybe(dice, 40, "max_hits", |d| {
+            d.pick(&["2", "3", "\"unlimited\""])
+        })
+        .maybe(dice, 20, "rehit", |d| d.time(150, 600))
+        .maybe(dice, 15, "rewind", |_| false)
+        .maybe(dice, 85, "on_hit", |d| steps(d, &hit))
+        .maybe(dice, 25, "every", |d| d.time(150, 600))
+        .maybe(dice, 20, "intercepts", |d| d.word(&TAGS));
+    if !effects.is_empty() {
+        object.maybe(dice, 25, "while_inside", |d| d.word(&effects));
+    }
+    if object.has("intercepts") {
+        let first = dice.pick(&[
+            "{ destroy = true }",
+            "{ redirect = true, yaw = 180, take = true }",
+        ]);
+        let rest = step_list(dice, &scope, 0);
+        object.set(
+            "on_intercept",
+            list([first.to_owned()].into_iter().chain(rest)),
+        );
+    }
+    for (hook, percent) in [("on_spawn", 15), ("on_destroy", 25), ("on_pulse", 100)] {
+        if hook != "on_pulse" || object.has("every") {
+            scope.object = hook != "on_destroy";
+            object.maybe(dice, percent, hook, |d| list(step_list(d, &scope, 1)));
+        }
+    }
+    object
+}
+
+fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
+    let mut effect = Table::default();
+    (scope.target, scope.effect) = (true, true);
+    scope.numbers.push("stacks");
+    let state = dice.pick(&STATES);
+    effect
+        .maybe(dice, 85, "duration", |d| d.time(1, 2000))
+        .maybe(dice, 30, "per", |d| d.word(&["source", "target"]))
+        .maybe(dice, 40, "max_stacks", |d| d.roll(1, 5))
+        .maybe(dice, 30, "expire", |d| d.word(&["all", "one"]))
+        .maybe(dice, 50, "refresh", |d| {
+            d.word(&["duration", "restart", "extend", "none"])
+        })
+        .maybe(dice, 50, "tags", |d| d.words(&[TAGS[0], TAGS[1], state]))
+        .maybe(dice, 12, "immune_to", |d| {
+            d.words(&[&TAGS[..], &DAMAGE_TYPES].concat())
+        })
+        .maybe(dice, 12, "grants", |_| list([quote(ABILITIES[4])]))
+        .maybe(dice, 45, "modifiers", |d| list([modifier(d), modifier(d)]))
+        .maybe(dice, 20, "absorb", |d| d.roll(1, 50))
+        .maybe(dice, 45, "every", |d| d.time(150, 700));
+    if effect.has("every") {
+        effect.set("on_pulse", list(step_list(dice, &scope, 1)));
+    }
+    let mut hooks = |hooks: &[&'static str], percent, scope: &Scope| {
+        for hook in hooks {
+            effect.maybe(dice, percent, hook, |d| list(step_list(d, scope, 1)));
+        }
+    };
+    hooks(&["on_apply", "on_expire", "on_remove"], 15, &scope);
+    hooks(&["on_kill", "on_death"], 8, &scope);
+    hooks(
+        &["on_ability"],
+        8,
+        &Scope {
+            target: false,
+            ..scope.clone()
+        },
+    );
+    hooks(
+        &["before_effect"],
+        8,
+        &Scope {
+            sets: Some("duration"),
+            ..scope.clone()
+        },
+    );
+    let mut hit = Scope {
+        hit: true,
+        ..scope.with(&["amount"])
+    };
+    hooks(&["on_dealt", "on_taken"], 12, &hit.with(&["dealt"]));
+    hooks(&["on_healed"], 8, &hit);
+    hit.sets = Some("amount");
+    hooks(&["before_dealt", "before_taken", "before_healed"], 10, &hit);
+    effect.maybe(dice, 25, "proc_cooldown", |d| d.time(1, 600));
+    effect
+}
+
+fn modifier(dice: &mut Dice) -> String {
+    let stats = [
+        "power",
+        "armour",
+        "move_speed",
+        "cast_speed",
+        "cooldown_speed",
+        "max_health",
+        "max_mana",
+    ];
+    let stat = dice.pick(&stats);
+    let change = match dice.roll(0, 9) {
+        0..=1 if stat != "power" => "add = \"self.power / 20\"".to_owned(),
+        0..=3 => format!("add = {}", dice.roll(-2, 3)),
+        4..=6 => format!("increase = \"{}%\"", dice.roll(-60, 60)),
+        7..=8 => format!("multiply = {}", dice.pick(&[0.0, 0.5, 1.5])),
+        _ => format!("set = {}", dice.roll(0, 3)),
+    };
+    format!("{{ stat = \"{stat}\", {change} }}")
+}

@@ -1,0 +1,252 @@
+//! Random steps, with every verb and selector.
+
+use crate::dice::{Dice, Table, list, quote};
+use crate::formula::Scope;
+use crate::pack::{ABILITIES, DAMAGE_TYPES, EFFECTS, MINION, OBJECTS, TAGS};
+
+/// Each verb, and how often it is drawn.
+pub const VERBS: [(&str, usize); 23] = [
+    ("damage", 12),
+    ("heal", 2),
+    ("apply", 8),
+    ("remove", 1),
+    ("dispel", 1),
+    ("gain", 1),
+    ("spend", 1),
+    ("spawn", 6),
+    ("redirect", 2),
+    ("destroy", 1),
+    ("summon", 1),
+    ("push", 2),
+    ("dash", 1),
+    ("teleport", 1),
+    ("interrupt", 1),
+    ("revive", 1),
+    ("cast", 1),
+    ("reduce_cooldown", 1),
+    ("cue", 3),
+    ("let", 1),
+    ("set", 8),
+    ("do", 3),
+    ("call", 1),
+];
+const NEED_A_UNIT: [&str; 8] = [
+    "damage",
+    "heal",
+    "apply",
+    "remove",
+    "dispel",
+    "push",
+    "interrupt",
+    "revive",
+];
+const WHO: [&str; 4] = ["enemies", "enemies", "allies", "all"];
+
+/// A list of one to three steps.
+pub fn steps(dice: &mut Dice, scope: &Scope) -> String {
+    list(step_list(dice, scope, 2))
+}
+
+pub fn step_list(dice: &mut Dice, scope: &Scope, depth: u32) -> Vec<String> {
+    let (mut scope, mut steps) = (scope.clone(), Vec::new());
+    let count = dice.roll(1, 1 + depth as i32) as usize;
+    let verbs: Vec<_> = (VERBS.iter())
+        .flat_map(|&(verb, times)| vec![verb; times])
+        .collect();
+    while steps.len() < count {
+        match dice.pick(&verbs) {
+            "let" if !scope.numbers.contains(&"kept") => {
+                let value = scope.amount(dice, 0, 20);
+                steps.push(format!("{{ let = \"kept\", value = {value} }}"));
+                scope.numbers.push("kept");
+            }
+            verb => steps.extend(step(dice, verb, &scope, depth)),
+        }
+    }
+    steps
+}
+
+/// `None` if the verb has no use in this scope.
+fn step(dice: &mut Dice, verb: &'static str, outer: &Scope, depth: u32) -> Option<String> {
+    let (mut step, mut scope) = (Table::default(), outer.clone());
+    let addressed = !["redirect", "destroy", "set", "summon", "cast"].contains(&verb);
+    let lacks_a_unit = NEED_A_UNIT.contains(&verb) && !outer.target;
+    let to = (addressed && (lacks_a_unit || dice.chance(20))).then(|| {
+        if dice.chance(25) {
+            return quote(outer.role(dice));
+        }
+        scope = outer.targeted().with(&["index"]);
+        selector(dice, outer)
+    });
+    match verb {
+        "spawn" | "redirect" | "destroy" => on_objects(dice, verb, &scope, &mut step)?,
+        "summon" | "push" | "dash" | "teleport" => on_places(dice, verb, &scope, &mut step)?,
+        "cue" | "call" | "set" | "do" => on_the_flow(dice, verb, &scope, depth, &mut step)?,
+        _ => on_units(dice, verb, &scope, &mut step)?,
+    };
+    if let Some(to) = to {
+        step.set("to", to);
+    }
+    step.maybe(dice, 20, "if", |d| quote(scope.condition(d, 1)));
+    if depth > 0 && (step.has("if") || verb == "spend") {
+        step.maybe(dice, 40, "else", |d| list(step_list(d, outer, depth - 1)));
+    }
+    Some(step.inline())
+}
+
+/// One of `names` that the scope may create.
+fn creation(dice: &mut Dice, scope: &Scope, names: &[&str]) -> Option<String> {
+    let allowed: Vec<_> = scope
+        .creates
+        .iter()
+        .filter(|name| names.contains(name))
+        .collect();
+    (!allowed.is_empty()).then(|| dice.word(&allowed))
+}
+
+fn on_units<'t>(
+    dice: &mut Dice,
+    verb: &'static str,
+    scope: &Scope,
+    step: &'t mut Table,
+) -> Option<&'t mut Table> {
+    Some(match verb {
+        "damage" => step
+            .set(verb, scope.amount(dice, 0, 30))
+            .maybe(dice, 70, "type", |d| d.word(&DAMAGE_TYPES))
+            .maybe(dice, 15, "tags", |d| d.words(&TAGS)),
+        "heal" | "revive" => step.set(verb, scope.amount(dice, 1, 30)),
+        "apply" => step
+            .set(verb, creation(dice, scope, &EFFECTS)?)
+            .maybe(dice, 20, "stacks", |d| scope.amount(d, 1, 3))
+            .maybe(dice, 20, "duration", |d| d.time(0, 1500)),
+        "remove" => step
+            .set(verb, dice.word(&EFFECTS))
+            .maybe(dice, 40, "stacks", |d| d.roll(1, 2)),
+        "dispel" => step
+            .set(verb, dice.word(&TAGS))
+            .maybe(dice, 60, "count", |d| d.roll(1, 2)),
+        "gain" | "spend" => step
+            .set(verb, dice.word(&["mana", "mana", "health"]))
+            .set("amount", scope.amount(dice, 1, 40)),
+        "interrupt" => step.set(verb, true),
+        "cast" => step.set(verb, creation(dice, scope, &ABILITIES)?),
+        "reduce_cooldown" => step
+            .set(verb, dice.word(&ABILITIES))
+            .maybe(dice, 70, "by", |d| d.time(20, 500)),
+        _ => return None,
+    })
+}
+
+fn on_objects<'t>(
+    dice: &mut Dice,
+    verb: &'static str,
+    scope: &Scope,
+    step: &'t mut Table,
+) -> Option<&'t mut Table> {
+    match verb {
+        "spawn" => step
+            .set(verb, creation(dice, scope, &OBJECTS)?)
+            .maybe(dice, 30, "at", |d| scope.place(d))
+            .maybe(dice, 20, "count", |d| d.roll(1, 3))
+            .maybe(dice, 20, "spread", |d| d.roll(0, 360)),
+        _ if !scope.object => return None,
+        "destroy" => return Some(step.set(verb, true)),
+        _ => step
+            .set(verb, true)
+            .maybe(dice, 50, "yaw", |d| d.roll(-180, 180))
+            .maybe(dice, 30, "take", |_| true),
+    };
+    step.maybe(dice, 25, "toward", |d| scope.place(d));
+    Some(step.maybe(dice, 20, "scatter", |d| d.roll(0, 60)))
+}
+
+fn on_places<'t>(
+    dice: &mut Dice,
+    verb: &'static str,
+    scope: &Scope,
+    step: &'t mut Table,
+) -> Option<&'t mut Table> {
+    Some(match verb {
+        "summon" => step
+            .set(verb, creation(dice, scope, &[MINION])?)
+            .set("lifetime", dice.time(0, 900))
+            .maybe(dice, 50, "at", |d| scope.place(d)),
+        "push" => step
+            .set(verb, scope.amount(dice, -4, 6))
+            .maybe(dice, 40, "from", |d| scope.place(d))
+            .maybe(dice, 70, "over", |d| d.time(0, 400)),
+        "dash" => step
+            .set(verb, scope.amount(dice, -3, 6))
+            .maybe(dice, 50, "toward", |d| d.word(&["move", "aim"]))
+            .maybe(dice, 70, "over", |d| d.time(0, 400)),
+        _ => step.set(verb, scope.place(dice)),
+    })
+}
+
+fn on_the_flow<'t>(
+    dice: &mut Dice,
+    verb: &'static str,
+    scope: &Scope,
+    depth: u32,
+    step: &'t mut Table,
+) -> Option<&'t mut Table> {
+    let values = |dice: &mut Dice| format!("{{ size = {} }}", scope.amount(dice, 0, 9));
+    Some(match verb {
+        "cue" => step
+            .set(verb, dice.word(&["flash", "bang"]))
+            .maybe(dice, 40, "with", values),
+        "call" => step
+            .set(verb, quote("notify"))
+            .maybe(dice, 40, "with", values),
+        "set" => match scope.sets? {
+            _ if dice.chance(25) => step.set("cancel", true),
+            "amount" => step
+                .set(verb, quote("amount"))
+                .set("value", scope.amount(dice, 0, 30)),
+            _ => step
+                .set(verb, quote("duration"))
+                .set("value", quote("duration / 2")),
+        },
+        _ => {
+            let mut inner = scope.clone();
+            if dice.chance(70) {
+                step.set("after", dice.time(0, 700));
+                (inner.sets, inner.object, inner.hit) = (None, false, false);
+                inner.numbers.retain(|&name| name == "kept");
+            }
+            step.set(verb, list(step_list(dice, &inner, depth.checked_sub(1)?)))
+        }
+    })
+}
+
+fn selector(dice: &mut Dice, scope: &Scope) -> String {
+    let mut to = Table::default();
+    match dice.roll(0, 9) {
+        0..=1 if scope.target => to
+            .set("chain", dice.roll(1, 4))
+            .set("range", dice.roll(2, 12)),
+        0..=3 => to.set("area", scope.amount(dice, 1, 8)),
+        4..=5 => to
+            .set("cone", dice.roll(10, 360))
+            .set("range", dice.roll(2, 12)),
+        _ => to
+            .set("ray", dice.roll(3, 30))
+            .maybe(dice, 30, "width", |d| d.roll(0, 2))
+            .maybe(dice, 25, "count", |d| d.roll(1, 4))
+            .maybe(dice, 25, "spread", |d| d.roll(0, 30))
+            .maybe(dice, 25, "scatter", |d| d.roll(0, 20))
+            .maybe(dice, 30, "cue", |_| quote("tracer")),
+    };
+    let each = scope.targeted();
+    to.maybe(dice, 30, "who", |d| d.word(&WHO))
+        .maybe(dice, 15, "where", |d| quote(each.condition(d, 1)))
+        .maybe(dice, 30, "max", |d| d.roll(1, 3))
+        .maybe(dice, 15, "sight", |_| true)
+        .maybe(dice, 15, "from", |d| scope.place(d))
+        .maybe(dice, 30, "pick", |d| match d.chance(30) {
+            true => format!("{{ lowest = {} }}", quote(each.number(d, 1))),
+            false => d.word(&["nearest", "furthest", "random"]),
+        })
+        .inline()
+}

@@ -1,0 +1,166 @@
+//! Plays one seed, and says what went wrong in it.
+
+use std::error::Error;
+use std::panic::catch_unwind;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use foreshock::{
+    ClientEvent, Command, DisconnectReason, ReloadError, ResourceId, Server, ServerEvent, StatId, Vec3, View,
+};
+use foreshock_lab::{Loader, Match, Observer, Options, Player, Report, Scenario};
+
+use crate::plan::{Incident, Plan};
+
+/// A tick of a handful of units that takes this long has run away, on any machine.
+const TICK_TIME_MAX: Duration = Duration::from_secs(5);
+
+/// Plays the match that `seed` stands for. With `verbose`, prints every event.
+pub fn trial(seed: u64, verbose: bool) -> Result<Report, String> {
+    let played = catch_unwind(|| play(&Plan::draw(seed), verbose).map_err(|e| e.to_string()));
+    played.unwrap_or_else(|_| Err("panicked".to_owned())).map_err(|problem| {
+        let command = "cargo run --release -p foreshock-lab --example swarm --";
+        format!("seed {seed}: {problem}\n  repeat it with: {command} --from {seed} --count 1 --verbose")
+    })
+}
+
+pub fn load(text: &str) -> Result<Scenario, Box<dyn Error>> {
+    Ok(Loader::new().parse(Path::new("swarm.toml"), text)?)
+}
+
+fn play(plan: &Plan, verbose: bool) -> Result<Report, Box<dyn Error>> {
+    if verbose {
+        println!("{}", plan.scenario);
+    }
+    let mut scenario = load(&plan.scenario)?;
+    scenario.settings.first_tick = plan.first_tick;
+    let mut options = Options::default();
+    options.download = plan.download;
+    let mut game = Match::new(&scenario, options)?;
+    let mut watch = Watch {
+        verbose,
+        last_tick: Instant::now(),
+        problem: None,
+    };
+    for (time, incident) in &plan.incidents {
+        game.advance_to(scenario.duration.min(*time), &mut watch);
+        if verbose {
+            println!(
+                "{time:?} {}",
+                format!("{incident:?}")
+                    .replace("\\n", "\n")
+                    .replace('\\', "")
+            );
+        }
+        befall(&mut game, incident)?;
+    }
+    let report = game.finish(&mut watch);
+    match watch
+        .problem
+        .or(report.violations.first().map(ToString::to_string))
+    {
+        Some(problem) => Err(problem.into()),
+        None => Ok(report),
+    }
+}
+
+fn befall(game: &mut Match, incident: &Incident) -> Result<(), Box<dyn Error>> {
+    let count = game.players().len();
+    match *incident {
+        Incident::Join => _ = game.join(&game.scenario().groups[0].clone())?,
+        Incident::Leave(player) => game.leave(player % count),
+        Incident::Reconnect(player) => game.reconnect(player % count),
+        Incident::Remove(player) => {
+            let unit = game.players()[player % count].unit();
+            // It may be gone already.
+            _ = game.server_mut().world_mut().command(unit, Command::Remove);
+        }
+        Incident::Freeze(player, frozen) => game.players_mut()[player % count].frozen = frozen,
+        Incident::Reroute(player, rtt) => {
+            game.players_mut()[player % count].link.settings.rtt = rtt
+        }
+        Incident::Reload(ref text) => match game.reload(load(text)?.rules) {
+            Err(ReloadError::CommandsWaiting) => {}
+            result => result?,
+        },
+        Incident::Scene(ref text) => game.change_scene(&load(text)?)?,
+    }
+    Ok(())
+}
+
+/// Looks for what the match's own invariants leave out.
+struct Watch {
+    verbose: bool,
+    last_tick: Instant,
+    problem: Option<String>,
+}
+
+impl Watch {
+    fn require(&mut self, holds: bool, time: Duration, problem: impl std::fmt::Display) {
+        if !holds {
+            self.problem
+                .get_or_insert_with(|| format!("at {time:?}, {problem}"));
+        }
+    }
+}
+
+impl Observer for Watch {
+    fn server_tick(&mut self, time: Duration, server: &Server) {
+        let world = server.world();
+        for event in world.events().iter().filter(|_| self.verbose) {
+            println!("{time:?} server, tick {}: {event:?}", world.tick());
+        }
+        let took = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed();
+        self.require(
+            self.verbose || took < TICK_TIME_MAX,
+            time,
+            "a tick ran away",
+        );
+        self.require(
+            is_finite(&world.view()),
+            time,
+            "the server's state is not finite",
+        );
+    }
+
+    fn server_event(&mut self, time: Duration, event: &ServerEvent) {
+        if self.verbose {
+            println!("{time:?} server: {event:?}");
+        }
+        if let ServerEvent::Left { reason, .. } = event {
+            use DisconnectReason::{Kicked, Left, TimedOut};
+            let fair = matches!(reason, Kicked | Left | TimedOut);
+            self.require(
+                fair,
+                time,
+                format_args!("an honest client was dropped: {reason}"),
+            );
+        }
+    }
+
+    fn client_event(&mut self, time: Duration, player: &Player, event: &ClientEvent) {
+        if self.verbose {
+            println!("{time:?} player {}: {event:?}", player.index());
+        }
+        if let ClientEvent::Predicted { .. } | ClientEvent::Rejected { .. } = event {
+            let finite = player.client.view().is_none_or(|view| is_finite(&view));
+            self.require(finite, time, "a client's view is not finite");
+        }
+    }
+}
+
+fn is_finite(view: &View) -> bool {
+    let sound = |Vec3 { x, y, z }| x.is_finite() && y.is_finite() && z.is_finite();
+    let rules = view.rules();
+    view.objects().all(|object| sound(object.position))
+        && view.units().all(|unit| {
+            sound(unit.position())
+                && sound(unit.facing())
+                && rules
+                    .all::<StatId>()
+                    .all(|stat| unit.stat(stat).is_finite())
+                && rules
+                    .all::<ResourceId>()
+                    .all(|pool| unit.resource(pool).is_finite())
+        })
+}

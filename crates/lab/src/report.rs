@@ -1,0 +1,112 @@
+//! What a finished match comes to.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use hdrhistogram::Histogram;
+use serde::Serialize;
+
+use crate::{Numbers, Verdict, Violation, WindowNumbers};
+
+/// The results of a match. Serialised, it is what `foreshock sim --json` prints.
+///
+/// All but the two tick costs are the same in every run of one scenario and seed.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The ticks from time 0 to the end of the match.
+    pub ticks: u64,
+    /// The hash of the server's world at the end, in hexadecimal.
+    pub state_hash: String,
+    /// Broken invariants.
+    pub violations: Vec<Violation>,
+    /// Every expectation, in the order of the file.
+    pub expectations: Vec<Verdict>,
+    /// The numbers that players dealt.
+    pub numbers: Numbers,
+    /// Why numbers were corrected or rejected.
+    pub causes: BTreeMap<&'static str, u64>,
+    /// The same numbers, had reports carried no hit ids.
+    pub window_policy: WindowNumbers,
+    /// From the moment that a hit happens on its dealer's screen until its number shows.
+    pub shown_after_ms: Spread,
+    /// From that moment until the server's report arrives: the wait without prediction.
+    pub reported_after_ms: Spread,
+    /// Datagram payloads.
+    pub bytes_per_client_s: Bandwidth,
+    /// The cost of a server tick, with all its packets and without the lab.
+    pub server_tick_us: Spread,
+    /// The cost of a client tick, with its packets and replay.
+    pub client_tick_us: Spread,
+    /// What happened on the server, to players and others alike.
+    pub fight: Fight,
+    /// Each end of a connection that was not asked for, as a player and a reason.
+    pub disconnects: Vec<String>,
+}
+
+impl Report {
+    /// Whether every invariant and expectation held.
+    pub fn passed(&self) -> bool {
+        self.violations.is_empty() && self.expectations.iter().all(|verdict| verdict.passed)
+    }
+}
+
+/// Bytes a second for the average client.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Bandwidth {
+    /// From the server.
+    pub down: u64,
+    /// To the server.
+    pub up: u64,
+}
+
+/// Totals of the server's events.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Fight {
+    /// Completed casts.
+    pub casts: u64,
+    /// Hits and heals.
+    pub hits: u64,
+    /// Deaths.
+    pub deaths: u64,
+    /// How often each loop in the content ran into the engine's step limit.
+    pub overruns: BTreeMap<String, u64>,
+}
+
+/// Percentiles of a measurement, to within 1%. Both are 0 if there was none.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Spread {
+    /// The median.
+    pub p50: f64,
+    /// What 99 in 100 stay within.
+    pub p99: f64,
+}
+
+/// Any number of durations, in bounded memory.
+#[derive(Debug)]
+pub(crate) struct Durations(Histogram<u64>);
+
+impl Default for Durations {
+    fn default() -> Self {
+        Self(Histogram::new(2).expect("two digits are a valid precision"))
+    }
+}
+
+impl Durations {
+    pub fn record(&mut self, duration: Duration) {
+        let nanos = duration.min(Duration::from_secs(3600)).as_nanos() as u64;
+        self.0.record(nanos).expect("the histogram grows to fit an hour");
+    }
+
+    /// In multiples of `unit`, to one decimal place.
+    pub fn spread(&self, unit: Duration) -> Spread {
+        let [p50, p99] = [0.5, 0.99].map(|quantile| {
+            let nanos = self.0.median_equivalent(self.0.value_at_quantile(quantile));
+            (10.0 * nanos as f64 / unit.as_nanos() as f64).round() / 10.0
+        });
+        Spread { p50, p99 }
+    }
+}

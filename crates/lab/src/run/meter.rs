@@ -1,0 +1,61 @@
+//! The measurements of a running match.
+
+use std::time::Duration;
+
+use foreshock::Event;
+
+use crate::report::{Bandwidth, Durations};
+use crate::{Fight, Report};
+
+/// Loops that are listed by name. Content can loop in more ways than anyone would read.
+const OVERRUNS_MAX: usize = 16;
+
+#[derive(Debug, Default)]
+pub struct Meter {
+    /// Whether the match is on, as opposed to warming up or draining.
+    pub running: bool,
+    pub server_tick: Durations,
+    pub client_tick: Durations,
+    pub shown_after: Durations,
+    pub reported_after: Durations,
+    /// Bytes sent, by [`Way`](crate::Way).
+    pub bytes: [u64; 2],
+    /// The time for which clients were connected, summed.
+    pub client_time: Duration,
+    pub fight: Fight,
+}
+
+impl Meter {
+    pub fn count(&mut self, events: &[Event]) {
+        let fight = &mut self.fight;
+        for event in events {
+            match event {
+                Event::Hit(_) => fight.hits += 1,
+                Event::Cast { .. } => fight.casts += 1,
+                Event::Died { .. } => fight.deaths += 1,
+                Event::Overrun(overrun) => {
+                    let name = overrun.to_string();
+                    if fight.overruns.len() < OVERRUNS_MAX || fight.overruns.contains_key(&name) {
+                        *fight.overruns.entry(name).or_default() += 1;
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub fn report(&self) -> Report {
+        let (micro, milli) = (Duration::from_micros(1), Duration::from_millis(1));
+        let seconds = self.client_time.as_secs_f64().max(f64::MIN_POSITIVE);
+        let [up, down] = self.bytes.map(|bytes| (bytes as f64 / seconds).round() as u64);
+        Report {
+            shown_after_ms: self.shown_after.spread(milli),
+            reported_after_ms: self.reported_after.spread(milli),
+            bytes_per_client_s: Bandwidth { down, up },
+            server_tick_us: self.server_tick.spread(micro),
+            client_tick_us: self.client_tick.spread(micro),
+            fight: self.fight.clone(),
+            ..Report::default()
+        }
+    }
+}
