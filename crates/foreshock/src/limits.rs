@@ -28,6 +28,9 @@ pub const CHAIN_DEPTH_MAX: usize = 64;
 /// Steps in one tick, beyond 64 for each unit, so that many runaway chains cannot stall the
 /// server. At it, the tick's remaining chains do not run.
 pub const TICK_STEPS_MAX: u32 = 500_000;
+/// Barriers that an object is tested against for the price of one step. Out of steps, it passes
+/// through them.
+pub const BARRIERS_PER_STEP: u32 = 16;
 /// Casts of one unit, or changes of one object's course, in one tick. The rest wait a tick.
 pub const ROUNDS_PER_TICK_MAX: u32 = 64;
 

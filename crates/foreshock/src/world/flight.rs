@@ -12,7 +12,7 @@ use super::select::hit_height;
 use super::state::Seat;
 use super::time::{Rate, Time};
 use crate::event::Stream;
-use crate::limits::{EXTENT_MAX, ROUNDS_PER_TICK_MAX};
+use crate::limits::{BARRIERS_PER_STEP, EXTENT_MAX, ROUNDS_PER_TICK_MAX};
 use crate::rules::defs::OnScenery;
 use crate::rules::formula::Fact;
 use crate::space::{Scenery, Vec3, Volume};
@@ -190,7 +190,7 @@ impl Cx<'_> {
         let (leg, obstacle) = self.next_leg(index, until);
         let mut meetings = mem::take(&mut self.scratch.contacts);
         self.find_units(index, &leg, viewpoint, &mut meetings);
-        self.find_interceptors(index, &leg, &mut meetings);
+        self.meet_interceptors(index, &leg, &mut meetings);
         meetings
             .sort_unstable_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.with.cmp(&b.with)));
         let clear = meetings
@@ -323,6 +323,16 @@ impl Cx<'_> {
         let def = &self.rules.objects[self.state.objects[index].object_type];
         if !def.on_hit.is_empty() && (def.rewind || self.predicting.is_none()) {
             self.touching(index, leg, viewpoint, found);
+        }
+    }
+
+    /// Every tagged object is tested against every barrier, so that is paid for in steps. Otherwise
+    /// content that multiplies both would stall the tick.
+    fn meet_interceptors(&mut self, index: usize, leg: &Leg, found: &mut Vec<Meeting>) {
+        let tags = &self.rules.objects[self.state.objects[index].object_type].tags;
+        let steps = self.scratch.interceptors.len() as u32 / BARRIERS_PER_STEP;
+        if !tags.is_empty() && (steps == 0 || self.spend(steps)) {
+            self.find_interceptors(index, leg, found);
         }
     }
 
