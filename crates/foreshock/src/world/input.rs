@@ -30,7 +30,9 @@ impl Input {
     /// The same input with nothing in it that could poison state.
     pub(crate) fn sanitised(mut self) -> Self {
         let movement = Vec3::new(self.movement[0], 0.0, self.movement[1]).bounded();
-        let movement = movement * (1.0 / movement.length().max(1.0));
+        // A cut can round to just above 1. Leaving that alone makes a second call change nothing.
+        let length = movement.length();
+        let movement = movement * if length > 1.000_001 { 1.0 / length } else { 1.0 };
         self.movement = [movement.x, movement.z];
         self.aim = self.aim.map(Vec3::bounded);
         self
