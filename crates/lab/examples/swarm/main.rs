@@ -13,10 +13,12 @@ mod steps;
 mod trial;
 
 use std::process::ExitCode;
-use std::time::Instant;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use clap::Parser;
-use foreshock_lab::Numbers;
+use foreshock_lab::{Numbers, Report};
 use rayon::prelude::*;
 
 /// Plays random matches and checks every invariant
@@ -36,6 +38,23 @@ struct Args {
 /// Seeds between two lines of progress.
 const BATCH: u64 = 500;
 
+/// A seed that takes longer is taken to hang. One that runs into the engine's limits takes seconds.
+const SEED_TIME_MAX: Duration = Duration::from_secs(120);
+
+/// Runs a trial. A tick that never ends cannot be stopped, so that ends the process.
+fn watched(seed: u64, verbose: bool) -> Result<Report, String> {
+    let (done, waiting) = channel::<()>();
+    thread::spawn(move || {
+        if waiting.recv_timeout(SEED_TIME_MAX) == Err(RecvTimeoutError::Timeout) && !verbose {
+            println!("{}", trial::failure(seed, "it hangs"));
+            std::process::exit(1);
+        }
+    });
+    let result = trial::trial(seed, verbose);
+    drop(done);
+    result
+}
+
 fn main() -> ExitCode {
     let (args, started) = (Args::parse(), Instant::now());
     let end = args.from.saturating_add(args.count);
@@ -44,7 +63,7 @@ fn main() -> ExitCode {
         let batch = first..first.saturating_add(BATCH).min(end);
         let results: Vec<_> = (batch.clone().into_par_iter())
             .map(|seed| {
-                trial::trial(seed, args.verbose).inspect_err(|failure| println!("{failure}"))
+                watched(seed, args.verbose).inspect_err(|failure| println!("{failure}"))
             })
             .collect();
         for result in results {

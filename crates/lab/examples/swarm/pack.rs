@@ -2,7 +2,7 @@
 
 use crate::dice::{Dice, Table, list, quote};
 use crate::formula::Scope;
-use crate::steps::{step_list, steps};
+use crate::steps::{attack, step_list, steps};
 
 pub const ABILITIES: [&str; 5] = ["a0", "a1", "a2", "a3", "a4"];
 pub const OBJECTS: [&str; 3] = ["o0", "o1", "o2"];
@@ -154,6 +154,7 @@ fn ability(dice: &mut Dice, name: &str, mut scope: Scope) -> Table {
     // Once in a while it casts itself, which only the engine's limits stop.
     let on_cast = match dice.chance(1) {
         true => format!("[{{ cue = \"flash\" }}, {{ cast = \"{name}\" }}]"),
+        false if dice.chance(50) => list([attack(dice, &scope)].into_iter().chain(step_list(dice, &scope, 1))),
         false => steps(dice, &scope),
     };
     ability.set("on_cast", on_cast);

@@ -47,6 +47,11 @@ pub fn steps(dice: &mut Dice, scope: &Scope) -> String {
     list(step_list(dice, scope, 2))
 }
 
+/// A damage step. Without enough of them, little would happen in a match.
+pub fn attack(dice: &mut Dice, scope: &Scope) -> String {
+    step(dice, "damage", scope, 0).expect("damage has a use in any scope")
+}
+
 pub fn step_list(dice: &mut Dice, scope: &Scope, depth: u32) -> Vec<String> {
     let (mut scope, mut steps) = (scope.clone(), Vec::new());
     let count = dice.roll(1, 1 + depth as i32) as usize;

@@ -18,13 +18,16 @@ const TICK_TIME_MAX: Duration = Duration::from_secs(5);
 /// Plays the match that `seed` stands for. With `verbose`, prints every event.
 pub fn trial(seed: u64, verbose: bool) -> Result<Report, String> {
     let played = catch_unwind(|| play(&Plan::draw(seed), verbose).map_err(|e| e.to_string()));
-    played.unwrap_or_else(|_| Err("panicked".to_owned())).map_err(|problem| {
-        let command = "cargo run --release -p foreshock-lab --example swarm --";
-        format!("seed {seed}: {problem}\n  repeat it with: {command} --from {seed} --count 1 --verbose")
-    })
+    let played = played.unwrap_or_else(|_| Err("panicked".to_owned()));
+    played.map_err(|problem| failure(seed, &problem))
 }
 
-pub fn load(text: &str) -> Result<Scenario, Box<dyn Error>> {
+pub fn failure(seed: u64, problem: &str) -> String {
+    let command = "cargo run --release -p foreshock-lab --example swarm --";
+    format!("seed {seed}: {problem}\n  repeat it with: {command} --from {seed} --count 1 --verbose")
+}
+
+fn load(text: &str) -> Result<Scenario, Box<dyn Error>> {
     Ok(Loader::new().parse(Path::new("swarm.toml"), text)?)
 }
 
@@ -40,6 +43,7 @@ fn play(plan: &Plan, verbose: bool) -> Result<Report, Box<dyn Error>> {
     let mut watch = Watch {
         verbose,
         last_tick: Instant::now(),
+        content_changed: false,
         problem: None,
     };
     for (time, incident) in &plan.incidents {
@@ -52,6 +56,7 @@ fn play(plan: &Plan, verbose: bool) -> Result<Report, Box<dyn Error>> {
                     .replace('\\', "")
             );
         }
+        watch.content_changed |= matches!(incident, Incident::Reload(_) | Incident::Scene(_));
         befall(&mut game, incident)?;
     }
     let report = game.finish(&mut watch);
@@ -92,6 +97,8 @@ fn befall(game: &mut Match, incident: &Incident) -> Result<(), Box<dyn Error>> {
 struct Watch {
     verbose: bool,
     last_tick: Instant,
+    /// A client that was on its way in with the old pack is then rightly refused.
+    content_changed: bool,
     problem: Option<String>,
 }
 
@@ -128,8 +135,8 @@ impl Observer for Watch {
             println!("{time:?} server: {event:?}");
         }
         if let ServerEvent::Left { reason, .. } = event {
-            use DisconnectReason::{Kicked, Left, TimedOut};
-            let fair = matches!(reason, Kicked | Left | TimedOut);
+            use DisconnectReason::{ContentMismatch, Kicked, Left, TimedOut};
+            let fair = matches!(reason, Kicked | Left | TimedOut) || (self.content_changed && *reason == ContentMismatch);
             self.require(
                 fair,
                 time,
