@@ -2,6 +2,8 @@
 
 use std::mem;
 
+use smallvec::SmallVec;
+
 use super::cx::Cx;
 use super::frame::{Binding, Credit, Frame, Scope};
 use super::ids::{Turn, UnitId};
@@ -11,6 +13,7 @@ use crate::event::Stream;
 use crate::rules::defs::Proc;
 use crate::rules::formula::Fact;
 use crate::rules::step::Step;
+use crate::rules::table::EffectTypeId;
 
 /// The effects that a unit had when an event began: only they react to it.
 #[derive(Clone, Copy)]
@@ -124,6 +127,7 @@ impl Cx<'_> {
             return;
         };
         let mut from_serial = 0;
+        let mut passed: SmallVec<[EffectTypeId; 8]> = SmallVec::new();
         // Hooks add and remove effects, so each is found afresh by its serial.
         while let Some(index) = self.unit(audience.seat).effect_from(from_serial) {
             let effect = &self.unit(audience.seat).effects[index];
@@ -135,18 +139,29 @@ impl Cx<'_> {
             let effect_type = effect.effect_type;
             let mut hooks = self.rules.effects[effect_type].procs.iter();
             let hook = hooks.find(|(proc, _)| *proc == occasion.proc);
-            if let Some((_, steps)) = hook
-                && effect.proc_ready <= self.now()
+            let Some((_, steps)) = hook else { continue };
+            // Twins are told apart by their order, as a client is not told who applied another's
+            // effect. They are counted on the way, because a hook may have removed an elder.
+            let twin = passed.iter().filter(|it| **it == effect_type).count();
+            passed.push(effect_type);
+            if effect.proc_ready <= self.now()
                 && !self.scratch.chain.procs.contains(&effect_type)
                 && !occasion.event.credit.lineage.contains(effect_type)
             {
-                self.fire(audience.seat, index, steps, occasion);
+                let frame = self.proc_frame(audience.seat, index, twin, occasion);
+                self.fire(audience.seat, index, steps, frame, occasion);
             }
         }
     }
 
-    fn fire(&mut self, seat: Seat, index: usize, steps: &[Step], occasion: &Occasion<'_>) {
-        let frame = self.proc_frame(seat, index, occasion);
+    fn fire(
+        &mut self,
+        seat: Seat,
+        index: usize,
+        steps: &[Step],
+        frame: Frame,
+        occasion: &Occasion<'_>,
+    ) {
         if !self.runs(&frame) {
             return;
         }
@@ -177,15 +192,10 @@ impl Cx<'_> {
         self.scratch.chain.acted = outer;
     }
 
-    fn proc_frame(&self, seat: Seat, index: usize, occasion: &Occasion<'_>) -> Frame {
+    fn proc_frame(&self, seat: Seat, index: usize, twin: usize, occasion: &Occasion<'_>) -> Frame {
         let (unit, event) = (self.unit(seat), occasion.event);
         let effect = &unit.effects[index];
-        // Twins are told apart by their order: a client is not told who applied another's effect.
-        let elders = unit.effects[..index].iter();
-        let twins = elders
-            .filter(|it| it.effect_type == effect.effect_type)
-            .count();
-        let which = (twins as u64) << 32
+        let which = (twin as u64) << 32
             | u64::from(effect.effect_type.0) << 16
             | u64::from(occasion.proc.number());
         let mut path = event.path.turn(Turn::Proc, which);
