@@ -140,7 +140,7 @@ impl Cx<'_> {
             *dealing = dealing.map(|sum| sum + dealt);
         }
         let hit = Hit {
-            id: frame.path.hit_id(),
+            id: frame.path.hit_id(frame.credit.source),
             source: frame.credit.source,
             target: self.unit(seat).id,
             kind,

@@ -107,12 +107,14 @@ impl Path {
         DeterministicRng::from_key(self.key)
     }
 
-    pub fn hit_id(self) -> HitId {
-        HitId(self.id >> (64 - REPORT_ID_BITS))
+    /// One path can end in either of two units' hits, as when a shared effect is refreshed or an
+    /// object taken. A client that guessed the wrong one must not take the report for its own.
+    pub fn hit_id(self, source: UnitId) -> HitId {
+        HitId(self.to(source).id >> (64 - REPORT_ID_BITS))
     }
 
     pub fn cue_id(self) -> CueId {
-        CueId(self.hit_id().0)
+        CueId(self.id >> (64 - REPORT_ID_BITS))
     }
 }
 

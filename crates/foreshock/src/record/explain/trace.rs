@@ -313,7 +313,7 @@ impl Trace {
         let (target, story) = (&read.state.units[seat], self.story_of(read, scope.frame));
         let wanted = self.inside.is_none()
             && target.is_alive()
-            && scope.path.to(target.id).hit_id() == self.wanted;
+            && scope.path.to(target.id).hit_id(scope.source()) == self.wanted;
         if wanted {
             self.found = story.lines();
             self.inside = Some(self.spans.len());
