@@ -33,7 +33,7 @@ pub enum Invariant {
     SettledByOwnHit,
     /// A settled number has the server's amount and outcome.
     ServersAmount,
-    /// No cue plays twice.
+    /// No cue plays twice, unless it was cancelled in between.
     CuePlaysOnce,
     /// A restored state equals the server's at that tick.
     StateMatches,
@@ -121,7 +121,7 @@ impl Checker {
     pub fn change_scene(&mut self, unit: u64, timeline: Timeline) {
         (self.unit, self.timeline) = (unit, timeline);
         self.session = Session {
-            old_scene: self.session.restored.map(|_| self.tick),
+            old_scene: Some(self.tick),
             ..Session::default()
         };
     }
@@ -146,7 +146,7 @@ impl Checker {
             Fact::Reported { blow } => self.reported(blow),
             Fact::CueShown { id, predicted } => self.cue_shown(id, predicted),
             Fact::CueConfirmed { id } => self.cue_confirmed(id),
-            Fact::CueCancelled { id } => _ = self.session.open_cues.remove(&id),
+            Fact::CueCancelled { id } => self.cue_cancelled(id),
             Fact::Cleared => self.cleared(),
         }
     }
@@ -293,6 +293,12 @@ impl Checker {
             let detail = format!("cue {id:016x} was confirmed and never happened");
             self.fail(Invariant::CueCancelled, detail);
         }
+    }
+
+    /// Like a greyed number, a cancelled cue no longer stands, and may yet really happen.
+    fn cue_cancelled(&mut self, id: u64) {
+        self.session.open_cues.remove(&id);
+        self.session.cues_shown.remove(id);
     }
 
     fn cleared(&mut self) {
