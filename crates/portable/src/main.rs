@@ -1,0 +1,68 @@
+//! Plays one match and compares its hash with a pinned one. `.ci/portable.sh` runs it on x86-64,
+//! wasm32 and aarch64.
+//!
+//! It is a program as well as a test because a program's exit status is all that bare wasm32 needs.
+
+mod script;
+
+use std::process::ExitCode;
+
+use foreshock::content::Pack;
+
+/// A change to the engine's behaviour moves this. If that was meant, copy the new value from the
+/// failing test, and let `.ci/portable.sh` show that the other platforms agree.
+const PINNED_HASH: u64 = 0xbbc09f06243929a3;
+
+fn pack() -> Pack {
+    let mut pack = Pack::new();
+    pack.add_file("every_verb.toml", include_str!("every_verb.toml"));
+    pack
+}
+
+fn main() -> ExitCode {
+    let hash = script::play(&pack()).hash;
+    println!("{hash:#018x}");
+    ExitCode::from(u8::from(hash != PINNED_HASH))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "the engine's behaviour is not settled"]
+    fn the_match_reaches_the_pinned_hash() {
+        let hash = script::play(&pack()).hash;
+        assert!(hash == PINNED_HASH, "PINNED_HASH would be {hash:#018x}");
+    }
+
+    #[test]
+    fn a_predicting_client_takes_part() {
+        let confirmed = script::play(&pack()).confirmed;
+        assert!(confirmed >= 50, "only {confirmed} numbers were confirmed");
+    }
+
+    #[test]
+    fn every_verb_matters_to_the_hash() {
+        let without = |verb: &str| {
+            let mut pack = pack();
+            pack.set(format!("const.use_{verb}"), "0");
+            script::play(&pack).hash
+        };
+        let whole = script::play(&pack()).hash;
+        assert_eq!(without("nothing"), whole);
+        let idle = verbs().into_iter().filter(|verb| without(verb) == whole);
+        assert_eq!(idle.collect::<Vec<_>>(), [""; 0]);
+    }
+
+    /// From the schema, so that a new verb cannot be left out of the match.
+    fn verbs() -> Vec<String> {
+        let schema: serde_json::Value = foreshock::content::schema().parse().unwrap();
+        let forms = schema["definitions"]["step"]["anyOf"].as_array().unwrap();
+        assert!(forms.len() >= 24);
+        let names = forms.iter().map(|form| form["$ref"].as_str().unwrap());
+        names
+            .map(|name| name.replace("#/definitions/step.", ""))
+            .collect()
+    }
+}
