@@ -1,0 +1,137 @@
+//! The game's callbacks, as the engine's [`Hooks`].
+
+use std::ffi::c_void;
+
+use foreshock::{Call, Contact, Deeds, Hooks, Motion, Scenery, UnitId, Vec3};
+
+use crate::arguments::unreserved;
+use crate::call::{FsCall, Visit};
+use crate::context::FsContext;
+use crate::motion::{FsContact, FsMotion, FsSweep};
+use crate::status::Result;
+
+/// Fills `contact` and returns true if the sweep meets something. One that starts touching or inside
+/// a thing meets it only if it moves further in.
+pub type FsCastFn = Option<
+    unsafe extern "C" fn(user: *mut c_void, sweep: *const FsSweep, contact: *mut FsContact) -> bool,
+>;
+
+/// A game's part in a step. Any callback may be null.
+///
+/// A client reruns ticks, so what it calls must give the same answer for the same arguments, and the
+/// same as on the server. A callback must return, and not throw or jump. It may use its own handle
+/// and any other except that of what is being stepped.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct FsHooks {
+    /// Passed to every callback.
+    pub user: *mut c_void,
+    /// Sweeps a sphere or a ray through the game's own level.
+    pub cast: FsCastFn,
+    /// Sweeps a unit's capsule, if `cast` is set too. When null, a stack of spheres stands in.
+    pub cast_capsule: FsCastFn,
+    /// Moves one living unit through one tick, in place of the default mover.
+    pub move_unit: Option<unsafe extern "C" fn(user: *mut c_void, motion: *mut FsMotion)>,
+    /// Runs a `call` step, through `fs_call_deed`.
+    pub action: Option<unsafe extern "C" fn(user: *mut c_void, call: *const FsCall)>,
+    /// Answers a host condition in a formula.
+    pub condition: Option<unsafe extern "C" fn(user: *mut c_void, call: *const FsCall) -> bool>,
+    /// Finds the units of a host selector, through `fs_call_select`.
+    pub select: Option<unsafe extern "C" fn(user: *mut c_void, call: *const FsCall)>,
+    pub reserved: [u64; 8],
+}
+
+/// Hooks whose callbacks are sound to call.
+pub(crate) struct Callbacks<'a> {
+    context: &'a FsContext,
+    hooks: FsHooks,
+}
+
+impl<'a> Callbacks<'a> {
+    /// # Safety
+    /// `hooks` is null or valid, and its callbacks accept its `user` for `'a`.
+    pub unsafe fn new(context: &'a FsContext, hooks: *const FsHooks) -> Result<Self> {
+        // SAFETY: the caller vouches for it. It is copied, so a callback may change the original.
+        let hooks = unsafe { hooks.as_ref() }.copied().unwrap_or_default();
+        unreserved(&hooks.reserved, "FsHooks")?;
+        Ok(Self { context, hooks })
+    }
+
+    fn sweep(&self, cast: FsCastFn, sweep: &FsSweep) -> Option<Contact> {
+        let mut contact = FsContact::default();
+        // SAFETY: vouched for in `new`.
+        let met = unsafe { cast?(self.hooks.user, sweep, &raw mut contact) };
+        met.then(|| Contact::new(contact.fraction, contact.normal.into()))
+    }
+
+    fn visit<R>(
+        &self,
+        callback: unsafe extern "C" fn(*mut c_void, *const FsCall) -> R,
+        call: &Call<'_>,
+        visit: Visit<'_>,
+    ) -> R {
+        self.context.lend(visit, |handle| {
+            let call = FsCall::new(self.context, handle, call);
+            // SAFETY: vouched for in `new`.
+            unsafe { callback(self.hooks.user, &raw const call) }
+        })
+    }
+}
+
+/// The game's level without its `cast_capsule`, so that the engine's default applies.
+struct Spheres<'a>(&'a Callbacks<'a>);
+
+impl Scenery for Spheres<'_> {
+    fn cast(&self, from: Vec3, to: Vec3, radius: f32) -> Option<Contact> {
+        self.0.cast(from, to, radius)
+    }
+}
+
+impl Scenery for Callbacks<'_> {
+    fn cast(&self, from: Vec3, to: Vec3, radius: f32) -> Option<Contact> {
+        self.sweep(self.hooks.cast, &FsSweep::new(from, to, radius, 0.0))
+    }
+
+    fn cast_capsule(&self, from: Vec3, to: Vec3, radius: f32, height: f32) -> Option<Contact> {
+        match self.hooks.cast_capsule {
+            None => Spheres(self).cast_capsule(from, to, radius, height),
+            cast => self.sweep(cast, &FsSweep::new(from, to, radius, height)),
+        }
+    }
+}
+
+impl Hooks for Callbacks<'_> {
+    fn scenery(&self) -> Option<&dyn Scenery> {
+        self.hooks.cast.map(|_| self as _)
+    }
+
+    fn move_unit(&self, motion: &mut Motion<'_>) {
+        let Some(callback) = self.hooks.move_unit else {
+            return motion.slide();
+        };
+        let mut flat = FsMotion::new(motion);
+        self.context.lend(Visit::Mover(motion), |handle| {
+            flat.handle = handle;
+            // SAFETY: vouched for in `new`.
+            unsafe { callback(self.hooks.user, &raw mut flat) };
+        });
+        (motion.position, motion.state) = (flat.position.into(), flat.state);
+    }
+
+    fn action(&mut self, call: &Call<'_>, deeds: &mut Deeds<'_>) {
+        if let Some(callback) = self.hooks.action {
+            self.visit(callback, call, Visit::Action(call, deeds));
+        }
+    }
+
+    fn condition(&self, call: &Call<'_>) -> bool {
+        let callback = self.hooks.condition;
+        callback.is_some_and(|callback| self.visit(callback, call, Visit::Condition(call)))
+    }
+
+    fn select(&self, call: &Call<'_>, found: &mut Vec<UnitId>) {
+        if let Some(callback) = self.hooks.select {
+            self.visit(callback, call, Visit::Selector(call, found));
+        }
+    }
+}

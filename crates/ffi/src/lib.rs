@@ -1,0 +1,37 @@
+//! Foreshock for C, and through C for every other language.
+//!
+//! The interface is `include/foreshock.h`, which is generated from this crate and opens with the
+//! rules that all its functions follow. Those rules are also the safety contract of every
+//! `unsafe extern` function here.
+//!
+//! Enumerations are integer constants, since a Rust enum must never hold a value that a caller made
+//! up. A pointer to one value is taken as an optional reference, so most functions need no `unsafe`.
+#![allow(unsafe_code)]
+#![deny(clippy::undocumented_unsafe_blocks)]
+
+mod arguments;
+mod status;
+
+mod context;
+mod values;
+
+mod pack;
+mod rules;
+
+mod command;
+mod input;
+mod settings;
+mod world;
+
+mod call;
+mod hooks;
+mod motion;
+
+mod ability;
+mod event;
+mod ledger;
+mod unit;
+mod view;
+
+mod client;
+mod server;

@@ -1,0 +1,84 @@
+//! What a world is made with.
+
+use std::ptr;
+
+use foreshock::{Settings, Wall, World};
+
+use crate::arguments::{array, required, seconds, unreserved};
+use crate::context::{FsContext, FsHandle};
+use crate::status::{Error, Result};
+use crate::values::FsVec3;
+
+/// A box that stops units, rays and moving objects.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct FsWall {
+    pub min: FsVec3,
+    pub max: FsVec3,
+}
+
+/// The settings of one match. Start from `fs_settings_seeded`.
+#[repr(C)]
+pub struct FsSettings {
+    /// The root of every roll. A real server fills it from the system's random source.
+    pub secret: [u8; 32],
+    /// Ticks a second, from 1 to 240.
+    pub tick_rate: u32,
+    /// How far a player hears of other units, in metres.
+    pub interest: f32,
+    /// The arena's size along X, around the origin. With this and `depth` 0, it has no edge.
+    pub width: f32,
+    pub depth: f32,
+    /// How far into the past a player's hits may be tested.
+    pub max_rewind: f64,
+    /// How long a press that cannot start yet is kept.
+    pub input_buffer: f64,
+    /// The tick that the world is at before its first step.
+    pub first_tick: u64,
+    pub walls: *const FsWall,
+    pub wall_count: usize,
+    pub reserved: [u64; 8],
+}
+
+/// The default settings, with a secret that anyone can work out from `seed`.
+#[unsafe(no_mangle)]
+pub extern "C" fn fs_settings_seeded(seed: u64) -> FsSettings {
+    let settings = Settings::seeded(seed);
+    let [width, depth] = settings.size.unwrap_or_default();
+    FsSettings {
+        secret: settings.secret,
+        tick_rate: settings.tick_rate,
+        interest: settings.interest,
+        width,
+        depth,
+        max_rewind: settings.max_rewind.as_secs_f64(),
+        input_buffer: settings.input_buffer.as_secs_f64(),
+        first_tick: settings.first_tick,
+        walls: ptr::null(),
+        wall_count: 0,
+        reserved: [0; _],
+    }
+}
+
+/// # Safety
+/// `walls` in the settings is null or valid.
+pub(crate) unsafe fn new_world(
+    context: &FsContext,
+    rules: FsHandle,
+    given: Option<&FsSettings>,
+) -> Result<World> {
+    let given = required(given, "settings")?;
+    unreserved(&given.reserved, "FsSettings")?;
+    // SAFETY: the caller vouches for it.
+    let walls = unsafe { array(given.walls, given.wall_count, "walls") }?;
+    let wall = |wall: &FsWall| Wall::new(wall.min.into(), wall.max.into());
+    let mut settings = Settings::new(given.secret);
+    settings.tick_rate = given.tick_rate;
+    settings.interest = given.interest;
+    settings.size = Some([given.width, given.depth]).filter(|size| *size != [0.0; 2]);
+    settings.max_rewind = seconds(given.max_rewind, "max_rewind")?;
+    settings.input_buffer = seconds(given.input_buffer, "input_buffer")?;
+    settings.first_tick = given.first_tick;
+    settings.walls = walls.iter().map(wall).collect();
+    World::new(context.shared_rules(rules)?, settings).map_err(Error::invalid)
+}

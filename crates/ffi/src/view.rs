@@ -1,0 +1,163 @@
+//! Reading a match: that of a world, a server, a client or a callback.
+
+use std::mem::MaybeUninit;
+
+use foreshock::{ObjectView, View};
+
+use crate::arguments::Buffer;
+use crate::client::HeldClient;
+use crate::context::{FsContext, FsHandle, answer, guard};
+use crate::server::HeldServer;
+use crate::settings::FsWall;
+use crate::status::{Error, FsStatus, Result};
+use crate::values::{FsId, FsUnitId, FsVec3, id_out, unit_out};
+use crate::world::HeldWorld;
+
+/// A match as a whole.
+#[repr(C)]
+pub struct FsViewInfo {
+    /// The last tick that was run or predicted.
+    pub tick: u64,
+    pub tick_rate: u32,
+    /// With `depth`, 0 if the arena has no edge.
+    pub width: f32,
+    pub depth: f32,
+    pub reserved: [u64; 4],
+}
+
+/// A projectile, zone or the like.
+#[repr(C)]
+pub struct FsObject {
+    /// The same in every frame that shows it.
+    pub id: u64,
+    /// 0 on a client that cannot see it.
+    pub source: FsUnitId,
+    /// The unit that it follows.
+    pub attached_to: FsUnitId,
+    pub object_type: FsId,
+    pub team: u32,
+    /// Its centre.
+    pub position: FsVec3,
+    pub velocity: FsVec3,
+    /// The way it points, also when still.
+    pub heading: FsVec3,
+    /// Its `box`: across its heading, up, and along its heading. Zeros for a sphere.
+    pub size: FsVec3,
+    /// Its radius, or that of the sphere around its box.
+    pub radius: f32,
+    pub reserved: [u64; 3],
+}
+
+impl From<ObjectView> for FsObject {
+    fn from(object: ObjectView) -> Self {
+        Self {
+            id: object.id.0,
+            source: unit_out(object.source),
+            attached_to: unit_out(object.attached_to),
+            object_type: id_out(object.object_type),
+            team: object.team.0,
+            position: object.position.into(),
+            velocity: object.velocity.into(),
+            heading: object.heading.into(),
+            size: object.size.unwrap_or_default().into(),
+            radius: object.radius,
+            reserved: [0; _],
+        }
+    }
+}
+
+impl FsContext {
+    pub(crate) fn with_view<R>(
+        &self,
+        handle: FsHandle,
+        body: impl FnOnce(View<'_>) -> Result<R>,
+    ) -> Result<R> {
+        if self.is_visit(handle) {
+            return self.with_visit(handle, |visit| body(visit.call()?.view()));
+        }
+        self.with_any(handle, |object| {
+            if let Some(HeldWorld { world, .. }) = object.downcast_ref() {
+                body(world.view())
+            } else if let Some(HeldServer { server, .. }) = object.downcast_ref() {
+                body(server.world().view())
+            } else if let Some(client) = object.downcast_ref::<HeldClient>() {
+                body(client.view()?)
+            } else {
+                Err(Error::wrong_handle("a world, a server, a client or a call"))
+            }
+        })
+    }
+}
+
+/// The tick and the arena. Here and in the other `fs_view` functions, `view` is a world, a server,
+/// an `FsCall`'s handle, or a client that is playing. A client shows only what it knows of.
+#[unsafe(no_mangle)]
+pub extern "C" fn fs_view_info(
+    context: Option<&FsContext>,
+    view: FsHandle,
+    out: Option<&mut MaybeUninit<FsViewInfo>>,
+) -> FsStatus {
+    answer(context, out, |context| {
+        context.with_view(view, |view| {
+            let [width, depth] = view.size().unwrap_or_default();
+            Ok(FsViewInfo {
+                tick: view.tick(),
+                tick_rate: view.tick_rate(),
+                width,
+                depth,
+                reserved: [0; _],
+            })
+        })
+    })
+}
+
+/// Lists the walls from the settings.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fs_view_walls(
+    context: Option<&FsContext>,
+    view: FsHandle,
+    items: *mut FsWall,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> FsStatus {
+    guard(context, |context| {
+        // SAFETY: the header's rule for lists.
+        let buffer = unsafe { Buffer::new(items, capacity, count) }?;
+        context.with_view(view, |view| {
+            buffer.list(view.walls().iter().map(|wall| FsWall {
+                min: wall.min.into(),
+                max: wall.max.into(),
+            }))
+        })
+    })
+}
+
+/// Whether no wall stands between two points.
+#[unsafe(no_mangle)]
+pub extern "C" fn fs_view_line_of_sight(
+    context: Option<&FsContext>,
+    view: FsHandle,
+    from: FsVec3,
+    to: FsVec3,
+    out: Option<&mut MaybeUninit<bool>>,
+) -> FsStatus {
+    answer(context, out, |context| {
+        context.with_view(view, |view| Ok(view.line_of_sight(from.into(), to.into())))
+    })
+}
+
+/// Lists every object.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fs_view_objects(
+    context: Option<&FsContext>,
+    view: FsHandle,
+    items: *mut FsObject,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> FsStatus {
+    guard(context, |context| {
+        // SAFETY: the header's rule for lists.
+        let buffer = unsafe { Buffer::new(items, capacity, count) }?;
+        context.with_view(view, |view| buffer.list(view.objects().map(FsObject::from)))
+    })
+}

@@ -1,0 +1,157 @@
+using System;
+
+namespace Foreshock
+{
+    /// <summary>Where a client stands with its server.</summary>
+    public enum Phase : uint
+    {
+        /// <summary>Shaking hands, downloading, or waiting for a unit: also after a change of rules or scene.</summary>
+        Joining,
+        /// <summary>It has a unit, a view and ticks.</summary>
+        Playing,
+        /// <summary>For good. To come back, make a new client and a new connection.</summary>
+        Disconnected,
+    }
+
+    /// <summary>A client's state. Its unit and its figures of the link are 0 unless it is playing.</summary>
+    public readonly struct ClientInfo
+    {
+        public readonly Phase Phase;
+        public readonly DisconnectReason Reason;
+        public readonly UnitId Unit;
+        /// <summary>Predicted numbers that are not settled yet.</summary>
+        public readonly ulong PendingCount;
+        /// <summary>When it next has a tick or a datagram, for a caller that sleeps.</summary>
+        public readonly double NextTickAt;
+        public readonly double RoundTrip;
+        /// <summary>How early its inputs reach the server.</summary>
+        public readonly double Margin;
+        /// <summary>How far behind its own unit it shows the others.</summary>
+        public readonly double ViewLag;
+        readonly Reserved4 reserved;
+    }
+
+    /// <summary>
+    /// One player's end of a match. Give it each datagram as it arrives. Each frame, <see cref="Tick"/> while
+    /// <see cref="PollTick"/> is true, send all that <see cref="PollTransmit"/> gives, and draw
+    /// <see cref="ViewAt"/>. Every <c>now</c> is seconds on one steady clock.
+    /// </summary>
+    public sealed unsafe class Client : NumberSource
+    {
+        readonly byte[] datagram = new byte[Native.DatagramBytesMax];
+        readonly Lists lists = new Lists();
+
+        /// <summary>Joins only a server with the same rules, or without any downloads the server's.</summary>
+        /// <param name="context">Its owner.</param>
+        /// <param name="rules">The player's copy of the content.</param>
+        /// <param name="predict">Without it the unit moves, and its hits show, only when the server says so.</param>
+        /// <param name="margin">How early inputs are to reach the server. By default it adapts to the link.</param>
+        public Client(Context context, Rules rules = null, bool predict = true, double? margin = null) : base(context)
+        {
+            var settings = Native.fs_client_settings_default();
+            settings.Predict = Convert.ToByte(predict);
+            settings.HasMargin = Convert.ToByte(margin.HasValue);
+            settings.Margin = margin.GetValueOrDefault();
+            Check(Native.fs_client_create(Pointer, rules?.Handle ?? 0, &settings, out var handle));
+            Handle = handle;
+        }
+
+        public event Action<Cue> CuePlayed;
+        public event Action<CueId> CueConfirmed;
+        /// <summary>A predicted cue did not happen. Stop it, if it is still playing.</summary>
+        public event Action<CueId> CueCancelled;
+        /// <summary>The unit, and its killer if this client can see it.</summary>
+        public event Action<UnitId, UnitId> Died;
+        /// <summary>The scene or unit has changed, or the connection has ended. No event will end the handles so far.</summary>
+        public event Action Cleared;
+        /// <summary>Other rules are in force. Look ids up again.</summary>
+        public event Action RulesChanged;
+
+        public ClientInfo Info
+        {
+            get
+            {
+                ClientInfo info;
+                Check(Native.fs_client_info(Pointer, Handle, &info));
+                return info;
+            }
+        }
+
+        /// <summary>Those of the rules that it brought or last downloaded.</summary>
+        public Definitions Definitions => new Definitions(Context, Handle);
+
+        /// <summary>What to aim by after <see cref="PollTick"/>: the server tests the shot against just these poses.</summary>
+        public View View => new View(Context, Handle, lists);
+
+        /// <summary>What to draw, smooth between ticks. <see cref="View"/> shows the same until the next <see cref="PollTick"/>.</summary>
+        public View ViewAt(double now)
+        {
+            Check(Native.fs_client_view_at(Pointer, Handle, now));
+            return View;
+        }
+
+        public void HandlePacket(double now, ReadOnlySpan<byte> packet)
+        {
+            fixed (byte* bytes = packet) Check(Native.fs_client_handle_packet(Pointer, Handle, now, bytes, (nuint)packet.Length));
+        }
+
+        /// <summary>Raises waiting events, and says whether a tick needs an input. Call it in every phase.</summary>
+        public bool PollTick(double now, out ulong tick)
+        {
+            Check(Native.fs_client_poll_tick(Pointer, Handle, now, out tick));
+            RaiseEvents();
+            if (IsDisposed) return false;
+            // A handler may have left the match, or moved the view off this tick.
+            Check(Native.fs_client_poll_tick(Pointer, Handle, now, out tick));
+            return tick != 0;
+        }
+
+        /// <summary>Runs the tick that is due, after rolling back to any news from the server.</summary>
+        public void Tick(UnitInput input, Hooks hooks = null)
+        {
+            using var bridge = HookBridge.Lend(Context, hooks, out var raw);
+            Check(Native.fs_client_tick(Pointer, Handle, &input, &raw));
+            bridge.Rethrow();
+        }
+
+        /// <summary>The next datagram to send, which holds until this is called again.</summary>
+        public bool PollTransmit(out ReadOnlySpan<byte> packet)
+        {
+            fixed (byte* items = datagram)
+            {
+                Check(Native.fs_client_poll_transmit(Pointer, Handle, items, (nuint)datagram.Length, out var count));
+                packet = datagram.AsSpan(0, (int)count);
+                return count > 0;
+            }
+        }
+
+        /// <summary>Ends the connection. Send what <see cref="PollTransmit"/> gives once more.</summary>
+        public void Leave()
+        {
+            Check(Native.fs_client_leave(Pointer, Handle));
+            RaiseEvents();
+        }
+
+        private protected override void Raise(in FsEvent e)
+        {
+            switch (e.EventType)
+            {
+                case EventType.Cue: CuePlayed?.Invoke(new Cue(Context, e)); break;
+                case EventType.CueConfirmed: CueConfirmed?.Invoke(e.Cue.Id); break;
+                case EventType.CueCancelled: CueCancelled?.Invoke(e.Cue.Id); break;
+                case EventType.Died: Died?.Invoke(e.Unit, e.Other); break;
+                case EventType.Cleared: Cleared?.Invoke(); break;
+                case EventType.RulesChanged: RulesChanged?.Invoke(); break;
+                default: base.Raise(e); break;
+            }
+        }
+    }
+
+    /// <summary>Returned by value, where a <c>bool</c> would be marshalled as four bytes.</summary>
+    struct FsClientSettings
+    {
+        public double Margin;
+        public byte HasMargin, Predict;
+        Reserved8 reserved;
+    }
+}

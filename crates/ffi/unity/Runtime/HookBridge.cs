@@ -1,0 +1,150 @@
+using System;
+using System.Runtime.ExceptionServices;
+using System.Runtime.InteropServices;
+
+namespace Foreshock
+{
+    /// <summary>
+    /// Lends <see cref="Hooks"/> to the library for one step. IL2CPP can only call back into a static
+    /// method that is marked for it, so the bridge travels as the user pointer. No exception may unwind
+    /// through native frames, so each is caught and thrown again after the step.
+    /// </summary>
+    sealed unsafe class HookBridge : IDisposable
+    {
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        delegate byte CastFn(IntPtr user, Sweep* sweep, Contact* contact);
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        delegate void MoveFn(IntPtr user, FsMotion* motion);
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        delegate void CallFn(IntPtr user, FsCall* call);
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        delegate byte ConditionFn(IntPtr user, FsCall* call);
+
+        // A function pointer lives only as long as its delegate.
+        static readonly CastFn cast = OnCast, castCapsule = OnCastCapsule;
+        static readonly MoveFn moveUnit = OnMoveUnit;
+        static readonly CallFn action = OnAction, select = OnSelect;
+        static readonly ConditionFn condition = OnCondition;
+        static readonly FsHooks all = new FsHooks
+        {
+            Cast = Marshal.GetFunctionPointerForDelegate(cast),
+            CastCapsule = Marshal.GetFunctionPointerForDelegate(castCapsule),
+            MoveUnit = Marshal.GetFunctionPointerForDelegate(moveUnit),
+            Action = Marshal.GetFunctionPointerForDelegate(action),
+            Condition = Marshal.GetFunctionPointerForDelegate(condition),
+            Select = Marshal.GetFunctionPointerForDelegate(select),
+        };
+
+        [ThreadStatic] static HookBridge spare;
+
+        HookBridge nextSpare;
+        GCHandle self;
+        Context context;
+        Hooks hooks;
+        Exception thrown;
+
+        public static HookBridge Lend(Context context, Hooks hooks, out FsHooks raw)
+        {
+            var bridge = spare ?? new HookBridge();
+            spare = bridge.nextSpare;
+            (bridge.context, bridge.hooks, bridge.self) = (context, hooks, GCHandle.Alloc(bridge));
+            raw = new FsHooks
+            {
+                User = GCHandle.ToIntPtr(bridge.self),
+                Cast = hooks?.Cast == null ? default : all.Cast,
+                CastCapsule = hooks?.CastCapsule == null ? default : all.CastCapsule,
+                MoveUnit = hooks?.MoveUnit == null ? default : all.MoveUnit,
+                Action = hooks?.Action == null ? default : all.Action,
+                Condition = hooks?.Condition == null ? default : all.Condition,
+                Select = hooks?.Select == null ? default : all.Select,
+            };
+            return bridge;
+        }
+
+        /// <summary>Throws the first exception of a hook, if any.</summary>
+        public void Rethrow()
+        {
+            if (thrown != null) ExceptionDispatchInfo.Capture(thrown).Throw();
+        }
+
+        public void Dispose()
+        {
+            self.Free();
+            (context, hooks, thrown) = (null, null, null);
+            (nextSpare, spare) = (spare, this);
+        }
+
+        static HookBridge Of(IntPtr user) => (HookBridge)GCHandle.FromIntPtr(user).Target;
+
+        [MonoPInvokeCallback(typeof(CastFn))]
+        static byte OnCast(IntPtr user, Sweep* sweep, Contact* contact)
+        {
+            var bridge = Of(user);
+            return bridge.Sweep(bridge.hooks.Cast, sweep, contact);
+        }
+
+        [MonoPInvokeCallback(typeof(CastFn))]
+        static byte OnCastCapsule(IntPtr user, Sweep* sweep, Contact* contact)
+        {
+            var bridge = Of(user);
+            return bridge.Sweep(bridge.hooks.CastCapsule, sweep, contact);
+        }
+
+        [MonoPInvokeCallback(typeof(MoveFn))]
+        static void OnMoveUnit(IntPtr user, FsMotion* motion)
+        {
+            var bridge = Of(user);
+            try { bridge.hooks.MoveUnit(new UnitMotion(bridge.context, motion)); }
+            catch (Exception e) { bridge.thrown ??= e; }
+        }
+
+        [MonoPInvokeCallback(typeof(CallFn))]
+        static void OnAction(IntPtr user, FsCall* call)
+        {
+            var bridge = Of(user);
+            bridge.Run(bridge.hooks.Action, call);
+        }
+
+        [MonoPInvokeCallback(typeof(CallFn))]
+        static void OnSelect(IntPtr user, FsCall* call)
+        {
+            var bridge = Of(user);
+            bridge.Run(bridge.hooks.Select, call);
+        }
+
+        [MonoPInvokeCallback(typeof(ConditionFn))]
+        static byte OnCondition(IntPtr user, FsCall* call)
+        {
+            var bridge = Of(user);
+            try { if (bridge.hooks.Condition(new Call(bridge.context, bridge.hooks.Lists, call))) return 1; }
+            catch (Exception e) { bridge.thrown ??= e; }
+            return 0;
+        }
+
+        byte Sweep(SceneryHook hook, Sweep* sweep, Contact* contact)
+        {
+            try { if (hook(*sweep, out *contact)) return 1; }
+            catch (Exception e) { thrown ??= e; }
+            return 0;
+        }
+
+        void Run(CallHook hook, FsCall* call)
+        {
+            try { hook(new Call(context, hooks.Lists, call)); }
+            catch (Exception e) { thrown ??= e; }
+        }
+    }
+
+    /// <summary>IL2CPP and Mono go by this attribute's name, so no reference to the engine is needed.</summary>
+    [AttributeUsage(AttributeTargets.Method)]
+    sealed class MonoPInvokeCallbackAttribute : Attribute
+    {
+        public MonoPInvokeCallbackAttribute(Type type) { }
+    }
+
+    struct FsHooks
+    {
+        public IntPtr User, Cast, CastCapsule, MoveUnit, Action, Condition, Select;
+        Reserved8 reserved;
+    }
+}
