@@ -30,6 +30,11 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// Bad input, in the words of an error from elsewhere.
+    pub fn input(error: impl ToString) -> Self {
+        Self::Input(error.to_string())
+    }
+
     /// Tells the user, and returns the exit status.
     pub fn report(self) -> ExitCode {
         match self {

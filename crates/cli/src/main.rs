@@ -1,17 +1,21 @@
 //! The `foreshock` command. Each subcommand is a module with an `Args` and a `run`.
 
+mod access;
+mod bots;
 mod check;
 mod failure;
 mod new;
 mod overrides;
+mod progress;
 mod recording;
 mod replay;
 mod schema;
-mod progress;
+mod serve;
 mod sim;
 mod starter;
 mod style;
 mod test;
+mod token;
 
 use std::process::ExitCode;
 
@@ -41,6 +45,12 @@ enum Command {
     New(new::Args),
     /// Print the JSON Schema of packs and scenarios, for editors
     Schema,
+    /// Host a match on a UDP port
+    Serve(serve::Args),
+    /// Make a server's key, or a player's connect token
+    Token(token::Args),
+    /// Load a server with predicting clients
+    Bots(bots::Args),
     /// Verify a recording, print its log, explain a hit or try other rules on it
     Replay(replay::Args),
 }
@@ -52,6 +62,9 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::New(args) => new::run(&args),
         Command::Schema => schema::run(),
+        Command::Serve(args) => serve::run(&args),
+        Command::Token(args) => token::run(&args),
+        Command::Bots(args) => bots::run(&args),
         Command::Replay(args) => replay::run(&args),
     };
     result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)

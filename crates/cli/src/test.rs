@@ -61,7 +61,10 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     match (broken, failed) {
         (0, 0) => Ok(()),
         (0, _) => Err(Failure::Check),
-        _ => Err(Failure::Input(format!("{} did not load", plural(broken, "scenario")))),
+        _ => Err(Failure::Input(format!(
+            "{} did not load",
+            plural(broken, "scenario")
+        ))),
     }
 }
 
@@ -70,7 +73,10 @@ fn scenarios(path: &Path) -> Result<Vec<PathBuf>, Failure> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    let walk = WalkDir::new(path)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
     let shown = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
     };
@@ -109,7 +115,11 @@ pub fn explain(out: &mut impl Write, name: &str, report: &Report) -> io::Result<
         writeln!(out, "  {BAD}invariant broken{BAD:#} for {violation}")?;
     }
     for (overrun, times) in &report.fight.overruns {
-        writeln!(out, "  {NOTABLE}warning{NOTABLE:#}: {overrun} ({})", plural(*times, "time"))?;
+        writeln!(
+            out,
+            "  {NOTABLE}warning{NOTABLE:#}: {overrun} ({})",
+            plural(*times, "time")
+        )?;
     }
     for disconnect in report.disconnects.iter().take(10) {
         writeln!(out, "  {NOTABLE}warning{NOTABLE:#}: dropped {disconnect}")?;

@@ -98,7 +98,9 @@ impl Default for Durations {
 impl Durations {
     pub fn record(&mut self, duration: Duration) {
         let nanos = duration.min(Duration::from_secs(3600)).as_nanos() as u64;
-        self.0.record(nanos).expect("the histogram grows to fit an hour");
+        self.0
+            .record(nanos)
+            .expect("the histogram grows to fit an hour");
     }
 
     /// In multiples of `unit`, to one decimal place.

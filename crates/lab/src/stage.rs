@@ -144,8 +144,17 @@ impl Stage {
 
     /// A stage whose players are left to clients, and whose time 0 comes after `warm_up`.
     pub fn hosted(scenario: &Scenario, warm_up: Duration) -> Result<Self, SetupError> {
+        Self::with_secret(scenario, warm_up, Settings::seeded(scenario.seed).secret)
+    }
+
+    /// Like [`hosted`](Self::hosted), for real players: the rolls do not follow from the seed.
+    pub fn with_secret(
+        scenario: &Scenario,
+        warm_up: Duration,
+        secret: [u8; 32],
+    ) -> Result<Self, SetupError> {
         let mut settings = scenario.settings.clone();
-        settings.secret = Settings::seeded(scenario.seed).secret;
+        settings.secret = secret;
         let (rate, size) = (settings.tick_rate, settings.size);
         let mut world = World::new(Arc::clone(&scenario.rules), settings)?;
         let start = world.tick() + 1 + crate::time::ticks(warm_up, rate);

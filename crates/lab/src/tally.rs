@@ -100,7 +100,12 @@ impl Tally {
                 self.numbers.confirmed += 1;
                 Some(guess)
             }
-            ClientEvent::Corrected { handle, number, cause, .. } => {
+            ClientEvent::Corrected {
+                handle,
+                number,
+                cause,
+                ..
+            } => {
                 let guess = self.withdraw(handle, cause)?;
                 self.numbers.corrected += 1;
                 self.numbers.shown_total += u64::from(number.amount);

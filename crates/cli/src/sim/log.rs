@@ -28,16 +28,25 @@ impl Log {
     pub fn new(game: &Match, name: Option<&str>, out: Box<dyn Write>) -> Result<Self, Failure> {
         let names = unit_names(game.scenario(), game.roster());
         let players: Vec<_> = game.players().iter().map(Player::unit).collect();
-        let chosen = players.iter().find(|unit| name.is_none_or(|name| names[unit] == name));
+        let chosen = players
+            .iter()
+            .find(|unit| name.is_none_or(|name| names[unit] == name));
         let Some(&unit) = chosen else {
-            let known: Vec<_> = players.iter().take(16).map(|unit| names[unit].as_str()).collect();
+            let known: Vec<_> = players
+                .iter()
+                .take(16)
+                .map(|unit| names[unit].as_str())
+                .collect();
             return Err(Failure::Input(match name.filter(|_| !known.is_empty()) {
                 Some(name) => format!("--player {name}: the players are {}", known.join(", ")),
                 None => "--log needs a spawn with `player = true`".to_owned(),
             }));
         };
         Ok(Self {
-            text: format!("{HEADING}The numbers that {} dealt{HEADING:#}\n", names[&unit]),
+            text: format!(
+                "{HEADING}The numbers that {} dealt{HEADING:#}\n",
+                names[&unit]
+            ),
             unit,
             names,
             open: BTreeMap::new(),
@@ -46,7 +55,8 @@ impl Log {
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
-        self.out.write_all(std::mem::take(&mut self.text).as_bytes())
+        self.out
+            .write_all(std::mem::take(&mut self.text).as_bytes())
     }
 
     pub fn close(mut self) -> io::Result<()> {
@@ -66,7 +76,12 @@ impl Log {
             let view = view.as_ref()?;
             Some(view.rules().name(view.unit(unit)?.unit_type()))
         };
-        let name = |unit| self.names.get(&unit).map(String::as_str).or_else(|| summoned(unit));
+        let name = |unit| {
+            self.names
+                .get(&unit)
+                .map(String::as_str)
+                .or_else(|| summoned(unit))
+        };
         let target = number.target.and_then(name).unwrap_or("someone unseen");
         let outcome = match number.outcome {
             Outcome::Crit => ", a crit",
@@ -89,17 +104,37 @@ impl Log {
         let (handle, style, word, rest) = match *event {
             ClientEvent::Predicted { handle, number, .. } if counts(&number) => {
                 self.open.insert(handle, (time, number.amount));
-                (Some(handle), Style::new(), "predicted", self.describe(player, &number))
+                (
+                    Some(handle),
+                    Style::new(),
+                    "predicted",
+                    self.describe(player, &number),
+                )
             }
-            ClientEvent::Reported { number, .. } if counts(&number) => {
-                (None, Style::new(), "reported", self.describe(player, &number))
-            }
-            ClientEvent::Confirmed { handle, .. } => {
-                (Some(handle), GOOD, "confirmed", self.settle(handle, time)?.1)
-            }
-            ClientEvent::Corrected { handle, number, cause, .. } => {
+            ClientEvent::Reported { number, .. } if counts(&number) => (
+                None,
+                Style::new(),
+                "reported",
+                self.describe(player, &number),
+            ),
+            ClientEvent::Confirmed { handle, .. } => (
+                Some(handle),
+                GOOD,
+                "confirmed",
+                self.settle(handle, time)?.1,
+            ),
+            ClientEvent::Corrected {
+                handle,
+                number,
+                cause,
+                ..
+            } => {
                 let (guess, wait) = self.settle(handle, time)?;
-                let rest = format!("{wait}, from {guess} to {}: {}", number.amount, cause.name());
+                let rest = format!(
+                    "{wait}, from {guess} to {}: {}",
+                    number.amount,
+                    cause.name()
+                );
                 (Some(handle), NOTABLE, "corrected", rest.replace('_', " "))
             }
             ClientEvent::Rejected { handle, cause, .. } => {
@@ -110,7 +145,9 @@ impl Log {
         };
         let (seconds, handle) = (time.as_secs_f64(), handle.map(|h| format!("#{}", h.get())));
         let handle = handle.unwrap_or_default();
-        Some(format!("{seconds:8.3}s  {handle:<6} {style}{word:<9}{style:#}  {rest}\n"))
+        Some(format!(
+            "{seconds:8.3}s  {handle:<6} {style}{word:<9}{style:#}  {rest}\n"
+        ))
     }
 
     pub fn note(&mut self, time: Duration, player: &Player, event: &ClientEvent) {

@@ -43,8 +43,14 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let scenario = starter::scenario(loader, args.scenario.as_deref(), "brawl.toml")?;
     let mut game = Match::new(&scenario, Options::default())?;
     // With --json, standard output holds the object and nothing else.
-    let sink: Box<dyn Write> = if args.json { Box::new(stderr()) } else { Box::new(stdout()) };
-    let log = args.log.then(|| Log::new(&game, args.player.as_deref(), sink));
+    let sink: Box<dyn Write> = if args.json {
+        Box::new(stderr())
+    } else {
+        Box::new(stdout())
+    };
+    let log = args
+        .log
+        .then(|| Log::new(&game, args.player.as_deref(), sink));
     let log = log.transpose()?;
     let mut recording = args.record.as_deref().map(Recording::create).transpose()?;
     if let Some(recording) = &mut recording {

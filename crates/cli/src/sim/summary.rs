@@ -10,9 +10,15 @@ use crate::style::{BAD, FAINT, GOOD, HEADING, NOTABLE, count, plural};
 pub fn write(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Result<()> {
     setting(out, scenario, report)?;
     if scenario.player_count() == 0 {
-        writeln!(out, "\nNo spawn has `player = true`, so there was no network and no prediction.")?;
+        writeln!(
+            out,
+            "\nNo spawn has `player = true`, so there was no network and no prediction."
+        )?;
     } else if report.numbers.predicted + report.numbers.reported == 0 {
-        writeln!(out, "\nNo player hit or healed anyone, so there were no numbers to predict.")?;
+        writeln!(
+            out,
+            "\nNo player hit or healed anyone, so there were no numbers to predict."
+        )?;
     } else {
         waits(out, report)?;
         numbers(out, report)?;
@@ -23,29 +29,50 @@ pub fn write(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::
 }
 
 fn setting(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Result<()> {
-    let Scenario { name, duration, seed, .. } = scenario;
+    let Scenario {
+        name,
+        duration,
+        seed,
+        ..
+    } = scenario;
     let units = scenario.groups.iter().map(|group| group.count as u64).sum();
     let players = plural(scenario.player_count() as u64, "player");
     let (units, rate) = (plural(units, "unit"), scenario.settings.tick_rate);
-    writeln!(out, "{HEADING}{name}{HEADING:#}: {units}, {players}, {duration:?} at {rate} Hz, seed {seed}")?;
+    writeln!(
+        out,
+        "{HEADING}{name}{HEADING:#}: {units}, {players}, {duration:?} at {rate} Hz, seed {seed}"
+    )?;
     let players = scenario.groups.iter().filter(|group| group.player);
     let links: Vec<_> = players.map(|group| &group.link).collect();
     if !links.is_empty() {
         let span = |value: fn(&LinkSettings) -> f64| {
-            let values = links.iter().map(|link| (value(link) * 100.0).round() / 100.0);
+            let values = links
+                .iter()
+                .map(|link| (value(link) * 100.0).round() / 100.0);
             let (low, high) = values.fold((f64::MAX, 0.0), |(l, h), v| (v.min(l), v.max(h)));
-            if low == high { format!("{low}") } else { format!("{low} to {high}") }
+            if low == high {
+                format!("{low}")
+            } else {
+                format!("{low} to {high}")
+            }
         };
         let rtt = span(|link| link.rtt.as_secs_f64() * 1e3);
         let jitter = span(|link| link.jitter.as_secs_f64() * 1e3);
         let loss = span(|link| link.loss * 100.0);
         let outages = links.iter().any(|link| !link.outages.is_empty());
         let outages = if outages { ", with outages" } else { "" };
-        writeln!(out, "Link: {rtt} ms round trip, {jitter} ms jitter, {loss}% loss{outages}")?;
+        writeln!(
+            out,
+            "Link: {rtt} ms round trip, {jitter} ms jitter, {loss}% loss{outages}"
+        )?;
     }
     let fight = &report.fight;
     let (casts, hits) = (plural(fight.casts, "cast"), plural(fight.hits, "hit"));
-    writeln!(out, "Fight: {casts}, {hits}, {}", plural(fight.deaths, "death"))
+    writeln!(
+        out,
+        "Fight: {casts}, {hits}, {}",
+        plural(fight.deaths, "death")
+    )
 }
 
 fn heading(out: &mut impl Write, title: &str, [left, right]: [&str; 2]) -> io::Result<()> {
@@ -53,26 +80,45 @@ fn heading(out: &mut impl Write, title: &str, [left, right]: [&str; 2]) -> io::R
     writeln!(out, "\n{line}")
 }
 
-fn row(out: &mut impl Write, style: Style, label: &str, [left, right]: [String; 2]) -> io::Result<()> {
+fn row(
+    out: &mut impl Write,
+    style: Style,
+    label: &str,
+    [left, right]: [String; 2],
+) -> io::Result<()> {
     let cells = format!("{left:>17}{right:>19}");
     writeln!(out, "  {style}{label:<36}{style:#}{}", cells.trim_end())
 }
 
 fn spread(out: &mut impl Write, label: &str, spread: Spread, unit: &str) -> io::Result<()> {
-    let cells = [spread.p50, spread.p99].map(|value| format!("{} {unit}", count(value.round() as u64)));
+    let cells =
+        [spread.p50, spread.p99].map(|value| format!("{} {unit}", count(value.round() as u64)));
     row(out, Style::new(), label, cells)
 }
 
 fn waits(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    heading(out, "How soon a player saw their own hit", ["median", "99th percentile"])?;
+    heading(
+        out,
+        "How soon a player saw their own hit",
+        ["median", "99th percentile"],
+    )?;
     spread(out, "with prediction", report.shown_after_ms, "ms")?;
-    spread(out, "without, waiting for the server", report.reported_after_ms, "ms")
+    spread(
+        out,
+        "without, waiting for the server",
+        report.reported_after_ms,
+        "ms",
+    )
 }
 
 /// A count with its share. Only all is 100% and only none is 0%.
 fn share(part: u64, whole: u64) -> String {
     let percent = 100.0 * part as f64 / whole.max(1) as f64;
-    let percent = if part == 0 || part == whole { percent } else { percent.clamp(0.1, 99.9) };
+    let percent = if part == 0 || part == whole {
+        percent
+    } else {
+        percent.clamp(0.1, 99.9)
+    };
     format!("{} {percent:6.1}%", count(part))
 }
 
@@ -87,18 +133,37 @@ fn numbers(out: &mut impl Write, report: &Report) -> io::Result<()> {
             (NOTABLE, "corrected in place", ids.corrected, 0),
             (NOTABLE, "left with a wrong amount", 0, window.wrong_amount),
             (FAINT, "greyed out", ids.rejected, window.rejected),
-            (FAINT, "  although the hit landed", ids.false_rejections, window.false_rejections),
+            (
+                FAINT,
+                "  although the hit landed",
+                ids.false_rejections,
+                window.false_rejections,
+            ),
         ] {
-            row(out, style, label, [share(by_id, ids.predicted), share(by_window, in_window)])?;
+            row(
+                out,
+                style,
+                label,
+                [share(by_id, ids.predicted), share(by_window, in_window)],
+            )?;
         }
-        writeln!(out, "  {FAINT}The engine settles by hit id. The window is for games whose reports have none.{FAINT:#}")?;
+        writeln!(
+            out,
+            "  {FAINT}The engine settles by hit id. The window is for games whose reports have none.{FAINT:#}"
+        )?;
     }
     if ids.reported > 0 {
         let reported = plural(ids.reported, "number");
-        writeln!(out, "  Not predicted, and shown when the server reported: {reported}.")?;
+        writeln!(
+            out,
+            "  Not predicted, and shown when the server reported: {reported}."
+        )?;
     }
     let (shown, dealt) = (count(ids.shown_total), count(ids.server_total));
-    writeln!(out, "  The numbers left standing add up to {shown}; the server dealt {dealt}.")
+    writeln!(
+        out,
+        "  The numbers left standing add up to {shown}; the server dealt {dealt}."
+    )
 }
 
 fn causes(out: &mut impl Write, report: &Report) -> io::Result<()> {
@@ -106,10 +171,18 @@ fn causes(out: &mut impl Write, report: &Report) -> io::Result<()> {
     causes.sort_by_key(|&(_, times)| std::cmp::Reverse(times));
     let total = report.causes.values().sum();
     if total > 0 {
-        writeln!(out, "\n{HEADING}Why numbers were corrected or greyed out{HEADING:#}")?;
+        writeln!(
+            out,
+            "\n{HEADING}Why numbers were corrected or greyed out{HEADING:#}"
+        )?;
     }
     for (cause, &times) in causes {
-        row(out, Style::new(), &cause.replace('_', " "), [share(times, total), String::new()])?;
+        row(
+            out,
+            Style::new(),
+            &cause.replace('_', " "),
+            [share(times, total), String::new()],
+        )?;
     }
     Ok(())
 }
@@ -134,12 +207,23 @@ fn checks(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Res
     let style = if report.passed() { GOOD } else { BAD };
     let mut verdict = match report.violations.len() {
         0 => "Every invariant held.".to_owned(),
-        broken => format!("{} of the engine's invariants.", plural(broken as u64, "violation")),
+        broken => format!(
+            "{} of the engine's invariants.",
+            plural(broken as u64, "violation")
+        ),
     };
     if !report.expectations.is_empty() {
-        let met = report.expectations.iter().filter(|verdict| verdict.passed).count();
+        let met = report
+            .expectations
+            .iter()
+            .filter(|verdict| verdict.passed)
+            .count();
         verdict += &format!(" Expectations met: {met} of {}.", report.expectations.len());
     }
-    writeln!(out, "\n{style}{verdict}{style:#} State hash {}.", report.state_hash)?;
+    writeln!(
+        out,
+        "\n{style}{verdict}{style:#} State hash {}.",
+        report.state_hash
+    )?;
     crate::test::explain(out, &scenario.name, report)
 }

@@ -32,7 +32,12 @@ impl Input {
         let movement = Vec3::new(self.movement[0], 0.0, self.movement[1]).bounded();
         // A cut can round to just above 1. Leaving that alone makes a second call change nothing.
         let length = movement.length();
-        let movement = movement * if length > 1.000_001 { 1.0 / length } else { 1.0 };
+        let movement = movement
+            * if length > 1.000_001 {
+                1.0 / length
+            } else {
+                1.0
+            };
         self.movement = [movement.x, movement.z];
         self.aim = self.aim.map(Vec3::bounded);
         self

@@ -62,9 +62,7 @@ fn main() -> ExitCode {
     for first in (args.from..end).step_by(BATCH as usize) {
         let batch = first..first.saturating_add(BATCH).min(end);
         let results: Vec<_> = (batch.clone().into_par_iter())
-            .map(|seed| {
-                watched(seed, args.verbose).inspect_err(|failure| println!("{failure}"))
-            })
+            .map(|seed| watched(seed, args.verbose).inspect_err(|failure| println!("{failure}")))
             .collect();
         for result in results {
             match result {

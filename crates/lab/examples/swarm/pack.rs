@@ -154,7 +154,11 @@ fn ability(dice: &mut Dice, name: &str, mut scope: Scope) -> Table {
     // Once in a while it casts itself, which only the engine's limits stop.
     let on_cast = match dice.chance(1) {
         true => format!("[{{ cue = \"flash\" }}, {{ cast = \"{name}\" }}]"),
-        false if dice.chance(50) => list([attack(dice, &scope)].into_iter().chain(step_list(dice, &scope, 1))),
+        false if dice.chance(50) => list(
+            [attack(dice, &scope)]
+                .into_iter()
+                .chain(step_list(dice, &scope, 1)),
+        ),
         false => steps(dice, &scope),
     };
     ability.set("on_cast", on_cast);

@@ -6,7 +6,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use foreshock::{
-    ClientEvent, Command, DisconnectReason, ReloadError, ResourceId, Server, ServerEvent, StatId, Vec3, View,
+    ClientEvent, Command, DisconnectReason, ReloadError, ResourceId, Server, ServerEvent, StatId,
+    Vec3, View,
 };
 use foreshock_lab::{Loader, Match, Observer, Options, Player, Report, Scenario};
 
@@ -136,7 +137,8 @@ impl Observer for Watch {
         }
         if let ServerEvent::Left { reason, .. } = event {
             use DisconnectReason::{ContentMismatch, Kicked, Left, TimedOut};
-            let fair = matches!(reason, Kicked | Left | TimedOut) || (self.content_changed && *reason == ContentMismatch);
+            let fair = matches!(reason, Kicked | Left | TimedOut)
+                || (self.content_changed && *reason == ContentMismatch);
             self.require(
                 fair,
                 time,

@@ -18,22 +18,50 @@ pub struct Blow {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fact {
     /// The server ran a tick, after which the player's state had this hash.
-    Ticked { tick: u64, hash: Option<u64> },
+    Ticked {
+        tick: u64,
+        hash: Option<u64>,
+    },
     /// The server landed a hit by or on the player. It is not `owed` to a client still joining.
-    Landed { blow: Blow, owed: bool },
+    Landed {
+        blow: Blow,
+        owed: bool,
+    },
     /// The server played a cue by or on the player.
-    Cued { id: u64 },
+    Cued {
+        id: u64,
+    },
     /// The client restored its state for a tick.
-    Restored { tick: u64, hash: u64 },
-    Predicted { handle: u64, blow: Blow },
+    Restored {
+        tick: u64,
+        hash: u64,
+    },
+    Predicted {
+        handle: u64,
+        blow: Blow,
+    },
     /// A handle was confirmed or, with the new number, corrected.
-    Settled { handle: u64, to: Option<Blow> },
-    Rejected { handle: u64 },
-    Reported { blow: Blow },
+    Settled {
+        handle: u64,
+        to: Option<Blow>,
+    },
+    Rejected {
+        handle: u64,
+    },
+    Reported {
+        blow: Blow,
+    },
     /// The client played a cue: the server's, or its own prediction for a tick.
-    CueShown { id: u64, predicted: Option<u64> },
-    CueConfirmed { id: u64 },
-    CueCancelled { id: u64 },
+    CueShown {
+        id: u64,
+        predicted: Option<u64>,
+    },
+    CueConfirmed {
+        id: u64,
+    },
+    CueCancelled {
+        id: u64,
+    },
     /// The client dropped all its handles and cues for a new scene.
     Cleared,
 }
@@ -87,7 +115,7 @@ impl Fact {
                 blow: Blow::of_number(number)?,
             },
             // A cue that a bystander overhears has no id.
- ClientEvent::Cue { cue, predicted, .. } if cue.id.0 != 0 => Self::CueShown {
+            ClientEvent::Cue { cue, predicted, .. } if cue.id.0 != 0 => Self::CueShown {
                 id: cue.id.0,
                 predicted: predicted.then_some(stamp),
             },

@@ -63,7 +63,11 @@ pub struct Violation {
 
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "player {}, tick {}: {}", self.player, self.tick, self.detail)
+        write!(
+            f,
+            "player {}, tick {}: {}",
+            self.player, self.tick, self.detail
+        )
     }
 }
 
@@ -166,7 +170,11 @@ impl Checker {
         self.tick = tick;
         let (session, rate) = (&mut self.session, self.timeline.rate);
         session.landed.age(tick, rate);
-        for ids in [&mut session.standing, &mut session.cued, &mut session.cues_shown] {
+        for ids in [
+            &mut session.standing,
+            &mut session.cued,
+            &mut session.cues_shown,
+        ] {
             ids.age(tick, rate);
         }
         if session.hashes.len() == 4 * ROLLBACK_TICKS_MAX {
@@ -207,7 +215,10 @@ impl Checker {
 
     fn predicted(&mut self, handle: u64, blow: Blow) {
         if handle <= self.session.last_handle {
-            self.fail(Invariant::HandleEndsOnce, format!("handle {handle} began twice"));
+            self.fail(
+                Invariant::HandleEndsOnce,
+                format!("handle {handle} began twice"),
+            );
         }
         self.check_absent(blow);
         self.session.last_handle = handle;
@@ -282,9 +293,14 @@ impl Checker {
 
     fn cue_shown(&mut self, id: u64, predicted: Option<u64>) {
         if !self.session.cues_shown.insert(id, ()) {
-            self.fail(Invariant::CuePlaysOnce, format!("cue {id:016x} played twice"));
+            self.fail(
+                Invariant::CuePlaysOnce,
+                format!("cue {id:016x} played twice"),
+            );
         }
-        self.session.open_cues.extend(predicted.map(|tick| (id, tick)));
+        self.session
+            .open_cues
+            .extend(predicted.map(|tick| (id, tick)));
     }
 
     fn cue_confirmed(&mut self, id: u64) {
@@ -319,7 +335,8 @@ impl Checker {
         let (session, end) = (&self.session, self.timeline.end);
         let first = |blows: &FxHashMap<u64, Blow>| {
             let due = blows.values().filter(|blow| blow.tick <= end);
-            due.min_by_key(|blow| (blow.tick, blow.id)).map(|&blow| self.describe(blow))
+            due.min_by_key(|blow| (blow.tick, blow.id))
+                .map(|&blow| self.describe(blow))
         };
         let cues = session.open_cues.iter();
         let cue = (cues.filter(|&(&id, &tick)| tick <= end && !session.cued.contains(id))).min();
@@ -327,8 +344,18 @@ impl Checker {
         [
             first(&session.open).map(|hit| (Invariant::HandleEnds, hit + " was never settled")),
             first(&session.owed).map(|hit| (Invariant::HitStands, hit + " was never shown")),
-            cue.map(|(id, _)| (Invariant::CueCancelled, format!("cue {id:016x} was never cancelled"))),
-            behind.then(|| (Invariant::ClientCatchesUp, "the client never caught up".to_owned())),
+            cue.map(|(id, _)| {
+                (
+                    Invariant::CueCancelled,
+                    format!("cue {id:016x} was never cancelled"),
+                )
+            }),
+            behind.then(|| {
+                (
+                    Invariant::ClientCatchesUp,
+                    "the client never caught up".to_owned(),
+                )
+            }),
         ]
         .into_iter()
         .flatten()

@@ -14,12 +14,21 @@ const HIT: Blow = Blow {
     amount: 10,
     outcome: Outcome::Normal,
 };
-const PREDICT: Fact = Fact::Predicted { handle: 1, blow: HIT };
-const CONFIRM: Fact = Fact::Settled { handle: 1, to: None };
+const PREDICT: Fact = Fact::Predicted {
+    handle: 1,
+    blow: HIT,
+};
+const CONFIRM: Fact = Fact::Settled {
+    handle: 1,
+    to: None,
+};
 const REJECT: Fact = Fact::Rejected { handle: 1 };
 const REPORT: Fact = Fact::Reported { blow: HIT };
 const LAND: Fact = land(HIT);
-const SHOW_CUE: Fact = Fact::CueShown { id: 3, predicted: Some(5) };
+const SHOW_CUE: Fact = Fact::CueShown {
+    id: 3,
+    predicted: Some(5),
+};
 
 const fn land(blow: Blow) -> Fact {
     Fact::Landed { blow, owed: true }
@@ -37,15 +46,27 @@ fn conclude(mut checker: Checker) -> Vec<Invariant> {
 /// What a match of these facts breaks, if its client catches up in the end.
 fn broken(facts: &[Fact]) -> Vec<Invariant> {
     let mut checker = checker(1);
-    let end = [Fact::Ticked { tick: 30, hash: Some(9) }, Fact::Restored { tick: 30, hash: 9 }];
-    facts.iter().chain(&end).for_each(|&fact| checker.feed(fact));
+    let end = [
+        Fact::Ticked {
+            tick: 30,
+            hash: Some(9),
+        },
+        Fact::Restored { tick: 30, hash: 9 },
+    ];
+    facts
+        .iter()
+        .chain(&end)
+        .for_each(|&fact| checker.feed(fact));
     conclude(checker)
 }
 
 #[test]
 fn every_honest_ending_passes() {
     let weaker = Blow { amount: 6, ..HIT };
-    let correct = Fact::Settled { handle: 1, to: Some(weaker) };
+    let correct = Fact::Settled {
+        handle: 1,
+        to: Some(weaker),
+    };
     for facts in [
         &[PREDICT, LAND, CONFIRM][..],
         &[PREDICT, land(weaker), correct],
@@ -53,7 +74,10 @@ fn every_honest_ending_passes() {
         &[PREDICT, REJECT, LAND, REPORT],
         &[LAND, REPORT],
         &[PREDICT, SHOW_CUE, Fact::Cleared],
-        &[Fact::Landed { blow: HIT, owed: false }],
+        &[Fact::Landed {
+            blow: HIT,
+            owed: false,
+        }],
         &[land(Blow { tick: 31, ..HIT })],
         &[SHOW_CUE, Fact::CueCancelled { id: 3 }],
         &[SHOW_CUE, Fact::Cued { id: 3 }, Fact::CueConfirmed { id: 3 }],
@@ -64,8 +88,14 @@ fn every_honest_ending_passes() {
 
 #[test]
 fn a_handle_that_ends_or_begins_twice_is_caught() {
-    assert_eq!(broken(&[PREDICT, LAND, CONFIRM, REJECT]), [Invariant::HandleEndsOnce]);
-    assert_eq!(broken(&[PREDICT, REJECT, PREDICT, REJECT]), [Invariant::HandleEndsOnce]);
+    assert_eq!(
+        broken(&[PREDICT, LAND, CONFIRM, REJECT]),
+        [Invariant::HandleEndsOnce]
+    );
+    assert_eq!(
+        broken(&[PREDICT, REJECT, PREDICT, REJECT]),
+        [Invariant::HandleEndsOnce]
+    );
 }
 
 #[test]
@@ -87,8 +117,15 @@ fn two_hits_with_one_id_are_caught() {
 
 #[test]
 fn a_number_settled_by_anothers_hit_is_caught() {
-    let theirs = Blow { source: Some(FOE), target: Some(ME), ..HIT };
-    assert_eq!(broken(&[PREDICT, land(theirs), CONFIRM]), [Invariant::SettledByOwnHit]);
+    let theirs = Blow {
+        source: Some(FOE),
+        target: Some(ME),
+        ..HIT
+    };
+    assert_eq!(
+        broken(&[PREDICT, land(theirs), CONFIRM]),
+        [Invariant::SettledByOwnHit]
+    );
     assert_eq!(broken(&[PREDICT, CONFIRM]), [Invariant::SettledByOwnHit]);
 }
 
@@ -96,7 +133,13 @@ fn a_number_settled_by_anothers_hit_is_caught() {
 fn a_number_that_is_not_the_servers_is_caught() {
     for facts in [
         &[PREDICT, land(Blow { amount: 11, ..HIT }), CONFIRM][..],
-        &[land(Blow { outcome: Outcome::Crit, ..HIT }), REPORT],
+        &[
+            land(Blow {
+                outcome: Outcome::Crit,
+                ..HIT
+            }),
+            REPORT,
+        ],
         &[REPORT],
     ] {
         assert_eq!(broken(facts), [Invariant::ServersAmount], "{facts:?}");
@@ -105,8 +148,14 @@ fn a_number_that_is_not_the_servers_is_caught() {
 
 #[test]
 fn a_cue_that_plays_twice_is_caught() {
-    let reported = Fact::CueShown { id: 3, predicted: None };
-    assert_eq!(broken(&[SHOW_CUE, Fact::Cued { id: 3 }, reported]), [Invariant::CuePlaysOnce]);
+    let reported = Fact::CueShown {
+        id: 3,
+        predicted: None,
+    };
+    assert_eq!(
+        broken(&[SHOW_CUE, Fact::Cued { id: 3 }, reported]),
+        [Invariant::CuePlaysOnce]
+    );
 }
 
 #[test]
@@ -117,21 +166,37 @@ fn a_handle_that_never_ends_is_caught() {
 #[test]
 fn a_hit_dealt_or_taken_and_never_shown_is_caught() {
     assert_eq!(broken(&[PREDICT, LAND, REJECT]), [Invariant::HitStands]);
-    let taken = Blow { source: Some(FOE), target: Some(ME), ..HIT };
+    let taken = Blow {
+        source: Some(FOE),
+        target: Some(ME),
+        ..HIT
+    };
     assert_eq!(broken(&[land(taken)]), [Invariant::HitStands]);
 }
 
 #[test]
 fn a_false_cue_that_is_not_cancelled_is_caught() {
     assert_eq!(broken(&[SHOW_CUE]), [Invariant::CueCancelled]);
-    assert_eq!(broken(&[SHOW_CUE, Fact::CueConfirmed { id: 3 }]), [Invariant::CueCancelled]);
+    assert_eq!(
+        broken(&[SHOW_CUE, Fact::CueConfirmed { id: 3 }]),
+        [Invariant::CueCancelled]
+    );
 }
 
 #[test]
 fn a_restored_state_that_is_not_the_servers_is_caught() {
-    let ticked = Fact::Ticked { tick: 4, hash: Some(1) };
-    assert_eq!(broken(&[ticked, Fact::Restored { tick: 4, hash: 2 }]), [Invariant::StateMatches]);
-    assert_eq!(broken(&[ticked, Fact::Restored { tick: 5, hash: 1 }]), [Invariant::StateMatches]);
+    let ticked = Fact::Ticked {
+        tick: 4,
+        hash: Some(1),
+    };
+    assert_eq!(
+        broken(&[ticked, Fact::Restored { tick: 4, hash: 2 }]),
+        [Invariant::StateMatches]
+    );
+    assert_eq!(
+        broken(&[ticked, Fact::Restored { tick: 5, hash: 1 }]),
+        [Invariant::StateMatches]
+    );
 }
 
 #[test]
@@ -144,11 +209,25 @@ fn memory_is_flat_over_an_hour() {
     let mut checker = checker(3600);
     let mut peaks = [0; 60];
     for tick in 0..30 * 3600 {
-        let (id, handle, blow) = (tick, tick + 1, Blow { id: tick, tick, ..HIT });
+        let (id, handle, blow) = (
+            tick,
+            tick + 1,
+            Blow {
+                id: tick,
+                tick,
+                ..HIT
+            },
+        );
         for fact in [
             Fact::Predicted { handle, blow },
-            Fact::CueShown { id, predicted: Some(tick) },
-            Fact::Ticked { tick, hash: Some(tick) },
+            Fact::CueShown {
+                id,
+                predicted: Some(tick),
+            },
+            Fact::Ticked {
+                tick,
+                hash: Some(tick),
+            },
             land(blow),
             Fact::Cued { id },
             Fact::Settled { handle, to: None },

@@ -30,7 +30,10 @@ impl Match {
         self.server.disconnect(old, DisconnectReason::Kicked);
         let (client, peer) = self.connect(player, unit);
         self.players[player].reconnect(client, peer);
- self.players[player].seated = self.server.peer_stats(peer).is_some_and(|it| it.unit.is_some());
+        self.players[player].seated = self
+            .server
+            .peer_stats(peer)
+            .is_some_and(|it| it.unit.is_some());
     }
 
     /// Changes the rules from the next tick on.
@@ -47,7 +50,11 @@ impl Match {
         let (mut scenario, tick) = (scenario.clone(), self.server.world().tick());
         scenario.settings.first_tick = tick;
         let warm_up = super::warm_up(&scenario);
-        let Stage { world, roster, crew } = Stage::hosted(&scenario, warm_up)?;
+        let Stage {
+            world,
+            roster,
+            crew,
+        } = Stage::hosted(&scenario, warm_up)?;
         self.beat = (tick + 1, self.next_tick_at());
         self.origin = self.beat.1 + warm_up;
         self.server.change_scene(world);

@@ -47,7 +47,9 @@ impl Meter {
     pub fn report(&self) -> Report {
         let (micro, milli) = (Duration::from_micros(1), Duration::from_millis(1));
         let seconds = self.client_time.as_secs_f64().max(f64::MIN_POSITIVE);
-        let [up, down] = self.bytes.map(|bytes| (bytes as f64 / seconds).round() as u64);
+        let [up, down] = self
+            .bytes
+            .map(|bytes| (bytes as f64 / seconds).round() as u64);
         Report {
             shown_after_ms: self.shown_after.spread(milli),
             reported_after_ms: self.reported_after.spread(milli),

@@ -91,7 +91,11 @@ impl Match {
     /// A match at the start of its warm-up.
     pub fn new(scenario: &Scenario, options: Options) -> Result<Self, SetupError> {
         let origin = warm_up(scenario);
-        let Stage { world, roster, crew } = Stage::hosted(scenario, origin)?;
+        let Stage {
+            world,
+            roster,
+            crew,
+        } = Stage::hosted(scenario, origin)?;
         let mut game = Self {
             beat: (world.tick() + 1, Duration::ZERO),
             server: Server::new(world, options.server),
@@ -169,13 +173,16 @@ impl Match {
     pub fn report(&self) -> Report {
         let mut report = self.meter.report();
         let timeline = self.timeline();
-        report.ticks = (self.server.world().tick().min(timeline.end)).saturating_sub(timeline.start);
+        report.ticks =
+            (self.server.world().tick().min(timeline.end)).saturating_sub(timeline.start);
         report.state_hash = format!("{:016x}", self.state_hash);
         report.disconnects.clone_from(&self.disconnects);
         for player in &self.players {
             report.numbers += player.numbers();
             report.window_policy += player.window.numbers;
-            report.violations.extend_from_slice(&player.checker.violations);
+            report
+                .violations
+                .extend_from_slice(&player.checker.violations);
             for (cause, count) in player.tally.causes() {
                 *report.causes.entry(cause).or_default() += count;
             }
@@ -225,6 +232,10 @@ impl Match {
 fn warm_up(scenario: &Scenario) -> Duration {
     let links = scenario.groups.iter().filter(|group| group.player);
     let tick = time::span(1, scenario.settings.tick_rate.max(1));
-    let slowest = links.map(|group| group.link.rtt + 2 * group.link.jitter + 2 * tick).max();
-    slowest.map_or(Duration::ZERO, |trip| Duration::from_secs(2 + (4 * trip).as_secs()))
+    let slowest = links
+        .map(|group| group.link.rtt + 2 * group.link.jitter + 2 * tick)
+        .max();
+    slowest.map_or(Duration::ZERO, |trip| {
+        Duration::from_secs(2 + (4 * trip).as_secs())
+    })
 }

@@ -50,7 +50,13 @@ pub struct Player {
 }
 
 impl Player {
-    pub(super) fn new(index: usize, unit: UnitId, wire: Wire, driver: Driver, timeline: Timeline) -> Self {
+    pub(super) fn new(
+        index: usize,
+        unit: UnitId,
+        wire: Wire,
+        driver: Driver,
+        timeline: Timeline,
+    ) -> Self {
         Self {
             client: wire.client,
             link: wire.link,
@@ -60,7 +66,7 @@ impl Player {
             unit,
             peer: wire.peer,
             joined: false,
- seated: true,
+            seated: true,
             left: false,
             driver,
             checker: Checker::new(index, unit.to_bits().into(), timeline),
@@ -142,7 +148,12 @@ impl Player {
 
     /// Runs the client from `from` to `until`, each packet and tick at its exact time. `origin` is
     /// when match time is 0.
-    pub(super) fn advance(&mut self, [origin, from, until]: [Duration; 3], meter: &mut Meter, observer: &mut dyn Observer) {
+    pub(super) fn advance(
+        &mut self,
+        [origin, from, until]: [Duration; 3],
+        meter: &mut Meter,
+        observer: &mut dyn Observer,
+    ) {
         if self.frozen {
             return;
         }
@@ -175,7 +186,9 @@ impl Player {
         while let Some(stamp) = timed(&mut self.work, || self.client.poll_tick(local)) {
             let input = match (&mut self.controls, self.client.view(), self.client.unit()) {
                 (Some(controls), ..) if stamp <= self.tally.timeline.end => controls.next_input(),
-                (None, Some(view), Some(unit)) if unit == self.unit => self.driver.input(&view, unit, stamp),
+                (None, Some(view), Some(unit)) if unit == self.unit => {
+                    self.driver.input(&view, unit, stamp)
+                }
                 _ => Default::default(),
             };
             timed(&mut self.work, || self.client.tick(input, &mut ()));
@@ -221,11 +234,15 @@ impl Player {
                 self.reported(number, number, meter);
             }
             (ClientEvent::Confirmed { .. }, Some(number)) => self.reported(number, number, meter),
-            (ClientEvent::Corrected { number, .. }, Some(guess)) => self.reported(guess, *number, meter),
+            (ClientEvent::Corrected { number, .. }, Some(guess)) => {
+                self.reported(guess, *number, meter)
+            }
             (ClientEvent::Rejected { .. }, _) => self.window.sweep(self.now),
             (ClientEvent::Cleared, _) => self.window.clear(),
             (ClientEvent::Cue { cue, .. }, _) => {
-                let Some(view) = self.client.view() else { return };
+                let Some(view) = self.client.view() else {
+                    return;
+                };
                 let name = view.rules().name(cue.cue_type);
                 match self.cues.get_mut(name) {
                     Some(plays) => *plays += 1,

@@ -65,8 +65,14 @@ impl Match {
         }
         let mut report = self.report();
         report.expectations = self.judge.conclude(&self.scenario, |group, count| {
-            let players = self.roster.units(group).iter().filter_map(|unit| self.by_unit.get(unit));
-            players.map(|&player| self.players[player].count(count)).sum()
+            let players = self
+                .roster
+                .units(group)
+                .iter()
+                .filter_map(|unit| self.by_unit.get(unit));
+            players
+                .map(|&player| self.players[player].count(count))
+                .sum()
         });
         report
     }
@@ -84,7 +90,8 @@ impl Match {
         self.inbox.sort_by_key(|&(arrival, ..)| arrival);
         timed(&mut self.work, || {
             for (arrival, index, packet) in &self.inbox {
-                self.server.handle_packet(*arrival, self.players[*index].peer, packet);
+                self.server
+                    .handle_packet(*arrival, self.players[*index].peer, packet);
             }
         });
         self.inbox.clear();
@@ -122,7 +129,8 @@ impl Match {
             if tick >= timeline.end {
                 (player.link.healed, player.frozen) = (true, false);
             } else if tick <= timeline.start {
-                player.link.healed = tick < timeline.start && player.client.status() != Status::Playing;
+                player.link.healed =
+                    tick < timeline.start && player.client.status() != Status::Playing;
             }
             if self.meter.running && player.is_connected() {
                 self.meter.client_time += period;
@@ -162,12 +170,17 @@ impl Match {
                 Event::Removed { unit } => (Some(*unit), None),
                 _ => continue,
             };
-            let units = source.into_iter().chain(target.filter(|_| target != source));
+            let units = source
+                .into_iter()
+                .chain(target.filter(|_| target != source));
             for &index in units.filter_map(|unit| self.by_unit.get(&unit)) {
                 let player = &mut self.players[index];
                 let owed = player.joined;
                 match event {
-                    Event::Hit(hit) => player.checker.feed(Fact::Landed { blow: Blow::of_hit(hit, tick), owed }),
+                    Event::Hit(hit) => player.checker.feed(Fact::Landed {
+                        blow: Blow::of_hit(hit, tick),
+                        owed,
+                    }),
                     Event::Cue(cue) => player.checker.feed(Fact::Cued { id: cue.id.0 }),
                     _ => player.seated = false,
                 }

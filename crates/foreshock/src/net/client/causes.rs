@@ -20,12 +20,16 @@ pub(super) struct Outline {
 impl Outline {
     pub fn of(unit: &Unit) -> Self {
         let stats = unit.stats.iter().map(|stat| stat.to_bits());
-        let effects = unit.effects.iter().map(|it| u64::from(it.effect_type.0) << 16 | u64::from(it.stacks));
+        let effects = unit
+            .effects
+            .iter()
+            .map(|it| u64::from(it.effect_type.0) << 16 | u64::from(it.stacks));
         let casts = unit.slots.iter().map(|slot| slot.casts);
         Self {
             position: unit.position,
             leap: unit.leap,
-            casts: casts.fold(0, u32::wrapping_add).wrapping_mul(2) | u32::from(unit.cast.is_some()),
+            casts: casts.fold(0, u32::wrapping_add).wrapping_mul(2)
+                | u32::from(unit.cast.is_some()),
             condition: stats.chain(effects).fold(0, mix),
         }
     }
@@ -50,11 +54,17 @@ impl Surprises {
         let status = unit.status;
         for (last, holds) in [
             (&mut self.dead, !unit.is_alive()),
-            (&mut self.stunned, status.cannot_cast || status.cannot_cast_some),
+            (
+                &mut self.stunned,
+                status.cannot_cast || status.cannot_cast_some,
+            ),
             (&mut self.input_late, unit.control.stamp < tick),
             (&mut self.moved, actual.position != predicted.position),
             (&mut self.casts_differed, actual.casts != predicted.casts),
-            (&mut self.condition_changed, actual.condition != predicted.condition),
+            (
+                &mut self.condition_changed,
+                actual.condition != predicted.condition,
+            ),
         ] {
             if holds {
                 *last = tick;
@@ -96,30 +106,63 @@ impl Evidence<'_> {
     pub fn rejection(&self, premise: &Premise) -> Cause {
         let (own, since) = (self.surprises, |tick: u64| tick > premise.basis);
         let target = self.target(premise);
-        let of_target = |test: &dyn Fn(&Unit, Remote) -> bool| target.is_some_and(|(unit, remote)| test(unit, remote));
+        let of_target = |test: &dyn Fn(&Unit, Remote) -> bool| {
+            target.is_some_and(|(unit, remote)| test(unit, remote))
+        };
         let direct = !premise.by_effect;
         first([
-            (Cause::TargetDied, of_target(&|unit, it| !unit.is_alive() || since(it.died))),
-            (Cause::TargetLost, premise.target != self.own && target.is_none_or(|it| since(it.1.appeared))),
-            (Cause::TargetTeleported, direct && of_target(&|unit, _| unit.leap != premise.target_leap)),
+            (
+                Cause::TargetDied,
+                of_target(&|unit, it| !unit.is_alive() || since(it.died)),
+            ),
+            (
+                Cause::TargetLost,
+                premise.target != self.own && target.is_none_or(|it| since(it.1.appeared)),
+            ),
+            (
+                Cause::TargetTeleported,
+                direct && of_target(&|unit, _| unit.leap != premise.target_leap),
+            ),
             (Cause::SourceDied, since(own.dead)),
-            (Cause::SourceStunned, since(own.stunned) && since(own.casts_differed)),
-            (Cause::EffectEnded, !direct && (since(own.condition_changed) || of_target(&|_, it| since(it.changed)))),
+            (
+                Cause::SourceStunned,
+                since(own.stunned) && since(own.casts_differed),
+            ),
+            (
+                Cause::EffectEnded,
+                !direct && (since(own.condition_changed) || of_target(&|_, it| since(it.changed))),
+            ),
             (Cause::PoseMissing, direct && !premise.pose_exact),
             (Cause::InputLate, since(own.input_late)),
             (Cause::CastDiffered, since(own.casts_differed)),
             (Cause::SourceMoved, since(own.moved)),
-            (Cause::Intercepted, self.mirror.objects.has_barrier(self.rules)),
-            (Cause::OthersChanged, self.mirror.roster_changed > premise.viewed.min(premise.basis)),
+            (
+                Cause::Intercepted,
+                self.mirror.objects.has_barrier(self.rules),
+            ),
+            (
+                Cause::OthersChanged,
+                self.mirror.roster_changed > premise.viewed.min(premise.basis),
+            ),
             (Cause::StatChanged, self.stats_changed(premise)),
-            (Cause::PoseMissing, self.mirror.last_gap >= premise.viewed.min(premise.basis)),
+            (
+                Cause::PoseMissing,
+                self.mirror.last_gap >= premise.viewed.min(premise.basis),
+            ),
         ])
     }
 
     pub fn correction(&self, premise: &Premise) -> Cause {
         let (own, since) = (self.surprises, |tick: u64| tick > premise.basis);
-        let health_changed = self.target(premise).is_some_and(|it| since(it.1.resources_changed));
-        let read = self.rules.resources.defs.iter().any(|def| def.read_of_others);
+        let health_changed = self
+            .target(premise)
+            .is_some_and(|it| since(it.1.resources_changed));
+        let read = self
+            .rules
+            .resources
+            .defs
+            .iter()
+            .any(|def| def.read_of_others);
         first([
             (Cause::CastDiffered, premise.rerolled),
             (Cause::StatChanged, self.stats_changed(premise)),

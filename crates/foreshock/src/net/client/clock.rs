@@ -38,10 +38,15 @@ impl Window {
         let dropped = self.samples.pop_front_if(|_| full);
         self.samples.push_back(sample);
         if !full || sample > self.high || dropped >= Some(self.high) {
-            let top = |[first, second]: [f64; 2], it: &f64| [first.max(*it), second.max(first.min(*it))];
+            let top =
+                |[first, second]: [f64; 2], it: &f64| [first.max(*it), second.max(first.min(*it))];
             let [first, second] = self.samples.iter().fold([f64::MIN; 2], top);
             // Too few samples to call any of them a freak.
-            self.high = if self.samples.len() < Self::SAMPLES / 4 { first } else { second };
+            self.high = if self.samples.len() < Self::SAMPLES / 4 {
+                first
+            } else {
+                second
+            };
         }
     }
 
@@ -92,7 +97,9 @@ impl Clock {
         };
         for probe in probes {
             clock.outbound.push(probe.server - clock.local(probe.sent));
-            clock.inbound.push(clock.local(probe.answered) - probe.server);
+            clock
+                .inbound
+                .push(clock.local(probe.answered) - probe.server);
         }
         clock.offset = clock.wanted_offset();
         clock
@@ -130,7 +137,8 @@ impl Clock {
         if let Some(Arrival { stamp, slack }) = feedback.tightest {
             while self.offsets.pop_front_if(|it| it.0 < stamp).is_some() {}
             if let Some((_, offset)) = self.offsets.pop_front_if(|it| it.0 == stamp) {
-                self.outbound.push(offset - f64::from(slack) / SUBTICKS as f64);
+                self.outbound
+                    .push(offset - f64::from(slack) / SUBTICKS as f64);
             }
         }
     }
@@ -148,12 +156,20 @@ impl Clock {
         }
         self.offsets.push_back((stamp, self.offset));
         let error = self.wanted_offset() - self.offset;
-        let far = error > self.ticks(BEHIND_SECONDS_MAX).max(2.0) || -error > self.ticks(AHEAD_SECONDS_MAX).max(2.0);
-        self.offset += if far { error } else { error.clamp(-SLEW, 2.0 * SLEW) };
+        let far = error > self.ticks(BEHIND_SECONDS_MAX).max(2.0)
+            || -error > self.ticks(AHEAD_SECONDS_MAX).max(2.0);
+        self.offset += if far {
+            error
+        } else {
+            error.clamp(-SLEW, 2.0 * SLEW)
+        };
 
         // One more tick than arrival needs, to have a pose on both sides between ticks.
         let wanted = ((self.lead_ticks() + 1.0) * SUBTICKS as f64).ceil();
-        let (wanted, lag) = (wanted.clamp(0.0, self.lag_limit.into()) as i64, i64::from(self.lag));
+        let (wanted, lag) = (
+            wanted.clamp(0.0, self.lag_limit.into()) as i64,
+            i64::from(self.lag),
+        );
         // The server repeats the last lag when an input is missing, so it changes only when it must.
         let change = match wanted - lag {
             error if error.abs() > 4 * SUBTICKS => error,

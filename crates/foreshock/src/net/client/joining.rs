@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use super::clock::Probe;
 use crate::net::wire::Epoch;
-use crate::net::wire::handshake::{Briefing, CHUNK_BYTES, CHUNKS_PER_HELLO, CLOCK_STEPS, Chunk, Welcome};
+use crate::net::wire::handshake::{
+    Briefing, CHUNK_BYTES, CHUNKS_PER_HELLO, CLOCK_STEPS, Chunk, Welcome,
+};
 use crate::rules::Rules;
 use crate::world::World;
 
@@ -30,7 +32,10 @@ impl Joining {
     /// Starts again if `epoch` is newer. False if it is older.
     fn enter(&mut self, epoch: Epoch) -> bool {
         if self.epoch.is_none_or(|current| epoch.is_after(current)) {
-            *self = Self { epoch: Some(epoch), ..Self::default() };
+            *self = Self {
+                epoch: Some(epoch),
+                ..Self::default()
+            };
         }
         self.epoch == Some(epoch)
     }
@@ -42,12 +47,20 @@ impl Joining {
         if self.welcome.is_none_or(|last| last.time <= welcome.time) {
             self.welcome = Some(welcome);
         }
-        if let Some(sent) = welcome.echo.map(Duration::from_micros).filter(|sent| *sent <= now) {
+        if let Some(sent) = welcome
+            .echo
+            .map(Duration::from_micros)
+            .filter(|sent| *sent <= now)
+        {
             if self.probes.len() == 4 * PROBES {
                 self.probes.remove(0);
             }
             let server = welcome.time as f64 / CLOCK_STEPS;
-            self.probes.push(Probe { sent, answered: now, server });
+            self.probes.push(Probe {
+                sent,
+                answered: now,
+                server,
+            });
         }
     }
 
@@ -61,7 +74,9 @@ impl Joining {
             self.missing_count = chunk.total_bytes.div_ceil(CHUNK_BYTES);
             self.missing = vec![true; self.missing_count];
         }
-        if chunk.total_bytes == self.briefing.len() && std::mem::take(&mut self.missing[chunk.index as usize]) {
+        if chunk.total_bytes == self.briefing.len()
+            && std::mem::take(&mut self.missing[chunk.index as usize])
+        {
             self.briefing[range].copy_from_slice(bytes);
             self.missing_count -= 1;
         }
@@ -82,8 +97,10 @@ impl Joining {
 
     /// The welcome, once all is there to play.
     pub fn ready(&self) -> Option<Welcome> {
-        let complete = !self.missing.is_empty() && self.missing_count == 0 && self.probes.len() >= PROBES;
-        self.welcome.filter(|welcome| complete && welcome.unit.is_some())
+        let complete =
+            !self.missing.is_empty() && self.missing_count == 0 && self.probes.len() >= PROBES;
+        self.welcome
+            .filter(|welcome| complete && welcome.unit.is_some())
     }
 
     /// An empty world as the briefing describes it; `None` if that makes no sense.

@@ -57,7 +57,11 @@ impl Mirror {
         r: &mut Reader<'_>,
     ) -> Option<()> {
         let (rules, history) = (&*world.rules, &mut world.history);
-        let codec = Codec { rules, rate: world.stage.rate, tick };
+        let codec = Codec {
+            rules,
+            rate: world.stage.rate,
+            tick,
+        };
         let mut known = self.state.units.in_slot(slot.into());
         let age = match basis {
             Basis::Gone => {
@@ -71,7 +75,12 @@ impl Mirror {
             Basis::Nothing => {
                 let body = codec.read_identity(slot, r)?;
                 known = known.filter(|it| it.0 == body.id);
-                if known.is_none() && current && world.predicting.is_none_or(|own| own.slot() != body.id.slot()) {
+                if known.is_none()
+                    && current
+                    && world
+                        .predicting
+                        .is_none_or(|own| own.slot() != body.id.slot())
+                {
                     known = Some((body.id, self.introduce(body, rules, tick)));
                 }
                 0
@@ -96,14 +105,25 @@ impl Mirror {
 
     fn introduce(&mut self, body: Body, rules: &Rules, tick: u64) -> Seat {
         let slot = body.id.slot();
-        self.remotes.resize(self.remotes.len().max(slot + 1), Remote::default());
-        self.remotes[slot] = Remote { appeared: tick, ..Remote::default() };
+        self.remotes
+            .resize(self.remotes.len().max(slot + 1), Remote::default());
+        self.remotes[slot] = Remote {
+            appeared: tick,
+            ..Remote::default()
+        };
         self.roster_changed = tick;
         self.state.units.insert(rules, body)
     }
 
     /// Brings what is derived up to date with a record that has just been read.
-    fn settle(&mut self, seat: Seat, pose: Option<Pose>, changes: [bool; 4], tick: u64, world: &World) {
+    fn settle(
+        &mut self,
+        seat: Seat,
+        pose: Option<Pose>,
+        changes: [bool; 4],
+        tick: u64,
+        world: &World,
+    ) {
         let unit = &mut self.state.units[seat];
         let remote = &mut self.remotes[unit.id.slot()];
         unit.as_of = tick;
@@ -145,13 +165,21 @@ impl Rules {
 }
 
 /// Adds a pose to a unit's track, if what it is relative to is there.
-fn place(history: &mut History, id: UnitId, update: PoseUpdate, tick: u64, age: u16, current: bool) -> Option<Pose> {
+fn place(
+    history: &mut History,
+    id: UnitId,
+    update: PoseUpdate,
+    tick: u64,
+    age: u16,
+    current: bool,
+) -> Option<Pose> {
     let pose = match update {
         PoseUpdate::Absolute(pose) => pose,
         PoseUpdate::Unchanged => history.track(id).filter(|_| current)?.newest().1,
-        PoseUpdate::Relative(change) => {
-            PoseUpdate::apply(change, history.track(id)?.get(tick.checked_sub(age.into())?)?)
-        }
+        PoseUpdate::Relative(change) => PoseUpdate::apply(
+            change,
+            history.track(id)?.get(tick.checked_sub(age.into())?)?,
+        ),
     };
     history.insert(id, tick, pose);
     Some(pose)
@@ -192,9 +220,17 @@ impl Sightings {
     pub fn advance(&mut self, viewed: Time) {
         self.turns.retain(|turn| {
             let reached = Time::of_tick(turn.turned) <= viewed + Time::TICK;
-            if reached && let Ok(index) = self.objects.binary_search_by_key(&turn.serial, |it| it.serial) {
+            if reached
+                && let Ok(index) = self
+                    .objects
+                    .binary_search_by_key(&turn.serial, |it| it.serial)
+            {
                 let Object { born, expires, .. } = self.objects[index];
-                self.objects[index] = Object { born, expires, ..*turn };
+                self.objects[index] = Object {
+                    born,
+                    expires,
+                    ..*turn
+                };
             }
             !reached
         });
@@ -202,7 +238,9 @@ impl Sightings {
     }
 
     fn barriers<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a Object> {
-        self.objects.iter().filter(|it| rules.objects[it.object_type].intercepts.is_some())
+        self.objects
+            .iter()
+            .filter(|it| rules.objects[it.object_type].intercepts.is_some())
     }
 
     pub fn has_barrier(&self, rules: &Rules) -> bool {

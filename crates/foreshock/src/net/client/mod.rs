@@ -21,7 +21,9 @@ use settlement::{Inbox, Settlement};
 
 use super::DisconnectReason;
 use super::wire::bits::{Reader, Writer};
-use super::wire::handshake::{CLOCK_STEPS, Chunk, GOODBYES, Hello, Welcome, read_goodbye, write_goodbye};
+use super::wire::handshake::{
+    CLOCK_STEPS, Chunk, GOODBYES, Hello, Welcome, read_goodbye, write_goodbye,
+};
 pub use super::wire::reports::Number;
 use super::wire::{Epoch, Packet};
 use crate::limits::{DATAGRAM_BYTES_MAX, SILENCE_SECONDS_MAX};
@@ -49,7 +51,10 @@ pub struct ClientSettings {
 
 impl Default for ClientSettings {
     fn default() -> Self {
-        Self { predict: true, margin: None }
+        Self {
+            predict: true,
+            margin: None,
+        }
     }
 }
 
@@ -110,7 +115,10 @@ pub struct Client {
 enum Phase {
     Joining(Joining),
     Playing(Box<Session>),
-    Closed { reason: DisconnectReason, goodbyes: u8 },
+    Closed {
+        reason: DisconnectReason,
+        goodbyes: u8,
+    },
 }
 
 impl Client {
@@ -205,10 +213,15 @@ impl Client {
         match (Packet::read(r)?, &mut self.phase) {
             (Packet::Goodbye, _) => self.close(read_goodbye(r)?, 0),
             (Packet::Greeting, _) => self.hear_welcome(now, Welcome::read(r)?),
-            (Packet::Chunk, Phase::Joining(joining)) => joining.hear_chunk(Chunk::read(r)?, r.rest())?,
+            (Packet::Chunk, Phase::Joining(joining)) => {
+                joining.hear_chunk(Chunk::read(r)?, r.rest())?
+            }
             (Packet::Tick, Phase::Playing(session)) => {
-                let idle = self.now.map_or(Duration::ZERO, |polled| now.saturating_sub(polled));
-                let timely = idle.as_secs_f64() < CATCH_UP_SECONDS_MAX + 1.0 / session.clock.ticks(1.0);
+                let idle = self
+                    .now
+                    .map_or(Duration::ZERO, |polled| now.saturating_sub(polled));
+                let timely =
+                    idle.as_secs_f64() < CATCH_UP_SECONDS_MAX + 1.0 / session.clock.ticks(1.0);
                 session.receive(now, timely, r, &mut self.settlement)?;
             }
             _ => {}
@@ -227,7 +240,11 @@ impl Client {
         if let Phase::Joining(joining) = &mut self.phase {
             joining.hear_welcome(now, welcome);
             let current = joining.welcome.map(|welcome| welcome.scene);
-            if self.scene.take_if(|(scene, _)| current.is_some_and(|it| it != *scene)).is_some() {
+            if self
+                .scene
+                .take_if(|(scene, _)| current.is_some_and(|it| it != *scene))
+                .is_some()
+            {
                 self.settlement.clear();
             }
         }
@@ -239,7 +256,11 @@ impl Client {
             && let Some(welcome) = joining.ready()
         {
             let world = joining.world(self.rules.as_ref())?;
-            if self.rules.as_ref().is_none_or(|rules| !Arc::ptr_eq(rules, &world.rules)) {
+            if self
+                .rules
+                .as_ref()
+                .is_none_or(|rules| !Arc::ptr_eq(rules, &world.rules))
+            {
                 self.rules = Some(world.rules.clone());
                 self.settlement.events.push_back(ClientEvent::RulesChanged);
             }
@@ -247,7 +268,14 @@ impl Client {
             self.scene = Some((welcome.scene, stream));
             let clock = Clock::new(world.stage.rate.0, &joining.probes, self.settings.margin);
             let tick = welcome.time / CLOCK_STEPS as u64;
-            let session = Session::new(welcome.epoch, welcome.unit?, tick, world, clock, Inbox::starting_at(stream));
+            let session = Session::new(
+                welcome.epoch,
+                welcome.unit?,
+                tick,
+                world,
+                clock,
+                Inbox::starting_at(stream),
+            );
             self.phase = Phase::Playing(Box::new(session));
         }
         match &mut self.phase {
@@ -259,7 +287,9 @@ impl Client {
     /// The tick that now needs an input, if one does. Until [`tick`](Self::tick) is called it gives
     /// the same again. Call it in every status: it also drives the handshake and the timeout.
     pub fn poll_tick(&mut self, now: Duration) -> Option<u64> {
-        let now = *self.now.insert(self.now.map_or(now, |before| before.max(now)));
+        let now = *self
+            .now
+            .insert(self.now.map_or(now, |before| before.max(now)));
         let silence = now.saturating_sub(*self.last_heard.get_or_insert(now));
         if silence >= Duration::from_secs(SILENCE_SECONDS_MAX) {
             self.close(DisconnectReason::TimedOut, 0);
@@ -267,7 +297,9 @@ impl Client {
         if self.try_to_start().is_none() {
             self.close(DisconnectReason::Malformed, GOODBYES);
         }
-        let Phase::Playing(session) = &mut self.phase else { return None };
+        let Phase::Playing(session) = &mut self.phase else {
+            return None;
+        };
         self.awaits_input = self.awaits_input || session.next_stamp(now).is_some();
         self.awaits_input.then_some(session.stamp)
     }
@@ -275,7 +307,9 @@ impl Client {
     /// When [`poll_tick`](Self::poll_tick) or [`poll_transmit`](Self::poll_transmit) next has
     /// something, for a caller that sleeps. A datagram may bring that forward.
     pub fn next_tick_at(&self) -> Duration {
-        let tick = self.playing().map(|session| session.clock.reaches(session.stamp + 1));
+        let tick = self
+            .playing()
+            .map(|session| session.clock.reaches(session.stamp + 1));
         let tick = tick.filter(|at| Some(*at) > self.now);
         match self.phase {
             Phase::Closed { .. } => Duration::MAX,
@@ -286,10 +320,21 @@ impl Client {
     /// Runs the tick that [`poll_tick`](Self::poll_tick) gave, after rolling back to any news from
     /// the server. Does nothing if no tick is due.
     pub fn tick(&mut self, input: Input, hooks: &mut impl Hooks) {
-        let (Phase::Playing(session), Some(now)) = (&mut self.phase, self.now) else { return };
+        let (Phase::Playing(session), Some(now)) = (&mut self.phase, self.now) else {
+            return;
+        };
         if std::mem::take(&mut self.awaits_input) {
             self.send_at = now;
-            if session.tick(now, input, self.settings.predict, hooks, &mut self.settlement).is_none() {
+            if session
+                .tick(
+                    now,
+                    input,
+                    self.settings.predict,
+                    hooks,
+                    &mut self.settlement,
+                )
+                .is_none()
+            {
                 self.close(DisconnectReason::Malformed, GOODBYES);
             }
         }
@@ -358,7 +403,9 @@ impl Client {
         let mut state = session.mirror.state.clone();
         let homeless = sent.restore(session.unit, &world.rules, &world.stage, &mut state)?;
         let (mut holdings, mut restored) = ([Holdings::default()], Owned::default());
-        Holdings::collect(&mut holdings, &state, |unit| (unit == session.unit).then_some(0));
+        Holdings::collect(&mut holdings, &state, |unit| {
+            (unit == session.unit).then_some(0)
+        });
         let seat = state.units.seat(session.unit)?;
         restored.capture(&state, seat, &holdings[0], sent.stream_end(), |_| true);
         Some((state.tick, restored.hash().wrapping_add(homeless)))
@@ -368,7 +415,12 @@ impl Client {
     pub fn staleness(&self) -> impl Iterator<Item = u64> {
         self.playing().into_iter().flat_map(|session| {
             let heard = session.arrivals.heard.unwrap_or(0);
-            let tracks = session.mirror.state.units.iter().filter_map(|it| session.world.history.track(it.id));
+            let tracks = session
+                .mirror
+                .state
+                .units
+                .iter()
+                .filter_map(|it| session.world.history.track(it.id));
             tracks.map(move |track| heard.saturating_sub(track.newest().0))
         })
     }

@@ -63,7 +63,10 @@ impl OwnedStates {
         }
         let start = (index * FRAGMENT_BITS / 8) as usize;
         if wanted {
-            self.bytes.resize(self.bytes.len().max(start + bits.div_ceil(32) as usize * 4), 0);
+            self.bytes.resize(
+                self.bytes.len().max(start + bits.div_ceil(32) as usize * 4),
+                0,
+            );
         }
         for offset in (0..bits).step_by(32) {
             let word = r.bits((bits - offset).min(32))? as u32;
@@ -84,7 +87,10 @@ impl OwnedStates {
         let r = &mut Reader::new(&self.bytes);
         let age = r.code(2)?;
         let mut owned = self.spare.pop().unwrap_or_default();
-        let index = self.held.iter().position(|it| it.tick == tick.checked_sub(age));
+        let index = self
+            .held
+            .iter()
+            .position(|it| it.tick == tick.checked_sub(age));
         if age == 0 {
             owned.read(tick, &Owned::default(), r)?;
         } else {
@@ -103,7 +109,13 @@ impl OwnedStates {
 impl Session {
     /// `timely` is false for a datagram that lay waiting while the game was frozen, whose arrival
     /// says nothing of the link.
-    pub fn receive(&mut self, now: Duration, timely: bool, r: &mut Reader<'_>, settlement: &mut Settlement) -> Option<()> {
+    pub fn receive(
+        &mut self,
+        now: Duration,
+        timely: bool,
+        r: &mut Reader<'_>,
+        settlement: &mut Settlement,
+    ) -> Option<()> {
         let header = Header::read(r, self.arrivals.heard.unwrap_or(self.welcomed))?;
         let tick = header.tick;
         if header.epoch != self.epoch || !self.note_arrival(&header, now, timely) {
@@ -118,16 +130,23 @@ impl Session {
                 Section::Stream => self.read_stream(&header, r),
                 Section::Units => {
                     let mut cursor = Cursor::START;
-                    each_item(r, |r| self.mirror.read_unit(cursor.read(r)?, tick, current, &mut self.world, r))
+                    each_item(r, |r| {
+                        self.mirror
+                            .read_unit(cursor.read(r)?, tick, current, &mut self.world, r)
+                    })
                 }
                 Section::Objects => self.read_objects(&header, current, r),
                 Section::Reports => each_item(r, |r| {
                     let number = Number::read(tick, header.slot_bits, &self.world.rules, r)?;
-                    settlement.events.push_back(ClientEvent::Reported { number });
+                    settlement
+                        .events
+                        .push_back(ClientEvent::Reported { number });
                     settlement.report_death(&number);
                     Some(())
                 }),
-                Section::Cues => each_item(r, |r| self.read_overheard_cue(&header, now, settlement, r)),
+                Section::Cues => {
+                    each_item(r, |r| self.read_overheard_cue(&header, now, settlement, r))
+                }
             }?;
         }
         let ending = Ending::read(r)?;
@@ -148,7 +167,10 @@ impl Session {
             if tick > heard + 1 || arrivals.whole & 1 == 0 {
                 self.mirror.last_gap = tick - 1;
             }
-            arrivals.whole = arrivals.whole.checked_shl((tick - heard) as u32).unwrap_or(0);
+            arrivals.whole = arrivals
+                .whole
+                .checked_shl((tick - heard) as u32)
+                .unwrap_or(0);
             arrivals.heard = Some(tick);
             if timely {
                 self.clock.hear_tick(now, tick, heard);
@@ -156,9 +178,15 @@ impl Session {
         }
         let parts = &mut arrivals.recent[tick as usize % RECENT_TICKS];
         if parts.tick != tick {
-            *parts = Parts { tick, ..Parts::default() };
+            *parts = Parts {
+                tick,
+                ..Parts::default()
+            };
         }
-        let (word, bit) = (&mut parts.seen[usize::from(header.part / 64)], 1 << (header.part % 64));
+        let (word, bit) = (
+            &mut parts.seen[usize::from(header.part / 64)],
+            1 << (header.part % 64),
+        );
         let new = *word & bit == 0;
         *word |= bit;
         new
@@ -192,15 +220,24 @@ impl Session {
         let mut next = None;
         each_item(r, |r| {
             let told = r.maybe(|r| r.bits(SEQUENCE_BITS))?;
-            let sequence = told.map(|low| expand(low, SEQUENCE_BITS, self.inbox.next())).or(next)?;
-            self.inbox.insert(sequence, Entry::read(header.tick, header.slot_bits, &self.world.rules, r)?);
+            let sequence = told
+                .map(|low| expand(low, SEQUENCE_BITS, self.inbox.next()))
+                .or(next)?;
+            self.inbox.insert(
+                sequence,
+                Entry::read(header.tick, header.slot_bits, &self.world.rules, r)?,
+            );
             next = Some(sequence + 1);
             Some(())
         })
     }
 
     fn read_objects(&mut self, header: &Header, current: bool, r: &mut Reader<'_>) -> Option<()> {
-        let codec = Codec { rules: &self.world.rules, rate: self.world.stage.rate, tick: header.tick };
+        let codec = Codec {
+            rules: &self.world.rules,
+            rate: self.world.stage.rate,
+            tick: header.tick,
+        };
         let mut before = None;
         each_item(r, |r| {
             let serial = *before.insert(read_serial(before, r)?);
@@ -212,7 +249,13 @@ impl Session {
         })
     }
 
-    fn read_overheard_cue(&self, header: &Header, now: Duration, settlement: &mut Settlement, r: &mut Reader<'_>) -> Option<()> {
+    fn read_overheard_cue(
+        &self,
+        header: &Header,
+        now: Duration,
+        settlement: &mut Settlement,
+        r: &mut Reader<'_>,
+    ) -> Option<()> {
         let (mut cue, at_source) = read_cue(header.slot_bits, &self.world.rules, r)?;
         let source = cue.source.and_then(|id| self.mirror.state.units.get(id));
         if let Some(unit) = source.filter(|_| at_source) {
@@ -226,7 +269,10 @@ impl Session {
 }
 
 /// A section has at least one item, and a bit after each says whether another follows.
-fn each_item<'a>(r: &mut Reader<'a>, mut read: impl FnMut(&mut Reader<'a>) -> Option<()>) -> Option<()> {
+fn each_item<'a>(
+    r: &mut Reader<'a>,
+    mut read: impl FnMut(&mut Reader<'a>) -> Option<()>,
+) -> Option<()> {
     loop {
         read(r)?;
         if !r.flag()? {

@@ -57,7 +57,14 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn new(epoch: Epoch, unit: UnitId, welcomed: u64, mut world: World, clock: Clock, inbox: Inbox) -> Self {
+    pub fn new(
+        epoch: Epoch,
+        unit: UnitId,
+        welcomed: u64,
+        mut world: World,
+        clock: Clock,
+        inbox: Inbox,
+    ) -> Self {
         world.predicting = Some(unit);
         Self {
             epoch,
@@ -93,7 +100,8 @@ impl Session {
     pub fn start(&mut self) -> Option<()> {
         if !self.is_playing() && self.owned.newest().is_some() {
             self.restore()?;
-            self.smoothing.step(self.own().map(Outline::of)?, self.world.stage.rate);
+            self.smoothing
+                .step(self.own().map(Outline::of)?, self.world.stage.rate);
         }
         Some(())
     }
@@ -127,8 +135,15 @@ impl Session {
         hooks: &mut dyn Hooks,
         settlement: &mut Settlement,
     ) -> Option<()> {
-        self.inputs.push_back(Sent::new(self.stamp, self.clock.lag, input, &self.world.rules));
-        let shown = self.own().map(|unit| (self.world.tick(), Outline::of(unit)));
+        self.inputs.push_back(Sent::new(
+            self.stamp,
+            self.clock.lag,
+            input,
+            &self.world.rules,
+        ));
+        let shown = self
+            .own()
+            .map(|unit| (self.world.tick(), Outline::of(unit)));
         let fresh = self.owned.newest()?.tick > self.restored;
         let mark = if fresh { Some(self.restore()?) } else { None };
 
@@ -139,9 +154,17 @@ impl Session {
         if predict {
             self.predict(shown, fresh_from, hooks, settlement)?;
         }
-        settlement.sweep(mark, self.inbox.next(), self.world.stage.rate.0, &self.evidence());
-        self.smoothing.step(self.own().map(Outline::of)?, self.world.stage.rate);
-        self.mirror.objects.advance(Time(self.viewpoint(0.0).time * Time::TICK.0 / SUBTICKS));
+        settlement.sweep(
+            mark,
+            self.inbox.next(),
+            self.world.stage.rate.0,
+            &self.evidence(),
+        );
+        self.smoothing
+            .step(self.own().map(Outline::of)?, self.world.stage.rate);
+        self.mirror
+            .objects
+            .advance(Time(self.viewpoint(0.0).time * Time::TICK.0 / SUBTICKS));
         Some(())
     }
 
@@ -159,17 +182,30 @@ impl Session {
         let (owned, world) = (self.owned.newest()?, &mut self.world);
         world.state.clone_from(&self.mirror.state);
         owned.restore(self.unit, &world.rules, &world.stage, &mut world.state)?;
-        self.mirror.objects.raise_barriers(&world.rules, &mut world.state);
+        self.mirror
+            .objects
+            .raise_barriers(&world.rules, &mut world.state);
 
         let (tick, unit) = (world.tick(), world.state.units.get(self.unit)?);
-        let elapsed = self.restored.replace(tick).and_then(|before| tick.checked_sub(before + 1));
+        let elapsed = self
+            .restored
+            .replace(tick)
+            .and_then(|before| tick.checked_sub(before + 1));
         let predicted = elapsed.and_then(|index| self.outlines.get(index as usize));
         self.surprises.note(tick, unit, predicted.copied());
         self.outlines.clear();
         let consumed = unit.control.stamp;
         let hopeless = tick.saturating_sub(world.stage.rewind_ticks + 1);
-        while self.inputs.pop_front_if(|it| it.stamp <= consumed.max(hopeless)).is_some() {}
-        Some(Mark { tick, consumed, stream_end: owned.stream_end() })
+        while self
+            .inputs
+            .pop_front_if(|it| it.stamp <= consumed.max(hopeless))
+            .is_some()
+        {}
+        Some(Mark {
+            tick,
+            consumed,
+            stream_end: owned.stream_end(),
+        })
     }
 
     /// Steps from wherever the world is up to the last stamp. Inputs that the server had not run by
@@ -205,7 +241,13 @@ impl Session {
         for event in self.world.events() {
             match event {
                 Event::Hit(hit) if hit.source == self.unit => {
-                    settlement.predict_hit(hit.id, Number::of(hit, tick), hit.roll_key, late, || self.premise(hit));
+                    settlement.predict_hit(
+                        hit.id,
+                        Number::of(hit, tick),
+                        hit.roll_key,
+                        late,
+                        || self.premise(hit),
+                    );
                 }
                 Event::Cue(cue) => settlement.predict_cue(cue, tick, late, fresh),
                 _ => {}
@@ -214,15 +256,24 @@ impl Session {
     }
 
     fn premise(&self, hit: &Hit) -> Premise {
-        let viewpoint = self.own().and_then(|unit| unit.viewpoint(self.world.tick()));
+        let viewpoint = self
+            .own()
+            .and_then(|unit| unit.viewpoint(self.world.tick()));
         let time = viewpoint.map_or(0, |seen| seen.time);
         let track = self.world.history.track(hit.target);
         Premise {
             basis: self.restored.unwrap_or(0),
             viewed: (time / SUBTICKS).max(0) as u64,
             target: hit.target,
-            target_leap: self.world.state.units.get(hit.target).map_or(0, |unit| unit.leap),
-            pose_exact: track.and_then(|it| it.sample(time)).is_none_or(|it| it.exact),
+            target_leap: self
+                .world
+                .state
+                .units
+                .get(hit.target)
+                .map_or(0, |unit| unit.leap),
+            pose_exact: track
+                .and_then(|it| it.sample(time))
+                .is_none_or(|it| it.exact),
             by_effect: hit.effect.is_some(),
             roll_key: hit.roll_key,
             rerolled: false,
@@ -237,7 +288,10 @@ impl Session {
             owned: self.owned.newest().and_then(|owned| owned.tick),
             stream: self.inbox.next(),
         });
-        let useless = self.received.max(self.stamp.saturating_sub(2 * self.world.stage.rewind_ticks + 1));
+        let useless = self.received.max(
+            self.stamp
+                .saturating_sub(2 * self.world.stage.rewind_ticks + 1),
+        );
         let mut first = self.inputs.partition_point(|input| input.stamp <= useless);
         loop {
             Acks::write(acks.as_ref(), w, self.epoch);
@@ -250,7 +304,8 @@ impl Session {
     }
 
     fn viewpoint(&self, fraction: f64) -> Viewpoint {
-        let time = self.stamp.max(self.restored.unwrap_or(0)) as i64 * SUBTICKS - i64::from(self.clock.lag);
+        let time = self.stamp.max(self.restored.unwrap_or(0)) as i64 * SUBTICKS
+            - i64::from(self.clock.lag);
         Viewpoint {
             viewer: self.unit,
             time: time + (fraction * SUBTICKS as f64) as i64,

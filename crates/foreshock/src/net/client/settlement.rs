@@ -57,7 +57,10 @@ pub(super) struct Inbox {
 
 impl Inbox {
     pub fn starting_at(first: u64) -> Self {
-        Self { first, window: VecDeque::new() }
+        Self {
+            first,
+            window: VecDeque::new(),
+        }
     }
 
     /// The first entry that has not been delivered.
@@ -66,7 +69,9 @@ impl Inbox {
     }
 
     pub fn insert(&mut self, sequence: u64, entry: Entry) {
-        let index = sequence.checked_sub(self.first).filter(|index| *index <= BACKLOG_MAX as u64);
+        let index = sequence
+            .checked_sub(self.first)
+            .filter(|index| *index <= BACKLOG_MAX as u64);
         if let Some(index) = index.map(|index| index as usize) {
             self.window.resize(self.window.len().max(index + 1), None);
             self.window[index] = Some(entry);
@@ -125,13 +130,25 @@ impl Settlement {
             }
             Slot::Vacant(slot) => {
                 self.order.push(key);
-                let claim = Claim { first_tick: tick, last_tick: tick, pending: false, premise: None };
+                let claim = Claim {
+                    first_tick: tick,
+                    last_tick: tick,
+                    pending: false,
+                    premise: None,
+                };
                 (slot.insert(claim), true)
             }
         }
     }
 
-    pub fn predict_hit(&mut self, id: HitId, number: Number, roll_key: u64, late: bool, premise: impl FnOnce() -> Premise) {
+    pub fn predict_hit(
+        &mut self,
+        id: HitId,
+        number: Number,
+        roll_key: u64,
+        late: bool,
+        premise: impl FnOnce() -> Premise,
+    ) {
         let (claim, new) = self.claim(Key::Hit(id), number.tick);
         if let Some(premise) = &mut claim.premise {
             premise.rerolled |= premise.roll_key != roll_key;
@@ -140,7 +157,12 @@ impl Settlement {
             (claim.pending, claim.premise) = (true, Some(premise()));
             let handle = self.ledger.predict_hit(id, for_ledger(&number));
             self.ledger.poll();
-            self.events.extend(handle.map(|handle| ClientEvent::Predicted { handle, number, late }));
+            self.events
+                .extend(handle.map(|handle| ClientEvent::Predicted {
+                    handle,
+                    number,
+                    late,
+                }));
         }
     }
 
@@ -149,7 +171,11 @@ impl Settlement {
         let (claim, new) = self.claim(Key::Cue(cue.id), tick);
         if new && fresh {
             claim.pending = true;
-            self.events.push_back(ClientEvent::Cue { cue: *cue, predicted: true, late });
+            self.events.push_back(ClientEvent::Cue {
+                cue: *cue,
+                predicted: true,
+                late,
+            });
         }
     }
 
@@ -166,7 +192,8 @@ impl Settlement {
             Entry::Cue { tick, cue } => {
                 let (claim, new) = self.claim(Key::Cue(cue.id), tick);
                 if std::mem::take(&mut claim.pending) {
-                    self.events.push_back(ClientEvent::CueConfirmed { id: cue.id });
+                    self.events
+                        .push_back(ClientEvent::CueConfirmed { id: cue.id });
                 } else if new && tick >= fresh_from {
                     self.play(cue);
                 }
@@ -176,12 +203,19 @@ impl Settlement {
     }
 
     pub fn play(&mut self, cue: Cue) {
-        self.events.push_back(ClientEvent::Cue { cue, predicted: false, late: false });
+        self.events.push_back(ClientEvent::Cue {
+            cue,
+            predicted: false,
+            late: false,
+        });
     }
 
     pub fn report_death(&mut self, number: &Number) {
         let dead = number.target.filter(|_| number.fatal);
-        self.events.extend(dead.map(|unit| ClientEvent::Died { unit, killer: number.source }));
+        self.events.extend(dead.map(|unit| ClientEvent::Died {
+            unit,
+            killer: number.source,
+        }));
     }
 
     fn report_own_hit(&mut self, id: HitId, mut number: Number, evidence: &Evidence<'_>) {
@@ -194,31 +228,46 @@ impl Settlement {
         let cause = || premise.map_or(Cause::Unknown, |premise| evidence.correction(&premise));
         self.events.push_back(match self.ledger.poll() {
             Some(NumberEvent::Confirmed { handle }) => ClientEvent::Confirmed { handle },
-            Some(NumberEvent::Corrected { handle, .. }) => ClientEvent::Corrected { handle, number, cause: cause() },
+            Some(NumberEvent::Corrected { handle, .. }) => ClientEvent::Corrected {
+                handle,
+                number,
+                cause: cause(),
+            },
             _ => ClientEvent::Reported { number },
         });
     }
 
     /// Rejects what the server can no longer report. Call it after a replay, with the mark of the
     /// state that was replayed from and the first entry that has not been delivered.
-    pub fn sweep(&mut self, newest: Option<Mark>, delivered: u64, tick_rate: u32, evidence: &Evidence<'_>) {
+    pub fn sweep(
+        &mut self,
+        newest: Option<Mark>,
+        delivered: u64,
+        tick_rate: u32,
+        evidence: &Evidence<'_>,
+    ) {
         let is_complete = |mark: &Mark| mark.stream_end <= delivered;
         let older = self.awaited.take_if(|mark| is_complete(mark));
         // An older mark is kept until it completes, or a standing backlog would never settle.
         self.awaited = self.awaited.or(newest.filter(|mark| !is_complete(mark)));
-        let Some(mark) = newest.filter(is_complete).or(older) else { return };
+        let Some(mark) = newest.filter(is_complete).or(older) else {
+            return;
+        };
 
         let ticks = |seconds: f64| (seconds * f64::from(tick_rate)).ceil() as u64;
         let (grace, memory) = (ticks(GRACE_SECONDS), ticks(MEMORY_SECONDS));
         self.order.retain(|key| {
-            let Slot::Occupied(mut slot) = self.claims.entry(*key) else { return false };
+            let Slot::Occupied(mut slot) = self.claims.entry(*key) else {
+                return false;
+            };
             let claim = slot.get_mut();
             if mark.tick < claim.last_tick + grace || mark.consumed < claim.first_tick {
                 return true;
             }
             if std::mem::take(&mut claim.pending) {
                 claim.last_tick = mark.tick;
-                self.events.extend(rejection(&mut self.ledger, *key, claim, evidence));
+                self.events
+                    .extend(rejection(&mut self.ledger, *key, claim, evidence));
             }
             let remembered = mark.tick < claim.last_tick + memory;
             if !remembered {
@@ -242,7 +291,9 @@ fn rejection(
         Key::Cue(id) => Some(ClientEvent::CueCancelled { id }),
         Key::Hit(id) => {
             ledger.reject_hit(id);
-            let NumberEvent::Rejected { handle } = ledger.poll()? else { return None };
+            let NumberEvent::Rejected { handle } = ledger.poll()? else {
+                return None;
+            };
             let cause = evidence.rejection(&claim.premise?);
             Some(ClientEvent::Rejected { handle, cause })
         }

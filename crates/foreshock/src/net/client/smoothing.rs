@@ -27,7 +27,8 @@ impl Smoothing {
 
     pub fn step(&mut self, unit: Outline, rate: Rate) {
         self.error = self.error * (1.0 - 1.0 / (FADE_SECONDS * rate.0 as f32)).max(0.0);
-        let jumps = self.leap.replace(unit.leap) != Some(unit.leap) || self.error.length() > ERROR_METRES_MAX;
+        let jumps = self.leap.replace(unit.leap) != Some(unit.leap)
+            || self.error.length() > ERROR_METRES_MAX;
         if jumps || self.error.length() < 1e-4 {
             self.error = Vec3::ZERO;
         }

@@ -83,8 +83,10 @@ impl Bulletin {
     pub fn prepare(&mut self, world: &World) {
         let state = &world.state;
         self.bits.clear();
-        self.headlines.resize(state.roster.slots, Headline::default());
-        self.dossiers.resize_with(state.roster.slots, Dossier::default);
+        self.headlines
+            .resize(state.roster.slots, Headline::default());
+        self.dossiers
+            .resize_with(state.roster.slots, Dossier::default);
         self.hidden.clear();
         for unit in state.units.iter() {
             self.review(unit, world);
@@ -92,10 +94,20 @@ impl Bulletin {
                 self.hidden.push((unit.id.slot(), unit.team));
             }
         }
-        self.units.rebuild(state.units.iter().map(|it| (it.id.slot() as u32, it.position, 0.0)));
-        self.objects.rebuild(state.objects.iter().zip(0..).map(|(object, index)| {
-            (index, object.course.position(state.now(), world.stage.rate), object.volume.reach())
-        }));
+        self.units.rebuild(
+            state
+                .units
+                .iter()
+                .map(|it| (it.id.slot() as u32, it.position, 0.0)),
+        );
+        self.objects
+            .rebuild(state.objects.iter().zip(0..).map(|(object, index)| {
+                (
+                    index,
+                    object.course.position(state.now(), world.stage.rate),
+                    object.volume.reach(),
+                )
+            }));
         self.courses.clear();
         self.courses.resize(state.objects.len(), None);
         self.gather_notices(world);
@@ -104,7 +116,10 @@ impl Bulletin {
     fn review(&mut self, unit: &Unit, world: &World) {
         let (slot, codec) = (unit.id.slot(), world.codec());
         let (headline, dossier) = (&mut self.headlines[slot], &mut self.dossiers[slot]);
-        let pose = world.history.track(unit.id).and_then(|track| track.get(codec.tick));
+        let pose = world
+            .history
+            .track(unit.id)
+            .and_then(|track| track.get(codec.tick));
         let pose = pose.unwrap_or_else(|| Pose::of(unit));
         if mem::replace(&mut dossier.pose, pose) != pose {
             // A unit that stops is sent once more, or a client short of news would guess it onward.
@@ -121,7 +136,10 @@ impl Bulletin {
         }
         *headline = Headline {
             generation: unit.id.generation(),
-            changed: dossier.facets_changed.into_iter().fold(dossier.pose_changed, u64::max),
+            changed: dossier
+                .facets_changed
+                .into_iter()
+                .fold(dossier.pose_changed, u64::max),
             ..Headline::default()
         };
     }
@@ -137,20 +155,29 @@ impl Bulletin {
 
     fn encode(&mut self, slot: usize, acked: u64, world: &World) -> Span {
         let (codec, dossier, w) = (world.codec(), &self.dossiers[slot], &mut self.bits);
-        let (id, seat) = world.state.units.in_slot(slot).expect("a unit of interest is in the world");
+        let (id, seat) = world
+            .state
+            .units
+            .in_slot(slot)
+            .expect("a unit of interest is in the world");
         let start = w.mark();
         if acked == 0 {
             write_identity(&world.state.units[seat], w);
         }
         let age = age(world, acked);
-        let baseline = world.history.track(id).filter(|_| acked != 0 && u64::from(age) < world.history.ticks());
+        let baseline = world
+            .history
+            .track(id)
+            .filter(|_| acked != 0 && u64::from(age) < world.history.ticks());
         let update = match baseline.and_then(|track| track.get(acked)) {
             _ if acked != 0 && dossier.pose_changed <= acked => PoseUpdate::Unchanged,
             Some(old) if old.leap == dossier.pose.leap => PoseUpdate::between(old, dossier.pose),
             _ => PoseUpdate::Absolute(dossier.pose),
         };
         codec.write_pose(update, age, w);
-        let changed = dossier.facets_changed.map(|tick| tick > acked || acked == 0);
+        let changed = dossier
+            .facets_changed
+            .map(|tick| tick > acked || acked == 0);
         write_changes(changed, w);
         for (facet, _) in dossier.facets.iter().zip(changed).filter(|it| it.1) {
             w.append(facet);
@@ -163,7 +190,11 @@ impl Bulletin {
     pub fn course(&mut self, index: usize, world: &World) -> Span {
         *self.courses[index].get_or_insert_with(|| {
             let start = self.bits.mark();
-            world.codec().write_course(&world.state.objects[index], world.slot_bits(), &mut self.bits);
+            world.codec().write_course(
+                &world.state.objects[index],
+                world.slot_bits(),
+                &mut self.bits,
+            );
             self.bits.span(start)
         })
     }
@@ -173,7 +204,10 @@ impl Bulletin {
         self.cues.clear();
         for event in world.events() {
             match event {
-                Event::Hit(hit) => self.numbers.push(Number { id: None, ..Number::of(hit, world.tick()) }),
+                Event::Hit(hit) => self.numbers.push(Number {
+                    id: None,
+                    ..Number::of(hit, world.tick())
+                }),
                 Event::Cue(cue) => self.cues.push(*cue),
                 _ => {}
             }
@@ -190,17 +224,32 @@ impl Bulletin {
 
         let (w, slot_bits) = (&mut self.bits, world.slot_bits());
         self.number_notices.clear();
-        self.number_notices.extend(self.numbers.iter().map(|number| {
-            let start = w.mark();
-            number.write(slot_bits, w);
-            Notice { source: number.source, target: number.target, bits: w.span(start) }
-        }));
+        self.number_notices
+            .extend(self.numbers.iter().map(|number| {
+                let start = w.mark();
+                number.write(slot_bits, w);
+                Notice {
+                    source: number.source,
+                    target: number.target,
+                    bits: w.span(start),
+                }
+            }));
         self.cue_notices.clear();
         self.cue_notices.extend(self.cues.iter().map(|cue| {
             let source = cue.source.and_then(|id| world.view().unit(id));
             let start = w.mark();
-            write_cue(cue, source.is_some_and(|it| it.centre() == cue.point), slot_bits, &world.rules, w);
-            Notice { source: cue.source, target: cue.target, bits: w.span(start) }
+            write_cue(
+                cue,
+                source.is_some_and(|it| it.centre() == cue.point),
+                slot_bits,
+                &world.rules,
+                w,
+            );
+            Notice {
+                source: cue.source,
+                target: cue.target,
+                bits: w.span(start),
+            }
         }));
     }
 }

@@ -67,11 +67,14 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
         peer.intake.feedback().write(self.packer.w, world.tick());
 
         let start = self.packer.bits();
-        let Some(left_out) = self.own_state(peer, holdings) else { return false };
+        let Some(left_out) = self.own_state(peer, holdings) else {
+            return false;
+        };
         let own_state = self.packer.bits();
         // However much comes before them, others keep a quarter of the budget to move in.
         let reserve = self.budget_bits / 4;
-        peer.stream.write(&mut self.packer, &world.rules, self.budget_bits - reserve);
+        peer.stream
+            .write(&mut self.packer, &world.rules, self.budget_bits - reserve);
         let own_reports = self.packer.bits();
         self.budget_bits = self.budget_bits.max(own_reports + reserve);
         let ending = self.units(peer);
@@ -98,10 +101,21 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
     fn own_state(&mut self, peer: &mut Peer, holdings: &Holdings) -> Option<u64> {
         let (eyes, sync, w) = (self.eyes, &mut peer.sync, &mut self.bench.owned);
         let mut owned = sync.next_owned();
-        let left_out = owned.capture(&eyes.world.state, self.seat, holdings, peer.stream.end(), |id| eyes.sees(id));
+        let left_out = owned.capture(
+            &eyes.world.state,
+            self.seat,
+            holdings,
+            peer.stream.end(),
+            |id| eyes.sees(id),
+        );
         let baseline = sync.owned.front().filter(|_| sync.has_baseline);
         w.clear();
-        w.code(baseline.and_then(|it| it.tick).map_or(0, |tick| eyes.world.tick() - tick), 2);
+        w.code(
+            baseline
+                .and_then(|it| it.tick)
+                .map_or(0, |tick| eyes.world.tick() - tick),
+            2,
+        );
         owned.write(baseline.unwrap_or(&Owned::default()), w);
         sync.owned.push_back(owned);
 
@@ -114,7 +128,13 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
             self.packer.w.small(count - 1);
             self.packer.w.small(index);
             self.packer.w.code(bits.into(), 8);
-            self.packer.w.append_span(w, Span { word: start / 64, bits });
+            self.packer.w.append_span(
+                w,
+                Span {
+                    word: start / 64,
+                    bits,
+                },
+            );
         }
         Some(left_out)
     }
@@ -122,13 +142,22 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
     fn units(&mut self, peer: &mut Peer) -> Ending {
         let (world, viewer) = (self.eyes.world, self.eyes.viewer);
         let (bulletin, visible) = (&mut *self.bulletin, &mut self.bench.units);
-        visible.fill(&bulletin.units, bulletin.headlines.len(), viewer.position, world.stage.settings.interest);
+        visible.fill(
+            &bulletin.units,
+            bulletin.headlines.len(),
+            viewer.position,
+            world.stage.settings.interest,
+        );
         visible.remove(viewer.id.slot());
         for (slot, _) in bulletin.hidden.iter().filter(|it| it.1 != viewer.team) {
             visible.remove(*slot);
         }
-        let inside = visible.iter().map(|slot| (slot as u64, bulletin.headlines[slot].generation.into()));
-        peer.sync.units.update(world.tick(), peer.sync.acks, inside, |a, b| a == b);
+        let inside = visible
+            .iter()
+            .map(|slot| (slot as u64, bulletin.headlines[slot].generation.into()));
+        peer.sync
+            .units
+            .update(world.tick(), peer.sync.acks, inside, |a, b| a == b);
 
         let (roll, mut total) = (&mut peer.sync.units.known, 0);
         self.bench.due.clear();
@@ -138,17 +167,32 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
                 _ if known.left != 0 => (Basis::Gone, Span::default()),
                 0 => (Basis::Nothing, bulletin.record(slot, 0, world)),
                 acked if bulletin.headlines[slot].changed <= acked => continue,
-                acked => (Basis::Age(age(world, acked)), bulletin.record(slot, acked, world)),
+                acked => (
+                    Basis::Age(age(world, acked)),
+                    bulletin.record(slot, acked, world),
+                ),
             };
             total += cost(bits);
-            self.bench.due.push(Due { index, basis, bits, urgency: 0.0 });
+            self.bench.due.push(Due {
+                index,
+                basis,
+                bits,
+                urgency: 0.0,
+            });
         }
         let room = self.budget_bits.saturating_sub(self.packer.bits());
-        let ending = if total > room { self.triage(roll, room) } else { Ending::Whole };
+        let ending = if total > room {
+            self.triage(roll, room)
+        } else {
+            Ending::Whole
+        };
 
         let mut cursor = Cursor::START;
         for due in &self.bench.due {
-            if self.packer.item(Section::Units, due.bits.bits as usize + Cursor::BITS_MAX) {
+            if self
+                .packer
+                .item(Section::Units, due.bits.bits as usize + Cursor::BITS_MAX)
+            {
                 cursor = Cursor::START;
             }
             let known = &mut roll[due.index as usize];
@@ -164,9 +208,14 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
         let (units, due) = (&self.eyes.world.state.units, &mut self.bench.due);
         for due in due.iter_mut() {
             let known = &roll[due.index as usize];
-            let unit = units.in_slot(known.key as usize).filter(|_| known.left == 0);
-            let distance = unit.map_or(0.0, |(_, seat)| units[seat].position.distance(self.eyes.viewer.position));
-            let unsent = u64::from(known.sent.trailing_zeros()).min(self.eyes.world.tick() - known.acked);
+            let unit = units
+                .in_slot(known.key as usize)
+                .filter(|_| known.left == 0);
+            let distance = unit.map_or(0.0, |(_, seat)| {
+                units[seat].position.distance(self.eyes.viewer.position)
+            });
+            let unsent =
+                u64::from(known.sent.trailing_zeros()).min(self.eyes.world.tick() - known.acked);
             due.urgency = unsent as f32 / (10.0 + distance);
         }
         due.sort_unstable_by(|a, b| b.urgency.total_cmp(&a.urgency).then(a.index.cmp(&b.index)));
@@ -185,25 +234,40 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
         let (world, viewer) = (self.eyes.world, self.eyes.viewer);
         let (objects, codec) = (&world.state.objects, world.codec());
         let near = &mut self.bench.objects;
-        near.fill(&self.bulletin.objects, objects.len(), viewer.position, world.stage.settings.interest);
+        near.fill(
+            &self.bulletin.objects,
+            objects.len(),
+            viewer.position,
+            world.stage.settings.interest,
+        );
         let inside = near.iter().filter_map(|index| {
             let object = &objects[index];
             let predicted = object.credit.source == viewer.id && object.serial < left_out;
             let shown = !predicted && object.attached.is_none_or(|id| self.eyes.sees(id));
             shown.then_some((object.serial, index as u32))
         });
-        peer.sync.objects.update(world.tick(), peer.sync.acks, inside, |_, _| true);
+        peer.sync
+            .objects
+            .update(world.tick(), peer.sync.acks, inside, |_, _| true);
 
         let patience = peer.intake.latency.timeout_ticks() as u64;
         let mut before = None;
         for known in &mut peer.sync.objects.known {
             let object = (known.left == 0).then(|| &objects[known.detail as usize]);
             let changed = object.map_or(known.left, |object| object.turned);
-            if changed <= known.acked || is_on_its_way(known, (codec.tick - changed).min(patience)) || !self.has_room() {
+            if changed <= known.acked
+                || is_on_its_way(known, (codec.tick - changed).min(patience))
+                || !self.has_room()
+            {
                 continue;
             }
-            let course = object.map(|_| self.bulletin.course(known.detail as usize, world)).unwrap_or_default();
-            if self.packer.item(Section::Objects, course.bits as usize + PREFIX_BITS_MAX) {
+            let course = object
+                .map(|_| self.bulletin.course(known.detail as usize, world))
+                .unwrap_or_default();
+            if self
+                .packer
+                .item(Section::Objects, course.bits as usize + PREFIX_BITS_MAX)
+            {
                 before = None;
             }
             known.sent |= 1;
@@ -222,23 +286,38 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
     fn notices(&mut self) {
         let (world, slot_bits) = (self.eyes.world, self.packer.header.slot_bits);
         for (index, notice) in self.bulletin.number_notices.iter().enumerate() {
-            if notice.target.is_some_and(|id| self.bench.units.contains(id.slot())) && self.overhears(notice) {
+            if notice
+                .target
+                .is_some_and(|id| self.bench.units.contains(id.slot()))
+                && self.overhears(notice)
+            {
                 self.packer.item(Section::Reports, REPORT_BITS_MAX);
                 if self.is_visible(notice.source) && self.is_visible(notice.target) {
                     self.packer.w.append_span(&self.bulletin.bits, notice.bits);
                 } else {
                     let number = self.bulletin.numbers[index];
-                    let (source, target) = (self.eyes.blank(number.source), self.eyes.blank(number.target));
-                    Number { source, target, ..number }.write(slot_bits, self.packer.w);
+                    let (source, target) = (
+                        self.eyes.blank(number.source),
+                        self.eyes.blank(number.target),
+                    );
+                    Number {
+                        source,
+                        target,
+                        ..number
+                    }
+                    .write(slot_bits, self.packer.w);
                 }
             }
         }
         for (index, notice) in self.bulletin.cue_notices.iter().enumerate() {
-            let near = |id: Option<UnitId>| id.is_some_and(|id| self.bench.units.contains(id.slot()));
+            let near =
+                |id: Option<UnitId>| id.is_some_and(|id| self.bench.units.contains(id.slot()));
             if !(near(notice.source) || near(notice.target)) || !self.overhears(notice) {
                 continue;
             }
-            if self.is_visible(notice.source) && (notice.target.is_none() || self.is_visible(notice.target)) {
+            if self.is_visible(notice.source)
+                && (notice.target.is_none() || self.is_visible(notice.target))
+            {
                 self.packer.item(Section::Cues, REPORT_BITS_MAX);
                 self.packer.w.append_span(&self.bulletin.bits, notice.bits);
             } else if let Some(cue) = self.eyes.censor(&self.bulletin.cues[index]) {
@@ -256,7 +335,8 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
 
     fn is_visible(&self, unit: Option<UnitId>) -> bool {
         unit.is_some_and(|id| {
-            self.bench.units.contains(id.slot()) && self.bulletin.headlines[id.slot()].generation == id.generation()
+            self.bench.units.contains(id.slot())
+                && self.bulletin.headlines[id.slot()].generation == id.generation()
         })
     }
 }

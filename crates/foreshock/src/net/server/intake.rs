@@ -102,7 +102,9 @@ impl Intake {
         let limit = (u64::from(self.told_limit()) + 1).min(world.stage.rewind_ticks);
         while let Some(mut input) = self.queue.pop_front_if(|it| it.stamp <= tick) {
             let stamp = input.stamp as i64 * SUBTICKS;
-            let lag = i64::from(input.lag).min(limit as i64 * SUBTICKS).min(stamp - self.viewed);
+            let lag = i64::from(input.lag)
+                .min(limit as i64 * SUBTICKS)
+                .min(stamp - self.viewed);
             (input.lag, self.viewed) = (lag as u16, stamp - lag);
             world.inputs.push((unit, input));
         }

@@ -15,7 +15,12 @@ pub(super) struct Eyes<'a> {
 impl Eyes<'_> {
     pub fn sees(&self, id: UnitId) -> bool {
         let range = self.world.stage.settings.interest;
-        let near = |unit: &Unit| (unit.position - self.viewer.position).flat().length_squared() <= range * range;
+        let near = |unit: &Unit| {
+            (unit.position - self.viewer.position)
+                .flat()
+                .length_squared()
+                <= range * range
+        };
         let shown = |unit: &Unit| !unit.is_hidden_from(self.viewer.team) && near(unit);
         id == self.viewer.id || self.world.state.units.get(id).is_some_and(shown)
     }
@@ -34,7 +39,9 @@ impl BitSet {
     pub fn fill(&mut self, grid: &Grid, count: usize, centre: Vec3, range: f32) {
         self.0.clear();
         self.0.resize(count.div_ceil(64), 0);
-        grid.near(centre, range.min(1e6), |key| self.0[key as usize / 64] |= 1 << (key % 64));
+        grid.near(centre, range.min(1e6), |key| {
+            self.0[key as usize / 64] |= 1 << (key % 64)
+        });
     }
 
     pub fn remove(&mut self, key: usize) {
@@ -43,7 +50,9 @@ impl BitSet {
 
     #[inline]
     pub fn contains(&self, key: usize) -> bool {
-        self.0.get(key / 64).is_some_and(|word| word >> (key % 64) & 1 != 0)
+        self.0
+            .get(key / 64)
+            .is_some_and(|word| word >> (key % 64) & 1 != 0)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = usize> {
@@ -76,7 +85,13 @@ pub(super) struct Known {
 
 impl Known {
     fn new(key: u64, detail: u32) -> Self {
-        Self { sent: 0, key, detail, acked: 0, left: 0 }
+        Self {
+            sent: 0,
+            key,
+            detail,
+            acked: 0,
+            left: 0,
+        }
     }
 
     /// Takes in the peer's acknowledgements, where bit `n` is for `n` ticks before `tick`.
@@ -114,8 +129,11 @@ impl Roll {
         // Most ticks change no membership, and need no copy.
         let mut kept = 0;
         for known in &mut self.known {
-            let stays = |it: &(u64, u32)| it.0 == known.key && known.left == 0 && same(it.1, known.detail);
-            let Some((_, detail)) = inside.next_if(stays) else { break };
+            let stays =
+                |it: &(u64, u32)| it.0 == known.key && known.left == 0 && same(it.1, known.detail);
+            let Some((_, detail)) = inside.next_if(stays) else {
+                break;
+            };
             known.detail = detail;
             known.age(tick, acks);
             kept += 1;
@@ -128,14 +146,22 @@ impl Roll {
             }
             known.age(tick, acks);
             match inside.next_if(|it| it.0 == known.key) {
-                Some((_, detail)) if known.left == 0 && same(detail, known.detail) => known.detail = detail,
+                Some((_, detail)) if known.left == 0 && same(detail, known.detail) => {
+                    known.detail = detail
+                }
                 Some((key, detail)) => known = Known::new(key, detail),
-                None if known.left == 0 => known = Known { left: tick, ..Known::new(known.key, 0) },
+                None if known.left == 0 => {
+                    known = Known {
+                        left: tick,
+                        ..Known::new(known.key, 0)
+                    }
+                }
                 None if known.acked != 0 => continue,
                 None => {}
             }
             self.known.push(known);
         }
-        self.known.extend(inside.map(|(key, detail)| Known::new(key, detail)));
+        self.known
+            .extend(inside.map(|(key, detail)| Known::new(key, detail)));
     }
 }

@@ -67,7 +67,9 @@ pub struct ServerSettings {
 
 impl Default for ServerSettings {
     fn default() -> Self {
-        Self { bytes_per_second: 128_000 }
+        Self {
+            bytes_per_second: 128_000,
+        }
     }
 }
 
@@ -187,11 +189,15 @@ impl Server {
 
     /// Opens a connection, which then has ten seconds to be heard from.
     pub fn connect(&mut self, now: Duration) -> PeerId {
-        let index = self.peers.iter().position(Option::is_none).unwrap_or_else(|| {
-            self.peers.push(None);
-            self.holdings.push(Holdings::default());
-            self.peers.len() - 1
-        });
+        let index = self
+            .peers
+            .iter()
+            .position(Option::is_none)
+            .unwrap_or_else(|| {
+                self.peers.push(None);
+                self.holdings.push(Holdings::default());
+                self.peers.len() - 1
+            });
         self.connections += 1;
         let id = PeerId(self.connections << 32 | index as u64);
         self.peers[index] = Some(Peer::new(id, now, self.world.tick()));
@@ -204,7 +210,10 @@ impl Server {
     }
 
     fn peer(&self, id: PeerId) -> Option<&Peer> {
-        self.peers.get(id.index())?.as_ref().filter(|peer| peer.id == id)
+        self.peers
+            .get(id.index())?
+            .as_ref()
+            .filter(|peer| peer.id == id)
     }
 
     /// `None` for a peer that has left.
@@ -224,13 +233,18 @@ impl Server {
     /// client it is a change of scene. So is the removal of its unit.
     pub fn possess(&mut self, peer: PeerId, unit: UnitId) -> Result<(), PossessError> {
         let former = self.peer(peer).ok_or(PossessError::UnknownPeer)?.unit;
-        self.world.state.units.seat(unit).ok_or(PossessError::UnknownUnit)?;
+        self.world
+            .state
+            .units
+            .seat(unit)
+            .ok_or(PossessError::UnknownUnit)?;
         match owner(&self.owners, unit) {
             Some(index) if index == peer.index() => return Ok(()),
             Some(_) => return Err(PossessError::Taken),
             None => self.release(former),
         }
-        self.owners.resize(self.owners.len().max(unit.slot() + 1), None);
+        self.owners
+            .resize(self.owners.len().max(unit.slot() + 1), None);
         self.owners[unit.slot()] = Some((unit, peer.index() as u32));
         self.world.orders.push((unit, Order::Drive(Driver::Player)));
         if let Some(peer) = &mut self.peers[peer.index()] {
@@ -252,10 +266,13 @@ impl Server {
 
     /// Ends a connection and tells the peer why. Does nothing if it has ended already.
     pub fn disconnect(&mut self, peer: PeerId, reason: DisconnectReason) {
-        let Some(unit) = self.peer(peer).map(|peer| peer.unit) else { return };
+        let Some(unit) = self.peer(peer).map(|peer| peer.unit) else {
+            return;
+        };
         self.peers[peer.index()] = None;
         self.release(unit);
-        self.events.push_back(ServerEvent::Left { peer, unit, reason });
+        self.events
+            .push_back(ServerEvent::Left { peer, unit, reason });
         write_goodbye(&mut self.writer, reason);
         for _ in (0..GOODBYES).filter(|_| reason != DisconnectReason::Left) {
             self.outbox.push(peer, &self.writer, &[]);
@@ -268,7 +285,10 @@ impl Server {
         let old = self.world.rules.clone();
         self.world.reload(rules)?;
         for peer in self.peers.iter_mut().flatten() {
-            peer.stream.translate(Translation { old: &old, new: &self.world.rules });
+            peer.stream.translate(Translation {
+                old: &old,
+                new: &self.world.rules,
+            });
             peer.begin_epoch(self.world.tick());
         }
         self.rebrief();
@@ -309,7 +329,9 @@ impl Server {
         if self.peers.iter().any(Option::is_some) {
             self.route_events();
             self.bulletin.prepare(&self.world);
-            Holdings::collect(&mut self.holdings, &self.world.state, |unit| owner(&self.owners, unit));
+            Holdings::collect(&mut self.holdings, &self.world.state, |unit| {
+                owner(&self.owners, unit)
+            });
             for index in 0..self.peers.len() {
                 if let Some((peer, reason)) = self.serve(index, now) {
                     self.disconnect(peer, reason);
@@ -328,9 +350,14 @@ impl Server {
                 Event::Cue(cue) => (cue.source, cue.target),
                 _ => continue,
             };
-            for unit in [source, target.filter(|_| target != source)].into_iter().flatten() {
+            for unit in [source, target.filter(|_| target != source)]
+                .into_iter()
+                .flatten()
+            {
                 let peer = owner(&self.owners, unit).and_then(|index| self.peers[index].as_mut());
-                let Some((peer, viewer)) = peer.zip(world.state.units.get(unit)) else { continue };
+                let Some((peer, viewer)) = peer.zip(world.state.units.get(unit)) else {
+                    continue;
+                };
                 match event {
                     Event::Hit(hit) => peer.stream.push_hit(hit, Eyes { world, viewer }),
                     Event::Cue(cue) => peer.stream.push_cue(cue, Eyes { world, viewer }),
@@ -367,7 +394,10 @@ impl Server {
         let send = |bits: &Writer| bytes += self.outbox.push(id, bits, &[]);
         let budget = (self.settings.bytes_per_second / world.stage.rate.0) as usize;
         let dispatch = Dispatch {
-            eyes: Eyes { world, viewer: &world.state.units[seat] },
+            eyes: Eyes {
+                world,
+                viewer: &world.state.units[seat],
+            },
             seat,
             bulletin: &mut self.bulletin,
             bench: &mut self.bench,

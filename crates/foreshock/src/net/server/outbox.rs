@@ -36,7 +36,10 @@ impl Outbox {
     /// What the host has left for a whole tick is lost, as a network might have lost it.
     pub fn begin_tick(&mut self) {
         self.datagrams.drain(..self.stale);
-        let start = self.datagrams.front().map_or(self.bytes.len(), |it| it.1.start);
+        let start = self
+            .datagrams
+            .front()
+            .map_or(self.bytes.len(), |it| it.1.start);
         self.bytes.drain(..start);
         for (_, range) in &mut self.datagrams {
             *range = range.start - start..range.end - start;

@@ -6,7 +6,9 @@ use super::{PeerId, Server, ServerEvent};
 use crate::limits::DATAGRAM_BYTES_MAX;
 use crate::net::DisconnectReason;
 use crate::net::wire::bits::Reader;
-use crate::net::wire::handshake::{CHUNKS_PER_HELLO, CLOCK_STEPS, Chunk, Hello, Welcome, read_goodbye};
+use crate::net::wire::handshake::{
+    CHUNKS_PER_HELLO, CLOCK_STEPS, Chunk, Hello, Welcome, read_goodbye,
+};
 use crate::net::wire::inputs::Acks;
 use crate::net::wire::{Epoch, Packet};
 
@@ -28,32 +30,41 @@ impl Server {
     fn screen(&mut self, now: Duration, id: PeerId, bytes: &[u8]) -> Result<(), DisconnectReason> {
         let index = id.index();
         let peer = self.peers.get_mut(index).and_then(Option::as_mut);
-        let Some(peer) = peer.filter(|peer| peer.id == id) else { return Ok(()) };
+        let Some(peer) = peer.filter(|peer| peer.id == id) else {
+            return Ok(());
+        };
         peer.bytes_received += bytes.len() as u64;
         if !peer.admit(now, self.world.stage.rate.0) {
             return Err(DisconnectReason::Flooding);
         }
         let fits = Some(bytes).filter(|bytes| bytes.len() <= DATAGRAM_BYTES_MAX);
-        let verdict = fits.and_then(|bytes| self.read(index, self.time(now), &mut Reader::new(bytes)));
+        let verdict =
+            fits.and_then(|bytes| self.read(index, self.time(now), &mut Reader::new(bytes)));
         verdict.unwrap_or_else(|| {
             let strikes = self.peers[index].as_mut().map_or(0, |peer| {
                 peer.malformed += 1;
                 peer.malformed
             });
-            (strikes < MALFORMED_MAX).then_some(()).ok_or(DisconnectReason::Malformed)
+            (strikes < MALFORMED_MAX)
+                .then_some(())
+                .ok_or(DisconnectReason::Malformed)
         })
     }
 
     /// In ticks. It stops at the next tick, so that a server that falls behind slows its clients.
     fn time(&self, now: Duration) -> f64 {
-        let since = self.ticked_at.map_or(Duration::ZERO, |at| now.saturating_sub(at));
+        let since = self
+            .ticked_at
+            .map_or(Duration::ZERO, |at| now.saturating_sub(at));
         let fraction = since.as_secs_f64() * f64::from(self.world.stage.rate.0);
         self.world.tick() as f64 + fraction.min(1.0)
     }
 
     fn read(&mut self, index: usize, time: f64, r: &mut Reader<'_>) -> Verdict {
         match Packet::read(r)? {
-            Packet::Greeting => Some(Hello::read(r)?.and_then(|hello| self.greet(index, time, hello))),
+            Packet::Greeting => {
+                Some(Hello::read(r)?.and_then(|hello| self.greet(index, time, hello)))
+            }
             Packet::Tick => self.take_inputs(index, time, r).map(Ok),
             Packet::Goodbye => read_goodbye(r).map(|_| Err(DisconnectReason::Left)),
             Packet::Chunk => None,
@@ -61,9 +72,14 @@ impl Server {
     }
 
     fn greet(&mut self, index: usize, time: f64, hello: Hello) -> Result<(), DisconnectReason> {
-        let Some(peer) = &mut self.peers[index] else { return Ok(()) };
+        let Some(peer) = &mut self.peers[index] else {
+            return Ok(());
+        };
         if !peer.greeted {
-            if hello.content_hash.is_some_and(|hash| hash != self.world.rules.hash()) {
+            if hello
+                .content_hash
+                .is_some_and(|hash| hash != self.world.rules.hash())
+            {
                 return Err(DisconnectReason::ContentMismatch);
             }
             (peer.greeted, peer.needs_rules) = (true, hello.content_hash.is_none());
@@ -77,7 +93,9 @@ impl Server {
     }
 
     fn welcome(&mut self, index: usize, time: f64, echo: Option<u64>) {
-        let Some(peer) = &mut self.peers[index] else { return };
+        let Some(peer) = &mut self.peers[index] else {
+            return;
+        };
         let welcome = Welcome {
             epoch: peer.epoch,
             scene: peer.scene,
@@ -91,14 +109,26 @@ impl Server {
     }
 
     fn brief(&mut self, index: usize, first: u32) {
-        let Some(peer) = &mut self.peers[index] else { return };
+        let Some(peer) = &mut self.peers[index] else {
+            return;
+        };
         let briefing = &self.briefing;
-        let total_bytes = if peer.needs_rules { briefing.bytes.len() } else { briefing.settings_bytes };
+        let total_bytes = if peer.needs_rules {
+            briefing.bytes.len()
+        } else {
+            briefing.settings_bytes
+        };
         for index in first..first.saturating_add(CHUNKS_PER_HELLO) {
-            let chunk = Chunk { epoch: peer.epoch, total_bytes, index };
+            let chunk = Chunk {
+                epoch: peer.epoch,
+                total_bytes,
+                index,
+            };
             let Some(range) = chunk.range() else { break };
             chunk.write(&mut self.writer);
-            peer.bytes_sent += self.outbox.push(peer.id, &self.writer, &briefing.bytes[range]) as u64;
+            peer.bytes_sent +=
+                self.outbox
+                    .push(peer.id, &self.writer, &briefing.bytes[range]) as u64;
         }
     }
 

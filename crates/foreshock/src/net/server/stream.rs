@@ -43,7 +43,10 @@ impl Eyes<'_> {
 
 impl Stream {
     pub fn starting_at(first: u64) -> Self {
-        Self { first, ..Self::default() }
+        Self {
+            first,
+            ..Self::default()
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -62,7 +65,8 @@ impl Stream {
 
     pub fn push_cue(&mut self, cue: &Cue, eyes: Eyes<'_>) {
         let tick = eyes.world.tick();
-        self.entries.extend(eyes.censor(cue).map(|cue| Entry::Cue { tick, cue }));
+        self.entries
+            .extend(eyes.censor(cue).map(|cue| Entry::Cue { tick, cue }));
     }
 
     pub fn acknowledge(&mut self, below: u64) {
@@ -75,7 +79,9 @@ impl Stream {
     pub fn translate(&mut self, translation: Translation<'_>) {
         for entry in &mut self.entries {
             match entry {
-                Entry::Hit(number) => number.damage_type = number.damage_type.and_then(|it| translation.id(it)),
+                Entry::Hit(number) => {
+                    number.damage_type = number.damage_type.and_then(|it| translation.id(it))
+                }
                 Entry::Cue { cue, .. } => match translation.id(cue.cue_type) {
                     Some(cue_type) => cue.cue_type = cue_type,
                     None => *entry = Entry::Void,
@@ -87,17 +93,32 @@ impl Stream {
 
     /// The oldest entries go in every tick. With room for more, the rest of a long backlog goes in
     /// turn, so that it drains at the link's rate and not at one datagram a round trip.
-    pub fn write(&mut self, packer: &mut Packer<'_, impl FnMut(&Writer)>, rules: &Rules, until_bits: usize) {
+    pub fn write(
+        &mut self,
+        packer: &mut Packer<'_, impl FnMut(&Writer)>,
+        rules: &Rules,
+        until_bits: usize,
+    ) {
         let head_bits = (until_bits.saturating_sub(packer.bits()) / 2).min(ITEM_BITS_MAX);
         let head = self.write_from(self.first, packer, rules, packer.bits() + head_bits);
         if head < self.end() {
-            let from = if (head..self.end()).contains(&self.resume) { self.resume } else { head };
+            let from = if (head..self.end()).contains(&self.resume) {
+                self.resume
+            } else {
+                head
+            };
             self.resume = self.write_from(from, packer, rules, until_bits);
         }
     }
 
     /// Writes at least one entry, if there is one, and returns where it stopped.
-    fn write_from(&self, from: u64, packer: &mut Packer<'_, impl FnMut(&Writer)>, rules: &Rules, until_bits: usize) -> u64 {
+    fn write_from(
+        &self,
+        from: u64,
+        packer: &mut Packer<'_, impl FnMut(&Writer)>,
+        rules: &Rules,
+        until_bits: usize,
+    ) -> u64 {
         let (header, mut sequence) = (packer.header, from);
         for entry in self.entries.range((from - self.first) as usize..) {
             let opens = packer.item(Section::Stream, REPORT_BITS_MAX);

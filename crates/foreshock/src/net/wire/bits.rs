@@ -174,7 +174,11 @@ impl<'a> Reader<'a> {
     /// What follows a flag that was set.
     #[inline]
     pub fn maybe<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<Option<T>> {
-        if self.flag()? { read(self).map(Some) } else { Some(None) }
+        if self.flag()? {
+            read(self).map(Some)
+        } else {
+            Some(None)
+        }
     }
 
     #[inline]
@@ -243,7 +247,8 @@ mod tests {
     #[test]
     fn every_code_comes_back_at_every_alignment() {
         let mut rng = DeterministicRng::from_seed(1);
-        let mut draw = || (u64::from(rng.next_u32()) << 32 | u64::from(rng.next_u32())) >> rng.next_below(64);
+        let mut draw =
+            || (u64::from(rng.next_u32()) << 32 | u64::from(rng.next_u32())) >> rng.next_below(64);
         let values: Vec<u64> = (0..2_000).map(|_| draw()).collect();
         let mut writer = Writer::default();
         for (value, order) in values.iter().zip((0..10).cycle()) {

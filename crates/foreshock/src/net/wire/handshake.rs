@@ -140,15 +140,24 @@ impl Briefing {
         w.wide(settings.input_buffer.as_nanos() as u64);
         w.float(settings.interest.min(f32::MAX));
         w.flag(settings.size.is_some());
-        settings.size.into_iter().flatten().for_each(|side| w.float(side));
+        settings
+            .size
+            .into_iter()
+            .flatten()
+            .for_each(|side| w.float(side));
         w.small(settings.walls.len() as u64);
         let corners = settings.walls.iter().flat_map(|wall| [wall.min, wall.max]);
-        corners.flat_map(<[f32; 3]>::from).for_each(|axis| w.float(axis));
+        corners
+            .flat_map(<[f32; 3]>::from)
+            .for_each(|axis| w.float(axis));
         let mut bytes = Vec::new();
         w.write_bytes(&mut bytes);
         let settings_bytes = bytes.len();
         bytes.extend(toml.as_bytes());
-        Self { bytes, settings_bytes }
+        Self {
+            bytes,
+            settings_bytes,
+        }
     }
 
     /// The settings are not yet checked. The TOML is `None` if it was left out.
@@ -190,7 +199,10 @@ const FAREWELL: u64 = u32::from_le_bytes(*b"bye!") as u64;
 
 pub(crate) fn write_goodbye(w: &mut Writer, reason: DisconnectReason) {
     Packet::Goodbye.write(w);
-    w.bits(REASONS.iter().position(|it| *it == reason).unwrap_or(0) as u64, 6);
+    w.bits(
+        REASONS.iter().position(|it| *it == reason).unwrap_or(0) as u64,
+        6,
+    );
     w.bits(FAREWELL, 32);
 }
 

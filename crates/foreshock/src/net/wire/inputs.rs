@@ -1,7 +1,10 @@
 //! A client's datagram: what it has received, and every input that is not yet acknowledged.
 
 use super::bits::{Reader, Writer, expand};
-use super::{Epoch, Lattice, Packet, SEQUENCE_BITS, SlotBits, TICK_BITS, difference, read_definition, sum, write_definition};
+use super::{
+    Epoch, Lattice, Packet, SEQUENCE_BITS, SlotBits, TICK_BITS, difference, read_definition, sum,
+    write_definition,
+};
 use crate::limits::HELD_MAX;
 use crate::rules::Rules;
 use crate::rules::table::AbilityId;
@@ -10,7 +13,10 @@ use crate::world::ids::UnitId;
 use crate::world::input::{Held, Input, Stamped};
 
 /// An aim moves by a few centimetres from one input to the next.
-const AIM: Lattice = Lattice { steps: 128.0, order: 4 };
+const AIM: Lattice = Lattice {
+    steps: 128.0,
+    order: 4,
+};
 const MOVEMENT_STEPS: f32 = 127.0;
 
 /// What a client holds of the server's snapshots.
@@ -76,9 +82,13 @@ impl Sent {
         Self {
             stamp,
             lag,
-            movement: input.movement.map(|axis| (axis * MOVEMENT_STEPS).round() as i8),
+            movement: input
+                .movement
+                .map(|axis| (axis * MOVEMENT_STEPS).round() as i8),
             aim: input.aim.map(|aim| quantise(aim, AIM.steps)),
-            target: input.target.filter(|id| *id != UnitId::UNKNOWN && id.generation() > 0),
+            target: input
+                .target
+                .filter(|id| *id != UnitId::UNKNOWN && id.generation() > 0),
             press: input.press.filter(exists),
             held: input.held.iter().filter(exists).collect(),
             host: input.host,
@@ -116,7 +126,12 @@ impl Sent {
         w.flag(false);
     }
 
-    pub fn read_all(r: &mut Reader<'_>, rules: &Rules, tick: u64, mut each: impl FnMut(&Self)) -> Option<()> {
+    pub fn read_all(
+        r: &mut Reader<'_>,
+        rules: &Rules,
+        tick: u64,
+        mut each: impl FnMut(&Self),
+    ) -> Option<()> {
         let (mut input, mut first) = (Self::default(), true);
         while r.flag()? {
             input.stamp = match std::mem::take(&mut first) {
@@ -131,7 +146,9 @@ impl Sent {
 
     fn write(&self, last: &Self, w: &mut Writer) {
         if w.flag(self.movement != last.movement) {
-            self.movement.iter().for_each(|axis| w.bits(*axis as u64, 8));
+            self.movement
+                .iter()
+                .for_each(|axis| w.bits(*axis as u64, 8));
         }
         if w.flag(self.aim != last.aim) {
             w.flag(self.aim.is_some());
@@ -148,7 +165,9 @@ impl Sent {
             SlotBits::ALL.write(w, self.target);
         }
         w.flag(self.press.is_some());
-        self.press.into_iter().for_each(|it| write_definition(w, it));
+        self.press
+            .into_iter()
+            .for_each(|it| write_definition(w, it));
         w.small(self.held.iter().count() as u64);
         self.held.iter().for_each(|it| write_definition(w, it));
         if w.flag(self.host != last.host) {
@@ -167,13 +186,18 @@ impl Sent {
         if !r.flag()? {
             return Some(());
         }
-        self.lag = i32::from(self.lag).checked_add(r.signed(0)?)?.try_into().ok()?;
+        self.lag = i32::from(self.lag)
+            .checked_add(r.signed(0)?)?
+            .try_into()
+            .ok()?;
         if r.flag()? {
             self.target = SlotBits::ALL.read(r)?;
         }
         self.press = r.maybe(|r| read_definition(r, rules))?;
         let held = r.small::<usize>().filter(|count| *count <= HELD_MAX)?;
-        self.held = (0..held).map(|_| read_definition(r, rules)).collect::<Option<_>>()?;
+        self.held = (0..held)
+            .map(|_| read_definition(r, rules))
+            .collect::<Option<_>>()?;
         if r.flag()? {
             self.host = (r.bits(32)? as u32).to_le_bytes();
         }

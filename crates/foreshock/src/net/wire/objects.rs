@@ -2,7 +2,9 @@
 
 use super::bits::{Reader, Writer};
 use super::units::Codec;
-use super::{Lattice, SlotBits, read_definition, read_direction, write_definition, write_direction};
+use super::{
+    Lattice, SlotBits, read_definition, read_direction, write_definition, write_direction,
+};
 use crate::rules::defs::Extent;
 use crate::rules::formula::Formula;
 use crate::space::{Vec3, Volume};
@@ -11,8 +13,14 @@ use crate::world::ids::{Team, UnitId, mix};
 use crate::world::object::{Course, Object};
 use crate::world::time::Time;
 
-const POSITION: Lattice = Lattice { steps: 32.0, order: 10 };
-const VELOCITY: Lattice = Lattice { steps: 32.0, order: 9 };
+const POSITION: Lattice = Lattice {
+    steps: 32.0,
+    order: 10,
+};
+const VELOCITY: Lattice = Lattice {
+    steps: 32.0,
+    order: 9,
+};
 /// A client draws no further back than this, so older times are not told apart.
 const AGE_TICKS_MAX: u64 = 1_023;
 
@@ -82,12 +90,19 @@ impl Codec<'_> {
         if w.flag(written != Some(object.volume)) {
             match object.volume {
                 Volume::Sphere(radius) => w.float(radius),
-                Volume::Box(half) => <[f32; 3]>::from(half).into_iter().for_each(|it| w.float(it)),
+                Volume::Box(half) => <[f32; 3]>::from(half)
+                    .into_iter()
+                    .for_each(|it| w.float(it)),
             }
         }
     }
 
-    pub fn read_object(&self, serial: u64, slot_bits: SlotBits, r: &mut Reader<'_>) -> Option<News> {
+    pub fn read_object(
+        &self,
+        serial: u64,
+        slot_bits: SlotBits,
+        r: &mut Reader<'_>,
+    ) -> Option<News> {
         if !r.flag()? {
             return self.read_age(r).map(News::Ended);
         }

@@ -47,7 +47,9 @@ impl Holdings {
         }
         for (seat, unit) in state.units.seats().zip(state.units.iter()) {
             for (effect, index) in unit.effects.iter().zip(0..) {
-                if let Some(owner) = owner(effect.credit.source).filter(|_| effect.credit.source != unit.id) {
+                if let Some(owner) =
+                    owner(effect.credit.source).filter(|_| effect.credit.source != unit.id)
+                {
                     all[owner].effects.push((seat, index));
                 }
             }
@@ -96,7 +98,9 @@ impl<F: Fn(UnitId) -> bool> Capture<'_, F> {
     fn record(&mut self, kind: u64, name: u64, put: impl FnOnce(&mut Self)) {
         self.word(kind);
         put(self);
-        self.owned.records.push((self.owned.words.len() as u32, name << 2 | kind));
+        self.owned
+            .records
+            .push((self.owned.words.len() as u32, name << 2 | kind));
     }
 
     fn effect(&mut self, bearer: UnitId, effect: &Effect) {
@@ -107,7 +111,12 @@ impl<F: Fn(UnitId) -> bool> Capture<'_, F> {
     fn object(&mut self, object: &Object, touches: &[Touch]) {
         self.record(OBJECT, object.path.id, |sink| {
             let (serial, turned) = (0, 0);
-            Object { serial, turned, ..*object }.put(sink);
+            Object {
+                serial,
+                turned,
+                ..*object
+            }
+            .put(sink);
             for touch in touches {
                 let unit = u32::try_from(touch.with).ok().and_then(UnitId::from_bits);
                 if unit.is_some_and(&sink.sees) {
@@ -157,7 +166,10 @@ impl Owned {
         let full = sink.owned.words.len() + OWNED_WORDS_MAX;
         let mut left_out = u64::MAX;
         for index in &holdings.objects {
-            let (object, touches) = (&state.objects[*index as usize], state.objects.touches(*index as usize));
+            let (object, touches) = (
+                &state.objects[*index as usize],
+                state.objects.touches(*index as usize),
+            );
             if sink.owned.words.len() + touches.len() * Touch::WORDS >= full {
                 left_out = object.serial;
                 break;
@@ -166,7 +178,11 @@ impl Owned {
                 sink.object(object, touches);
             }
         }
-        for delay in holdings.delays.iter().map(|index| &state.delays[*index as usize]) {
+        for delay in holdings
+            .delays
+            .iter()
+            .map(|index| &state.delays[*index as usize])
+        {
             if sink.owned.words.len() < full {
                 sink.record(DELAY, delay.frame.path.id, |sink| delay.put(sink));
             }
@@ -181,7 +197,9 @@ impl Owned {
     }
 
     fn record(&self, index: usize) -> &[u64] {
-        let start = index.checked_sub(1).map_or(0, |before| self.records[before].0);
+        let start = index
+            .checked_sub(1)
+            .map_or(0, |before| self.records[before].0);
         &self.words[start as usize..self.records[index].0 as usize]
     }
 
@@ -210,7 +228,9 @@ impl Owned {
                     next += skipped + 1;
                     baseline.record(next - 1)
                 }
-                None if w.flag(index > 0 && self.record(index - 1)[0] == words[0]) => self.record(index - 1),
+                None if w.flag(index > 0 && self.record(index - 1)[0] == words[0]) => {
+                    self.record(index - 1)
+                }
                 None => &[],
             };
             write_record(words, template, now, w);
@@ -225,14 +245,18 @@ impl Owned {
         for index in 0..r.small::<usize>()? {
             let start = self.words.len();
             if r.flag()? {
-                next = next.checked_add(r.small()?).filter(|it| *it < baseline.records.len())? + 1;
+                next = next
+                    .checked_add(r.small()?)
+                    .filter(|it| *it < baseline.records.len())?
+                    + 1;
                 self.words.extend(baseline.record(next - 1));
             } else if r.flag()? {
                 let length = self.record(index.checked_sub(1)?).len();
                 self.words.extend_from_within(start - length..);
             }
             let end = self.words.len().checked_add_signed(r.signed(0)? as isize);
-            self.words.resize(end.filter(|end| (start + 1..WORDS_MAX).contains(end))?, 0);
+            self.words
+                .resize(end.filter(|end| (start + 1..WORDS_MAX).contains(end))?, 0);
             read_record(&mut self.words[start..], Time::of_tick(tick), r)?;
             self.records.push((self.words.len() as u32, 0));
         }
@@ -242,20 +266,32 @@ impl Owned {
 
     /// Adds it to a state that holds the other units. Returns the sum of the hashes of the effects
     /// that had no bearer there, or `None` if it is not the state of `own`.
-    pub fn restore(&self, own: UnitId, rules: &Rules, stage: &Stage, state: &mut State) -> Option<u64> {
+    pub fn restore(
+        &self,
+        own: UnitId,
+        rules: &Rules,
+        stage: &Stage,
+        state: &mut State,
+    ) -> Option<u64> {
         state.tick = self.tick?;
         let mut records = self.each_record();
         let words = records.next().filter(|words| words[0] == UNIT)?.get(2..)?;
         let mut source = Source { words, rules };
         let mut body: Body = source.take().filter(|body: &Body| body.id == own)?;
-        (body.heard, body.control.stamp) = (body.heard.min(state.tick), body.control.stamp.min(state.tick));
+        (body.heard, body.control.stamp) = (
+            body.heard.min(state.tick),
+            body.control.stamp.min(state.tick),
+        );
         body.control.input = body.control.input.sanitised();
         let own_seat = state.units.insert(rules, body);
         state.units[own_seat].take_lists(&mut source)?;
 
         let mut homeless = 0u64;
         for words in records {
-            let mut source = Source { words: &words[1..], rules };
+            let mut source = Source {
+                words: &words[1..],
+                rules,
+            };
             match words[0] {
                 EFFECT => match restore_effect(source.take()?, stage, state) {
                     Some(seat) if seat != own_seat => state.derive(rules, stage, seat),
@@ -264,7 +300,10 @@ impl Owned {
                 },
                 OBJECT => {
                     let index = state.objects.push(source.take()?);
-                    state.objects.touches_mut(index).extend(std::iter::from_fn(|| source.take::<Touch>()));
+                    state
+                        .objects
+                        .touches_mut(index)
+                        .extend(std::iter::from_fn(|| source.take::<Touch>()));
                 }
                 DELAY => state.delays.push_back(source.take::<Delay>()?),
                 _ => return None,
@@ -286,12 +325,19 @@ fn hash(words: &[u64]) -> u64 {
 }
 
 /// Takes the place of the copy that all are told of, so that it counts once.
-fn restore_effect((bearer, mut effect): (UnitId, Effect), stage: &Stage, state: &mut State) -> Option<Seat> {
+fn restore_effect(
+    (bearer, mut effect): (UnitId, Effect),
+    stage: &Stage,
+    state: &mut State,
+) -> Option<Seat> {
     let seat = state.units.seat(bearer)?;
     let unit = &mut state.units[seat];
     effect.every = effect.every.max(stage.rate.period(0.0));
     unit.next_serial = unit.next_serial.max(effect.serial.saturating_add(1));
-    match unit.effects.binary_search_by_key(&effect.serial, |it| it.serial) {
+    match unit
+        .effects
+        .binary_search_by_key(&effect.serial, |it| it.serial)
+    {
         Ok(index) => unit.effects[index] = effect,
         Err(index) => unit.effects.insert(index, effect),
     }
@@ -310,7 +356,8 @@ fn write_record(words: &[u64], template: &[u64], now: Time, w: &mut Writer) {
         for (index, word) in words.iter().enumerate() {
             let old = template.get(index).copied().unwrap_or(0);
             if *word != old {
-                let [a, b, c, d] = anchors(old, now).map(|anchor| zigzag(word.wrapping_sub(anchor) as i64));
+                let [a, b, c, d] =
+                    anchors(old, now).map(|anchor| zigzag(word.wrapping_sub(anchor) as i64));
                 let (offset, anchor) = (a, 0).min((b, 1)).min((c, 2)).min((d, 3));
                 w.small((index - from + 1) as u64);
                 w.exact(anchor, 2);

@@ -2,7 +2,9 @@
 //! bystanders.
 
 use super::bits::{Reader, Writer};
-use super::{Lattice, SlotBits, read_definition, read_direction, write_definition, write_direction};
+use super::{
+    Lattice, SlotBits, read_definition, read_direction, write_definition, write_direction,
+};
 use crate::ledger::{HitId, Kind, Outcome};
 use crate::limits::VALUES_MAX;
 use crate::rules::Rules;
@@ -11,7 +13,10 @@ use crate::space::Vec3;
 use crate::world::events::{Cue, Hit};
 use crate::world::ids::{CueId, REPORT_ID_BITS, UnitId};
 
-const POINT: Lattice = Lattice { steps: 32.0, order: 10 };
+const POINT: Lattice = Lattice {
+    steps: 32.0,
+    order: 10,
+};
 /// The most that an entry, a number or a cue takes.
 pub(crate) const REPORT_BITS_MAX: usize = 800;
 
@@ -62,7 +67,9 @@ impl Number {
         slot_bits.write(w, self.source);
         slot_bits.write(w, self.target);
         w.flag(self.damage_type.is_some());
-        self.damage_type.into_iter().for_each(|it| write_definition(w, it));
+        self.damage_type
+            .into_iter()
+            .for_each(|it| write_definition(w, it));
         w.code(self.amount.into(), 4);
         let plain = self.kind == Kind::Damage && self.outcome == Outcome::Normal;
         if w.flag(!plain || self.fatal || self.occurrences > 1) {
@@ -73,7 +80,12 @@ impl Number {
         }
     }
 
-    pub(crate) fn read(tick: u64, slot_bits: SlotBits, rules: &Rules, r: &mut Reader<'_>) -> Option<Self> {
+    pub(crate) fn read(
+        tick: u64,
+        slot_bits: SlotBits,
+        rules: &Rules,
+        r: &mut Reader<'_>,
+    ) -> Option<Self> {
         let mut number = Self {
             id: None,
             tick,
@@ -88,7 +100,8 @@ impl Number {
         };
         if r.flag()? {
             number.kind = if r.flag()? { Kind::Heal } else { Kind::Damage };
-            number.outcome = *[Outcome::Normal, Outcome::Crit, Outcome::Immune].get(r.bits(2)? as usize)?;
+            number.outcome =
+                *[Outcome::Normal, Outcome::Crit, Outcome::Immune].get(r.bits(2)? as usize)?;
             number.fatal = r.flag()?;
             number.occurrences = r.small::<u32>()?.checked_add(1)?;
         }
@@ -97,7 +110,13 @@ impl Number {
 }
 
 /// A cue without its id. Its point is left out if it is the source's centre.
-pub(crate) fn write_cue(cue: &Cue, at_source: bool, slot_bits: SlotBits, rules: &Rules, w: &mut Writer) {
+pub(crate) fn write_cue(
+    cue: &Cue,
+    at_source: bool,
+    slot_bits: SlotBits,
+    rules: &Rules,
+    w: &mut Writer,
+) {
     write_definition(w, cue.cue_type);
     slot_bits.write(w, cue.source);
     slot_bits.write(w, cue.target);
@@ -106,11 +125,17 @@ pub(crate) fn write_cue(cue: &Cue, at_source: bool, slot_bits: SlotBits, rules: 
     }
     write_direction(w, cue.direction);
     let values = &cue.values[..rules.cues[cue.cue_type].keys.len()];
-    values.iter().for_each(|value| w.float(value.clamp(f32::MIN, f32::MAX)));
+    values
+        .iter()
+        .for_each(|value| w.float(value.clamp(f32::MIN, f32::MAX)));
 }
 
 /// The cue, and whether its point is to be filled in with the source's centre.
-pub(crate) fn read_cue(slot_bits: SlotBits, rules: &Rules, r: &mut Reader<'_>) -> Option<(Cue, bool)> {
+pub(crate) fn read_cue(
+    slot_bits: SlotBits,
+    rules: &Rules,
+    r: &mut Reader<'_>,
+) -> Option<(Cue, bool)> {
     let cue_type = read_definition(r, rules)?;
     let (source, target) = (slot_bits.read(r)?, slot_bits.read(r)?);
     let point = r.maybe(|r| POINT.read(r))?;
@@ -133,7 +158,10 @@ pub(crate) fn read_cue(slot_bits: SlotBits, rules: &Rules, r: &mut Reader<'_>) -
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Entry {
     Hit(Number),
-    Cue { tick: u64, cue: Cue },
+    Cue {
+        tick: u64,
+        cue: Cue,
+    },
     /// A cue that a change of content has done away with. It keeps its place in the stream.
     Void,
 }
@@ -168,10 +196,19 @@ impl Entry {
         let (id, tick) = (r.bits(REPORT_ID_BITS)?, now.checked_sub(r.code(2)?)?);
         Some(if is_hit {
             let number = Number::read(tick, slot_bits, rules, r)?;
-            Self::Hit(Number { id: Some(HitId(id)), ..number })
+            Self::Hit(Number {
+                id: Some(HitId(id)),
+                ..number
+            })
         } else {
             let (cue, _) = read_cue(slot_bits, rules, r)?;
-            Self::Cue { tick, cue: Cue { id: CueId(id), ..cue } }
+            Self::Cue {
+                tick,
+                cue: Cue {
+                    id: CueId(id),
+                    ..cue
+                },
+            }
         })
     }
 }

@@ -70,7 +70,9 @@ pub(crate) enum Ending {
 
 impl Ending {
     pub fn read(r: &mut Reader<'_>) -> Option<Self> {
-        [Self::MoreFollow, Self::Whole, Self::Cut].get(r.bits(2)? as usize).copied()
+        [Self::MoreFollow, Self::Whole, Self::Cut]
+            .get(r.bits(2)? as usize)
+            .copied()
     }
 }
 

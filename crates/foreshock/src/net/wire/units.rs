@@ -20,7 +20,10 @@ use crate::world::unit::{Body, Unit};
 const LIST_BITS_MAX: usize = 2_048;
 /// A time further off than half this range is sent as never.
 const DEADLINE_BITS: u32 = 24;
-const POSITION: Lattice = Lattice { steps: POSE_STEPS, order: 10 };
+const POSITION: Lattice = Lattice {
+    steps: POSE_STEPS,
+    order: 10,
+};
 
 /// Everything but the pose. A facet's bits depend on nothing but the unit, so the server finds
 /// changes by comparing them.
@@ -57,7 +60,8 @@ impl Facet {
             Self::Bases => {
                 unit.bases.clear();
                 while r.flag()? {
-                    unit.bases.push((read_definition(r, codec.rules)?, read_number(r)?));
+                    unit.bases
+                        .push((read_definition(r, codec.rules)?, read_number(r)?));
                 }
             }
         }
@@ -84,7 +88,10 @@ pub(crate) struct Cursor {
 }
 
 impl Cursor {
-    pub const START: Self = Self { next_slot: 0, basis: Basis::Nothing };
+    pub const START: Self = Self {
+        next_slot: 0,
+        basis: Basis::Nothing,
+    };
     pub const BITS_MAX: usize = 64;
 
     #[inline]
@@ -98,7 +105,10 @@ impl Cursor {
             };
             w.code(number, 3);
         }
-        *self = Self { next_slot: slot + 1, basis };
+        *self = Self {
+            next_slot: slot + 1,
+            basis,
+        };
     }
 
     pub fn read(&mut self, r: &mut Reader<'_>) -> Option<(u16, Basis)> {
@@ -172,7 +182,10 @@ impl Codec<'_> {
     /// Sized for a walk at 5 m/s.
     fn stride(&self, age: u16) -> Lattice {
         let steps = u32::from(age) * 5 * POSE_STEPS as u32 / self.rate.0;
-        Lattice { steps: POSE_STEPS, order: (steps | 1).ilog2() + 1 }
+        Lattice {
+            steps: POSE_STEPS,
+            order: (steps | 1).ilog2() + 1,
+        }
     }
 
     pub fn write_pose(&self, update: PoseUpdate, age: u16, w: &mut Writer) {
@@ -194,12 +207,20 @@ impl Codec<'_> {
     pub fn read_pose(&self, age: u16, r: &mut Reader<'_>) -> Option<PoseUpdate> {
         if r.flag()? {
             let (position, yaw) = (self.stride(age).read_steps(r)?, r.signed(1)? as u8);
-            return Some(PoseUpdate::Relative(Pose { position, yaw, leap: 0 }));
+            return Some(PoseUpdate::Relative(Pose {
+                position,
+                yaw,
+                leap: 0,
+            }));
         }
         let pose = r.maybe(|r| {
             let position = POSITION.read_steps(r)?;
             let [yaw, leap] = (r.bits(16)? as u16).to_le_bytes();
-            Some(Pose { position, yaw, leap })
+            Some(Pose {
+                position,
+                yaw,
+                leap,
+            })
         })?;
         Some(pose.map_or(PoseUpdate::Unchanged, PoseUpdate::Absolute))
     }
@@ -215,7 +236,9 @@ impl Codec<'_> {
     fn public_resources(&self) -> impl Iterator<Item = (usize, bool)> {
         let all = self.rules.resources.iter();
         let public = all.filter(|(id, def)| def.read_of_others || *id == ResourceId::HEALTH);
-        public.take(24).map(|(id, def)| (id.index(), def.read_of_others))
+        public
+            .take(24)
+            .map(|(id, def)| (id.index(), def.read_of_others))
     }
 
     /// Health that no formula reads is rounded up, which keeps both life and the hit that ends it.
@@ -355,11 +378,18 @@ impl EffectDef {
 fn write_cast(unit: &Unit, w: &mut Writer) {
     w.flag(unit.cast.is_some());
     if let Some(cast) = &unit.cast {
-        let charging = if cast.channelling { Time::ZERO } else { cast.charge_up };
+        let charging = if cast.channelling {
+            Time::ZERO
+        } else {
+            cast.charge_up
+        };
         write_definition(w, cast.ability);
         w.flag(cast.channelling);
         w.bits(cast.started.tick(), TICK_BITS);
-        w.code((cast.ends - cast.started).max(charging).tick().min(1 << 20), 3);
+        w.code(
+            (cast.ends - cast.started).max(charging).tick().min(1 << 20),
+            3,
+        );
     }
 }
 

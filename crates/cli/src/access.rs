@@ -1,0 +1,62 @@
+//! What `serve`, `token` and their clients share: key files, addresses and times as flags.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::Path;
+use std::time::Duration;
+
+use foreshock::content;
+use foreshock_udp::Key;
+
+use crate::failure::Failure;
+
+/// The key in the file at `path`.
+pub fn read_key(path: &Path) -> Result<Key, Failure> {
+    let name = path.display();
+    if matches!(path.try_exists(), Ok(false)) {
+        let help = "`foreshock token --new-key FILE` makes one";
+        return Err(Failure::Input(format!(
+            "there is no key file at {name}; {help}"
+        )));
+    }
+    let key = content::read_text(path)?.parse();
+    key.map_err(|error| Failure::Input(format!("{name}: {error}")))
+}
+
+/// Writes a key to a new file that, on Unix, only its owner can read.
+pub fn write_key(path: &Path, key: &Key) -> Result<(), Failure> {
+    let name = path.display();
+    create_private(path, &(key.to_text() + "\n")).map_err(|error| {
+        Failure::Input(match error.kind() {
+            ErrorKind::AlreadyExists => {
+                format!("{name} exists already, and a key never replaces a file")
+            }
+            _ => format!("cannot write {name}: {error}"),
+        })
+    })
+}
+
+fn create_private(path: &Path, text: &str) -> io::Result<()> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut file = options.write(true).create_new(true).open(path)?;
+    let written = file
+        .write_all(text.as_bytes())
+        .and_then(|()| file.sync_all());
+    written.inspect_err(|_| _ = fs::remove_file(path))
+}
+
+/// Parses a flag's `HOST:PORT`. A name with several addresses gives its first of IPv4, so that
+/// `localhost` means the same to a server and its clients.
+pub fn address(text: &str) -> Result<SocketAddr, String> {
+    let expected = "expected HOST:PORT, such as 127.0.0.1:7777";
+    let found = (text.trim().to_socket_addrs()).map_err(|error| format!("{expected} ({error})"))?;
+    (found.min_by_key(SocketAddr::is_ipv6)).ok_or_else(|| expected.to_owned())
+}
+
+/// Parses a flag's duration, written as in a pack.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    content::parse_duration(text).map_err(|error| error.to_string())
+}

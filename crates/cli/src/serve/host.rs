@@ -1,0 +1,235 @@
+//! The match that `serve` hosts: its world, its players and its recording.
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use foreshock::record::Recorder;
+use foreshock::{DisconnectReason, Event, Input, PeerId, Server, ServerEvent, ServerSettings};
+use foreshock_lab::{Crew, Scenario, Stage};
+use foreshock_udp::ServerTransport;
+use tracing::{error, info, warn};
+
+use super::monitor::Monitor;
+use super::seats::Seats;
+use crate::failure::Failure;
+use crate::recording::unit_names;
+
+pub struct Host {
+    server: Server,
+    transport: ServerTransport,
+    seats: Seats,
+    crew: Crew,
+    recorder: Option<Recorder<File>>,
+    /// Why the recording stopped early.
+    recording_error: Option<String>,
+    monitor: Arc<Monitor>,
+    /// Whether anyone has joined. Bots wait for that, so that a server in reserve stays fresh.
+    begun: bool,
+    admitting: bool,
+}
+
+impl Host {
+    pub fn new(
+        mut scenario: Scenario,
+        transport: ServerTransport,
+        record: Option<&Path>,
+        monitor: Arc<Monitor>,
+    ) -> Result<Self, Failure> {
+        // A scenario's duration and seed are a test's. Players could foresee rolls from the seed.
+        scenario.duration = Duration::MAX;
+        let mut secret = [0; 32];
+        getrandom::fill(&mut secret).map_err(Failure::input)?;
+        let Stage {
+            world,
+            roster,
+            mut crew,
+            ..
+        } = Stage::with_secret(&scenario, Duration::ZERO, secret)?;
+        let seats = Seats::new(&scenario, &roster);
+        for seat in seats.iter() {
+            crew.add(seat.unit, seat.stand_in.clone());
+        }
+        let mut recorder = record.map(create_recorder).transpose()?;
+        if let Some(recorder) = &mut recorder {
+            for (unit, name) in unit_names(&scenario, &roster) {
+                recorder.label(unit, &name);
+            }
+        }
+        monitor.slots.set(scenario.player_count() as i64);
+        Ok(Self {
+            server: Server::new(world, ServerSettings::default()),
+            transport,
+            seats,
+            crew,
+            recorder,
+            recording_error: None,
+            monitor,
+            begun: false,
+            admitting: true,
+        })
+    }
+
+    pub fn tick_rate(&self) -> u32 {
+        self.server.world().settings().tick_rate
+    }
+
+    pub fn player_count(&self) -> usize {
+        self.seats.peers().count()
+    }
+
+    pub fn has_connections(&self) -> bool {
+        self.transport.connection_count() > 0
+    }
+
+    pub fn receive(&mut self, now: Duration) {
+        self.transport.receive(now, &mut self.server);
+    }
+
+    pub fn tick(&mut self, now: Duration) {
+        self.handle_events();
+        if self.begun {
+            self.crew.drive(self.server.world_mut());
+        }
+        self.server.tick(now, &mut ());
+        self.transport.send(now, &mut self.server);
+        self.record();
+        self.measure();
+    }
+
+    /// Turns away whoever joins from now on.
+    pub fn close_doors(&mut self) {
+        self.admitting = false;
+    }
+
+    pub fn dismiss_players(&mut self) {
+        for peer in self.seats.peers() {
+            self.server.disconnect(peer, DisconnectReason::Shutdown);
+        }
+    }
+
+    /// Closes the recording, and fails if it is not whole.
+    pub fn finish(self) -> Result<(), Failure> {
+        let closing = self.recorder.and_then(|recorder| recorder.finish().err());
+        match self
+            .recording_error
+            .or(closing.map(|error| error.to_string()))
+        {
+            Some(error) => Err(Failure::Input(format!(
+                "the recording is cut short: {error}"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn handle_events(&mut self) {
+        while let Some(event) = self.server.poll_event() {
+            match event {
+                ServerEvent::Joined { peer } => {
+                    if let Err(reason) = self.seat(peer) {
+                        self.server.disconnect(peer, reason);
+                    }
+                }
+                ServerEvent::Left { peer, reason, .. } => self.unseat(peer, reason),
+                _ => {}
+            }
+        }
+    }
+
+    fn seat(&mut self, peer: PeerId) -> Result<(), DisconnectReason> {
+        if !self.admitting {
+            return Err(DisconnectReason::Shutdown);
+        }
+        let identity = self
+            .transport
+            .identity(peer)
+            .ok_or(DisconnectReason::Left)?;
+        let view = self.server.world().view();
+        let seat = self
+            .seats
+            .take(peer, identity, |unit| view.unit(unit).is_some());
+        let (unit, earlier) = seat.ok_or(DisconnectReason::Full)?;
+        if let Some(earlier) = earlier {
+            self.server.disconnect(earlier, DisconnectReason::Kicked);
+        }
+        (self.server.possess(peer, unit)).map_err(|_| DisconnectReason::Left)?;
+        self.crew.remove(unit);
+        self.begun = true;
+        self.monitor.joins.inc();
+        let (player, address) = (identity.player, identity.address);
+        info!(player, %address, unit = unit.to_bits(), players = self.player_count(), "joined");
+        Ok(())
+    }
+
+    fn unseat(&mut self, peer: PeerId, reason: DisconnectReason) {
+        if let Some(seat) = self.seats.vacate(peer) {
+            self.server
+                .world_mut()
+                .set_input(seat.unit, Input::default());
+            self.crew.add(seat.unit, seat.stand_in.clone());
+        }
+        let player = self
+            .transport
+            .identity(peer)
+            .map(|identity| identity.player);
+        let reason = reason_name(reason);
+        self.monitor
+            .disconnects
+            .get_or_create(&[("reason", reason)])
+            .inc();
+        info!(player, reason, players = self.player_count(), "left");
+    }
+
+    fn record(&mut self) {
+        if let Some(recorder) = &mut self.recorder
+            && let Err(error) = recorder.record(self.server.world())
+        {
+            error!(%error, "the recording has stopped; the match goes on");
+            (self.recorder, self.recording_error) = (None, Some(error.to_string()));
+        }
+    }
+
+    fn measure(&self) {
+        let (monitor, world) = (&self.monitor, self.server.world());
+        for event in world.events() {
+            match event {
+                Event::Hit(_) => _ = monitor.hits.inc(),
+                Event::Overrun(overrun) => {
+                    // A loop in the content may fire on every tick, so the log thins out.
+                    let count = monitor.overruns.inc() + 1;
+                    if count.is_power_of_two() {
+                        warn!(%overrun, count, "a chain of rules was cut short");
+                    }
+                }
+                _ => {}
+            }
+        }
+        monitor.players.set(self.player_count() as i64);
+        monitor.units.set(world.view().units().count() as i64);
+        monitor.set_traffic(self.transport.traffic());
+    }
+}
+
+fn create_recorder(path: &Path) -> Result<Recorder<File>, Failure> {
+    let name = path.display();
+    Recorder::create(path)
+        .map_err(|error| Failure::Input(format!("cannot record to {name}: {error}")))
+}
+
+/// The word for a reason in logs and metrics.
+fn reason_name(reason: DisconnectReason) -> &'static str {
+    match reason {
+        DisconnectReason::Left => "left",
+        DisconnectReason::TimedOut => "timed_out",
+        DisconnectReason::Full => "full",
+        DisconnectReason::Kicked => "replaced",
+        DisconnectReason::Shutdown => "shutdown",
+        DisconnectReason::ProtocolMismatch => "protocol_mismatch",
+        DisconnectReason::ContentMismatch => "content_mismatch",
+        DisconnectReason::Malformed => "malformed",
+        DisconnectReason::Flooding => "flooding",
+        DisconnectReason::Backlog => "backlog",
+        _ => "other",
+    }
+}

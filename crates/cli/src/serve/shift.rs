@@ -1,0 +1,131 @@
+//! A server's life: it ticks until it has a reason to stop, drains, and says goodbye.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tracing::{info, warn};
+
+use super::host::Host;
+use super::monitor::Monitor;
+use super::pace::Pace;
+use crate::access;
+use crate::failure::Failure;
+
+/// The socket is read this often between ticks, so that packets' times of arrival are true.
+const READ_PERIOD: Duration = Duration::from_millis(2);
+/// The longest wait for clients to hear why they were disconnected.
+const GOODBYE: Duration = Duration::from_secs(2);
+/// The least time between two warnings of falling behind.
+const WARNING_PERIOD: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Ending")]
+pub struct Ending {
+    /// End the match this long after the first player joins [default: never]
+    #[arg(long, value_name = "TIME", value_parser = access::duration)]
+    duration: Option<Duration>,
+    /// End the match when its players have all been gone for this long [default: never]
+    #[arg(long, value_name = "TIME", value_parser = access::duration)]
+    idle: Option<Duration>,
+    /// How long players may play on after SIGTERM or Ctrl-C. A second signal cuts it short
+    #[arg(long, value_name = "TIME", default_value = "3s", value_parser = access::duration)]
+    drain: Duration,
+}
+
+struct Shift<'a> {
+    host: Host,
+    monitor: &'a Monitor,
+    origin: Instant,
+    pace: Pace,
+    next_warning: Duration,
+}
+
+/// Runs the match to its end.
+pub fn run(host: Host, ending: &Ending, monitor: &Monitor) -> Result<(), Failure> {
+    let mut shift = Shift {
+        pace: Pace::new(host.tick_rate()),
+        host,
+        monitor,
+        origin: Instant::now(),
+        next_warning: Duration::ZERO,
+    };
+    let (cause, grace) = shift.play(ending);
+    shift.host.close_doors();
+    monitor.draining.set(1);
+    info!(cause, players = shift.host.player_count(), "draining");
+    shift.tick_while(grace, |host| {
+        host.player_count() > 0 && monitor.stops_asked() < 2
+    });
+    shift.host.dismiss_players();
+    shift.tick_while(GOODBYE, Host::has_connections);
+    let finished = shift.host.finish();
+    info!(
+        ticks = monitor.ticks.get(),
+        ticks_lost = monitor.ticks_lost.get(),
+        "stopped"
+    );
+    finished
+}
+
+impl Shift<'_> {
+    /// Ticks until it is time to stop. Returns why, and how long players may stay.
+    fn play(&mut self, ending: &Ending) -> (&'static str, Duration) {
+        let (mut first_played, mut last_played) = (None, None);
+        loop {
+            let now = self.tick();
+            if self.host.player_count() > 0 {
+                first_played.get_or_insert(now);
+                last_played = Some(now);
+            }
+            let passed = |since: Option<Duration>, limit: Option<Duration>| {
+                since
+                    .zip(limit)
+                    .is_some_and(|(since, limit)| now - since > limit)
+            };
+            if self.monitor.stops_asked() > 0 {
+                return ("signal", ending.drain);
+            } else if passed(first_played, ending.duration) {
+                return ("duration", Duration::ZERO);
+            } else if passed(last_played, ending.idle) {
+                return ("idle", Duration::ZERO);
+            }
+        }
+    }
+
+    fn tick_while(&mut self, at_most: Duration, condition: impl Fn(&Host) -> bool) {
+        let start = Instant::now();
+        while start.elapsed() < at_most && condition(&self.host) {
+            self.tick();
+        }
+    }
+
+    /// Waits for the next tick, runs it, and returns when it began.
+    fn tick(&mut self) -> Duration {
+        let mut work = Duration::ZERO;
+        let now = loop {
+            let woke = self.origin.elapsed();
+            self.host.receive(woke);
+            let now = self.origin.elapsed();
+            work += now - woke;
+            match self.pace.due().checked_sub(now) {
+                None => break now,
+                Some(wait) if self.host.has_connections() => thread::sleep(wait.min(READ_PERIOD)),
+                Some(wait) => thread::sleep(wait),
+            }
+        };
+        let late = now - self.pace.due();
+        let lost = self.pace.take(now);
+        self.host.tick(now);
+        self.monitor
+            .ticked(work + (self.origin.elapsed() - now), late, lost);
+        if lost > 0 && now >= self.next_warning {
+            self.next_warning = now + WARNING_PERIOD;
+            warn!(
+                late_ms = late.as_millis() as u64,
+                ticks_lost = self.monitor.ticks_lost.get(),
+                "fell behind"
+            );
+        }
+        now
+    }
+}

@@ -1,0 +1,130 @@
+//! Carries a [`Client`] over a socket.
+
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::time::Duration;
+
+use foreshock::{Client, DisconnectReason, Status};
+
+use crate::Token;
+use crate::caller::{Caller, Phase};
+use crate::notice::Notice;
+use crate::socket::Socket;
+
+/// Copies of the goodbye. If all are lost, the server times the client out.
+const GOODBYES: usize = 3;
+
+/// Why a connection is over, or never began. `Display` words it for a player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ConnectionError {
+    /// Nothing answered within [`CONNECT_TIMEOUT`](crate::limits::CONNECT_TIMEOUT).
+    #[error("the server did not answer")]
+    Unreachable,
+    /// The server could not open the token, or does not know itself by the address in it.
+    #[error("the token was made with another key, or for another server")]
+    TokenInvalid,
+    /// The token's lifetime has passed, by the server's clock.
+    #[error("the token has expired")]
+    TokenExpired,
+    /// The token has opened a connection before.
+    #[error("the token has been used already")]
+    TokenUsed,
+    /// The token is older than the server, which cannot know whether it has been used.
+    #[error("the token was made before the server started")]
+    TokenPredatesServer,
+    /// The server closed the connection, and its reason was lost on the way.
+    #[error("the server closed the connection")]
+    Closed,
+    /// The server or the client ended it: a full server, a pack that differs, a timeout.
+    #[error("{0}")]
+    Disconnected(DisconnectReason),
+}
+
+impl From<Notice> for ConnectionError {
+    fn from(notice: Notice) -> Self {
+        match notice {
+            Notice::Invalid => Self::TokenInvalid,
+            Notice::Expired => Self::TokenExpired,
+            Notice::Used => Self::TokenUsed,
+            Notice::Early => Self::TokenPredatesServer,
+            Notice::Full => Self::Disconnected(DisconnectReason::Full),
+        }
+    }
+}
+
+/// A socket that joins a [`Client`] to the server named in a token.
+///
+/// Each frame, call [`receive`](Self::receive), poll and run the client's ticks, and call
+/// [`send`](Self::send). Dropping it tells the server that the player has left. To join again,
+/// start over with a new token and a new client.
+pub struct ClientTransport {
+    socket: Socket,
+    server: SocketAddr,
+    caller: Caller,
+    started_at: Option<Duration>,
+}
+
+impl ClientTransport {
+    /// Opens a socket. The handshake happens in the calls that follow.
+    pub fn connect(token: Token) -> io::Result<Self> {
+        let server = token.server();
+        let local: IpAddr = match server.ip() {
+            IpAddr::V4(ip) if ip.is_loopback() => Ipv4Addr::LOCALHOST.into(),
+            IpAddr::V6(ip) if ip.is_loopback() => ip.into(),
+            IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+            IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+        };
+        Ok(Self {
+            socket: Socket::bind(SocketAddr::new(local, 0))?,
+            server,
+            caller: Caller::new(token),
+            started_at: None,
+        })
+    }
+
+    /// Gives the client what has arrived. `now` is the time that the client is given.
+    ///
+    /// # Errors
+    ///
+    /// Once the connection is over, for whatever reason, this and every later call say why.
+    pub fn receive(&mut self, now: Duration, client: &mut Client) -> Result<(), ConnectionError> {
+        self.socket.receive(|_, datagram| {
+            if let Some(payload) = self.caller.receive(datagram) {
+                client.handle_packet(now, payload);
+            }
+        });
+        let started_at = *self.started_at.get_or_insert(now);
+        self.caller.set_age(now.saturating_sub(started_at));
+        match (self.caller.phase(), client.status()) {
+            (Phase::Refused(notice), _) => Err(notice.into()),
+            (Phase::Unanswered, _) => Err(ConnectionError::Unreachable),
+            (_, Status::Disconnected(reason)) => Err(ConnectionError::Disconnected(reason)),
+            (Phase::Closed, _) => Err(ConnectionError::Closed),
+            (Phase::Connecting | Phase::Open, _) => Ok(()),
+        }
+    }
+
+    /// Sends what the client has to say.
+    pub fn send(&mut self, client: &mut Client) {
+        while self.caller.phase() == Phase::Open
+            && let Some(payload) = client.poll_transmit()
+            && let Some(datagram) = self.caller.encrypt(payload)
+        {
+            self.socket.send(self.server, datagram);
+        }
+        if let Some(datagram) = self.caller.upkeep() {
+            self.socket.send(self.server, datagram);
+        }
+    }
+}
+
+impl Drop for ClientTransport {
+    fn drop(&mut self) {
+        if let Some(datagram) = self.caller.close() {
+            for _ in 0..GOODBYES {
+                self.socket.send(self.server, datagram);
+            }
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Carries a [`Server`] over a socket.
+
+use std::collections::HashMap;
+use std::io;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use foreshock::{DisconnectReason, PeerId, Server};
+
+use crate::gate::{Arrival, Channel, Gate};
+use crate::socket::Socket;
+use crate::token::{Serial, unix_time};
+use crate::{Identity, Key};
+
+/// How long a connection outlasts its peer, so that the reason for the end gets through.
+const LINGER: Duration = Duration::from_secs(1);
+
+/// Counts since the socket was bound. Bytes are those of UDP payloads, encryption included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Traffic {
+    /// Datagrams read, whatever became of them.
+    pub received: u64,
+    /// Their size.
+    pub received_bytes: u64,
+    /// Datagrams that were garbage, forged or replayed.
+    pub dropped: u64,
+    /// Connection requests that were turned down.
+    pub refused: u64,
+    /// Datagrams sent.
+    pub sent: u64,
+    /// Their size.
+    pub sent_bytes: u64,
+    /// Datagrams that the system would not send, as when its buffer is full.
+    pub unsent: u64,
+}
+
+impl Traffic {
+    fn send(&mut self, socket: &Socket, to: SocketAddr, datagram: Option<&[u8]>) {
+        let Some(datagram) = datagram else { return };
+        if socket.send(to, datagram) {
+            self.sent += 1;
+            self.sent_bytes += datagram.len() as u64;
+        } else {
+            self.unsent += 1;
+        }
+    }
+}
+
+struct Connection {
+    channel: Channel,
+    identity: Identity,
+    /// When the server was first seen to have let go of the peer.
+    ended_at: Option<Duration>,
+}
+
+/// A socket that turns holders of tokens into a [`Server`]'s peers.
+///
+/// Each tick, call [`receive`](Self::receive), handle the server's events, tick it, and call
+/// [`send`](Self::send). Receiving between ticks as well makes round trips read truer. `now` is the
+/// time that the server is given.
+///
+/// The server may have other peers too, but `send` takes all of its datagrams and discards theirs.
+pub struct ServerTransport {
+    socket: Socket,
+    address: SocketAddr,
+    gate: Gate,
+    peers: HashMap<Serial, PeerId>,
+    connections: HashMap<PeerId, Connection>,
+    traffic: Traffic,
+}
+
+impl ServerTransport {
+    /// Listens on `address`, and admits tokens that were issued for it with `key` from now on.
+    /// Port 0 picks a free one.
+    pub fn bind(address: SocketAddr, key: &Key) -> io::Result<Self> {
+        Self::bind_public(address, &[], key)
+    }
+
+    /// Like [`bind`](Self::bind), for a server that players reach at other addresses than its own,
+    /// as behind a port mapping. A wildcard such as `0.0.0.0` needs at least one.
+    pub fn bind_public(address: SocketAddr, public: &[SocketAddr], key: &Key) -> io::Result<Self> {
+        if address.ip().is_unspecified() && public.is_empty() {
+            let message = "a wildcard address needs a public one for tokens to name";
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+        }
+        let socket = Socket::bind(address)?;
+        let address = socket.local_addr()?;
+        Ok(Self {
+            socket,
+            address,
+            gate: Gate::new(unix_time(), key, [public, &[address]].concat()),
+            peers: HashMap::new(),
+            connections: HashMap::new(),
+            traffic: Traffic::default(),
+        })
+    }
+
+    /// The address that it listens on.
+    pub fn local_addr(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// What a peer's token said. It is there from before `Joined` until a second after `Left`.
+    pub fn identity(&self, peer: PeerId) -> Option<&Identity> {
+        Some(&self.connections.get(&peer)?.identity)
+    }
+
+    /// How many connections there are, with those still joining or being told why they ended.
+    pub fn connection_count(&self) -> usize {
+        self.connections.len()
+    }
+
+    /// The counts so far.
+    pub fn traffic(&self) -> Traffic {
+        self.traffic
+    }
+
+    /// Answers handshakes, and gives the server what its peers have sent.
+    pub fn receive(&mut self, now: Duration, server: &mut Server) {
+        let Self {
+            socket,
+            gate,
+            peers,
+            connections,
+            traffic,
+            ..
+        } = self;
+        gate.set_time(unix_time());
+        socket.receive(|from, datagram| {
+            traffic.received += 1;
+            traffic.received_bytes += datagram.len() as u64;
+            match gate.receive(from, datagram, |reply| {
+                traffic.send(socket, from, Some(reply))
+            }) {
+                Arrival::Opened(channel, identity) => {
+                    let peer = server.connect(now);
+                    peers.insert(channel.serial, peer);
+                    connections.insert(
+                        peer,
+                        Connection {
+                            channel,
+                            identity,
+                            ended_at: None,
+                        },
+                    );
+                }
+                Arrival::Payload(serial, payload) => {
+                    server.handle_packet(now, peers[&serial], payload);
+                }
+                Arrival::Closed(serial) => {
+                    server.disconnect(peers[&serial], DisconnectReason::Left)
+                }
+                Arrival::Upkeep => {}
+                Arrival::Refused => traffic.refused += 1,
+                Arrival::Dropped => traffic.dropped += 1,
+            }
+        });
+    }
+
+    /// Sends what the server has to say, and closes the connections that it has done with.
+    pub fn send(&mut self, now: Duration, server: &mut Server) {
+        let Self {
+            socket,
+            gate,
+            peers,
+            connections,
+            traffic,
+            ..
+        } = self;
+        while let Some((peer, payload)) = server.poll_transmit() {
+            if let Some(Connection {
+                channel, identity, ..
+            }) = connections.get(&peer)
+            {
+                traffic.send(socket, identity.address, gate.encrypt(*channel, payload));
+            }
+        }
+        connections.retain(
+            |&peer,
+             Connection {
+                 channel,
+                 identity,
+                 ended_at,
+             }| {
+                let over = server.peer_stats(peer).is_none()
+                    && now >= *ended_at.get_or_insert(now) + LINGER;
+                if over {
+                    peers.remove(&channel.serial);
+                    traffic.send(socket, identity.address, gate.close(*channel));
+                } else {
+                    traffic.send(socket, identity.address, gate.keep_alive(*channel));
+                }
+                !over
+            },
+        );
+    }
+}
