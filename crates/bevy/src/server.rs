@@ -1,0 +1,191 @@
+//! Runs a [`Server`] on Bevy's fixed timestep.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::StaticSystemParam;
+use bevy_time::{Fixed, Real, Time};
+use bevy_transform::components::Transform;
+use foreshock::{Command, Event, ObjectId, Rules, Server, ServerEvent, UnitId};
+
+use crate::mirror::{Mirror, Reflections};
+use crate::{HooksParam, LoadedRules, PackError, ServerSide, Unit, to_foreshock};
+
+/// Runs the [`ForeshockServer`] resource, whenever there is one.
+///
+/// It sets `Time<Fixed>` to the world's tick rate, so `FixedUpdate` runs once before each tick:
+/// that is the place for spawns, commands and bots. Slowing or pausing virtual time does the same
+/// to the server, which its clients take for a stall.
+pub struct ServerPlugin<H = ()>(PhantomData<fn() -> H>);
+
+impl Default for ServerPlugin {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl ServerPlugin {
+    /// With the game's own [hooks](HooksParam).
+    pub fn with_hooks<H: HooksParam>() -> ServerPlugin<H> {
+        ServerPlugin(PhantomData)
+    }
+}
+
+impl<H: HooksParam> Plugin for ServerPlugin<H> {
+    fn build(&self, app: &mut App) {
+        use ServerSystems::{Mirror, Receive, Send, Tick};
+
+        let running = resource_exists::<ForeshockServer>;
+        let each_tick = (pose_units, tick::<H>, reload).chain().in_set(Tick);
+        app.add_message::<PeerMessage>()
+            .add_message::<WorldMessage>()
+            .add_message::<PackError>()
+            .configure_sets(PreUpdate, Receive.run_if(running))
+            .configure_sets(FixedPostUpdate, (Tick, Send).chain().run_if(running))
+            .configure_sets(FixedPostUpdate, Mirror.after(Tick))
+            .add_systems(PreUpdate, keep_pace.in_set(Receive))
+            .add_systems(FixedFirst, announce_peers.run_if(running))
+            .add_systems(FixedPostUpdate, (each_tick, mirror.in_set(Mirror)));
+    }
+}
+
+/// The server's work, in order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ServerSystems {
+    /// In `PreUpdate`: a transport calls `connect` and `handle_packet`, with `Time<Real>`'s elapsed
+    /// time. Like `Tick` and `Send`, it runs only while there is a server.
+    Receive,
+    /// In `FixedPostUpdate`: one tick, and its [`WorldMessage`]s.
+    Tick,
+    /// In `FixedPostUpdate`: a transport drains `poll_transmit`.
+    Send,
+    /// In `FixedPostUpdate`: the [`ServerSide`] entities catch up with the tick.
+    Mirror,
+}
+
+/// The [`Server`], to which it dereferences. Removing it despawns its entities.
+#[derive(Resource)]
+pub struct ForeshockServer {
+    server: Server,
+    mirror: Mirror,
+}
+
+deref!(ForeshockServer, server: Server);
+
+impl ForeshockServer {
+    /// Wraps a server.
+    pub fn new(server: Server) -> Self {
+        let mirror = Mirror::default();
+        Self { server, mirror }
+    }
+
+    /// A unit's entity, from the end of its first tick.
+    pub fn unit_entity(&self, unit: UnitId) -> Option<Entity> {
+        self.mirror.units.get(&unit).copied()
+    }
+
+    /// An object's entity.
+    pub fn object_entity(&self, object: ObjectId) -> Option<Entity> {
+        self.mirror.objects.get(&object).copied()
+    }
+
+    /// [`Server::change_scene`], which also gives the new world's units entities of their own.
+    pub fn change_scene(&mut self, world: foreshock::World) -> foreshock::World {
+        self.mirror = Mirror::default();
+        self.server.change_scene(world)
+    }
+}
+
+/// A peer joined or left. Written just before `FixedUpdate`.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PeerMessage(pub ServerEvent);
+
+/// A hit, cue, death or the like, as the server had it.
+#[derive(Message, Clone, Debug, PartialEq)]
+pub struct WorldMessage(pub Event);
+
+/// Put it on a [`ServerSide`] unit to move that unit by its `Transform`, as a navigation or physics
+/// plugin would. A teleport or respawn still moves the `Transform`.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct Posed;
+
+fn keep_pace(server: Res<ForeshockServer>, mut time: ResMut<Time<Fixed>>) {
+    time.set_timestep(Duration::from_secs(1) / server.world().settings().tick_rate);
+}
+
+fn announce_peers(mut server: ResMut<ForeshockServer>, mut messages: MessageWriter<PeerMessage>) {
+    messages.write_batch(std::iter::from_fn(|| server.poll_event()).map(PeerMessage));
+}
+
+fn pose_units(
+    mut server: ResMut<ForeshockServer>,
+    posed: Query<(Entity, &Unit, &Transform), With<Posed>>,
+    mut posed_before: Local<Vec<(Entity, UnitId)>>,
+) {
+    let mut command = |entity, unit, command| {
+        // An entity may outlast its unit or its scene, until the next `Mirror`.
+        if server.unit_entity(unit) == Some(entity)
+            && let Err(error) = server.world_mut().command(unit, command)
+        {
+            log::warn!("cannot pose {entity}: {error}");
+        }
+    };
+    // Not `RemovedComponents`, which forgets when two frames pass without a tick.
+    for (entity, unit) in posed_before.drain(..).filter(|it| !posed.contains(it.0)) {
+        command(entity, unit, Command::Unpose);
+    }
+    for (entity, unit, transform) in &posed {
+        let forward = transform.rotation * bevy_math::Vec3::NEG_Z;
+        let pose = Command::Pose {
+            position: to_foreshock(transform.translation),
+            facing_degrees: bevy_math::ops::atan2(forward.z, forward.x).to_degrees(),
+        };
+        command(entity, unit.id, pose);
+        posed_before.push((entity, unit.id));
+    }
+}
+
+fn tick<H: HooksParam>(
+    mut server: ResMut<ForeshockServer>,
+    time: Res<Time<Real>>,
+    hooks: StaticSystemParam<H>,
+    mut messages: MessageWriter<WorldMessage>,
+) {
+    server.tick(time.elapsed(), &mut hooks.into_inner());
+    messages.write_batch(server.world().events().iter().cloned().map(WorldMessage));
+}
+
+/// Straight after a tick, when no command with ids of the old content is waiting.
+fn reload(
+    mut server: ResMut<ForeshockServer>,
+    loaded: Option<Res<LoadedRules>>,
+    mut offered: Local<Option<Arc<Rules>>>,
+    mut errors: MessageWriter<PackError>,
+) {
+    let Some(LoadedRules(rules)) = loaded.as_deref() else {
+        return;
+    };
+    let is_offered = offered
+        .replace(rules.clone())
+        .is_some_and(|it| Arc::ptr_eq(&it, rules));
+    if is_offered || Arc::ptr_eq(server.world().rules(), rules) {
+        return;
+    }
+    match server.reload(rules.clone()) {
+        Ok(()) => log::info!("the match goes on under the new content"),
+        Err(error) => PackError::Refused(error).report(&mut errors),
+    }
+}
+
+fn mirror(server: Option<ResMut<ForeshockServer>>, mut entities: Reflections<ServerSide>) {
+    let Some(mut server) = server else {
+        return entities.sweep(&Mirror::default());
+    };
+    let ForeshockServer { server, mirror } = &mut *server;
+    entities.update(mirror, server.world().view(), None);
+    entities.sweep(mirror);
+}

@@ -1,0 +1,9 @@
+//! Whole matches in headless apps, on a clock that the test turns.
+
+mod entities;
+mod hooks;
+mod packs;
+mod queries;
+mod rig;
+#[cfg(feature = "udp")]
+mod udp;
