@@ -264,12 +264,28 @@ fn compare(
         Some(difference) => {
             writeln!(
                 out,
-                "{HEADING}Under the changed rules{HEADING:#}, the {difference}"
+                "{HEADING}Under the changed rules{HEADING:#}: {difference}"
             )?;
             totals.write(out)?;
         }
     }
+    if let Some(difference) = replayer
+        .difference()
+        .and_then(|_| own_difference(&args.file))
+    {
+        warn(&format!(
+            "not all of this comes from the change: under its own rules too, the replay has a {difference}"
+        ));
+    }
     Ok(())
+}
+
+/// What the recorded rules give. A pipe cannot be read twice, and goes unchecked.
+fn own_difference(path: &Path) -> Option<Difference> {
+    let file = path.is_file().then(|| File::open(path))?.ok()?;
+    let mut replayer = Replayer::new(Reader::new(file).ok()?).ok()?;
+    while replayer.difference().is_none() && replayer.step(&mut ()).ok()? {}
+    replayer.difference().cloned()
 }
 
 fn explain(
