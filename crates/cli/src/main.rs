@@ -6,6 +6,7 @@ mod check;
 mod failure;
 mod new;
 mod overrides;
+mod play;
 mod progress;
 mod recording;
 mod replay;
@@ -37,6 +38,8 @@ struct Cli {
 enum Command {
     /// Run a networked match in memory and report how prediction fared
     Sim(sim::Args),
+    /// Play a match in the browser, under as much lag as you like
+    Play(play::Args),
     /// Run scenarios and check their expectations
     Test(test::Args),
     /// Report every problem in a pack or scenario, and what will not be predicted
@@ -58,6 +61,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Sim(args) => sim::run(&args),
+        Command::Play(args) => play::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Check(args) => check::run(&args),
         Command::New(args) => new::run(&args),

@@ -4,7 +4,7 @@ use foreshock_lab::Loader;
 
 use crate::starter;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Overrides")]
 pub struct Overrides {
     /// Every player's round trip, such as 150ms

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foreshock::{
-    Client, ClientEvent, ClientSettings, PeerId, Rules, Server, ServerEvent, ServerSettings, UnitId,
+    Client, ClientEvent, ClientSettings, PeerId, Rules, Server, ServerEvent, ServerSettings,
+    UnitId, View,
 };
 use rustc_hash::FxHashMap;
 
@@ -167,6 +168,12 @@ impl Match {
     /// The players, to change their links or take their controls.
     pub fn players_mut(&mut self) -> &mut [Player] {
         &mut self.players
+    }
+
+    /// What a player's screen shows at this moment, between ticks too.
+    pub fn view_of(&self, player: usize) -> Option<View<'_>> {
+        let player = &self.players[player];
+        player.client.view_at(player.clock.read(self.now))
     }
 
     /// The results so far. Expectations and what is unsettled are judged only by `finish`.

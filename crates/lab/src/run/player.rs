@@ -40,7 +40,7 @@ pub struct Player {
     pub(super) tally: Tally,
     pub(super) window: Window,
     cues: BTreeMap<String, u64>,
-    clock: Clock,
+    pub(super) clock: Clock,
     /// When the client last ran.
     now: Duration,
     /// The client's latest tick, and when it ran.

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Lints and type-checks the page of `foreshock play`, and drives it in headless Chromium.
+set -euo pipefail
+
+if [ -z "${CHROMIUM:-}" ] && ! command -v chromium >/dev/null; then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null
+fi
+[ -n "${FORESHOCK:-}" ] || cargo build --quiet --package foreshock-cli
+
+cd crates/cli
+npm ci --no-audit --no-fund --loglevel error
+npx prettier --check --log-level warn page tests/page eslint.config.js
+npx eslint --max-warnings 0 page tests/page
+npx tsc
+node --test --test-reporter spec tests/page/arena.test.js

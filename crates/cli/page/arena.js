@@ -1,0 +1,43 @@
+// Paints one picture of the arena, back to front.
+
+import { paintFloor, paintWalls } from "./ground.js";
+import { paintMinimap } from "./minimap.js";
+import { Objects, isZone } from "./objects.js";
+import { paintAim, paintBody, paintGhost, paintMark, paintPlate } from "./units.js";
+
+/** @import { Flashes } from "./flashes.js" */
+/** @import { Easel } from "./paint.js" */
+/** @import { Frame, Point, Scene } from "./protocol.js" */
+
+const objects = new Objects();
+
+/**
+ * @param {Easel} easel
+ * @param {Scene} scene
+ * @param {Frame} frame
+ * @param {{flashes: Flashes, ghosts: boolean, cursor: ?Point}} extras
+ */
+export function paintArena(easel, scene, frame, { flashes, ghosts, cursor }) {
+  const { camera, me } = easel;
+  const things = frame.objects.filter((thing) => camera.sees(thing.at, thing.radius + 5));
+  const units = frame.units
+    .filter((unit) => camera.sees(unit.at, unit.radius + 3))
+    .sort((a, b) => Number(a.alive) - Number(b.alive) || Number(a === me) - Number(b === me));
+  objects.follow(frame.objects);
+
+  paintFloor(easel, scene);
+  for (const thing of things) if (isZone(thing)) objects.paint(easel, thing);
+  paintWalls(easel, scene);
+  if (cursor) paintAim(easel, cursor);
+  flashes.paint(easel);
+  if (ghosts) for (const unit of units) paintGhost(easel, unit);
+  for (const unit of units) paintBody(easel, unit);
+  for (const { kind, target, left, refusal } of frame.own?.slots ?? []) {
+    const unit = left === 0 && !refusal && easel.units.get(target);
+    if (unit) paintMark(easel, unit, easel.looks.of("ability", kind).colour);
+  }
+  for (const thing of things) if (!isZone(thing)) objects.paint(easel, thing);
+
+  for (const unit of units) paintPlate(easel, unit);
+  paintMinimap(easel, scene);
+}

@@ -1,0 +1,93 @@
+// How content looks: what its `meta` says, and a default for whatever that leaves out.
+
+import { spoken } from "./dom.js";
+
+/** @import { Hit, Scene, Table } from "./protocol.js" */
+/** @typedef {{name: string, text: string, colour: string, icon: string}} Look */
+
+export const HEALING = "#62dd9b";
+export const OWN = "#ffffff";
+const UNTYPED = "#f2efe6";
+const ALLY = "#4db2ff";
+const ENEMY = "#ff5d66";
+const TEAMS = ["#c792ff", ALLY, ENEMY, "#ffd166", "#5fe0c0", "#ff9de1"];
+const PALETTE = ["#ff9d5c", "#ffd166", "#b5e36a", "#5fe0c0", "#7cc4ff", "#a99bff", "#ff9de1"];
+
+const probe = /** @type {CanvasRenderingContext2D} */ (
+  document.createElement("canvas").getContext("2d")
+);
+
+/**
+ * A CSS colour as #rrggbb, or for anything else a colour picked by the name.
+ * @param {?string | undefined} colour
+ * @param {string} name
+ */
+function colourOf(colour, name) {
+  const hash = [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 9973, 0);
+  const fallback = PALETTE[hash % PALETTE.length];
+  probe.fillStyle = fallback;
+  probe.fillStyle = colour ?? fallback;
+  return probe.fillStyle.startsWith("#") ? probe.fillStyle : fallback;
+}
+
+/**
+ * @param {string} colour As #rrggbb.
+ * @param {number} opacity
+ */
+export function faded(colour, opacity) {
+  return (
+    colour +
+    Math.round(opacity * 255)
+      .toString(16)
+      .padStart(2, "0")
+  );
+}
+
+export class Looks {
+  /** @type {Map<string, Look>} */
+  #known = new Map();
+  #meta;
+
+  /**
+   * The player's team, which decides who is drawn as a friend. A recording has none.
+   * @type {?number}
+   */
+  side = null;
+
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.#meta = scene.meta;
+  }
+
+  /**
+   * @param {Table} table
+   * @param {string} kind
+   * @returns {Look}
+   */
+  of(table, kind) {
+    const key = `${table}.${kind}`;
+    const known = this.#known.get(key);
+    if (known) return known;
+    const meta = Object.hasOwn(this.#meta[table], kind) ? this.#meta[table][kind] : null;
+    const look = {
+      name: meta?.name ?? spoken(kind),
+      text: meta?.text ?? "",
+      colour: colourOf(meta?.colour ?? (key === "resource.health" ? HEALING : null), kind),
+      icon: meta?.icon?.toLowerCase() ?? "",
+    };
+    this.#known.set(key, look);
+    return look;
+  }
+
+  /** @param {Hit} hit */
+  hit({ heal, damage }) {
+    if (heal) return HEALING;
+    return damage === null ? UNTYPED : this.of("damage", damage).colour;
+  }
+
+  /** @param {number} team */
+  team(team) {
+    if (this.side === null) return TEAMS[team % TEAMS.length];
+    return team === this.side ? ALLY : ENEMY;
+  }
+}

@@ -1,0 +1,160 @@
+// Joins the parts. For each picture the page sends its controls and is sent the world as of that
+// moment, so it runs at the display's rate and holds no game state of its own.
+
+import { paintArena } from "./arena.js";
+import { Camera, penFor } from "./camera.js";
+import { listClasses, offerClasses, withdrawClasses } from "./classes.js";
+import { Controls } from "./controls.js";
+import { byId, inputById } from "./dom.js";
+import { Flashes } from "./flashes.js";
+import { explainPress, showHud } from "./hud.js";
+import { Looks } from "./looks.js";
+import { Score, fate, showBanner, showProblem, toast } from "./notices.js";
+import { Numbers } from "./numbers.js";
+import { Panel } from "./panel.js";
+import { Transport } from "./playback.js";
+import { connect } from "./protocol.js";
+
+/** @import { Easel } from "./paint.js" */
+/** @import { Frame, Message, Point, Scene } from "./protocol.js" */
+
+/** Frames asked for and not yet received. More would only queue up behind a busy process. */
+const AWAITED_MAX = 2;
+
+/** @type {?{scene: Scene, looks: Looks}} */
+let setting = null;
+/** @type {?Frame} */
+let frame = null;
+let awaited = 0;
+let drawnAt = 0;
+/** Why the page has stopped. */
+let farewell = "";
+
+const send = connect(receive, () =>
+  stop("Foreshock has stopped. Start it again and reload this page."),
+);
+const canvas = /** @type {HTMLCanvasElement} */ (byId("arena"));
+const camera = new Camera(byId("stage"));
+const [flashes, numbers, score] = [new Flashes(), new Numbers(), new Score()];
+const [panel, transport] = [new Panel(send), new Transport(send)];
+const controls = new Controls(camera, useSlot, {
+  KeyC: () => offerClasses(send),
+  KeyG: () => inputById("ghosts").click(),
+  KeyP: () => inputById("predict").click(),
+  KeyJ: () => transport.skip(-5),
+  KeyL: () => transport.skip(5),
+  Space: () => transport.toggle(),
+});
+byId("class").addEventListener("click", () => offerClasses(send));
+requestAnimationFrame(animate);
+
+/** @param {string} reason */
+function stop(reason) {
+  farewell ||= reason;
+  withdrawClasses();
+  showBanner(farewell);
+}
+
+/**
+ * @param {number} slot
+ * @param {boolean} down
+ */
+function useSlot(slot, down) {
+  if (down && setting) explainPress(setting.looks, frame?.own?.slots[slot]);
+  steer();
+  send({ type: down ? "press" : "release", slot });
+}
+
+function steer() {
+  /** @type {?Point} */
+  const cursor = controls.cursor && camera.toWorld(controls.cursor);
+  send({ type: "steer", movement: controls.movement, cursor });
+}
+
+/** @param {Message} message */
+function receive(message) {
+  switch (message.type) {
+    case "scene":
+      return setScene(message);
+    case "frame":
+      return setFrame(message);
+    case "notice":
+      return toast(message.text);
+    case "problem":
+      return showProblem(message.problem);
+    case "replaced":
+      return stop("The arena is open in another tab. Reload this one to take it back.");
+  }
+}
+
+/** @param {Scene} scene */
+function setScene(scene) {
+  const [looks, first] = [new Looks(scene), !setting];
+  looks.side = setting?.looks.side ?? null;
+  setting = { scene, looks };
+  panel.describe(scene, looks);
+  listClasses(scene, looks, send);
+  if (first && scene.classes.length > 1) offerClasses(send);
+}
+
+/** @param {Frame} next */
+function setFrame(next) {
+  awaited -= 1;
+  // While a client joins it has no view, and the last one stays up.
+  frame = next.status && frame ? { ...next, units: frame.units, own: frame.own } : next;
+  if (!setting) return showBanner(next.status ?? "");
+  const sight = sightOf(frame, setting.looks);
+  if (sight.me) setting.looks.side = sight.me.team;
+  flashes.hear(next.news, sight);
+  for (const news of next.news) {
+    numbers.hear(news, sight);
+    score.hear(news, sight);
+    transport.hear(news);
+  }
+}
+
+/**
+ * @param {Frame} shown
+ * @param {Looks} looks
+ * @returns {Omit<Easel, "pen">}
+ */
+function sightOf(shown, looks) {
+  /** @type {Easel["units"]} */
+  const units = new Map(shown.units.map((unit) => [unit.id, unit]));
+  return { camera, looks, units, me: units.get(shown.own?.id ?? null), time: shown.time };
+}
+
+/** @param {number} now In milliseconds. */
+function animate(now) {
+  if (farewell) return;
+  requestAnimationFrame(animate);
+  steer();
+  if (awaited < AWAITED_MAX && send({ type: "frame" })) awaited += 1;
+  if (setting && frame)
+    draw(setting.scene, setting.looks, frame, Math.min(0.1, (now - drawnAt) / 1000));
+  drawnAt = now;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Looks} looks
+ * @param {Frame} shown
+ * @param {number} elapsed
+ */
+function draw(scene, looks, shown, elapsed) {
+  const easel = { ...sightOf(shown, looks), pen: penFor(canvas, camera.width, camera.height) };
+  const [{ me }, choosable] = [easel, scene.classes.length > 0];
+  camera.update(scene, me, controls, elapsed);
+  paintArena(easel, scene, shown, {
+    flashes,
+    ghosts: inputById("ghosts").checked,
+    cursor: controls.cursor,
+  });
+  numbers.place(easel);
+  byId("hud").hidden = !me;
+  if (me && shown.own) showHud(looks, me, shown.own, controls, choosable);
+  showBanner(shown.status ?? fate(me, choosable));
+  score.show(shown, easel);
+  panel.show(shown);
+  transport.show(shown);
+}

@@ -1,0 +1,90 @@
+// What the page announces: the score, deaths, reloads and problems in the content.
+
+import { byId, clock, make, refill, tinted, write } from "./dom.js";
+import { glyph } from "./glyphs.js";
+
+/** @import { Easel } from "./paint.js" */
+/** @import { Frame, News, Problem, Unit } from "./protocol.js" */
+
+const KILLS_MAX = 5;
+let toastTimer = 0;
+
+/** @param {string} text */
+export function toast(text) {
+  const element = Object.assign(byId("toast"), { textContent: text, hidden: false });
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (element.hidden = true), 4000);
+}
+
+/** @param {?Problem} problem Null once it is mended. */
+export function showProblem(problem) {
+  byId("problems").hidden = !problem;
+  write(byId("problem"), problem?.heading ?? "");
+  write(byId("diagnostics"), problem?.details ?? "");
+  if (problem) byId("toast").hidden = true;
+}
+
+/** @param {string} text Empty for none. */
+export function showBanner(text) {
+  write(byId("banner"), text);
+}
+
+/**
+ * @param {Unit | undefined} me
+ * @param {boolean} choosable Whether choosing a class brings the player back.
+ */
+export function fate(me, choosable) {
+  if (!me || me.alive) return "";
+  if (me.respawn !== null) return `You are down. Back in ${Math.ceil(me.respawn)}…`;
+  return choosable ? "You are down. Press C to come back." : "You are down.";
+}
+
+/** Lists the deaths that the player has heard of, and counts them for each side. */
+export class Score {
+  #losses = { ours: 0, theirs: 0 };
+
+  /**
+   * @param {News} news
+   * @param {Omit<Easel, "pen">} sight
+   */
+  hear(news, { units, looks, me }) {
+    if (
+      news.type === "reported" &&
+      news.hit.target === me?.id &&
+      !news.hit.heal &&
+      news.hit.amount > 0
+    ) {
+      byId("hurt").animate({ opacity: [Math.min(1, 0.3 + news.hit.amount / 40), 0] }, 350);
+    }
+    if (news.type === "cleared") byId("kills").replaceChildren();
+    if (news.type !== "died") return;
+    const [unit, killer] = [units.get(news.unit), units.get(news.killer)];
+    if (!unit) return;
+    this.#losses[unit.team === looks.side ? "ours" : "theirs"] += 1;
+    const name = (/** @type {Unit} */ who) =>
+      tinted(
+        make("span", "", who === me ? "You" : (who.name ?? looks.of("unit", who.kind).name)),
+        looks.team(who.team),
+      );
+    const list = byId("kills");
+    const entry = list.appendChild(
+      make("li", "", killer ? name(killer) : "", glyph("skull"), name(unit)),
+    );
+    setTimeout(() => entry.remove(), 6000);
+    if (list.childElementCount > KILLS_MAX) list.firstElementChild?.remove();
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {Easel} easel
+   */
+  show({ time, playback }, { looks }) {
+    const { side } = looks;
+    const { ours, theirs } = this.#losses;
+    const points = (/** @type {number} */ count, /** @type {number} */ team) =>
+      tinted(make("b", "", String(count)), looks.team(team));
+    refill(byId("score"), [ours, theirs, clock(time), side], () =>
+      playback || side === null ? [] : [points(theirs, side), clock(time), points(ours, side + 1)],
+    );
+  }
+}

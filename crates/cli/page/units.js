@@ -1,0 +1,185 @@
+// Paints units: their bodies, their ghosts and the plates over their heads.
+
+import { FONT, drawGlyph } from "./glyphs.js";
+import { OWN, faded } from "./looks.js";
+import { TURN, angle, at, box, disc, glow, line, ring } from "./paint.js";
+
+/** @import { Easel } from "./paint.js" */
+/** @import { Point, Unit } from "./protocol.js" */
+
+const PLATE = 50;
+const BADGE = 17;
+const BADGES_MAX = 5;
+
+/**
+ * @param {Easel} easel
+ * @param {Unit} unit
+ */
+function radiusOf({ camera }, unit) {
+  return Math.max(3, unit.radius * camera.scale);
+}
+
+/**
+ * A dashed outline where the server has the unit, tied to where this client draws it.
+ * @param {Easel} easel
+ * @param {Unit} unit
+ */
+export function paintGhost(easel, unit) {
+  const { pen, camera, looks, me } = easel;
+  const { ghost } = unit;
+  if (!ghost || !unit.alive) return;
+  const colour = unit === me ? OWN : looks.team(unit.team);
+  line(pen, [camera.toScreen(unit.at), camera.toScreen(ghost)], faded(colour, 0.25), 1);
+  at(easel, ghost, () => {
+    disc(pen, radiusOf(easel, unit), faded(colour, 0.08));
+    pen.setLineDash([3, 5]);
+    ring(pen, radiusOf(easel, unit), faded(colour, 0.65), 1.5);
+  });
+}
+
+/**
+ * @param {Easel} easel
+ * @param {Unit} unit
+ */
+export function paintBody(easel, unit) {
+  const { pen, looks, me } = easel;
+  const [radius, look, team] = [
+    radiusOf(easel, unit),
+    looks.of("unit", unit.kind),
+    looks.team(unit.team),
+  ];
+  at(easel, unit.at, () => {
+    if (!unit.alive) {
+      ring(pen, radius, faded(team, 0.3), 1.5);
+      drawGlyph(pen, { icon: "skull", name: "" }, radius * 1.2, faded(team, 0.5));
+      return;
+    }
+    pen.globalAlpha = unit.hidden ? 0.4 : 1;
+    glow(pen, radius * 2.2, unit === me ? OWN : team, 0.35);
+    paintPointer(pen, radius, angle(unit.facing), unit === me ? OWN : team);
+    disc(pen, radius, "#0c1019");
+    disc(pen, radius, faded(team, 0.22));
+    ring(pen, radius - 1, unit === me ? OWN : team, Math.min(3, radius / 4));
+    if (radius > 6) drawGlyph(pen, look, radius * 1.2, look.colour);
+    if (unit.shield > 0) ring(pen, radius + 5, "#d8ecffb0", 2.5);
+  });
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {number} radius
+ * @param {number} facing
+ * @param {string} colour
+ */
+function paintPointer(pen, radius, facing, colour) {
+  pen.beginPath();
+  pen.arc(0, 0, radius, facing - 0.5, facing + 0.5);
+  pen.lineTo(Math.cos(facing) * radius * 1.55, Math.sin(facing) * radius * 1.55);
+  pen.fillStyle = colour;
+  pen.fill();
+}
+
+/**
+ * Health and effects above a unit, and its cast bar below.
+ * @param {Easel} easel
+ * @param {Unit} unit
+ */
+export function paintPlate(easel, unit) {
+  const radius = radiusOf(easel, unit);
+  if (!unit.alive || radius < 6) return;
+  at(easel, unit.at, () => {
+    paintHealth(easel, unit, -radius - 17);
+    paintCast(easel, unit, radius + 10);
+    paintName(easel, unit, radius + (unit.cast ? 24 : 13));
+    paintBadges(easel, unit, -radius - 29);
+  });
+}
+
+/**
+ * @param {Easel} easel
+ * @param {Unit} unit
+ * @param {number} top
+ */
+function paintHealth({ pen, looks, me }, unit, top) {
+  const whole = Math.max(unit.maxHealth, unit.health + unit.shield, 1);
+  const [health, shield] = [unit.health, unit.shield].map((part) => (PLATE * part) / whole);
+  box(pen, [-PLATE / 2 - 1.5, top - 1.5, PLATE + 3, 9], "#05070ce0", 3);
+  box(pen, [-PLATE / 2, top, health, 6], unit === me ? "#62dd9b" : looks.team(unit.team));
+  if (shield > 0) box(pen, [health - PLATE / 2, top, shield, 6], "#eaf4ff");
+}
+
+/**
+ * @param {Easel} easel
+ * @param {Unit} unit
+ * @param {number} top
+ */
+function paintCast({ pen, looks, me }, { id, cast }, top) {
+  if (!cast) return;
+  const look = looks.of("ability", cast.kind);
+  const filled = cast.channelling ? 1 - cast.progress : cast.progress;
+  box(pen, [-PLATE / 2 - 1.5, top - 1.5, PLATE + 3, 7], "#05070ce0", 3);
+  box(pen, [-PLATE / 2, top, PLATE * filled, 4], look.colour);
+  if (id !== me?.id) return;
+  pen.font = `600 11px ${FONT}`;
+  pen.fillText(look.name, 0, top + 14, 140);
+}
+
+/**
+ * @param {Easel} easel
+ * @param {Unit} unit
+ * @param {number} middle
+ */
+function paintName({ pen }, { name }, middle) {
+  pen.font = `11px ${FONT}`;
+  pen.fillStyle = "#b9c2d4";
+  pen.fillText(name ?? "", 0, middle, 140);
+}
+
+/**
+ * @param {Easel} easel
+ * @param {Unit} unit
+ * @param {number} middle
+ */
+function paintBadges({ pen, looks }, unit, middle) {
+  const effects = unit.effects.slice(-BADGES_MAX);
+  pen.translate((-(effects.length - 1) * (BADGE + 2)) / 2, middle);
+  for (const { kind, stacks } of effects) {
+    const look = looks.of("effect", kind);
+    box(pen, [-BADGE / 2, -BADGE / 2, BADGE, BADGE], "#05070ce0", 4);
+    drawGlyph(pen, look, BADGE - 4, look.colour);
+    if (stacks > 1) {
+      box(pen, [2, -13, 10, 11], "#05070c", 4);
+      pen.font = `700 10px ${FONT}`;
+      pen.fillStyle = "#fff";
+      pen.fillText(String(stacks), 7, -7);
+    }
+    pen.translate(BADGE + 2, 0);
+  }
+}
+
+/**
+ * Brackets around the unit that an ability would be cast on.
+ * @param {Easel} easel
+ * @param {Unit} unit
+ * @param {string} colour
+ */
+export function paintMark(easel, unit, colour) {
+  at(easel, unit.at, () => {
+    for (let corner = TURN / 8; corner < TURN; corner += TURN / 4) {
+      ring(easel.pen, radiusOf(easel, unit) + 9, colour, 2, corner - 0.3, corner + 0.3);
+    }
+  });
+}
+
+/**
+ * A dotted line from the player's unit to the cursor.
+ * @param {Easel} easel
+ * @param {Point} cursor In pixels.
+ */
+export function paintAim({ pen, camera, me }, cursor) {
+  if (!me?.alive) return;
+  pen.save();
+  pen.setLineDash([1, 9]);
+  line(pen, [camera.toScreen(me.at), cursor], "#ffffff45", 2);
+  pen.restore();
+}

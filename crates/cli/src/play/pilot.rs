@@ -1,0 +1,163 @@
+//! Turns keys and a cursor on the floor into the engine's controls.
+
+use foreshock::{
+    AbilityId, AbilityView, Aim, Client, Controls, Input, Refusal, StatId, UnitId, UnitView, Vec3,
+    View,
+};
+
+use super::message::{Order, Point, flat};
+
+/// A point is kept this many ticks of walking inside its range, because the unit may step away
+/// from it before the cast is judged.
+const SLACK_TICKS: f32 = 2.0;
+/// How many of the units nearest the cursor are tried as a target.
+const CANDIDATES: usize = 16;
+
+#[derive(Default)]
+pub struct Pilot {
+    movement: Point,
+    cursor: Option<Point>,
+    /// The slots that are down, with what each held when it was pressed.
+    down: Vec<(usize, AbilityId)>,
+    latest: Option<AbilityId>,
+}
+
+impl Pilot {
+    /// Carries out an order that steers or works a button, and ignores the rest.
+    pub fn obey(&mut self, order: &Order, client: &Client, controls: &mut Controls) {
+        let view = client.view();
+        let me = view.zip(client.unit()).and_then(|(view, id)| view.unit(id));
+        match *order {
+            Order::Steer { movement, cursor } => (self.movement, self.cursor) = (movement, cursor),
+            Order::Press { slot } => {
+                self.release(slot, controls);
+                if let Some(ability) = me.and_then(|me| me.abilities().nth(slot)) {
+                    controls.press(ability);
+                    self.down.push((slot, ability));
+                    self.latest = Some(ability);
+                }
+            }
+            Order::Release { slot } => self.release(slot, controls),
+            _ => return,
+        }
+        controls.movement = self.movement;
+        if let Some((view, me)) = view.zip(me) {
+            let input = self.input_for(&view, &me, self.aimed_ability(&me));
+            (controls.aim, controls.target) = (input.aim, input.target);
+        }
+    }
+
+    /// Lets go of everything, as when the page has gone or ability ids have changed.
+    pub fn let_go(&mut self, controls: &mut Controls) {
+        *self = Self::default();
+        controls.movement = self.movement;
+        controls.release_all();
+    }
+
+    fn release(&mut self, slot: usize, controls: &mut Controls) {
+        for (_, ability) in self.down.extract_if(.., |down| down.0 == slot) {
+            controls.release(ability);
+        }
+    }
+
+    /// An input has one aim and one target. They serve a point that is being cast at, which is
+    /// read on completion; then the latest press, unless it is spent and another button is down.
+    fn aimed_ability(&self, me: &UnitView) -> Option<AbilityId> {
+        let is_point = |id: &AbilityId| me.ability(*id).is_some_and(|it| it.aim == Aim::Point);
+        let is_due = |id: &AbilityId| {
+            me.ability(*id)
+                .is_some_and(|it| it.cooldown_left.as_millis() < 250)
+        };
+        let casting = me.cast().map(|cast| cast.ability).filter(is_point);
+        let held = self.down.last().map(|down| down.1);
+        casting.or(self.latest.filter(is_due)).or(held)
+    }
+
+    /// The input that casts `ability` where the player is pointing.
+    pub fn input_for(&self, view: &View, me: &UnitView, ability: Option<AbilityId>) -> Input {
+        let mut input = Input::default();
+        input.movement = self.movement;
+        input.aim = self.cursor.map(|cursor| lift(view, me, cursor));
+        match ability.and_then(|id| Some((id, me.ability(id)?))) {
+            Some((id, ability)) if ability.aim == Aim::Unit => {
+                input.target = pick(view, me, (id, &ability), input);
+            }
+            Some((
+                _,
+                AbilityView {
+                    aim: Aim::Point,
+                    range: Some(range),
+                    ..
+                },
+            )) => {
+                let stride = me.stat(StatId::MOVE_SPEED) as f32 / view.tick_rate() as f32;
+                let reach = (range - SLACK_TICKS * stride.abs()).max(0.0);
+                input.aim = input.aim.map(|aim| within(me.centre(), aim, reach));
+            }
+            _ => {}
+        }
+        input
+    }
+}
+
+/// Gives the cursor a height: that of the centre of a unit under it, or else level with the muzzle.
+fn lift(view: &View, me: &UnitView, cursor: Point) -> Vec3 {
+    let mut others = view
+        .units()
+        .filter(|unit| unit.id() != me.id() && unit.is_alive());
+    let under = others.find(|unit| gap(unit, cursor) <= 0.0);
+    Vec3::new(
+        cursor[0],
+        under.map_or(me.muzzle().y, |unit| unit.centre().y),
+        cursor[1],
+    )
+}
+
+/// The unit nearest the aim that the ability can be cast on, in range or not.
+fn pick(
+    view: &View,
+    me: &UnitView,
+    (id, ability): (AbilityId, &AbilityView),
+    mut input: Input,
+) -> Option<UnitId> {
+    let cursor = flat(input.aim.unwrap_or(me.centre()));
+    let wanted = |unit: &UnitView| match unit.team() == me.team() {
+        true => ability.targets_allies,
+        false => ability.targets_enemies,
+    };
+    let mut units: Vec<UnitView> = view.units().filter(wanted).collect();
+    // A cast that has to wait is refused before its target is looked at, so the living come first.
+    let waits = matches!(
+        me.can_cast(id, &input),
+        Err(Refusal::Busy | Refusal::OnCooldown)
+    );
+    units.retain(|unit| unit.is_alive() || !waits);
+    units.sort_by(|a, b| gap(a, cursor).total_cmp(&gap(b, cursor)));
+    units
+        .iter()
+        .take(CANDIDATES)
+        .map(UnitView::id)
+        .find(|unit| {
+            input.target = Some(*unit);
+            !matches!(
+                me.can_cast(id, &input),
+                Err(Refusal::NoTarget | Refusal::Requirement)
+            )
+        })
+}
+
+/// From the cursor to the edge of a unit, as seen from above.
+fn gap(unit: &UnitView, [x, z]: Point) -> f32 {
+    let at = unit.position();
+    at.distance(Vec3::new(x, at.y, z)) - unit.radius()
+}
+
+/// `point`, drawn in toward `origin` until it is no further than `reach`.
+fn within(origin: Vec3, point: Vec3, reach: f32) -> Vec3 {
+    let distance = origin.distance(point);
+    if distance > reach {
+        origin.lerp(point, reach / distance)
+    } else {
+        point
+    }
+}

@@ -1,0 +1,150 @@
+//! A seat on a server elsewhere, over encrypted UDP.
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use foreshock::{Client, ClientSettings, Controls, content};
+use foreshock_udp::{ClientTransport, ConnectionError, Grant, Token};
+
+use super::cockpit::Cockpit;
+use super::message::{Frame, Order};
+use super::scene::Scene;
+use super::session::{Notes, Source};
+use crate::failure::Failure;
+use crate::{access, token};
+
+/// How long a server that answers may take to give the player a unit.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(clap::Args)]
+#[group(id = "remote", conflicts_with_all = ["path", "record", "Overrides"])]
+#[command(next_help_heading = "Joining a server")]
+pub struct Args {
+    /// Play on the `foreshock serve` at this address
+    #[arg(long, value_name = "HOST:PORT", value_parser = access::address, requires = "pass")]
+    connect: Option<SocketAddr>,
+    /// Make a token with the server's key, which is in this file
+    #[arg(long, value_name = "FILE", group = "pass", requires = "connect")]
+    key: Option<PathBuf>,
+    /// Use the token in this file, from `foreshock token`
+    #[arg(long, value_name = "FILE", group = "pass")]
+    token: Option<PathBuf>,
+}
+
+impl Args {
+    /// The token to connect with, if the flags ask for a server.
+    pub fn token(&self) -> Result<Option<Token>, Failure> {
+        match (self.connect, &self.key, &self.token) {
+            (Some(server), Some(key), _) => {
+                let grant = Grant::new(server, token::random_player());
+                let token = Token::issue(&access::read_key(key)?, &grant);
+                token.map(Some).map_err(Failure::input)
+            }
+            (server, _, Some(path)) => read_token(path, server).map(Some),
+            _ => Ok(None),
+        }
+    }
+}
+
+fn read_token(path: &Path, wanted: Option<SocketAddr>) -> Result<Token, Failure> {
+    let failure = |what: String| Failure::Input(format!("{}: {what}", path.display()));
+    let token = content::read_text(path)?.parse::<Token>();
+    let token = token.map_err(|error| failure(error.to_string()))?;
+    match wanted.filter(|wanted| *wanted != token.server()) {
+        Some(wanted) => Err(failure(format!(
+            "this token is for {}, not {wanted}",
+            token.server()
+        ))),
+        None => Ok(token),
+    }
+}
+
+pub struct Remote {
+    server: SocketAddr,
+    client: Client,
+    transport: ClientTransport,
+    now: Duration,
+    controls: Controls,
+    cockpit: Cockpit,
+    ended: Option<ConnectionError>,
+}
+
+impl Remote {
+    /// Returns once the server has sent its rules and given the player a unit.
+    pub fn join(token: Token) -> Result<Self, Failure> {
+        let server = token.server();
+        let failure = |reason: String| Failure::Input(format!("cannot join {server}: {reason}"));
+        let mut remote = Self {
+            server,
+            client: Client::new(None, ClientSettings::default()),
+            transport: ClientTransport::connect(token)
+                .map_err(|error| failure(error.to_string()))?,
+            now: Duration::ZERO,
+            controls: Controls::default(),
+            cockpit: Cockpit::new(),
+            ended: None,
+        };
+        let started = std::time::Instant::now();
+        while remote.client.view().is_none() {
+            if remote.now > PATIENCE {
+                return Err(failure("it gave this player no unit".to_owned()));
+            }
+            std::thread::sleep(Duration::from_millis(2));
+            remote.now = started.elapsed();
+            remote
+                .exchange()
+                .map_err(|error| failure(error.to_string()))?;
+        }
+        Ok(remote)
+    }
+
+    fn exchange(&mut self) -> Result<(), ConnectionError> {
+        let received = self.transport.receive(self.now, &mut self.client);
+        while self.client.poll_tick(self.now).is_some() {
+            self.client.tick(self.controls.next_input(), &mut ());
+        }
+        self.transport.send(&mut self.client);
+        while let Some(event) = self.client.poll_event() {
+            self.cockpit.feed.hear(self.now, &self.client, &event);
+        }
+        received
+    }
+}
+
+impl Source for Remote {
+    fn advance(&mut self, elapsed: Duration, watched: bool, notes: &mut Notes) {
+        self.now += elapsed;
+        if self.ended.is_none()
+            && let Err(error) = self.exchange()
+        {
+            notes.tell(format!("Disconnected: {error}"));
+            self.ended = Some(error);
+            self.cockpit.feed.clear();
+        }
+        if !watched {
+            self.cockpit.pilot.let_go(&mut self.controls);
+            self.cockpit.feed.drop_news();
+        }
+    }
+
+    fn obey(&mut self, order: &Order, _: &mut Notes) {
+        self.cockpit
+            .obey(order, &mut self.client, &mut self.controls);
+    }
+
+    fn scene(&mut self, again: bool) -> Option<Scene> {
+        let view = self.client.view()?;
+        let due = self.cockpit.restage(again, &mut self.controls);
+        due.then(|| Scene::new(&format!("on {}", self.server), &view))
+    }
+
+    fn frame(&mut self) -> Frame {
+        let view = self.client.view_at(self.now);
+        let mut frame = self.cockpit.frame(self.now, &self.client, view, None);
+        if let Some(error) = self.ended {
+            frame.status = Some(format!("Disconnected: {error}"));
+        }
+        frame
+    }
+}

@@ -1,0 +1,239 @@
+//! A recording, played again under the page's pause, seek and speed.
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anstream::eprintln;
+use foreshock::Rules;
+use foreshock::record::{EntryKind, ReadError, Reader, Replayer};
+
+use super::feed::{Feed, News};
+use super::message::{Frame, Order, Playback, Problem};
+use super::picture::Picture;
+use super::scene::Scene;
+use super::session::{Notes, Source};
+use crate::failure::Failure;
+use crate::style::NOTABLE;
+
+/// The most real time that one step plays. On a machine that cannot keep up, the replay slows.
+const STEP_MAX: Duration = Duration::from_millis(100);
+const SPEED_MAX: f64 = 16.0;
+
+/// Maps the recording's time to its ticks. Warm-ups take no time.
+#[derive(Default)]
+struct Reel {
+    stretches: Vec<Stretch>,
+    /// In seconds.
+    length: f64,
+    /// What to say of a file that is not whole.
+    flaw: Option<String>,
+}
+
+/// The ticks of one scene, from its time 0.
+struct Stretch {
+    scene: u64,
+    /// When it begins, and the replayer's position then.
+    time: f64,
+    first: u64,
+    last: u64,
+    rate: f64,
+}
+
+impl Reel {
+    fn scan(mut reader: Reader<File>) -> Result<Self, ReadError> {
+        let mut reel = Self::default();
+        for position in 1.. {
+            let tick = match reader.next_tick() {
+                Ok(Some(tick)) => tick,
+                Ok(None) => break,
+                Err(error) if reel.stretches.is_empty() => return Err(error),
+                Err(error) => {
+                    reel.flaw = Some(format!("Only the start can be shown: {error}."));
+                    break;
+                }
+            };
+            match reel
+                .stretches
+                .last_mut()
+                .filter(|it| it.scene == tick.scene)
+            {
+                Some(stretch) => {
+                    stretch.last = position;
+                    reel.length = stretch.time + (position - stretch.first) as f64 / stretch.rate;
+                }
+                None if tick.seconds >= 0.0 => reel.stretches.push(Stretch {
+                    scene: tick.scene,
+                    time: reel.length,
+                    first: position,
+                    last: position,
+                    rate: tick.rate.into(),
+                }),
+                None => {}
+            }
+        }
+        if reader.is_cut() {
+            reel.flaw
+                .get_or_insert_with(|| "This recording is cut short.".to_owned());
+        }
+        (!reel.stretches.is_empty())
+            .then_some(reel)
+            .ok_or(ReadError::Empty)
+    }
+
+    /// The position whose tick is under way at a time, and how much of that tick has passed.
+    fn locate(&self, time: f64) -> (u64, f32) {
+        let begun = self.stretches.partition_point(|it| it.time <= time);
+        let stretch = &self.stretches[begun.saturating_sub(1)];
+        let ticks = (time - stretch.time) * stretch.rate;
+        let position = (stretch.first + ticks.ceil() as u64).min(stretch.last);
+        (position, (1.0 - (ticks.ceil() - ticks)) as f32)
+    }
+}
+
+pub struct Replay {
+    title: String,
+    reel: Reel,
+    replayer: Replayer<File>,
+    /// The world before its latest tick, to draw the moments in between.
+    before: Picture,
+    /// The scene's number and rules, as the page has them.
+    staged: Option<(u64, Arc<Rules>)>,
+    feed: Feed,
+    time: f64,
+    speed: f64,
+    paused: bool,
+}
+
+impl Replay {
+    /// `None` for a file that is no recording, and so may be a scenario.
+    pub fn open(path: &Path) -> Result<Option<Self>, Failure> {
+        let is_toml = path
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+        if is_toml || !path.is_file() {
+            return Ok(None);
+        }
+        match Self::read(path) {
+            Ok(replay) => Ok(Some(replay)),
+            Err(ReadError::NotARecording) => Ok(None),
+            Err(error) => Err(Failure::Input(format!("{}: {error}", path.display()))),
+        }
+    }
+
+    fn read(path: &Path) -> Result<Self, ReadError> {
+        let reader = || Reader::new(File::open(path)?);
+        let mut replay = Self {
+            title: path.display().to_string(),
+            reel: Reel::scan(reader()?)?,
+            replayer: Replayer::new(reader()?)?,
+            before: Picture::default(),
+            staged: None,
+            feed: Feed::default(),
+            time: 0.0,
+            speed: 1.0,
+            paused: false,
+        };
+        if let Some(flaw) = &replay.reel.flaw {
+            eprintln!("{NOTABLE}warning{NOTABLE:#}: {flaw}");
+        }
+        replay.jump(0.0)?;
+        Ok(replay)
+    }
+
+    fn jump(&mut self, time: f64) -> Result<(), ReadError> {
+        self.time = time.clamp(0.0, self.reel.length);
+        self.feed.drop_news();
+        self.replayer
+            .seek(self.reel.locate(self.time).0 - 1, &mut ())?;
+        self.catch_up()
+    }
+
+    /// Plays the ticks up to the present time.
+    fn catch_up(&mut self) -> Result<(), ReadError> {
+        for _ in self.replayer.position()..self.reel.locate(self.time).0 {
+            self.before = Picture::new(&self.replayer.world().view(), None);
+            self.replayer.step(&mut ())?;
+            self.feed.witness(self.replayer.world());
+            let tick = self.replayer.recorded();
+            for entry in tick.events().iter().filter(|it| it.kind != EntryKind::Cast) {
+                let text = format!("{:.2} s: {entry}", tick.seconds);
+                self.feed.push(News::Logged { text });
+            }
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, played: Result<(), ReadError>, notes: &mut Notes) {
+        if let Err(error) = played {
+            notes.tell(format!("Stopped: {error}"));
+            self.paused = true;
+        }
+        if let Some(difference) = self.replayer.difference() {
+            let text = format!(
+                "It departs from the recording at {:.2} s. `foreshock replay` says how, and its --log has what really happened.",
+                difference.seconds
+            );
+            notes.set_problem(Some(Problem::new(
+                "This replay is not what was recorded.",
+                text,
+            )));
+        }
+    }
+}
+
+impl Source for Replay {
+    fn advance(&mut self, elapsed: Duration, watched: bool, notes: &mut Notes) {
+        if watched && !self.paused {
+            let time = self.time + elapsed.min(STEP_MAX).as_secs_f64() * self.speed;
+            self.time = time.min(self.reel.length);
+            self.paused = time >= self.reel.length;
+            let played = self.catch_up();
+            self.check(played, notes);
+        }
+    }
+
+    fn obey(&mut self, order: &Order, notes: &mut Notes) {
+        let time = match *order {
+            Order::Seek { time } => time,
+            Order::Pause { on: false } if self.time >= self.reel.length => {
+                self.paused = false;
+                0.0
+            }
+            Order::Pause { on } => return self.paused = on,
+            Order::Speed { factor } => return self.speed = factor.clamp(0.0, SPEED_MAX),
+            _ => return,
+        };
+        let played = self.jump(time);
+        self.check(played, notes);
+    }
+
+    fn scene(&mut self, again: bool) -> Option<Scene> {
+        let (number, world) = (self.replayer.recorded().scene, self.replayer.world());
+        let staged = self.staged.replace((number, Arc::clone(world.rules())));
+        let same = staged.is_some_and(|it| it.0 == number && Arc::ptr_eq(&it.1, world.rules()));
+        (again || !same).then(|| {
+            let mut scene = Scene::new(&self.title, &world.view());
+            let whole = "A recording, as the server saw it: nothing here is predicted.";
+            scene.hint = self.reel.flaw.as_deref().unwrap_or(whole).to_owned();
+            scene
+        })
+    }
+
+    fn frame(&mut self) -> Frame {
+        let picture = Picture::new(&self.replayer.world().view(), None);
+        let picture = picture.on_the_way_from(&self.before, self.reel.locate(self.time).1);
+        Frame {
+            time: self.time,
+            picture: picture.named(|unit| self.replayer.label(unit).to_string()),
+            playback: Some(Playback {
+                length: self.reel.length,
+                paused: self.paused,
+                speed: self.speed,
+            }),
+            news: self.feed.take_news(),
+            ..Frame::default()
+        }
+    }
+}

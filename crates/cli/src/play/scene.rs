@@ -1,0 +1,94 @@
+//! What the page is told once: the arena, and how the content wants to be drawn.
+
+use std::collections::BTreeMap;
+
+use foreshock::{
+    AbilityId, DamageTypeId, Definition, EffectTypeId, Meta, ObjectTypeId, ResourceId, Rules,
+    UnitTypeId, View,
+};
+use serde::Serialize;
+
+use super::message::{Point, flat};
+
+#[derive(Serialize)]
+pub struct Scene {
+    title: String,
+    /// A line at the foot of the panel.
+    pub hint: String,
+    /// The unit types that the player may become.
+    pub classes: Vec<String>,
+    size: Option<Point>,
+    walls: Vec<Footprint>,
+    meta: BTreeMap<&'static str, BTreeMap<String, Look>>,
+}
+
+#[derive(Serialize)]
+struct Footprint {
+    min: Point,
+    max: Point,
+}
+
+/// The keys of `meta` that the arena reads. The page has a default for each.
+#[derive(Serialize)]
+struct Look {
+    name: Option<String>,
+    text: Option<String>,
+    colour: Option<String>,
+    icon: Option<String>,
+}
+
+impl Scene {
+    pub fn new(title: &str, view: &View) -> Self {
+        let rules = view.rules();
+        let walls = view.walls().iter().map(|wall| Footprint {
+            min: flat(wall.min),
+            max: flat(wall.max),
+        });
+        Self {
+            title: title.to_owned(),
+            hint: String::new(),
+            classes: Vec::new(),
+            size: view.size(),
+            walls: walls.collect(),
+            meta: BTreeMap::from([
+                ("unit", looks::<UnitTypeId>(rules)),
+                ("ability", looks::<AbilityId>(rules)),
+                ("object", looks::<ObjectTypeId>(rules)),
+                ("effect", looks::<EffectTypeId>(rules)),
+                ("damage", looks::<DamageTypeId>(rules)),
+                ("resource", looks::<ResourceId>(rules)),
+            ]),
+        }
+    }
+}
+
+fn looks<I: Definition>(rules: &Rules) -> BTreeMap<String, Look> {
+    let look = |id: I| {
+        let text = |key| rules.meta(id).get(key).text().map(str::to_owned);
+        Look {
+            name: text("name"),
+            text: text("text"),
+            colour: text("colour").or_else(|| text("color")),
+            icon: text("icon"),
+        }
+    };
+    let all = rules.all::<I>();
+    all.map(|id| (rules.name(id).to_owned(), look(id)))
+        .collect()
+}
+
+/// The unit types with `playable = true` in their `meta`. If there is none, all that do not have
+/// `playable = false`.
+pub fn classes(rules: &Rules) -> Vec<String> {
+    let with = |wanted: fn(&Meta) -> bool| -> Vec<String> {
+        let all = rules.all::<UnitTypeId>();
+        let all = all.filter(|id| wanted(rules.meta(*id).get("playable")));
+        all.map(|id| rules.name(id).to_owned()).collect()
+    };
+    let marked = with(|meta| *meta == Meta::Flag(true));
+    if marked.is_empty() {
+        with(|meta| *meta != Meta::Flag(false))
+    } else {
+        marked
+    }
+}
