@@ -108,6 +108,7 @@ fn main() {
     }
     ledger.sweep(Duration::from_secs(1));
 
+    let (mut stood, mut greyed) = (0, 0);
     while let Some(event) = ledger.poll() {
         match event {
             NumberEvent::Predicted { handle, number } => {
@@ -117,9 +118,16 @@ fn main() {
                     handle.get()
                 );
             }
-            NumberEvent::Confirmed { handle } => println!("client: label {} stands", handle.get()),
-            NumberEvent::Rejected { handle } => println!("client: label {} greys", handle.get()),
+            NumberEvent::Confirmed { handle } => {
+                println!("client: label {} stands", handle.get());
+                stood += 1;
+            }
+            NumberEvent::Rejected { handle } => {
+                println!("client: label {} greys", handle.get());
+                greyed += 1;
+            }
             _ => {}
         }
     }
+    assert_eq!((stood, greyed), (2, 1));
 }

@@ -5,5 +5,4 @@ mod hooks;
 mod packs;
 mod queries;
 mod rig;
-#[cfg(feature = "udp")]
 mod udp;
