@@ -4,13 +4,14 @@ use std::mem;
 
 use super::cx::Cx;
 use super::effect::{Application, Tenure};
-use super::frame::{Frame, Scope};
+use super::frame::{Credit, Frame, Scope};
 use super::history::Viewpoint;
 use super::ids::{Turn, UnitId};
 use super::object::{Hook, Object, Touch};
 use super::select::hit_height;
 use super::state::Seat;
 use super::time::{Rate, Time};
+use super::unit::Unit;
 use crate::event::Stream;
 use crate::limits::{BARRIERS_PER_STEP, EXTENT_MAX, ROUNDS_PER_TICK_MAX};
 use crate::rules::defs::OnScenery;
@@ -172,7 +173,7 @@ impl Cx<'_> {
                 object.steer(time, centre, Vec3::ZERO);
             }
             (object.heading, object.leap, object.course.gravity) = (facing, leap, 0.0);
-        } else if !unit.is_hidden_from(object.credit.team) {
+        } else if self.can_home_on(unit, object.credit) {
             let velocity = object.course.velocity(time, rate);
             if let Some((heading, wanted)) = velocity.normalized().zip((centre - from).normalized())
             {
@@ -183,6 +184,13 @@ impl Cx<'_> {
             }
         }
         true
+    }
+
+    /// A player is told its objects' courses, which must not point at what it cannot see.
+    fn can_home_on(&self, quarry: &Unit, credit: Credit) -> bool {
+        let source = self.state.units.get(credit.source);
+        !quarry.is_hidden_from(credit.team)
+            && source.is_none_or(|it| it.has_in_range(quarry, self.stage.settings.interest))
     }
 
     /// Flies on to `until`. False if the object ended or changed course on the way.

@@ -5,7 +5,7 @@ use super::ids::{Path, UnitId};
 use super::press::Sight;
 use super::reader::Reader;
 use super::time::Time;
-use super::unit::{Driver, Unit};
+use super::unit::Unit;
 use crate::event::Stream;
 use crate::rules::Rules;
 use crate::rules::defs::{AbilityDef, Aim, Moving};
@@ -169,10 +169,9 @@ impl Reader<'_> {
     }
 
     fn can_aim_at(&self, unit: &Unit, def: &AbilityDef, target: &Unit) -> bool {
-        let apart = (target.position - unit.position).flat().length();
         target.is_among(def.who, unit.team)
             && !target.is_hidden_from(unit.team)
-            && (unit.driver != Driver::Player || apart <= self.stage.settings.interest)
+            && unit.has_in_range(target, self.stage.settings.interest)
             && (target.is_alive() || def.takes_the_dead(self.rules))
     }
 

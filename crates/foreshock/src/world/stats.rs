@@ -11,6 +11,7 @@ use super::ids::Path;
 use super::reader::{Locals, Reader};
 use super::settings::Stage;
 use super::state::{Seat, State, Units};
+use super::time::Time;
 use super::unit::Unit;
 use crate::event::Stream;
 use crate::limits::CAPTURES_MAX;
@@ -193,6 +194,16 @@ impl Cx<'_> {
             // Or a press stamped inside the block would count from there.
             let unit = self.unit_mut(seat);
             unit.free_at = unit.free_at.max(parent.time);
+        }
+        if was.cannot_cast_some
+            && def
+                .tags
+                .iter()
+                .any(|it| !self.rules.tags[*it].blocks_tags.is_empty())
+        {
+            // Likewise, but from a tick earlier, so that abilities it did not block keep their rhythm.
+            let unit = self.unit_mut(seat);
+            unit.free_at = unit.free_at.max(parent.time - Time::TICK);
         }
         if status != was || self.rules.regen_varies() {
             self.wake(seat);

@@ -179,6 +179,12 @@ impl Body {
         self.status.hidden && self.team != team
     }
 
+    /// A player knows only of units within `interest`; the host knows of all.
+    pub fn has_in_range(&self, other: &Self, interest: f32) -> bool {
+        self.driver != Driver::Player
+            || (other.position - self.position).flat().length() <= interest
+    }
+
     pub fn capsule_at(&self, rules: &Rules, feet: Vec3) -> Capsule {
         let def = &rules.units[self.unit_type];
         Capsule {
