@@ -47,6 +47,14 @@ pub(super) struct Surprises {
 }
 
 impl Surprises {
+    /// A replay from the server's `tick` has changed a later one that was already shown. That tick
+    /// will hold no surprise when the server gets to it.
+    pub fn revise(&mut self, tick: u64, before: Outline, after: Outline) {
+        if before.casts != after.casts {
+            self.casts_differed = tick;
+        }
+    }
+
     /// Compares the server's unit on `tick` with what was predicted for it.
     pub fn note(&mut self, tick: u64, unit: &Unit, predicted: Option<Outline>) {
         let actual = Outline::of(unit);

@@ -50,6 +50,13 @@ impl Window {
         }
     }
 
+    /// A link only ever adds delay, so a sample far below all others is no freak: they are stale.
+    fn forget_if_above(&mut self, level: f64) {
+        if self.samples.iter().all(|sample| *sample > level) {
+            self.samples.clear();
+        }
+    }
+
     fn mean(&self) -> f64 {
         self.samples.iter().sum::<f64>() / self.samples.len().max(1) as f64
     }
@@ -125,6 +132,10 @@ impl Clock {
         seconds * self.rate
     }
 
+    fn ahead_ticks_max(&self) -> f64 {
+        self.ticks(AHEAD_SECONDS_MAX).max(2.0)
+    }
+
     fn wanted_offset(&self) -> f64 {
         match self.fixed_margin {
             Some(margin) => self.outbound.mean() + margin,
@@ -137,8 +148,10 @@ impl Clock {
         if let Some(Arrival { stamp, slack }) = feedback.tightest {
             while self.offsets.pop_front_if(|it| it.0 < stamp).is_some() {}
             if let Some((_, offset)) = self.offsets.pop_front_if(|it| it.0 == stamp) {
+                let sample = offset - f64::from(slack) / SUBTICKS as f64;
                 self.outbound
-                    .push(offset - f64::from(slack) / SUBTICKS as f64);
+                    .forget_if_above(sample + self.ahead_ticks_max());
+                self.outbound.push(sample);
             }
         }
     }
@@ -156,8 +169,8 @@ impl Clock {
         }
         self.offsets.push_back((stamp, self.offset));
         let error = self.wanted_offset() - self.offset;
-        let far = error > self.ticks(BEHIND_SECONDS_MAX).max(2.0)
-            || -error > self.ticks(AHEAD_SECONDS_MAX).max(2.0);
+        let far =
+            error > self.ticks(BEHIND_SECONDS_MAX).max(2.0) || -error > self.ahead_ticks_max();
         self.offset += if far {
             error
         } else {

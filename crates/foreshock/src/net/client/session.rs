@@ -110,10 +110,12 @@ impl Session {
     pub fn next_stamp(&mut self, now: Duration) -> Option<u64> {
         let (time, newest) = (self.clock.time(now), self.owned.newest()?.tick?);
         let behind = time - self.stamp as f64 > self.clock.ticks(CATCH_UP_SECONDS_MAX).max(2.0);
-        let stamp = if behind { time as u64 } else { self.stamp + 1 }.max(newest + 1);
+        let stamp = if behind { time as u64 } else { self.stamp + 1 };
+        // A clock that is past the limit must still make inputs, or nothing would correct it.
+        let stamp = stamp.clamp(newest + 1, newest + ROLLBACK_TICKS_MAX as u64);
         // With the server ahead of the clock, only an input can get the clock corrected.
         let due = stamp as f64 <= time || self.stamp <= newest;
-        if !due || stamp > newest + ROLLBACK_TICKS_MAX as u64 {
+        if !due || stamp <= self.stamp {
             return None;
         }
         self.clock.advance(stamp, stamp - self.stamp);
@@ -230,6 +232,7 @@ impl Session {
             self.outlines.push_back(outline);
             if let Some((_, before)) = shown.filter(|it| it.0 == tick) {
                 self.smoothing.correct(before, outline);
+                self.surprises.revise(self.restored?, before, outline);
             }
             self.claim_events(tick < self.stamp, tick >= fresh_from, settlement);
         }
