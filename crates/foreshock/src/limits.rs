@@ -56,6 +56,12 @@ pub const DATAGRAMS_PER_TICK_MAX: u32 = 8;
 /// Hits and cues that one peer has not acknowledged. Past it, the peer is disconnected: entries are
 /// never dropped.
 pub const BACKLOG_MAX: usize = 65_536;
+/// Seconds for which the server waits to hear that a peer knows of an object's end, since it must
+/// remember the object until then. Past it, the peer is disconnected.
+pub const UNACKNOWLEDGED_SECONDS_MAX: u64 = 30;
+/// Unreadable datagrams from one peer, less one for every 32 good ones: a transport may let a
+/// damaged one through now and then. At it, the peer is disconnected.
+pub const MALFORMED_MAX: u32 = 32;
 /// Ticks that a client replays over the server's state. A client further ahead waits.
 pub const ROLLBACK_TICKS_MAX: usize = 512;
 /// 64-bit words of objects, delays and effects on others in a player's own state: about 150 of

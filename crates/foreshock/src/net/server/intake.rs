@@ -68,6 +68,11 @@ impl Intake {
         (self.received, self.tightest, self.viewed) = (tick, None, 0);
     }
 
+    /// The newest stamp that it has taken.
+    pub fn received(&self) -> u64 {
+        self.received
+    }
+
     /// Each stamp is taken once and waits for its tick, so sending faster than time gains nothing.
     /// `now` is the server's time in ticks.
     pub fn receive(&mut self, r: &mut Reader<'_>, world: &World, now: f64) -> Option<()> {

@@ -302,7 +302,9 @@ impl Server {
             peer.begin_scene(world.tick());
             peer.intake.latency = intake::Latency::default();
         }
-        self.owners.clear();
+        for (unit, _) in self.owners.drain(..).flatten() {
+            self.world.orders.push((unit, Order::Drive(Driver::Host)));
+        }
         let old = std::mem::replace(&mut self.world, world);
         self.rebrief();
         old
@@ -374,10 +376,12 @@ impl Server {
         if now.saturating_sub(peer.last_heard) >= Duration::from_secs(SILENCE_SECONDS_MAX) {
             return Some((id, DisconnectReason::TimedOut));
         }
-        if peer.stream.len() > BACKLOG_MAX {
+        if peer.stream.len() > BACKLOG_MAX || peer.is_lost(world.tick(), world.stage.rate.0) {
             return Some((id, DisconnectReason::Backlog));
         }
-        let Some(seat) = world.state.units.seat(peer.unit?) else {
+        let unit = peer.unit?;
+        let Some(seat) = world.state.units.seat(unit) else {
+            self.owners[unit.slot()].take_if(|owner| owner.0 == unit);
             peer.begin_scene(world.tick());
             return None;
         };
@@ -403,10 +407,16 @@ impl Server {
             bench: &mut self.bench,
             packer: Packer::new(&mut self.writer, header, send),
             // A tick's datagrams are numbered in a byte, and the own state may take half of those.
-            budget_bits: budget.min(48 * DATAGRAM_BYTES_MAX) * 8,
+            budget_bits: budget
+                .saturating_sub(peer.overdraft)
+                .min(48 * DATAGRAM_BYTES_MAX)
+                * 8,
         };
         let sent = dispatch.run(peer, &self.holdings[index]);
         peer.bytes_sent += bytes as u64;
+        peer.overdraft = (peer.overdraft + bytes)
+            .saturating_sub(budget)
+            .min(budget / 2);
         (!sent).then_some((id, DisconnectReason::Backlog))
     }
 

@@ -6,11 +6,18 @@ use super::PeerId;
 use super::intake::Intake;
 use super::interest::Roll;
 use super::stream::Stream;
-use crate::limits::DATAGRAMS_PER_TICK_MAX;
+use crate::limits::{
+    DATAGRAMS_PER_TICK_MAX, MALFORMED_MAX, SILENCE_SECONDS_MAX, UNACKNOWLEDGED_SECONDS_MAX,
+};
 use crate::net::wire::Epoch;
 use crate::net::wire::inputs::Acks;
 use crate::net::wire::owned::{BASELINES, Owned};
 use crate::world::ids::UnitId;
+
+/// Epochs that may begin before a peer answers. After more, it would take the newest for an old one.
+const EPOCHS_MISSED_MAX: u8 = i8::MAX as u8;
+/// Good datagrams that make up for one that could not be read.
+const PARDON_DATAGRAMS: u32 = 32;
 
 #[derive(Debug)]
 pub(super) struct Peer {
@@ -24,10 +31,17 @@ pub(super) struct Peer {
     pub scene: Epoch,
     /// Whether it has shown that it is in this epoch, and so can read snapshots.
     pub listening: bool,
+    /// Epochs begun since it was last known to be listening or joining.
+    pub epochs_missed: u8,
     pub last_heard: Duration,
     /// How many datagrams it may still send at once.
     allowance: f64,
-    pub malformed: u32,
+    /// Rises by [`PARDON_DATAGRAMS`] for a datagram that cannot be read, and sinks by 1 for any other.
+    suspicion: u32,
+    /// Bytes of briefing that it may still be sent at once.
+    pub briefing_bytes: f64,
+    /// Bytes by which its snapshots have overshot their budget, which the next ones make up for.
+    pub overdraft: usize,
     pub intake: Intake,
     pub stream: Stream,
     pub sync: Sync,
@@ -61,9 +75,12 @@ impl Peer {
             epoch: Epoch::default(),
             scene: Epoch::default(),
             listening: false,
+            epochs_missed: 0,
             last_heard: now,
-            allowance: f64::MAX,
-            malformed: 0,
+            allowance: datagrams_per_second(1),
+            suspicion: 0,
+            briefing_bytes: f64::MAX,
+            overdraft: 0,
             intake: Intake::default(),
             // Any start would do. This one lets a late first tick bring every counter near its wrap.
             stream: Stream::starting_at(tick),
@@ -74,19 +91,44 @@ impl Peer {
     }
 
     /// Counts a datagram. False if the peer is flooding.
-    pub fn admit(&mut self, now: Duration, tick_rate: u32) -> bool {
-        // Hellos come 30 times a second whatever the tick rate.
-        let per_second = f64::from(DATAGRAMS_PER_TICK_MAX * tick_rate.max(30));
-        let earned = now.saturating_sub(self.last_heard).as_secs_f64() * per_second;
-        // A server that stalled reads a backlog at once, so silence earns more than a second's worth.
-        self.allowance = (self.allowance + earned).min(per_second.max(earned)) - 1.0;
+    pub fn admit(&mut self, now: Duration, tick_rate: u32, bytes_per_second: u32) -> bool {
+        let silence = now.saturating_sub(self.last_heard).as_secs_f64();
         self.last_heard = self.last_heard.max(now);
+
+        let bytes = f64::from(bytes_per_second);
+        self.briefing_bytes = (self.briefing_bytes + silence * bytes).min(bytes.max(32_768.0));
+
+        // A server that stalled reads a backlog at once, so what silence earns is kept until it is
+        // spent. A peer that is heard from saves up one second's worth at most.
+        let per_second = datagrams_per_second(tick_rate);
+        let earned = silence.min(SILENCE_SECONDS_MAX as f64) * per_second;
+        let most = per_second.max(earned).max(self.allowance);
+        self.allowance = (self.allowance + earned).min(most) - 1.0;
         self.allowance >= 0.0
+    }
+
+    /// Notes whether a datagram could be read. False if too many could not.
+    pub fn is_trusted_after(&mut self, readable: bool) -> bool {
+        self.suspicion = match readable {
+            true => self.suspicion.saturating_sub(1),
+            false => self.suspicion + PARDON_DATAGRAMS,
+        };
+        self.suspicion < MALFORMED_MAX * PARDON_DATAGRAMS
+    }
+
+    /// Whether it has left more unanswered than the server will keep track of.
+    pub fn is_lost(&self, tick: u64, tick_rate: u32) -> bool {
+        let rate = u64::from(tick_rate);
+        let overdue = |left: u64| left != 0 && tick - left > UNACKNOWLEDGED_SECONDS_MAX * rate;
+        self.epochs_missed > EPOCHS_MISSED_MAX
+            || (tick.is_multiple_of(rate)
+                && self.sync.objects.known.iter().any(|it| overdue(it.left)))
     }
 
     /// Sends it back through the handshake.
     pub fn begin_epoch(&mut self, tick: u64) {
         (self.epoch, self.listening) = (self.epoch.next(), false);
+        self.epochs_missed = self.epochs_missed.saturating_add(1);
         self.sync = Sync::default();
         self.intake.restart(tick);
     }
@@ -113,6 +155,11 @@ impl Peer {
         }
         self.stream.acknowledge(acks.stream);
     }
+}
+
+/// Hellos come 30 times a second whatever the tick rate.
+fn datagrams_per_second(tick_rate: u32) -> f64 {
+    f64::from(DATAGRAMS_PER_TICK_MAX * tick_rate.max(30))
 }
 
 impl Sync {

@@ -12,10 +12,11 @@ use crate::net::wire::handshake::{
 use crate::net::wire::inputs::Acks;
 use crate::net::wire::{Epoch, Packet};
 
-/// A transport may let a damaged datagram through now and then; a peer that sends this many is not
-/// one of ours.
-const MALFORMED_MAX: u32 = 32;
+/// A client this far ahead kept time through a stall of the server's. Waiting for the server would
+/// freeze it for as long again, so it is sent through the handshake, which sets its clock afresh.
+const LEAD_SECONDS_MAX: u64 = 2;
 
+/// `None` for a datagram that cannot be read.
 type Verdict = Option<Result<(), DisconnectReason>>;
 
 impl Server {
@@ -34,21 +35,17 @@ impl Server {
             return Ok(());
         };
         peer.bytes_received += bytes.len() as u64;
-        if !peer.admit(now, self.world.stage.rate.0) {
+        if !peer.admit(now, self.world.stage.rate.0, self.settings.bytes_per_second) {
             return Err(DisconnectReason::Flooding);
         }
         let fits = Some(bytes).filter(|bytes| bytes.len() <= DATAGRAM_BYTES_MAX);
         let verdict =
             fits.and_then(|bytes| self.read(index, self.time(now), &mut Reader::new(bytes)));
-        verdict.unwrap_or_else(|| {
-            let strikes = self.peers[index].as_mut().map_or(0, |peer| {
-                peer.malformed += 1;
-                peer.malformed
-            });
-            (strikes < MALFORMED_MAX)
-                .then_some(())
-                .ok_or(DisconnectReason::Malformed)
-        })
+        let peer = self.peers[index].as_mut();
+        match peer.is_some_and(|peer| peer.is_trusted_after(verdict.is_some())) {
+            true => verdict.unwrap_or(Ok(())),
+            false => Err(DisconnectReason::Malformed),
+        }
     }
 
     /// In ticks. It stops at the next tick, so that a server that falls behind slows its clients.
@@ -63,7 +60,10 @@ impl Server {
     fn read(&mut self, index: usize, time: f64, r: &mut Reader<'_>) -> Verdict {
         match Packet::read(r)? {
             Packet::Greeting => {
-                Some(Hello::read(r)?.and_then(|hello| self.greet(index, time, hello)))
+                // From a peer whose version is known, another one is damage.
+                let greeted = self.peers[index].as_ref()?.greeted;
+                let hello = Hello::read(r).filter(|hello| hello.is_ok() || !greeted)?;
+                Some(hello.and_then(|hello| self.greet(index, time, hello)))
             }
             Packet::Tick => self.take_inputs(index, time, r).map(Ok),
             Packet::Goodbye => read_goodbye(r).map(|_| Err(DisconnectReason::Left)),
@@ -85,6 +85,7 @@ impl Server {
             (peer.greeted, peer.needs_rules) = (true, hello.content_hash.is_none());
             self.events.push_back(ServerEvent::Joined { peer: peer.id });
         }
+        peer.epochs_missed = 0;
         self.welcome(index, time, Some(hello.sent_micros));
         if let Some(first) = hello.chunk {
             self.brief(index, first);
@@ -124,7 +125,10 @@ impl Server {
                 total_bytes,
                 index,
             };
-            let Some(range) = chunk.range() else { break };
+            let Some(range) = chunk.range().filter(|_| peer.briefing_bytes > 0.0) else {
+                break;
+            };
+            peer.briefing_bytes -= range.len() as f64;
             chunk.write(&mut self.writer);
             peer.bytes_sent +=
                 self.outbox
@@ -138,11 +142,15 @@ impl Server {
             self.welcome(index, time, None);
             return Some(());
         }
-        peer.listening = true;
+        (peer.listening, peer.epochs_missed) = (true, 0);
         let tick = self.world.tick();
         if let Some(acks) = Acks::read(r, tick, peer.stream.first)? {
             peer.acknowledge(acks, tick, time);
         }
-        peer.intake.receive(r, &self.world, time)
+        peer.intake.receive(r, &self.world, time)?;
+        if peer.intake.received() > tick + LEAD_SECONDS_MAX * u64::from(self.world.stage.rate.0) {
+            peer.begin_epoch(tick);
+        }
+        Some(())
     }
 }
