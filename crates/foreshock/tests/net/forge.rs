@@ -1,0 +1,127 @@
+//! Datagrams that no honest peer would send. They are written from `docs/wire.md`, with none of the
+//! library's code.
+
+/// A string of bits, least significant first.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Bits(pub Vec<bool>);
+
+impl Bits {
+    pub fn of(bytes: &[u8]) -> Self {
+        let mut bits = Self::default();
+        for byte in bytes {
+            bits.put(u64::from(*byte), 8);
+        }
+        bits
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        let byte = |bits: &[bool]| number(bits) as u8;
+        self.0.chunks(8).map(byte).collect()
+    }
+
+    pub fn get(&self, start: usize, count: usize) -> u64 {
+        number(&self.0[start..start + count])
+    }
+
+    pub fn put(&mut self, value: u64, count: u32) -> &mut Self {
+        self.0.extend((0..count).map(|bit| value >> bit & 1 != 0));
+        self
+    }
+
+    pub fn flag(&mut self, flag: bool) -> &mut Self {
+        self.put(flag.into(), 1)
+    }
+
+    pub fn code(&mut self, value: u64, order: u32) -> &mut Self {
+        let shifted = value + (1 << order);
+        let width = shifted.ilog2();
+        self.put(0, width - order).flag(true).put(shifted, width)
+    }
+
+    pub fn signed(&mut self, value: i64, order: u32) -> &mut Self {
+        self.code((value << 1 ^ value >> 63) as u64, order)
+    }
+
+    pub fn wide(&mut self, value: u64) -> &mut Self {
+        let width = (value | 1).ilog2();
+        self.put(width.into(), 6).put(value, width.max(1))
+    }
+}
+
+fn number(bits: &[bool]) -> u64 {
+    bits.iter().rfold(0, |sum, bit| sum << 1 | u64::from(*bit))
+}
+
+/// One input, with whatever a cheater cares to claim.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Claim {
+    pub stamp: u64,
+    /// In sixteenths of a tick.
+    pub lag: u16,
+    pub movement: [i8; 2],
+    /// An ability's index.
+    pub press: Option<u64>,
+}
+
+/// An honest client's datagram, with other inputs after its acknowledgements. They have no aim, so
+/// the unit fires along its facing.
+pub fn inputs(honest: &[u8], claims: &[Claim]) -> Vec<u8> {
+    let mut bits = Bits::of(honest);
+    assert_eq!((bits.get(0, 2), bits.get(10, 1)), (1, 1));
+    let zeros = bits.0[43..].iter().take_while(|bit| !**bit).count();
+    bits.0.truncate(43 + 2 * zeros + 1 + 19);
+    let mut last: Option<&Claim> = None;
+    for claim in claims {
+        match last {
+            Some(last) => bits.flag(true).code(claim.stamp - last.stamp - 1, 0),
+            None => bits.flag(true).put(claim.stamp, 16),
+        };
+        let [x, z] = claim.movement.map(|axis| axis as u64);
+        bits.flag(true).put(x, 8).put(z, 8).flag(false).flag(true);
+        let lag = i64::from(claim.lag) - i64::from(last.map_or(0, |it| it.lag));
+        bits.signed(lag, 0).flag(false).flag(claim.press.is_some());
+        if let Some(ability) = claim.press {
+            bits.code(ability, 1);
+        }
+        bits.code(0, 0).flag(false);
+        last = Some(claim);
+    }
+    bits.flag(false).bytes()
+}
+
+/// A change to one word of a player's own state.
+#[derive(Clone, Copy, Debug)]
+pub struct Lie {
+    /// How many ticks old the state is that it starts from.
+    pub age: u8,
+    pub record: u8,
+    pub word: u8,
+    /// 0 for the word as it was, 1 for the time now, 2 for zero, 3 for never.
+    pub anchor: u8,
+    pub offset: u64,
+}
+
+/// In place of an honest snapshot: an earlier own state, up to the record that the lie
+/// changes. `None` for any other datagram.
+pub fn own_state(honest: &[u8], lie: Lie) -> Option<Vec<u8>> {
+    let mut bits = Bits::of(honest);
+    if bits.0.len() < 31 || bits.get(0, 2) != 1 || bits.get(26, 1) != 1 {
+        return None;
+    }
+    let mut state = Bits::default();
+    state
+        .code(lie.age.into(), 2)
+        .code(u64::from(lie.record) + 1, 0);
+    for record in 0..=lie.record {
+        state.flag(true).code(0, 0).signed(0, 0);
+        if record == lie.record {
+            state.code(u64::from(lie.word) + 1, 0);
+            state.put(lie.anchor.into(), 2).wide(lie.offset);
+        }
+        state.code(0, 0);
+    }
+    bits.0.truncate(31);
+    bits.put(2, 3).code(0, 0).code(0, 0);
+    bits.code(state.0.len() as u64, 8).0.extend(state.0);
+    Some(bits.flag(false).put(0, 3).put(2, 2).bytes())
+}

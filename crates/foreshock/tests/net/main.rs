@@ -1,0 +1,19 @@
+//! `Server` and `Client` in whole matches, on good links, bad ones and against cheaters.
+
+mod abuse;
+mod cheats;
+mod clock;
+mod comings;
+mod counters;
+mod crowds;
+mod duel;
+mod forge;
+mod link;
+mod melee;
+mod memory;
+mod noise;
+mod presses;
+mod replay;
+mod rig;
+mod secrecy;
+mod tamper;
