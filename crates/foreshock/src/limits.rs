@@ -97,6 +97,8 @@ pub const ERRORS_MAX: usize = 200;
 /// Warnings, and likewise notes, from one load. Past it, the list stops and says so.
 pub const REMARKS_MAX: usize = 2_000;
 
+// The limits of a recording are part of its format. Lowering one would shut out old files.
+
 /// Orders, inputs, events and names in one tick of a recording: well above what a full world's
 /// steps can cause. Past it, recording stops with an error, and a reader reports damage.
 pub const RECORDED_TICK_ITEMS_MAX: usize = 1 << 20;
@@ -105,7 +107,8 @@ pub const RECORDED_TICK_ITEMS_MAX: usize = 1 << 20;
 pub const RECORDED_TICK_BYTES_MAX: usize = 40 << 20;
 /// Bytes in one chunk of a recording, before or after compression. A recorder starts another at
 /// 1 MiB, but never splits a file of content. More is damage.
-pub const RECORDED_CHUNK_BYTES_MAX: usize = PACK_BYTES_MAX + (2 << 20);
+pub const RECORDED_CHUNK_BYTES_MAX: usize = 18 << 20;
+const _: () = assert!(RECORDED_CHUNK_BYTES_MAX >= PACK_BYTES_MAX + (2 << 20));
 /// Members of one list in a recording, such as walls or a spawn's stats. Handled like
 /// [`RECORDED_TICK_ITEMS_MAX`].
 pub const RECORDED_LIST_MAX: usize = 65_536;

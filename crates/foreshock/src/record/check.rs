@@ -2,12 +2,11 @@
 
 use std::fmt;
 
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 use super::format::{Census, Hashes};
 use super::log::{Entry, Spot};
-use crate::world::Hash;
-use crate::world::unit::Unit;
-use crate::world::words::{Sink, Words};
-use crate::{ResourceId, World};
+use crate::{ResourceId, UnitId, UnitView, World};
 
 const ASPECTS: [&str; 4] = ["units' poses", "units' resources", "effects", "objects"];
 /// Enough to see a pattern in.
@@ -44,40 +43,52 @@ impl fmt::Display for Difference {
     }
 }
 
-/// The aspects hold no ids of definitions, so that they outlast a change in how rules are laid out.
+/// The aspects are part of the file format, so they are made only of what a [`View`](crate::View)
+/// shows, in no order and with no ids of definitions. A later release that plays a match the same
+/// way then gets the same ones, however it lays out its state.
 pub(super) fn hashes(world: &World) -> Hashes {
-    let mut aspects = ASPECTS.map(|_| Hash(0));
-    let [poses, resources, effects, objects] = &mut aspects;
-    for unit in world.state.units.iter() {
-        poses.unit(unit.id);
-        unit.position.put(poses);
-        unit.facing.put(poses);
-        let amounts = unit.pools.iter().map(|pool| pool.value.0);
-        resources.word(amounts.fold(0, i64::wrapping_add) as u64);
-        for effect in &unit.effects {
-            effects.unit(unit.id);
-            effects.word(effect.stacks.into());
-            effects.word(effect.expires.tick());
+    let view = world.view();
+    let [mut poses, mut resources, mut effects, mut objects] = [Sum(0); 4];
+    for unit in view.units() {
+        let (id, feet, facing) = (Some(unit.id()), unit.position(), unit.facing());
+        poses.add(id, [feet.x, feet.y, feet.z, facing.x, facing.z]);
+        let amounts = view.rules().all::<ResourceId>().map(|it| unit.resource(it));
+        for amount in amounts.filter(|amount| *amount != 0.0) {
+            resources.add(id, [amount]);
+        }
+        for effect in unit.effects() {
+            let left = effect.time_left.map_or(-1.0, |it| it.as_millis() as f64);
+            effects.add(id, [effect.stacks.into(), left]);
         }
     }
-    for object in world.state.objects.iter() {
-        objects.unit(object.credit.source);
-        object
-            .course
-            .position(world.state.now(), world.stage.rate)
-            .put(objects);
+    for object in view.objects() {
+        objects.add(object.source, <[f32; 3]>::from(object.position));
     }
     Hashes {
-        aspects: aspects.map(|hash| (hash.0 as u32).to_le_bytes()),
+        aspects: [poses, resources, effects, objects].map(|sum| sum.0.to_le_bytes()),
         whole: world.hash().to_le_bytes(),
     }
 }
 
-pub(super) fn census(world: &World, unit: &Unit) -> Census {
+/// A hash of rows that come in any order.
+#[derive(Clone, Copy)]
+struct Sum(u32);
+
+impl Sum {
+    fn add(&mut self, unit: Option<UnitId>, values: impl IntoIterator<Item: Into<f64>>) {
+        let seed = u64::from(unit.map_or(0, UnitId::to_bits));
+        // Adding zero makes -0 and 0 the same.
+        let words = values.into_iter().map(|it| (it.into() + 0.0).to_le_bytes());
+        let hash = words.fold(seed, |hash, word| xxh3_64_with_seed(&word, hash));
+        self.0 = self.0.wrapping_add(hash as u32);
+    }
+}
+
+pub(super) fn census(unit: &UnitView<'_>) -> Census {
     Census {
-        position: unit.position.into(),
-        health: world.stage.rate.amount(unit.pool(ResourceId::HEALTH)) as f32,
-        stacks: unit.effects.iter().map(|it| u32::from(it.stacks)).sum(),
+        position: unit.position().into(),
+        health: unit.health() as f32,
+        stacks: unit.effects().map(|it| it.stacks).sum(),
     }
 }
 
@@ -133,7 +144,7 @@ pub(super) fn compare_census(recorded: &Census, replayed: Option<Census>) -> Opt
     }
     if recorded.stacks != replayed.stacks {
         parts.push(format!(
-            "has {} stacks of effects, not {}",
+            "has effects whose stacks add up to {}, not {}",
             replayed.stacks, recorded.stacks
         ));
     }

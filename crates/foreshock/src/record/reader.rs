@@ -10,9 +10,7 @@ use super::format::{self, Event, Item, Order, Role, Unit};
 use super::log::{self, Entry, EntryKind};
 use super::names::{Labels, Names, printable, shortened};
 use crate::content::Pack;
-use crate::limits::{
-    NAME_BYTES_MAX, RECORDED_TICK_BYTES_MAX, RECORDED_TICK_ITEMS_MAX, TICK_RATE_MAX,
-};
+use crate::limits::{NAME_BYTES_MAX, RECORDED_TICK_BYTES_MAX, RECORDED_TICK_ITEMS_MAX};
 
 /// One recorded step.
 #[derive(Clone, Debug, Default)]
@@ -219,7 +217,7 @@ impl Cursor {
     }
 
     fn begin_scene(&mut self, scene: format::Scene, tick: &mut Tick) -> Option<()> {
-        let sound = (1..=TICK_RATE_MAX).contains(&scene.tick_rate) && scene.first_tick < 1 << 40;
+        let sound = scene.tick_rate > 0 && scene.first_tick < 1 << 40;
         (sound && tick.log.is_empty()).then_some(())?;
         (tick.scene, tick.number, tick.rate) = (tick.scene + 1, scene.first_tick, scene.tick_rate);
         (self.labels, self.time_zero) = (Labels::default(), scene.first_tick + 1);

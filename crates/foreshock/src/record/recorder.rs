@@ -212,14 +212,14 @@ impl<W: Write> Recorder<W> {
             return Ok(());
         }
         let units = world.state.units.iter();
-        let things = units.clone().map(|it| 1 + it.effects.len()).sum::<usize>();
+        let things = units.map(|it| 1 + it.effects.len()).sum::<usize>();
         let stride = 1 + (things + world.state.objects.len()) / HASHED_PER_TICK;
         if second_ends || world.tick().is_multiple_of(stride as u64) {
             self.put(&Item::Hashes(check::hashes(world)))?;
         }
         if second_ends {
-            for unit in units {
-                self.put(&Item::Census(unit.id.to_bits(), check::census(world, unit)))?;
+            for unit in world.view().units() {
+                self.put(&Item::Census(unit.id().to_bits(), check::census(&unit)))?;
             }
         }
         Ok(())

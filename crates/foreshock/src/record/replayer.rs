@@ -335,9 +335,8 @@ impl Moment {
             let twin = self
                 .twins
                 .replayed(*unit)
-                .and_then(|it| self.world.state.units.get(it));
-            let finding =
-                check::compare_census(recorded, twin.map(|it| check::census(&self.world, it)))?;
+                .and_then(|it| self.world.view().unit(it));
+            let finding = check::compare_census(recorded, twin.as_ref().map(check::census))?;
             Some(format!(
                 "at tick {}, {} {finding}",
                 tick.number,

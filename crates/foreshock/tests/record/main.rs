@@ -4,3 +4,4 @@ mod duel;
 mod explain;
 mod files;
 mod replay;
+mod version_1;
