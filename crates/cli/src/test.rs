@@ -103,7 +103,7 @@ fn scenarios(path: &Path) -> Result<Vec<PathBuf>, Failure> {
 
 fn play(loader: &Loader, file: &Path) -> Result<Report, Failure> {
     let mut game = Match::new(&loader.read(file)?, Options::default())?;
-    sim::play(&mut game, sim::Audience::default())
+    sim::play(&mut game, &mut sim::Audience::default())
 }
 
 /// Lists what went wrong in a match, and what deserves a warning.

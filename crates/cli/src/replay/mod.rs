@@ -81,7 +81,13 @@ impl Args {
 
     fn failure(&self, error: ReadError) -> Failure {
         match error {
-            ReadError::Content(problems) => Failure::Content(problems),
+            ReadError::Content(problems) if self.pack.is_some() || !self.set.is_empty() => {
+                Failure::Content(problems)
+            }
+            ReadError::Content(problems) => Failure::Input(format!(
+                "{}: this release cannot compile the recorded content, but --log shows the match:\n{problems}",
+                self.file.display()
+            )),
             error => Failure::Input(format!("{}: {error}", self.file.display())),
         }
     }

@@ -56,7 +56,10 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if let Some(recording) = &mut recording {
         recording.describe(&scenario, game.roster());
     }
-    let report = play(&mut game, Audience { log, recording })?;
+    let mut audience = Audience { log, recording };
+    let report = play(&mut game, &mut audience)?;
+    // A recording that has failed does not cost the user the report.
+    let recorded = audience.recording.map_or(Ok(()), Recording::finish);
     let mut out = stdout().lock();
     if args.json {
         serde_json::to_writer_pretty(&mut out, &report).map_err(io::Error::from)?;
@@ -64,6 +67,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     } else {
         summary::write(&mut out, &scenario, &report)?;
     }
+    recorded?;
     report.passed().then_some(()).ok_or(Failure::Check)
 }
 
@@ -89,18 +93,17 @@ impl Observer for Audience {
 }
 
 /// Plays a match to its end, showing either the log or progress.
-pub fn play(game: &mut Match, mut audience: Audience) -> Result<Report, Failure> {
+pub fn play(game: &mut Match, audience: &mut Audience) -> Result<Report, Failure> {
     let end = game.roster().timeline().end;
     let mut progress = Progress::new(&game.scenario().name, end);
     while game.server().world().tick() < end {
-        game.step(&mut audience);
+        game.step(audience);
         match &mut audience.log {
             Some(log) => log.flush()?,
             None => progress.set(game.server().world().tick()),
         }
     }
-    let report = game.finish(&mut audience);
-    audience.log.map(Log::close).transpose()?;
-    audience.recording.map(Recording::finish).transpose()?;
+    let report = game.finish(audience);
+    audience.log.take().map(Log::close).transpose()?;
     Ok(report)
 }
