@@ -3,13 +3,17 @@
 import { paintFloor, paintWalls } from "./ground.js";
 import { paintMinimap } from "./minimap.js";
 import { Objects, isZone } from "./objects.js";
-import { paintAim, paintBody, paintGhost, paintMark, paintPlate } from "./units.js";
+import { paintAim, paintBearing, paintBody, paintGhost, paintMark, paintPlate } from "./units.js";
+import { Wounds } from "./wounds.js";
 
 /** @import { Flashes } from "./flashes.js" */
 /** @import { Easel } from "./paint.js" */
 /** @import { Frame, Point, Scene } from "./protocol.js" */
 
-const objects = new Objects();
+/** How many enemies off the screen get an arrow at its edge. */
+const BEARINGS_MAX = 4;
+
+const [objects, wounds] = [new Objects(), new Wounds()];
 
 /**
  * @param {Easel} easel
@@ -24,6 +28,7 @@ export function paintArena(easel, scene, frame, { flashes, ghosts, cursor }) {
     .filter((unit) => camera.sees(unit.at, unit.radius + 3))
     .sort((a, b) => Number(a.alive) - Number(b.alive) || Number(a === me) - Number(b === me));
   objects.follow(frame.objects);
+  wounds.follow(frame.units, frame.time);
 
   paintFloor(easel, scene);
   for (const thing of things) if (isZone(thing)) objects.paint(easel, thing);
@@ -31,13 +36,24 @@ export function paintArena(easel, scene, frame, { flashes, ghosts, cursor }) {
   if (cursor) paintAim(easel, cursor);
   flashes.paint(easel);
   if (ghosts) for (const unit of units) paintGhost(easel, unit);
-  for (const unit of units) paintBody(easel, unit);
+  for (const unit of units) paintBody(easel, unit, wounds.flash(unit));
   for (const { kind, target, left, refusal } of frame.own?.slots ?? []) {
     const unit = left === 0 && !refusal && easel.units.get(target);
     if (unit) paintMark(easel, unit, easel.looks.of("ability", kind).colour);
   }
   for (const thing of things) if (!isZone(thing)) objects.paint(easel, thing);
 
-  for (const unit of units) paintPlate(easel, unit);
+  for (const unit of units) paintPlate(easel, unit, wounds.trail(unit));
+  for (const unit of unseenEnemies(easel)) paintBearing(easel, unit);
   paintMinimap(easel, scene);
+}
+
+/** @param {Easel} easel */
+function unseenEnemies({ camera, units, me }) {
+  if (!me?.alive) return [];
+  const range = (/** @type {Point} */ [x, z]) => Math.hypot(x - me.at[0], z - me.at[1]);
+  return [...units.values()]
+    .filter((unit) => unit.alive && unit.team !== me.team && !camera.sees(unit.at, 0))
+    .sort((a, b) => range(a.at) - range(b.at))
+    .slice(0, BEARINGS_MAX);
 }

@@ -3,12 +3,11 @@
 /** @import { Point, Scene, Unit } from "./protocol.js" */
 
 /** The metres from top to bottom of the screen while it follows a unit. */
-const FOLLOWING = 23;
+const FOLLOWING = 20;
 /** The view leans toward the cursor by this share of its distance from the middle. */
 const LEAN = 0.25;
-/** Pixels kept clear around the arena, and under it for the ability bar. */
+/** Pixels kept clear around the arena. */
 const MARGIN = 28;
-const DOCK = 104;
 
 /**
  * Matches a canvas to the screen's density, and returns its pen, which measures in CSS pixels.
@@ -38,12 +37,19 @@ export class Camera {
   #centre = [0, 0];
   #zoom = 1;
   #placed = false;
+  /** Pixels kept clear at the bottom. */
+  #dock = 0;
 
-  /** @param {HTMLElement} stage */
-  constructor(stage) {
-    new ResizeObserver(() => {
+  /**
+   * @param {HTMLElement} stage
+   * @param {HTMLElement[]} docks What may lie over its bottom edge.
+   */
+  constructor(stage, docks) {
+    const observer = new ResizeObserver(() => {
       [this.width, this.height] = [stage.clientWidth, stage.clientHeight];
-    }).observe(stage);
+      this.#dock = Math.max(...docks.map((dock) => dock.offsetHeight)) + 12;
+    });
+    for (const element of [stage, ...docks]) observer.observe(element);
   }
 
   /** @param {number} factor */
@@ -59,11 +65,12 @@ export class Camera {
    * @param {number} elapsed
    */
   update({ size }, unit, { movement, cursor }, elapsed) {
-    const room = [this.width - 2 * MARGIN, this.height - 2 * MARGIN - DOCK].map((it) =>
+    const room = [this.width - 2 * MARGIN, this.height - 2 * MARGIN - this.#dock].map((it) =>
       Math.max(it, 1),
     );
     const whole = Math.min(room[0] / (size?.[0] ?? 60), room[1] / (size?.[1] ?? 40), 60);
-    this.scale = Math.max(whole, unit ? this.height / FOLLOWING : 0) * this.#zoom;
+    this.scale =
+      Math.max(whole, unit ? Math.min(this.width, this.height) / FOLLOWING : 0) * this.#zoom;
     const ease = this.#placed ? 1 - Math.exp(-9 * elapsed) : 1;
     this.#placed ||= Boolean(unit);
     for (const axis of [0, 1]) {
@@ -85,7 +92,7 @@ export class Camera {
   toScreen([x, z]) {
     return [
       (x - this.#centre[0]) * this.scale + this.width / 2,
-      (z - this.#centre[1]) * this.scale + (this.height - DOCK) / 2,
+      (z - this.#centre[1]) * this.scale + (this.height - this.#dock) / 2,
     ];
   }
 

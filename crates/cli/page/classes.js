@@ -6,6 +6,9 @@ import { glyph } from "./glyphs.js";
 /** @import { Looks } from "./looks.js" */
 /** @import { Scene, Send } from "./protocol.js" */
 
+/** Abilities listed on a card. */
+const KIT_MAX = 6;
+
 const dialog = /** @type {HTMLDialogElement} */ (byId("classes"));
 const cards = byId("cards");
 
@@ -15,17 +18,23 @@ const cards = byId("cards");
  * @param {Send} send
  */
 export function listClasses({ classes }, looks, send) {
-  const makeCard = (/** @type {string} */ name) => {
-    const look = looks.of("unit", name);
+  const makeRow = (/** @type {string} */ kind) => {
+    const look = looks.of("ability", kind);
+    return tinted(make("span", "", glyph(look), look.name), look.colour);
+  };
+  const makeCard = (/** @type {Scene["classes"][0]} */ { kind, abilities }) => {
+    const look = looks.of("unit", kind);
     const card = make(
       "button",
       "",
       glyph(look),
       make("strong", "", look.name),
-      make("span", "", look.text),
+      make("span", "about", look.text),
+      make("span", "kit", ...abilities.slice(0, KIT_MAX).map(makeRow)),
     );
+    card.ariaLabel = look.name;
     card.addEventListener("click", () => {
-      send({ type: "class", name });
+      send({ type: "class", name: kind });
       dialog.close();
     });
     return tinted(card, look.colour);

@@ -46,7 +46,7 @@ const DRAWINGS = new Map([
 const PATHS = new Map([...DRAWINGS].map(([word, drawing]) => [word, new Path2D(drawing)]));
 const SVG = "http://www.w3.org/2000/svg";
 
-export const FONT = 'system-ui, "Segoe UI", "Liberation Sans", sans-serif';
+export const FONT = getComputedStyle(document.documentElement).fontFamily;
 
 /** @param {string} name */
 function initials(name) {

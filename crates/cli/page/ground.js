@@ -37,7 +37,7 @@ export function paintFloor(easel, { size }) {
   pen.fillRect(0, 0, camera.width, camera.height);
   box(pen, [left - 9, top - 9, width + 18, height + 18], "#39465f", 10);
   box(pen, [left - 7, top - 7, width + 14, height + 14], "#273145", 8);
-  pen.fillStyle = "#171e2c";
+  pen.fillStyle = "#161d2b";
   pen.fillRect(...floor);
   pen.save();
   pen.beginPath();
@@ -57,9 +57,24 @@ function paintTiles({ pen, camera }) {
     for (let row = Math.floor(first[1] / TILE); row * TILE < last[1]; row++) {
       const [left, top] = camera.toScreen([column * TILE, row * TILE]);
       const wear = Math.abs(Math.sin(column * 12.99 + row * 78.23) * 437.5) % 1;
-      pen.fillStyle = ["#1b2333", "#1c2536", "#1e2739"][Math.floor(wear * 3)];
+      pen.fillStyle = ["#1f293c", "#212c40", "#243045"][Math.floor(wear * 3)];
       pen.fillRect(left + 1, top + 1, side - 2, side - 2);
+      pen.fillStyle = "#2a374f";
+      pen.fillRect(left + 1, top + 1, side - 2, 1.5);
+      if (wear < 0.07) paintGrate(pen, [left + side / 2, top + side / 2], side / 2);
     }
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Point} middle
+ * @param {number} side
+ */
+function paintGrate(pen, [x, y], side) {
+  pen.fillStyle = "#192131";
+  for (let slot = 0; slot < 4; slot++) {
+    pen.fillRect(x - side / 2, y + (side * (slot - 1.75)) / 4, side, side / 8);
   }
 }
 
@@ -72,7 +87,7 @@ function paintMarkings({ pen, camera }) {
       [x, 0],
       [x, camera.height],
     ],
-    "#ffffff0a",
+    "#8fb4ff14",
     3,
   );
   for (const metres of [1, 3, 8]) {
@@ -89,18 +104,19 @@ function paintMarkings({ pen, camera }) {
  */
 export function paintWalls(easel, { walls }) {
   const { pen, camera } = easel;
-  const depth = Math.min(9, camera.scale * 0.22);
+  const depth = Math.min(12, camera.scale * 0.26);
   const shown = walls
     .map(({ min, max }) => rectangle(easel, min, max))
     .filter(
-      ([x, y, w, h]) => x < camera.width && y < camera.height + 9 && x + w > -9 && y + h > -9,
+      ([x, y, w, h]) => x < camera.width && y < camera.height + 14 && x + w > -14 && y + h > -14,
     );
   /** @type {[string, number, number, number][]} */
   const layers = [
-    ["#05070c66", depth, depth, 0],
-    ["#303a52", 0, 0, 0],
-    ["#66769a", 0, -depth, 1.5],
-    ["#46536f", 0, -depth, 0],
+    ["#05070c30", depth * 0.7, depth * 0.7, depth * 0.6],
+    ["#05070c55", depth * 0.5, depth * 0.5, 1],
+    ["#2b354d", 0, 0, 1.5],
+    ["#8496bf", 0, -depth, 1.5],
+    ["#566689", 0, -depth, 0],
   ];
   for (const [fill, right, down, rim] of layers) {
     pen.beginPath();

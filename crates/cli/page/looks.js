@@ -43,6 +43,15 @@ export function faded(colour, opacity) {
   );
 }
 
+/**
+ * @param {string} colour As #rrggbb.
+ * @param {number} brightness From 0 for black to 1.
+ */
+export function shaded(colour, brightness) {
+  const channel = (/** @type {number} */ at) => parseInt(colour.slice(at, at + 2), 16) * brightness;
+  return `rgb(${[1, 3, 5].map(channel).join(" ")})`;
+}
+
 export class Looks {
   /** @type {Map<string, Look>} */
   #known = new Map();

@@ -34,7 +34,7 @@ const send = connect(receive, () =>
   stop("Foreshock has stopped. Start it again and reload this page."),
 );
 const canvas = /** @type {HTMLCanvasElement} */ (byId("arena"));
-const camera = new Camera(byId("stage"));
+const camera = new Camera(byId("stage"), [byId("dock"), byId("playback")]);
 const [flashes, numbers, score] = [new Flashes(), new Numbers(), new Score()];
 const [panel, transport] = [new Panel(send), new Transport(send)];
 const controls = new Controls(camera, useSlot, {
@@ -108,7 +108,7 @@ function setFrame(next) {
   flashes.hear(next.news, sight);
   for (const news of next.news) {
     numbers.hear(news, sight);
-    score.hear(news, sight);
+    score.hear(news, sight, setting.scene);
     transport.hear(news);
   }
 }
@@ -152,6 +152,7 @@ function draw(scene, looks, shown, elapsed) {
   });
   numbers.place(easel);
   byId("hud").hidden = !me;
+  canvas.classList.toggle("down", me?.alive === false);
   if (me && shown.own) showHud(looks, me, shown.own, controls, choosable);
   showBanner(shown.status ?? fate(me, choosable));
   score.show(shown, easel);

@@ -4,7 +4,7 @@ import { byId, clock, make, refill, tinted, write } from "./dom.js";
 import { glyph } from "./glyphs.js";
 
 /** @import { Easel } from "./paint.js" */
-/** @import { Frame, News, Problem, Unit } from "./protocol.js" */
+/** @import { Frame, News, Problem, Scene, Unit } from "./protocol.js" */
 
 const KILLS_MAX = 5;
 let toastTimer = 0;
@@ -42,12 +42,14 @@ export function fate(me, choosable) {
 /** Lists the deaths that the player has heard of, and counts them for each side. */
 export class Score {
   #losses = { ours: 0, theirs: 0 };
+  #time = 0;
 
   /**
    * @param {News} news
    * @param {Omit<Easel, "pen">} sight
+   * @param {Scene} scene
    */
-  hear(news, { units, looks, me }) {
+  hear(news, { units, looks, me }, { classes }) {
     if (
       news.type === "reported" &&
       news.hit.target === me?.id &&
@@ -60,12 +62,21 @@ export class Score {
     if (news.type !== "died") return;
     const [unit, killer] = [units.get(news.unit), units.get(news.killer)];
     if (!unit) return;
+    // A turret or a pet is no point.
+    if (classes.length > 0 && !classes.some(({ kind }) => kind === unit.kind)) return;
     this.#losses[unit.team === looks.side ? "ours" : "theirs"] += 1;
     const name = (/** @type {Unit} */ who) =>
       tinted(
         make("span", "", who === me ? "You" : (who.name ?? looks.of("unit", who.kind).name)),
         looks.team(who.team),
       );
+    if (killer && killer === me && unit !== me) {
+      byId("triumph").replaceChildren(glyph("skull"), name(unit), "defeated");
+      byId("triumph").animate(
+        { opacity: [1, 1, 1, 0], scale: [1.3, 1, 1, 1], offset: [0, 0.1, 0.8, 1] },
+        1800,
+      );
+    }
     const list = byId("kills");
     const entry = list.appendChild(
       make("li", "", killer ? name(killer) : "", glyph("skull"), name(unit)),
@@ -80,6 +91,9 @@ export class Score {
    */
   show({ time, playback }, { looks }) {
     const { side } = looks;
+    // Only a new match turns the clock back.
+    if (time < this.#time) this.#losses = { ours: 0, theirs: 0 };
+    this.#time = time;
     const { ours, theirs } = this.#losses;
     const points = (/** @type {number} */ count, /** @type {number} */ team) =>
       tinted(make("b", "", String(count)), looks.team(team));

@@ -2,6 +2,7 @@
 
 import { byId, make, spoken, tinted } from "./dom.js";
 import { glyph } from "./glyphs.js";
+import { radiusOf } from "./units.js";
 
 /** @import { Easel } from "./paint.js" */
 /** @import { Hit, News, Point } from "./protocol.js" */
@@ -11,7 +12,8 @@ import { glyph } from "./glyphs.js";
  * @typedef {object} Floater
  * @property {HTMLElement} element
  * @property {string} text
- * @property {Point} place Where its target stood.
+ * @property {number} target
+ * @property {Point} place Where its target was last seen alive.
  * @property {Point} drift In pixels, to keep clear of its neighbours.
  * @property {number} born
  * @property {number} ends Infinity until the server has spoken.
@@ -28,18 +30,17 @@ const LINGER = {
   rejected: 1.7,
 };
 const FADE = 0.25;
-/** @type {Point[]} Where successive numbers over one unit go. */
-const LANES = [
-  [-34, -52],
-  [34, -52],
-  [-88, -30],
-  [88, -30],
-  [0, -88],
-  [-68, -84],
-  [68, -84],
-  [-84, 6],
-  [84, 6],
-];
+/**
+ * Where numbers go, in pixels from a unit's edge, mirrored left and right. The player's own hits
+ * have the space above the plate to themselves.
+ * @type {Record<"above" | "below" | "beside", Point[]>}
+ */
+// prettier-ignore
+const LANES = {
+  above: [[0, -50], [48, -44], [22, -84], [62, -10], [84, -78], [104, -42]],
+  below: [[26, 10], [12, 34], [62, 22], [48, 50]],
+  beside: [[16, 0], [12, 8]],
+};
 
 /**
  * Gives a number's element the shape of a state.
@@ -91,7 +92,8 @@ export class Numbers {
    * @param {State} state
    * @param {Omit<Easel, "pen">} sight
    */
-  #add(hit, state, { units, looks, camera, me, time }) {
+  #add(hit, state, sight) {
+    const { units, looks, camera, me, time } = sight;
     const target = units.get(hit.target);
     const [dealt, taken] = [hit.source === me?.id, hit.target === me?.id];
     const overheard = !dealt && !taken;
@@ -100,20 +102,29 @@ export class Numbers {
       if (overheard) return null;
       this.#remove([...this.#floaters][0]);
     }
+    const [faint, hurts] = [overheard && Boolean(me), taken && !dealt && !hit.heal];
+    const lanes = LANES[faint ? "beside" : taken ? "below" : "above"];
+    const { drift, crowded } = this.#freeLane(
+      target.at,
+      lanes,
+      radiusOf(sight, target),
+      camera.scale,
+    );
+    if (crowded && overheard) return null;
     const element = tinted(make("div", "number"), looks.hit(hit));
-    const hurts = taken && !dealt && !hit.heal;
     element.classList.toggle("crit", hit.crit);
-    element.classList.toggle("overheard", overheard && Boolean(me));
+    element.classList.toggle("overheard", faint);
+    element.classList.toggle("minor", taken || hit.immune || !me);
     element.classList.toggle("taken", hurts);
     const text = (hurts && !hit.immune ? "−" : "") + textOf(hit);
-    const drift = this.#freeLane(target.at, overheard || hurts ? 0.62 : 1, camera.scale);
     const floater = {
       element,
       text,
+      target: target.id,
       place: target.at,
       drift,
       born: time,
-      ends: time + LINGER[overheard && me ? "overheard" : state],
+      ends: time + LINGER[faint ? "overheard" : state],
     };
     this.#layer.append(dress(element, state, text));
     this.#floaters.add(floater);
@@ -123,22 +134,29 @@ export class Numbers {
   /**
    * The first lane with room in it, or else the one with the most.
    * @param {Point} place
-   * @param {number} spread
+   * @param {Point[]} offsets
+   * @param {number} radius
    * @param {number} scale
-   * @returns {Point}
    */
-  #freeLane(place, spread, scale) {
-    const others = [...this.#floaters].map((other) =>
-      [0, 1].map((axis) => (other.place[axis] - place[axis]) * scale + other.drift[axis]),
+  #freeLane(place, offsets, radius, scale) {
+    const others = [...this.#floaters]
+      .filter((other) => offsets === LANES.beside || !other.element.matches(".overheard"))
+      .map((other) =>
+        [0, 1].map((axis) => (other.place[axis] - place[axis]) * scale + other.drift[axis]),
+      );
+    const lanes = offsets.flatMap(([x, y]) =>
+      [1, -1].map(
+        (side) => /** @type {Point} */ ([side * (x && x + radius), y && y + Math.sign(y) * radius]),
+      ),
     );
-    const lanes = LANES.map(([x, y]) => /** @type {Point} */ ([x * spread, y * spread - 8]));
     const rooms = lanes.map(([x, y]) =>
       Math.min(
         1,
         ...others.map(([left, top]) => Math.max(Math.abs(left - x) / 54, Math.abs(top - y) / 30)),
       ),
     );
-    return lanes[rooms.indexOf(Math.max(...rooms))];
+    const most = Math.max(...rooms);
+    return { drift: lanes[rooms.indexOf(most)], crowded: most < 0.7 };
   }
 
   /**
@@ -167,8 +185,10 @@ export class Numbers {
   }
 
   /** @param {Easel} easel */
-  place({ camera, time }) {
+  place({ camera, units, time }) {
     for (const floater of this.#floaters) {
+      const target = units.get(floater.target);
+      if (target?.alive) floater.place = target.at;
       const { element, place, drift, born, ends } = floater;
       if (time >= ends) {
         this.#remove(floater);
@@ -176,9 +196,12 @@ export class Numbers {
       }
       const age = Math.max(0, time - born);
       const [x, y] = camera.toScreen(place);
-      const out = 1 - 0.5 * Math.exp(-14 * age);
-      const [left, top] = [x + drift[0] * out, y + drift[1] * out - 12 * Math.min(age, 2)];
-      const pop = 1 + 0.4 * Math.exp(-16 * age);
+      const out = 1 - 0.25 * Math.exp(-14 * age);
+      const [left, top] = [
+        x + drift[0] * out,
+        y + drift[1] * out + (drift[1] > 0 ? 8 : -8) * Math.min(age, 2),
+      ];
+      const pop = 1 + 0.3 * Math.exp(-16 * age);
       element.style.transform = `translate(${left}px, ${top}px) translate(-50%, -50%) scale(${pop})`;
       element.style.opacity = String(Math.min(1, (ends - time) / FADE));
     }

@@ -13,7 +13,7 @@
  * @property {?Point} size
  * @property {{min: Point, max: Point}[]} walls
  * @property {Record<Table, Record<string, Meta>>} meta
- * @property {string[]} classes The unit types that the player may become.
+ * @property {{kind: string, abilities: string[]}[]} classes The unit types that the player may become.
  */
 
 /** @typedef {{kind: string, stacks: number, left: ?number}} Effect */

@@ -1,21 +1,22 @@
 // Paints units: their bodies, their ghosts and the plates over their heads.
 
 import { FONT, drawGlyph } from "./glyphs.js";
-import { OWN, faded } from "./looks.js";
+import { OWN, faded, shaded } from "./looks.js";
 import { TURN, angle, at, box, disc, glow, line, ring } from "./paint.js";
 
 /** @import { Easel } from "./paint.js" */
 /** @import { Point, Unit } from "./protocol.js" */
 
-const PLATE = 50;
-const BADGE = 17;
+const PLATE = 46;
+const BADGE = 15;
 const BADGES_MAX = 5;
 
 /**
- * @param {Easel} easel
+ * In pixels.
+ * @param {Pick<Easel, "camera">} easel
  * @param {Unit} unit
  */
-function radiusOf({ camera }, unit) {
+export function radiusOf({ camera }, unit) {
   return Math.max(3, unit.radius * camera.scale);
 }
 
@@ -40,28 +41,35 @@ export function paintGhost(easel, unit) {
 /**
  * @param {Easel} easel
  * @param {Unit} unit
+ * @param {number} flash From 0 to 1.
  */
-export function paintBody(easel, unit) {
+export function paintBody(easel, unit, flash) {
   const { pen, looks, me } = easel;
-  const [radius, look, team] = [
-    radiusOf(easel, unit),
-    looks.of("unit", unit.kind),
-    looks.team(unit.team),
-  ];
+  const [radius, team] = [radiusOf(easel, unit), looks.team(unit.team)];
+  const rim = unit === me ? OWN : team;
   at(easel, unit.at, () => {
     if (!unit.alive) {
-      ring(pen, radius, faded(team, 0.3), 1.5);
+      disc(pen, radius, "#05070c50");
       drawGlyph(pen, { icon: "skull", name: "" }, radius * 1.2, faded(team, 0.5));
       return;
     }
     pen.globalAlpha = unit.hidden ? 0.4 : 1;
-    glow(pen, radius * 2.2, unit === me ? OWN : team, 0.35);
-    paintPointer(pen, radius, angle(unit.facing), unit === me ? OWN : team);
-    disc(pen, radius, "#0c1019");
-    disc(pen, radius, faded(team, 0.22));
-    ring(pen, radius - 1, unit === me ? OWN : team, Math.min(3, radius / 4));
-    if (radius > 6) drawGlyph(pen, look, radius * 1.2, look.colour);
-    if (unit.shield > 0) ring(pen, radius + 5, "#d8ecffb0", 2.5);
+    pen.translate(0, radius * 0.3);
+    glow(pen, radius * 1.6, "#000000", 0.9);
+    pen.translate(0, -radius * 0.3);
+    if (unit === me) glow(pen, radius * 2.6, OWN, 0.3);
+    paintPointer(pen, radius, angle(unit.facing), rim);
+    const skin = pen.createLinearGradient(0, -radius, 0, radius);
+    skin.addColorStop(0, shaded(team, 0.72));
+    skin.addColorStop(1, shaded(team, 0.3));
+    disc(pen, radius, skin);
+    ring(pen, radius - 1, rim, Math.min(unit === me ? 3.5 : 2, radius / 4));
+    if (radius > 6) drawGlyph(pen, looks.of("unit", unit.kind), radius * 1.15, "#ffffff");
+    if (flash > 0) disc(pen, radius, faded("#ffffff", 0.6 * flash));
+    if (unit.shield > 0) {
+      glow(pen, radius + 6, "#d8ecff", 0, 0.25);
+      ring(pen, radius + 6, "#d8ecffb0", 1.5);
+    }
   });
 }
 
@@ -73,25 +81,50 @@ export function paintBody(easel, unit) {
  */
 function paintPointer(pen, radius, facing, colour) {
   pen.beginPath();
-  pen.arc(0, 0, radius, facing - 0.5, facing + 0.5);
-  pen.lineTo(Math.cos(facing) * radius * 1.55, Math.sin(facing) * radius * 1.55);
+  pen.arc(0, 0, radius, facing - 0.42, facing + 0.42);
+  pen.lineTo(Math.cos(facing) * radius * 1.5, Math.sin(facing) * radius * 1.5);
   pen.fillStyle = colour;
   pen.fill();
+}
+
+/**
+ * An arrow at the edge of the screen, toward a unit beyond it.
+ * @param {Easel} easel
+ * @param {Unit} unit
+ */
+export function paintBearing({ pen, camera, looks }, unit) {
+  const [x, y] = camera.toScreen(unit.at);
+  const within = (/** @type {number} */ at, /** @type {number} */ side) =>
+    Math.min(side - 14, Math.max(14, at));
+  const [left, top] = [within(x, camera.width), within(y, camera.height)];
+  pen.save();
+  pen.translate(left, top);
+  pen.rotate(angle([x - left, y - top]));
+  /** @type {Point[]} */
+  const chevron = [
+    [-4, -8],
+    [4, 0],
+    [-4, 8],
+  ];
+  line(pen, chevron, "#05070c", 7);
+  line(pen, chevron, looks.team(unit.team), 3.5);
+  pen.restore();
 }
 
 /**
  * Health and effects above a unit, and its cast bar below.
  * @param {Easel} easel
  * @param {Unit} unit
+ * @param {number} trail Its health a moment ago.
  */
-export function paintPlate(easel, unit) {
+export function paintPlate(easel, unit, trail) {
   const radius = radiusOf(easel, unit);
   if (!unit.alive || radius < 6) return;
   at(easel, unit.at, () => {
-    paintHealth(easel, unit, -radius - 17);
+    paintHealth(easel, unit, -radius - 14, trail);
     paintCast(easel, unit, radius + 10);
     paintName(easel, unit, radius + (unit.cast ? 24 : 13));
-    paintBadges(easel, unit, -radius - 29);
+    paintBadges(easel, unit, -radius - 24);
   });
 }
 
@@ -99,11 +132,13 @@ export function paintPlate(easel, unit) {
  * @param {Easel} easel
  * @param {Unit} unit
  * @param {number} top
+ * @param {number} trail
  */
-function paintHealth({ pen, looks, me }, unit, top) {
+function paintHealth({ pen, looks, me }, unit, top, trail) {
   const whole = Math.max(unit.maxHealth, unit.health + unit.shield, 1);
   const [health, shield] = [unit.health, unit.shield].map((part) => (PLATE * part) / whole);
   box(pen, [-PLATE / 2 - 1.5, top - 1.5, PLATE + 3, 9], "#05070ce0", 3);
+  box(pen, [-PLATE / 2, top, PLATE * Math.min(1, trail / whole), 6], "#ffe9b8");
   box(pen, [-PLATE / 2, top, health, 6], unit === me ? "#62dd9b" : looks.team(unit.team));
   if (shield > 0) box(pen, [health - PLATE / 2, top, shield, 6], "#eaf4ff");
 }

@@ -41,6 +41,13 @@ impl Recording {
         }
     }
 
+    /// Names a unit that came after its scene began.
+    pub fn label(&mut self, unit: UnitId, name: &str) {
+        if let Ok(recorder) = &mut self.recorder {
+            recorder.label(unit, name);
+        }
+    }
+
     /// Call it after every tick of the server.
     pub fn record(&mut self, world: &World) {
         if let Ok(Err(error)) = self.recorder.as_mut().map(|it| it.record(world)) {

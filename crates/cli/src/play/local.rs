@@ -12,7 +12,7 @@ use foreshock_lab::{Group, LinkSettings, Loader, Match, Observer, Options, Playe
 use super::cockpit::{Cockpit, Simulation};
 use super::feed::Feed;
 use super::message::{Dials, Frame, Order, Problem};
-use super::scene::{self, Scene};
+use super::scene::{self, Class, Scene};
 use super::session::{Notes, Source};
 use super::watch::Watch;
 use crate::failure::Failure;
@@ -133,6 +133,10 @@ impl Local {
             .command(old, Command::Remove);
         self.group = group;
         self.sit(seat);
+        let unit = self.player().unit();
+        if let Some(recording) = &mut self.recording {
+            recording.label(unit, self.group.name.as_deref().unwrap_or("you"));
+        }
         Ok(())
     }
 
@@ -238,11 +242,13 @@ impl Source for Local {
             return None;
         }
         let mut scene = Scene::new(&self.scenario.name, &self.game.server().world().view());
-        scene.classes = scene::classes(&self.scenario.rules);
+        scene.classes = Class::all(&self.scenario.rules);
         let usual = own_group(&self.scenario)
             .ok()
             .map(|it| &self.scenario.groups[it].unit);
-        scene.classes.sort_by_key(|class| Some(class) != usual);
+        scene
+            .classes
+            .sort_by_key(|class| Some(&class.kind) != usual);
         scene.hint = match self.watch {
             Some(_) => "Save a content file, and it reloads here.",
             None => "To change these rules as you play, run “foreshock new mine”, then “foreshock play mine”.",
@@ -307,8 +313,15 @@ fn own_group(scenario: &Scenario) -> Result<usize, Failure> {
 fn endless(scenario: &Scenario, own: &Group) -> Result<Match, Failure> {
     let mut scenario = scenario.clone();
     let index = own_group(&scenario)?;
-    scenario.groups[index].clone_from(own);
-    scenario.groups[index].player = true;
+    let mut rest = std::mem::replace(&mut scenario.groups[index], own.clone());
+    let own = &mut scenario.groups[index];
+    (own.player, own.count) = (true, 1);
+    // The others of that spawn keep their class, their link and their side of the network.
+    if rest.count > 1 {
+        own.name = Some("you".to_owned());
+        rest.count -= 1;
+        scenario.groups.push(rest);
+    }
     scenario.duration = 365 * DURATION_MAX;
     Ok(Match::new(&scenario, Options::default())?)
 }

@@ -1,10 +1,11 @@
 //! What the page is told once: the arena, and how the content wants to be drawn.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foreshock::{
     AbilityId, DamageTypeId, Definition, EffectTypeId, Meta, ObjectTypeId, ResourceId, Rules,
-    UnitTypeId, View,
+    Settings, Spawn, Team, UnitTypeId, Vec3, View, World,
 };
 use serde::Serialize;
 
@@ -16,10 +17,34 @@ pub struct Scene {
     /// A line at the foot of the panel.
     pub hint: String,
     /// The unit types that the player may become.
-    pub classes: Vec<String>,
+    pub classes: Vec<Class>,
     size: Option<Point>,
     walls: Vec<Footprint>,
     meta: BTreeMap<&'static str, BTreeMap<String, Look>>,
+}
+
+#[derive(Serialize)]
+pub struct Class {
+    pub kind: String,
+    abilities: Vec<String>,
+}
+
+impl Class {
+    /// Rules do not say what a unit type can cast, so one of each is made in a spare world.
+    pub fn all(rules: &Arc<Rules>) -> Vec<Self> {
+        let mut world = World::new(Arc::clone(rules), Settings::seeded(0)).ok();
+        let mut abilities = |kind: &str| {
+            let spawn = Spawn::new(rules.find(kind)?, Team(1), Vec3::ZERO);
+            let unit = world.as_mut()?.spawn(spawn).ok()?;
+            let ids = world.as_ref()?.view().unit(unit)?.abilities();
+            Some(ids.map(|id| rules.name(id).to_owned()).collect())
+        };
+        let class = |kind: String| Self {
+            abilities: abilities(&kind).unwrap_or_default(),
+            kind,
+        };
+        classes(rules).into_iter().map(class).collect()
+    }
 }
 
 #[derive(Serialize)]

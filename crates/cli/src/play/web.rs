@@ -84,7 +84,7 @@ impl Site {
             .name("web".into())
             .spawn(move || {
                 runtime.block_on(async {
-                    if tokio::signal::ctrl_c().await.is_err() {
+                    if stop_signal().await.is_err() {
                         std::future::pending::<()>().await;
                     }
                 });
@@ -92,6 +92,21 @@ impl Site {
             })?;
         Ok(received)
     }
+}
+
+/// Waits for Ctrl-C or SIGTERM, so that either leaves a whole recording.
+async fn stop_signal() -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let mut terminate = signal(SignalKind::terminate())?;
+        tokio::select! {
+            _ = terminate.recv() => Ok(()),
+            result = tokio::signal::ctrl_c() => result,
+        }
+    }
+    #[cfg(not(unix))]
+    tokio::signal::ctrl_c().await
 }
 
 /// Refuses a request under another name, as after DNS rebinding, or from another site's page.
