@@ -6,10 +6,10 @@ use std::fmt::{Result, Write};
 use toml_writer::TomlWrite;
 
 use super::FORMAT;
-use super::document::Document;
+use super::document::{Document, built_in};
 use super::formula::lexer::{self, Token};
 use super::host::KINDS;
-use super::tree::{Node, Value};
+use super::tree::{Node, Table, Value};
 
 pub(super) fn to_toml(document: &Document) -> String {
     write(document, None)
@@ -47,14 +47,7 @@ impl Writer<'_> {
                     self.pair(name, &definition.node, "\n")?;
                     continue;
                 };
-                write!(self.out, "\n[{section}.")?;
-                self.out.key(&**name)?;
-                self.out.push_str("]\n");
-                for (key, entry) in table {
-                    if &**key != "meta" || self.names.is_none() {
-                        self.pair(key, &entry.node, "\n")?;
-                    }
-                }
+                self.definition(section, name, table)?;
             }
         }
         if document.host.is_empty() {
@@ -62,6 +55,25 @@ impl Writer<'_> {
         } else {
             self.host(document)
         }
+    }
+
+    /// The hash leaves out what is built in, so that a release may add to that.
+    fn definition(&mut self, section: &str, name: &str, table: &Table) -> Result {
+        let start = self.out.len();
+        write!(self.out, "\n[{section}.")?;
+        self.out.key(name)?;
+        self.out.push_str("]\n");
+        let body = self.out.len();
+        for (key, entry) in table {
+            if &**key != "meta" || self.names.is_none() {
+                self.pair(key, &entry.node, "\n")?;
+            }
+        }
+        let is_unchanged = |keys: &str| keys.replace('\'', "") == self.out[body..].trim_end();
+        if self.names.is_some() && built_in(section, name).is_some_and(is_unchanged) {
+            self.out.truncate(start);
+        }
+        Ok(())
     }
 
     fn host(&mut self, document: &Document) -> Result {

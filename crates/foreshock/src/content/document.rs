@@ -23,6 +23,13 @@ pub(super) const BUILT_INS: [(&str, &str, &str); 9] = [
     ("tag", "rooted", "blocks = ['move']"),
 ];
 
+/// The keys of a built-in definition.
+pub(super) fn built_in(section: &str, name: &str) -> Option<&'static str> {
+    let mut all = BUILT_INS.iter();
+    all.find(|it| (it.0, it.1) == (section, name))
+        .map(|it| it.2)
+}
+
 /// Every definition in it is a table with a valid name. `extends` is not yet resolved.
 #[derive(Default)]
 pub(super) struct Document {

@@ -40,6 +40,7 @@ pub use literal::{parse_duration, parse_fraction};
 pub use pack::{Pack, read_text};
 pub use query::Query;
 pub use schema::schema;
+pub use tree::is_scenario;
 
 use crate::Rules;
 

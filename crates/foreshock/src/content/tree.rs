@@ -7,7 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::report::{Report, Span};
-use crate::limits::NESTING_MAX;
+use crate::limits::{ERRORS_MAX, NESTING_MAX};
 use crate::rules::table::Meta;
 
 pub(super) type Table = BTreeMap<Box<str>, Entry>;
@@ -99,18 +99,28 @@ impl Node {
 }
 
 /// Whether the text has a `[match]` table, even if some other part of it is broken.
-pub(super) fn is_scenario(text: &str) -> bool {
-    text.contains("match")
-        && DeTable::parse_recoverable(text)
-            .0
-            .get_ref()
-            .contains_key("match")
+pub fn is_scenario(text: &str) -> bool {
+    text.contains("match") && parse(text).0.get_ref().contains_key("match")
+}
+
+/// The parser cannot be told to stop, and its errors take far more memory than their text. So ever
+/// longer beginnings are tried first, and one with more errors than are reported stands for all.
+fn parse(text: &str) -> (Spanned<DeTable<'_>>, Vec<toml::de::Error>) {
+    let mut length = 1 << 15;
+    while 4 * length < text.len() {
+        let (root, errors) = DeTable::parse_recoverable(&text[..text.floor_char_boundary(length)]);
+        if errors.len() > 2 * ERRORS_MAX {
+            return (root, errors);
+        }
+        length *= 8;
+    }
+    DeTable::parse_recoverable(text)
 }
 
 /// Reads as much of a file as can be read.
 pub(super) fn parse_file(name: &str, text: &str, report: &mut Report) -> Table {
     let file = report.add_file(name, text);
-    let (root, errors) = DeTable::parse_recoverable(text);
+    let (root, errors) = parse(text);
     for error in &errors {
         if report.is_full() {
             break;

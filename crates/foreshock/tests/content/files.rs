@@ -121,7 +121,16 @@ fn the_hash_ignores_spelling_layout_and_meta() {
 /// Clients, servers and recordings compare this number, across platforms and releases.
 #[test]
 fn the_hash_is_pinned() {
-    assert_eq!(load(JAB).hash(), 5_916_141_708_361_696_745);
+    assert_eq!(load(JAB).hash(), 15_736_531_693_529_983_560);
+}
+
+#[test]
+fn what_is_built_in_counts_toward_the_hash_only_if_it_is_changed() {
+    assert_eq!(load("").hash(), xxhash_rust::xxh3::xxh3_64(b""));
+    assert_eq!(load("stat.move_speed.default = 5").hash(), load("").hash());
+    for changed in ["stat.move_speed.default = 6", "tag.stunned.blocks = []"] {
+        assert_ne!(load(changed).hash(), load("").hash(), "{changed}");
+    }
 }
 
 #[test]

@@ -36,6 +36,13 @@ fn sizes_and_counts_past_their_limits_are_refused() {
 }
 
 #[test]
+fn a_file_of_rubbish_is_refused_by_its_beginning() {
+    let found = errors(&"match ? ?\n".repeat(PACK_BYTES_MAX / 10));
+    assert!((1..=ERRORS_MAX + 2).contains(&found.len()));
+    assert_eq!(found[0].line(), Some(1));
+}
+
+#[test]
 fn an_object_carries_only_so_many_lets() {
     let carrying = |count| {
         let lets = repeated(count, |n| format!("{{ let = 'v{n}', value = 1 }},"));

@@ -33,12 +33,6 @@ struct Override {
     value: String,
 }
 
-/// Whether a file has a `[match]` table. One with broken syntax is judged by what can be read.
-pub fn is_scenario(text: &str) -> bool {
-    let (document, _) = DeTable::parse_recoverable(text);
-    document.get_ref().contains_key("match")
-}
-
 impl Loader {
     /// A loader with no overrides and no starter pack.
     pub fn new() -> Self {
@@ -89,7 +83,8 @@ impl Loader {
         let scenario = match DeTable::parse(text) {
             Ok(document) => self.build(path, document.get_ref(), source),
             Err(error) => {
-                source.report(error.span().unwrap_or(0..0), error.message(), None);
+                let span = error.span().unwrap_or(0..0);
+                source.report(span, error.message(), syntax_help(text, error.message()));
                 None
             }
         };
@@ -213,6 +208,13 @@ impl Loader {
             .map_err(|found| source.problems.borrow_mut().extend(found))
             .is_ok()
     }
+}
+
+/// The advice that the same mistake would get in a pack.
+fn syntax_help(text: &str, message: &str) -> Option<String> {
+    let problems = foreshock::Rules::from_toml(text).err()?;
+    let same = problems.iter().find(|found| found.message() == message)?;
+    same.help().map(str::to_owned)
 }
 
 impl Scenario {

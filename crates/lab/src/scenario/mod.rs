@@ -13,7 +13,7 @@ use foreshock::content::Pack;
 use foreshock::{Rules, Settings, Vec3};
 
 use crate::{Bot, LinkSettings};
-pub use load::{Loader, is_scenario};
+pub use load::Loader;
 
 /// A checked scenario, from a [`Loader`].
 ///

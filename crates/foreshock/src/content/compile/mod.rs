@@ -19,7 +19,7 @@ mod verbs;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::canonical;
-use super::document::{BUILT_INS, Document};
+use super::document::{Document, built_in};
 use super::fields::Fields;
 use super::formula::check::Read;
 use super::formula::lets::{Holder, Lets, Withheld};
@@ -172,9 +172,7 @@ impl<'a> Compiler<'a> {
             if !self.rules.find(name).is_some_and(is_used)
                 && !parents.contains(name)
                 && !self.document.scenario_words.contains(name)
-                && !BUILT_INS
-                    .iter()
-                    .any(|known| (known.0, known.1) == (I::SECTION, name))
+                && built_in(I::SECTION, name).is_none()
             {
                 let message = format!("{} `{name}` is never used", I::SECTION);
                 self.report.warn(
