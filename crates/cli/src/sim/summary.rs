@@ -184,6 +184,10 @@ fn causes(out: &mut impl Write, report: &Report) -> io::Result<()> {
             [share(times, total), String::new()],
         )?;
     }
+    if total > 0 {
+        let why = "What others do reaches a player a round trip too late to be predicted.";
+        writeln!(out, "  {FAINT}{why}{FAINT:#}")?;
+    }
     Ok(())
 }
 

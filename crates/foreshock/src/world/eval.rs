@@ -105,6 +105,12 @@ impl Reader<'_> {
             Formula::Stacks(role, effect) => read(role, &|unit| unit.stacks(*effect).into()),
             Formula::Alive(role) => test(role, &Unit::is_alive),
             Formula::Enemy(role) => test(role, &|unit| unit.team != frame.credit.team),
+            // A client is not told of others' cooldowns.
+            Formula::Ready(role, _)
+                if self.predicting.is_some() && self.id_of(*role, scope) != self.predicting =>
+            {
+                None
+            }
             Formula::Ready(role, ability) => test(role, &|unit| {
                 unit.knows(rules, *ability) && unit.ready_at(rules, *ability) <= self.state.now()
             }),

@@ -68,6 +68,9 @@ fn each_unpredicted_step_or_hook_gets_a_note_with_its_reason() {
             { damage = 1 },
           ] },
           { summon = 'pet' }, # makes units
+          { revive = 1 }, # brings units back
+          { damage = 1, if = 'ready(source, a)' },
+          { damage = 1, if = 'ready(target, a)' }, # cooldown
           { call = 'loot' }, # `predictable`
           { call = 'shake' },
         ]

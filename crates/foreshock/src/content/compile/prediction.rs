@@ -11,6 +11,7 @@ fn describe(reason: Withheld) -> &'static str {
     match reason {
         Withheld::SecretRoll => "a secret roll",
         Withheld::HostCondition => "a host condition that is not declared `predictable`",
+        Withheld::Cooldown => "a cooldown that may be another unit's",
     }
 }
 
@@ -30,6 +31,7 @@ impl Compiler<'_> {
         }
         let own = match verb {
             Verb::Summon { .. } => Some("only the server makes units".to_owned()),
+            Verb::Revive(_) => Some("only the server brings units back".to_owned()),
             Verb::Call(id, _) => self.undeclared(*id),
             Verb::Damage(strike) | Verb::Heal(strike) => strike.damage_type.and_then(|id| {
                 let reason = describe(*self.withheld_damage.get(&id)?);

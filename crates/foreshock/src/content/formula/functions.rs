@@ -306,6 +306,9 @@ impl Checker<'_> {
 
     fn ready(&mut self, arguments: &[Expr<'_>]) -> Typed {
         let (unit, ability) = (self.unit(&arguments[0]), self.definition(&arguments[1]));
+        if unit.is_some_and(|role| role != Role::Source) {
+            self.read(Read::Withheld(Withheld::Cooldown), &arguments[0].span);
+        }
         Some((Formula::Ready(unit?, ability?), Type::Condition))
     }
 

@@ -31,6 +31,7 @@ pub(in crate::content) struct Binding {
 pub(in crate::content) enum Withheld {
     SecretRoll,
     HostCondition,
+    Cooldown,
 }
 
 /// A step, or a key such as `while_inside`, that makes a holder.

@@ -81,6 +81,29 @@ impl Surprises {
     }
 }
 
+/// What deals a hit, and so what it depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// A cast, an object or a delay.
+    Direct,
+    /// An effect on the target, wherever either unit stands.
+    Affliction,
+    /// An effect on the player.
+    Aura,
+    /// A proc on the player's hit on this unit, which goes wrong when that hit does.
+    Proc(UnitId),
+}
+
+impl Origin {
+    /// The unit whose fate decides that of a hit on `target`.
+    pub fn struck(self, target: UnitId) -> UnitId {
+        match self {
+            Self::Proc(unit) => unit,
+            _ => target,
+        }
+    }
+}
+
 /// What the client knew when it predicted a hit.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Premise {
@@ -89,10 +112,11 @@ pub(super) struct Premise {
     /// The tick at which others were seen.
     pub viewed: u64,
     pub target: UnitId,
+    /// Of the unit that is [`struck`](Origin::struck).
     pub target_leap: u8,
-    /// Whether the target's pose was the server's own.
+    /// Whether that unit's pose was the server's own.
     pub pose_exact: bool,
-    pub by_effect: bool,
+    pub origin: Origin,
     pub roll_key: u64,
     /// Whether a replay has since rolled it from another key.
     pub rerolled: bool,
@@ -107,7 +131,8 @@ pub(super) struct Evidence<'a> {
 
 impl Evidence<'_> {
     fn target(&self, premise: &Premise) -> Option<(&Unit, Remote)> {
-        let unit = self.mirror.state.units.get(premise.target)?;
+        let struck = premise.origin.struck(premise.target);
+        let unit = self.mirror.state.units.get(struck)?;
         Some((unit, self.mirror.remote(unit.id)))
     }
 
@@ -117,7 +142,8 @@ impl Evidence<'_> {
         let of_target = |test: &dyn Fn(&Unit, Remote) -> bool| {
             target.is_some_and(|(unit, remote)| test(unit, remote))
         };
-        let direct = !premise.by_effect;
+        let direct = premise.origin != Origin::Affliction;
+        let of_own_effect = matches!(premise.origin, Origin::Aura | Origin::Proc(_));
         first([
             (
                 Cause::TargetDied,
@@ -125,7 +151,8 @@ impl Evidence<'_> {
             ),
             (
                 Cause::TargetLost,
-                premise.target != self.own && target.is_none_or(|it| since(it.1.appeared)),
+                premise.origin.struck(premise.target) != self.own
+                    && target.is_none_or(|it| since(it.1.appeared)),
             ),
             (
                 Cause::TargetTeleported,
@@ -140,19 +167,39 @@ impl Evidence<'_> {
                 Cause::EffectEnded,
                 !direct && (since(own.condition_changed) || of_target(&|_, it| since(it.changed))),
             ),
+            // An outage loses poses too, but it is the lost presses that count.
+            (
+                Cause::InputLate,
+                since(own.input_late) && since(own.casts_differed),
+            ),
             (Cause::PoseMissing, direct && !premise.pose_exact),
             (Cause::InputLate, since(own.input_late)),
             (Cause::CastDiffered, since(own.casts_differed)),
             (Cause::SourceMoved, since(own.moved)),
             (
+                Cause::StatChanged,
+                of_own_effect && of_target(&|_, it| since(it.changed)),
+            ),
+            (
+                Cause::EffectEnded,
+                premise.origin == Origin::Aura && since(own.condition_changed),
+            ),
+            (
                 Cause::Intercepted,
-                self.mirror.objects.has_barrier(self.rules),
+                premise.origin != Origin::Aura && self.mirror.objects.has_barrier(self.rules),
+            ),
+            (
+                Cause::StatChanged,
+                of_own_effect && self.resources_changed(premise),
             ),
             (
                 Cause::OthersChanged,
                 self.mirror.roster_changed > premise.viewed.min(premise.basis),
             ),
-            (Cause::StatChanged, self.stats_changed(premise)),
+            (
+                Cause::StatChanged,
+                self.stats_changed(premise) || self.resources_changed(premise),
+            ),
             (
                 Cause::PoseMissing,
                 self.mirror.last_gap >= premise.viewed.min(premise.basis),
@@ -162,15 +209,6 @@ impl Evidence<'_> {
 
     pub fn correction(&self, premise: &Premise) -> Cause {
         let (own, since) = (self.surprises, |tick: u64| tick > premise.basis);
-        let health_changed = self
-            .target(premise)
-            .is_some_and(|it| since(it.1.resources_changed));
-        let read = self
-            .rules
-            .resources
-            .defs
-            .iter()
-            .any(|def| def.read_of_others);
         first([
             (Cause::CastDiffered, premise.rerolled),
             (Cause::StatChanged, self.stats_changed(premise)),
@@ -178,9 +216,18 @@ impl Evidence<'_> {
             (Cause::InputLate, since(own.input_late)),
             (Cause::CastDiffered, since(own.casts_differed)),
             (Cause::SourceMoved, since(own.moved)),
-            (Cause::StatChanged, read && health_changed),
+            (Cause::StatChanged, self.resources_changed(premise)),
             (Cause::OthersChanged, since(self.mirror.roster_changed)),
         ])
+    }
+
+    /// Only those that may have been read count. A proc can read health through `dealt`.
+    fn resources_changed(&self, premise: &Premise) -> bool {
+        let mut resources = self.rules.resources.defs.iter();
+        let read =
+            matches!(premise.origin, Origin::Proc(_)) || resources.any(|def| def.read_of_others);
+        let changed = self.target(premise).map_or(0, |it| it.1.resources_changed);
+        read && changed > premise.basis
     }
 
     fn stats_changed(&self, premise: &Premise) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::causes::{Evidence, Outline, Premise, Surprises};
+use super::causes::{Evidence, Origin, Outline, Premise, Surprises};
 use super::clock::Clock;
 use super::mirror::Mirror;
 use super::receive::{Arrivals, OwnedStates};
@@ -14,6 +14,7 @@ use crate::net::wire::Epoch;
 use crate::net::wire::bits::Writer;
 use crate::net::wire::inputs::{Acks, Sent};
 use crate::net::wire::reports::Number;
+use crate::rules::defs::Proc;
 use crate::world::World;
 use crate::world::events::{Event, Hit};
 use crate::world::history::{SUBTICKS, Viewpoint};
@@ -240,16 +241,20 @@ impl Session {
     }
 
     fn claim_events(&self, late: bool, fresh: bool, settlement: &mut Settlement) {
-        let tick = self.world.tick();
+        let (tick, mut struck) = (self.world.tick(), None);
         for event in self.world.events() {
             match event {
                 Event::Hit(hit) if hit.source == self.unit => {
+                    let origin = self.origin(hit, struck);
+                    if !matches!(origin, Origin::Proc(_)) {
+                        struck = Some(hit.target);
+                    }
                     settlement.predict_hit(
                         hit.id,
                         Number::of(hit, tick),
                         hit.roll_key,
                         late,
-                        || self.premise(hit),
+                        || self.premise(hit, origin),
                     );
                 }
                 Event::Cue(cue) => settlement.predict_cue(cue, tick, late, fresh),
@@ -258,12 +263,30 @@ impl Session {
         }
     }
 
-    fn premise(&self, hit: &Hit) -> Premise {
+    /// Procs run depth first, so `struck`, the target of the hit before, is that of a proc's cause.
+    fn origin(&self, hit: &Hit, struck: Option<UnitId>) -> Origin {
+        let Some(effect) = hit.effect else {
+            return Origin::Direct;
+        };
+        let mut procs = self.world.rules.effects[effect].procs.iter();
+        let units = &self.world.state.units;
+        let bears = |id| units.get(id).is_some_and(|unit| unit.stacks(effect) > 0);
+        match struck {
+            Some(unit) if procs.any(|hook| hook.0 == Proc::Dealt) => Origin::Proc(unit),
+            _ if bears(self.unit) && (hit.target == self.unit || !bears(hit.target)) => {
+                Origin::Aura
+            }
+            _ => Origin::Affliction,
+        }
+    }
+
+    fn premise(&self, hit: &Hit, origin: Origin) -> Premise {
+        let struck = origin.struck(hit.target);
         let viewpoint = self
             .own()
             .and_then(|unit| unit.viewpoint(self.world.tick()));
         let time = viewpoint.map_or(0, |seen| seen.time);
-        let track = self.world.history.track(hit.target);
+        let track = self.world.history.track(struck);
         Premise {
             basis: self.restored.unwrap_or(0),
             viewed: (time / SUBTICKS).max(0) as u64,
@@ -272,12 +295,12 @@ impl Session {
                 .world
                 .state
                 .units
-                .get(hit.target)
+                .get(struck)
                 .map_or(0, |unit| unit.leap),
             pose_exact: track
                 .and_then(|it| it.sample(time))
                 .is_none_or(|it| it.exact),
-            by_effect: hit.effect.is_some(),
+            origin,
             roll_key: hit.roll_key,
             rerolled: false,
         }
