@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use foreshock_lab::{Loader, Match, is_scenario};
+use foreshock::AbilityId;
+use foreshock_lab::{Loader, Match, Report, Scenario, Stage, is_scenario};
 
 fn scenarios(folder: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(format!("cases/{folder}")).unwrap();
@@ -54,4 +55,99 @@ fn own_hits_are_predicted_and_settled() {
 #[test]
 fn prediction_holds_on_bad_links() {
     check("net", "seed", &[1, 2, 3, 4, 5]);
+}
+
+/// A shortened run of a scenario behind `docs/accuracy.md`.
+fn measure(name: &str, duration: &str, [rtt, jitter, loss]: [&str; 3]) -> Report {
+    let loader = (Loader::new().set("match.duration", duration))
+        .set("link.rtt", rtt)
+        .set("link.jitter", jitter)
+        .set("link.loss", loss);
+    let scenario = loader.read(format!("cases/measured/{name}.toml").as_ref());
+    let report = Match::run(&scenario.unwrap()).unwrap();
+    let numbers = report.numbers;
+    assert!(report.passed() && numbers.predicted > 1_000, "{report:?}");
+    assert!(
+        numbers.false_rejections * 2_000 <= numbers.predicted,
+        "{report:?}"
+    );
+    report
+}
+
+fn confirmed(report: &Report) -> f64 {
+    report.numbers.confirmed as f64 / report.numbers.predicted as f64
+}
+
+#[test]
+fn only_a_bad_link_spoils_a_shot_at_a_passive_target_and_seldom() {
+    for (link, least) in [
+        (["0ms", "0ms", "0%"], 1.0),
+        (["150ms", "0ms", "0%"], 1.0),
+        (["300ms", "0ms", "0%"], 1.0),
+        (["150ms", "20ms", "2%"], 0.999),
+        (["300ms", "40ms", "5%"], 0.995),
+        (["300ms", "60ms", "20%"], 0.99),
+    ] {
+        let report = measure("range", "15s", link);
+        assert!(confirmed(&report) >= least, "{link:?}: {report:?}");
+    }
+}
+
+#[test]
+fn a_brawl_confirms_nine_numbers_in_ten_and_explains_the_rest() {
+    let report = measure("brawl-32", "20s", ["150ms", "20ms", "2%"]);
+    let unknown = report.causes.get("unknown").copied().unwrap_or(0);
+    assert!(confirmed(&report) >= 0.9, "{report:?}");
+    assert!(unknown * 100 <= report.causes.values().sum(), "{report:?}");
+}
+
+/// A hurt player of a class at 150 ms, among enemies that stand or stroll, a hurt ally and a dead one.
+fn practice(class: &str, inputs: &str) -> Scenario {
+    let text = format!(
+        r#"
+        match = {{ pack = "../cli/starter", duration = "12s", size = [12, 12] }}
+        link.rtt = "150ms"
+        spawn = [
+          {{ name = "me", unit = "{class}", team = 1, at = [-2, 0, 0], player = true, resources = {{ health = 50, ammo = 6 }} }},
+          {{ name = "enemy", unit = "dummy", team = 2, at = [0, 0, 0] }},
+          {{ name = "hurt", unit = "dummy", team = 1, at = [-2, 0, 2], resources = {{ health = 1 }} }},
+          {{ name = "dead", unit = "dummy", team = 1, at = [-2, 0, -2], resources = {{ health = 0 }} }},
+          {{ unit = "dummy", team = 2, count = 4, bot = "wander" }},
+        ]
+        {inputs}"#
+    );
+    let scenario = Loader::new().parse("practice.toml".as_ref(), &text);
+    scenario.unwrap_or_else(|problems| panic!("{problems}"))
+}
+
+#[test]
+fn every_starter_ability_has_all_its_numbers_predicted_and_confirmed() {
+    let (mut tried, mut with_numbers) = (0, 0);
+    for class in ["cleric", "knight", "mage", "ranger", "soldier"] {
+        let stage = Stage::offline(&practice(class, "")).unwrap();
+        let view = stage.world.view();
+        for ability in view.unit(stage.roster.units(0)[0]).unwrap().abilities() {
+            let ability = view.rules().name(ability);
+            let inputs = [(1, "enemy"), (4, "hurt"), (7, "dead")].map(|(second, aim)| {
+                let press = format!("unit = 'me'\npress = '{ability}'\naim = '{aim}'");
+                format!("[[input]]\ntime = '{second}s'\nhold = '2.5s'\n{press}\n")
+            });
+            let report = Match::run(&practice(class, &inputs.concat())).unwrap();
+            let numbers = report.numbers;
+            assert!(
+                report.passed() && report.fight.casts > 0,
+                "{ability}: {report:?}"
+            );
+            assert_eq!(
+                (numbers.confirmed, numbers.reported),
+                (numbers.predicted, 0),
+                "{ability}: {report:?}"
+            );
+            tried += 1;
+            with_numbers += usize::from(numbers.confirmed > 0);
+        }
+    }
+    let rules = practice("dummy", "").rules;
+    assert_eq!(tried, rules.all::<AbilityId>().len());
+    assert_eq!(with_numbers, 18, "the others neither hurt nor heal");
 }

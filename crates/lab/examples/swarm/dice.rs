@@ -4,24 +4,34 @@ use std::fmt::Display;
 
 use foreshock::rng::DeterministicRng;
 
-pub struct Dice(DeterministicRng);
+pub struct Dice {
+    rng: DeterministicRng,
+    /// Whether to draw only what a client can foresee.
+    pub calm: bool,
+}
 
 impl Dice {
-    pub fn new(seed: u64) -> Self {
-        Self(DeterministicRng::from_key(seed))
+    pub fn new(seed: u64, calm: bool) -> Self {
+        let rng = DeterministicRng::from_key(seed);
+        Self { rng, calm }
     }
 
     /// Both ends included.
     pub fn roll(&mut self, low: i32, high: i32) -> i32 {
-        self.0.range(low, high + 1)
+        self.rng.range(low, high + 1)
     }
 
     pub fn index(&mut self, len: usize) -> usize {
-        self.0.next_below(len as i32) as usize
+        self.rng.next_below(len as i32) as usize
     }
 
     pub fn chance(&mut self, percent: i32) -> bool {
         self.roll(1, 100) <= percent
+    }
+
+    /// The odds of something that no client can foresee: none in a calm match.
+    pub fn unforeseen(&self, percent: i32) -> i32 {
+        if self.calm { 0 } else { percent }
     }
 
     pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {

@@ -1,5 +1,7 @@
 //! The swarm test. Each seed draws a pack, links, outages, joins and leaves, plays the match, and
-//! checks every invariant. `cargo test` runs a few seeds; this runs any number, on all cores:
+//! checks every invariant. Every fifth is calm instead: nothing in it is beyond a client's foresight,
+//! so each number must be predicted and confirmed. `cargo test` runs a few seeds; this runs any
+//! number, on all cores:
 //!
 //! ```sh
 //! cargo run --release -p foreshock-lab --example swarm -- --count 10000

@@ -2,7 +2,7 @@
 
 use crate::dice::{Dice, Table, list, quote};
 use crate::formula::Scope;
-use crate::steps::{attack, step_list, steps};
+use crate::steps::{attack, step_list, steps, verdict};
 
 pub const ABILITIES: [&str; 5] = ["a0", "a1", "a2", "a3", "a4"];
 pub const OBJECTS: [&str; 3] = ["o0", "o1", "o2"];
@@ -12,6 +12,8 @@ pub const DAMAGE_TYPES: [&str; 2] = ["sharp", "fire"];
 pub const FIGHTERS: [&str; 2] = ["hero", "villain"];
 pub const MINION: &str = "minion";
 const STATES: [&str; 5] = ["stunned", "silenced", "rooted", "invulnerable", "hidden"];
+/// Nobody dies of a calm match.
+pub const CALM_HEALTH: i32 = 1_000_000;
 
 pub fn pack(dice: &mut Dice) -> String {
     let mut text = basics(dice);
@@ -48,10 +50,12 @@ fn basics(dice: &mut Dice) -> String {
         .maybe(dice, 30, "max", |d| d.roll(20, 40));
     text += &stat.under("stat.power");
     text += &(stat.maybe(dice, 40, "bonus", |_| quote("self.power / 2"))).under("stat.armour");
+    // A client does not run others' regeneration.
+    let regenerates = dice.unforeseen(90);
     text += &Table::default()
         .set("max", dice.roll(50, 200))
         .maybe(dice, 30, "start", |d| d.roll(0, 50))
-        .maybe(dice, 90, "regen", |d| d.roll(-2, 40))
+        .maybe(dice, regenerates, "regen", |d| d.roll(-2, 40))
         .maybe(dice, 30, "regen_delay", |d| d.time(0, 900))
         .under("resource.mana");
     text += "[tag.magic]\n\n";
@@ -79,12 +83,13 @@ fn basics(dice: &mut Dice) -> String {
 
 fn fighter(dice: &mut Dice) -> Table {
     let mut unit = Table::default();
+    let health = match dice.calm {
+        true => CALM_HEALTH,
+        false => dice.pick(&[40, 150, 2000]),
+    };
     let abilities = ABILITIES.iter().filter(|_| dice.chance(75)).map(quote);
     unit.set("abilities", list(abilities))
-        .set(
-            "stats",
-            format!("{{ max_health = {} }}", dice.pick(&[40, 150, 2000])),
-        )
+        .set("stats", format!("{{ max_health = {health} }}"))
         .maybe(dice, 50, "effects", |d| d.words(&EFFECTS))
         .maybe(dice, 15, "tags", |_| "[\"magic\"]")
         .maybe(dice, 20, "radius", |d| d.pick(&[0.2, 0.8]))
@@ -191,6 +196,7 @@ fn object(dice: &mut Dice, mut scope: Scope) -> Table {
         .filter(|name| EFFECTS.contains(name))
         .collect();
     let hit = scope.targeted().with(&["hits", "hit_height"]);
+    let in_server_time = dice.unforeseen(15);
     object
         .set("lifetime", dice.time(1, 1500))
         .maybe(dice, 50, "tags", |d| d.words(&TAGS))
@@ -201,7 +207,7 @@ fn object(dice: &mut Dice, mut scope: Scope) -> Table {
             d.pick(&["2", "3", "\"unlimited\""])
         })
         .maybe(dice, 20, "rehit", |d| d.time(150, 600))
-        .maybe(dice, 15, "rewind", |_| false)
+        .maybe(dice, in_server_time, "rewind", |_| false)
         .maybe(dice, 85, "on_hit", |d| steps(d, &hit))
         .maybe(dice, 25, "every", |d| d.time(150, 600))
         .maybe(dice, 20, "intercepts", |d| d.word(&TAGS));
@@ -232,7 +238,7 @@ fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
     let mut effect = Table::default();
     (scope.target, scope.effect) = (true, true);
     scope.numbers.push("stacks");
-    let state = dice.pick(&STATES);
+    let state = dice.pick(&STATES[..STATES.len() - usize::from(dice.calm)]);
     effect
         .maybe(dice, 85, "duration", |d| d.time(1, 2000))
         .maybe(dice, 30, "per", |d| d.word(&["source", "target"]))
@@ -254,7 +260,13 @@ fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
     }
     let mut hooks = |hooks: &[&'static str], percent, scope: &Scope| {
         for hook in hooks {
-            effect.maybe(dice, percent, hook, |d| list(step_list(d, scope, 1)));
+            match *hook {
+                "on_taken" | "on_healed" if dice.calm => &mut effect,
+                "before_taken" | "before_healed" | "before_effect" if dice.calm => {
+                    effect.maybe(dice, percent, hook, |d| list([verdict(d, scope)]))
+                }
+                _ => effect.maybe(dice, percent, hook, |d| list(step_list(d, scope, 1))),
+            };
         }
     };
     hooks(&["on_apply", "on_expire", "on_remove"], 15, &scope);
@@ -294,10 +306,10 @@ fn modifier(dice: &mut Dice) -> String {
         "move_speed",
         "cast_speed",
         "cooldown_speed",
-        "max_health",
         "max_mana",
+        "max_health",
     ];
-    let stat = dice.pick(&stats);
+    let stat = dice.pick(&stats[..stats.len() - usize::from(dice.calm)]);
     let change = match dice.roll(0, 9) {
         0..=1 if stat != "power" => "add = \"self.power / 20\"".to_owned(),
         0..=3 => format!("add = {}", dice.roll(-2, 3)),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::dice::{Dice, Table, list, quote};
-use crate::pack::{ABILITIES, EFFECTS, FIGHTERS, pack};
+use crate::pack::{ABILITIES, CALM_HEALTH, EFFECTS, FIGHTERS, pack};
 
 const MATCH_MS: i32 = 4_000;
 
@@ -13,6 +13,8 @@ pub struct Plan {
     pub incidents: Vec<(Duration, Incident)>,
     pub download: bool,
     pub first_tick: u64,
+    /// One player, a steady link and targets that do nothing: every number must be foreseen.
+    pub calm: bool,
 }
 
 /// Where one names a player, the index wraps round.
@@ -34,11 +36,14 @@ pub enum Incident {
 
 impl Plan {
     pub fn draw(seed: u64) -> Self {
-        let dice = &mut Dice::new(seed);
+        let dice = &mut Dice::new(seed, seed % 5 == 4);
         let rate = dice.pick(&[10, 20, 20, 30, 30, 30, 60]);
-        let scenario = scenario(dice, rate);
+        let scenario = match dice.calm {
+            true => calm_scenario(dice, rate),
+            false => scenario(dice, rate),
+        };
         let mut incidents = Vec::new();
-        for _ in 0..dice.roll(0, 4) {
+        for _ in 0..dice.roll(0, dice.unforeseen(4)) {
             let (time, player) = (millis(dice, MATCH_MS), dice.index(8));
             let incident = match dice.roll(0, 19) {
                 0..=3 => Incident::Join,
@@ -61,6 +66,7 @@ impl Plan {
         Self {
             scenario,
             incidents,
+            calm: dice.calm,
             download: dice.chance(15),
             first_tick: dice.pick(&[0, 0, wraps[0], wraps[1]]),
         }
@@ -98,6 +104,26 @@ fn scenario(dice: &mut Dice, rate: i32) -> String {
     text + &pack(dice)
 }
 
+fn calm_scenario(dice: &mut Dice, rate: i32) -> String {
+    let mut text = Table::default()
+        .set("duration", quote(format!("{MATCH_MS}ms")))
+        .set("tick_rate", rate.max(20))
+        .set("seed", dice.roll(0, 1_000_000))
+        .set("size", "[12, 12]")
+        .under("match");
+    text += &Table::default().set("rtt", dice.time(0, 300)).under("link");
+    text += &spawn(dice, 0, true, 4);
+    for index in 1..4 {
+        text += &Table::default()
+            .set("name", quote(format!("u{index}")))
+            .set("unit", quote("dummy"))
+            .set("team", index % 2)
+            .maybe(dice, 60, "bot", |_| quote("wander"))
+            .under("[spawn]");
+    }
+    text + &format!("[unit.dummy]\nstats.max_health = {CALM_HEALTH}\n\n") + &pack(dice)
+}
+
 fn link(dice: &mut Dice) -> Table {
     let outage = |dice: &mut Dice| {
         let from = dice.roll(0, MATCH_MS);
@@ -124,6 +150,7 @@ fn link(dice: &mut Dice) -> Table {
 /// A unit and, unless it is a brawler, a script that presses at random, ready or not.
 fn spawn(dice: &mut Dice, index: i32, player: bool, units: i32) -> String {
     let name = |index| quote(format!("u{index}"));
+    let (frail, own_link) = (dice.unforeseen(20), dice.unforeseen(30));
     let mut spawn = Table::default();
     spawn
         .set("name", name(index))
@@ -139,14 +166,14 @@ fn spawn(dice: &mut Dice, index: i32, player: bool, units: i32) -> String {
         .maybe(dice, 20, "stats", |d| {
             format!("{{ power = {} }}", d.roll(0, 30))
         })
-        .maybe(dice, 20, "resources", |d| {
+        .maybe(dice, frail, "resources", |d| {
             format!("{{ health = {} }}", d.roll(1, 40))
         })
         .maybe(dice, 20, "effects", |d| d.words(&EFFECTS));
     if player {
         spawn
             .set("player", true)
-            .maybe(dice, 30, "link", |d| link(d).inline());
+            .maybe(dice, own_link, "link", |d| link(d).inline());
     }
     if dice.chance(75) {
         return spawn.set("bot", quote("brawler")).under("[spawn]");

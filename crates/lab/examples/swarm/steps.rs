@@ -52,6 +52,11 @@ pub fn attack(dice: &mut Dice, scope: &Scope) -> String {
     step(dice, "damage", scope, 0).expect("damage has a use in any scope")
 }
 
+/// A `set` or a `cancel`: all that a client runs of a victim's before-hook.
+pub fn verdict(dice: &mut Dice, scope: &Scope) -> String {
+    step(dice, "set", scope, 0).expect("a before-hook has something to set")
+}
+
 pub fn step_list(dice: &mut Dice, scope: &Scope, depth: u32) -> Vec<String> {
     let (mut scope, mut steps) = (scope.clone(), Vec::new());
     let count = dice.roll(1, 1 + depth as i32) as usize;
@@ -60,6 +65,7 @@ pub fn step_list(dice: &mut Dice, scope: &Scope, depth: u32) -> Vec<String> {
         .collect();
     while steps.len() < count {
         match dice.pick(&verbs) {
+            "summon" | "call" if dice.calm => {}
             "let" if !scope.numbers.contains(&"kept") => {
                 let value = scope.amount(dice, 0, 20);
                 steps.push(format!("{{ let = \"kept\", value = {value} }}"));
@@ -75,6 +81,11 @@ pub fn step_list(dice: &mut Dice, scope: &Scope, depth: u32) -> Vec<String> {
 fn step(dice: &mut Dice, verb: &'static str, outer: &Scope, depth: u32) -> Option<String> {
     let (mut step, mut scope) = (Table::default(), outer.clone());
     let addressed = !["redirect", "destroy", "set", "summon", "cast"].contains(&verb);
+    // Another unit that is teleported escapes shots already on their way.
+    if dice.calm && verb == "teleport" && outer.addressed {
+        return None;
+    }
+    let addressed = addressed && !(dice.calm && verb == "teleport");
     let lacks_a_unit = NEED_A_UNIT.contains(&verb) && !outer.target;
     let to = (addressed && (lacks_a_unit || dice.chance(20))).then(|| {
         if dice.chance(25) {
@@ -83,6 +94,7 @@ fn step(dice: &mut Dice, verb: &'static str, outer: &Scope, depth: u32) -> Optio
         scope = outer.targeted().with(&["index"]);
         selector(dice, outer)
     });
+    scope.addressed |= to.is_some();
     match verb {
         "spawn" | "redirect" | "destroy" => on_objects(dice, verb, &scope, &mut step)?,
         "summon" | "push" | "dash" | "teleport" => on_places(dice, verb, &scope, &mut step)?,

@@ -5,9 +5,10 @@ use std::panic::catch_unwind;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use foreshock::limits::BACKLOG_MAX;
 use foreshock::{
-    ClientEvent, Command, DisconnectReason, ReloadError, ResourceId, Server, ServerEvent, StatId,
-    Vec3, View,
+    ClientEvent, Command, Controls, DisconnectReason, ReloadError, ResourceId, Server, ServerEvent,
+    StatId, Vec3, View,
 };
 use foreshock_lab::{Loader, Match, Observer, Options, Player, Report, Scenario};
 
@@ -15,6 +16,10 @@ use crate::plan::{Incident, Plan};
 
 /// A tick of a handful of units that takes this long has run away, on any machine.
 const TICK_TIME_MAX: Duration = Duration::from_secs(5);
+
+/// The effects that a unit starts with reach its client a round trip after time 0. In a calm match
+/// the player waits this long for them.
+const OPENING: Duration = Duration::from_millis(500);
 
 /// Plays the match that `seed` stands for. With `verbose`, prints every event.
 pub fn trial(seed: u64, verbose: bool) -> Result<Report, String> {
@@ -45,8 +50,16 @@ fn play(plan: &Plan, verbose: bool) -> Result<Report, Box<dyn Error>> {
         verbose,
         last_tick: Instant::now(),
         content_changed: false,
+        backlog: 0,
+        overflowed: false,
+        calm: plan.calm,
         problem: None,
     };
+    if plan.calm {
+        game.players_mut()[0].controls = Some(Controls::default());
+        game.advance_to(OPENING, &mut watch);
+        game.players_mut()[0].controls = None;
+    }
     for (time, incident) in &plan.incidents {
         game.advance_to(scenario.duration.min(*time), &mut watch);
         if verbose {
@@ -100,6 +113,11 @@ struct Watch {
     last_tick: Instant,
     /// A client that was on its way in with the old pack is then rightly refused.
     content_changed: bool,
+    /// The longest of the peers' backlogs after the last tick.
+    backlog: usize,
+    /// Whether this tick dropped a peer for its backlog. Some packs do land that many hits.
+    overflowed: bool,
+    calm: bool,
     problem: Option<String>,
 }
 
@@ -129,6 +147,14 @@ impl Observer for Watch {
             time,
             "the server's state is not finite",
         );
+        let overflowed = std::mem::take(&mut self.overflowed);
+        self.require(
+            !overflowed || self.backlog + world.events().len() > BACKLOG_MAX,
+            time,
+            "a client was dropped with room in its backlog",
+        );
+        let peers = server.peers().filter_map(|peer| server.peer_stats(peer));
+        self.backlog = peers.map(|peer| peer.backlog).max().unwrap_or(0);
     }
 
     fn server_event(&mut self, time: Duration, event: &ServerEvent) {
@@ -136,8 +162,9 @@ impl Observer for Watch {
             println!("{time:?} server: {event:?}");
         }
         if let ServerEvent::Left { reason, .. } = event {
-            use DisconnectReason::{ContentMismatch, Kicked, Left, TimedOut};
-            let fair = matches!(reason, Kicked | Left | TimedOut)
+            use DisconnectReason::{Backlog, ContentMismatch, Kicked, Left, TimedOut};
+            self.overflowed |= *reason == Backlog;
+            let fair = matches!(reason, Backlog | Kicked | Left | TimedOut)
                 || (self.content_changed && *reason == ContentMismatch);
             self.require(
                 fair,
@@ -151,6 +178,16 @@ impl Observer for Watch {
         if self.verbose {
             println!("{time:?} player {}: {event:?}", player.index());
         }
+        let foreseen = match event {
+            ClientEvent::Corrected { .. } | ClientEvent::Rejected { .. } => false,
+            ClientEvent::Reported { .. } => time < OPENING,
+            _ => true,
+        };
+        self.require(
+            foreseen || !self.calm,
+            time,
+            format_args!("a calm match had a surprise: {event:?}"),
+        );
         if let ClientEvent::Predicted { .. } | ClientEvent::Rejected { .. } = event {
             let finite = player.client.view().is_none_or(|view| is_finite(&view));
             self.require(finite, time, "a client's view is not finite");

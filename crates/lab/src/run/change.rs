@@ -23,7 +23,7 @@ impl Match {
     }
 
     /// Gives a player a new client, which joins afresh and takes over the same unit. The server
-    /// drops the old connection if it still has it.
+    /// drops the old connection if it still has it. One that a scene left over gets no unit.
     pub fn reconnect(&mut self, player: usize) {
         let (unit, old) = (self.players[player].unit, self.players[player].peer);
         self.by_peer.remove(&old);
@@ -67,6 +67,7 @@ impl Match {
             let player = &mut self.players[index];
             player.link.restart(self.origin);
             let Some((unit, group)) = seats.next() else {
+                player.seated = false;
                 self.leave(index);
                 continue;
             };

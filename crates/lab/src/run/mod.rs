@@ -210,6 +210,7 @@ impl Match {
     fn seat(&mut self, unit: UnitId, group: &Group) -> usize {
         let index = self.players.len();
         let seed = crate::subseed(self.scenario.seed, "link", index as u64);
+        self.by_unit.insert(unit, index);
         let (client, peer) = self.connect(index, unit);
         let wire = Wire {
             client,
@@ -219,14 +220,15 @@ impl Match {
         };
         let driver = self.roster.driver(unit, group);
         (self.players).push(Player::new(index, unit, wire, driver, self.timeline()));
-        self.by_unit.insert(unit, index);
         index
     }
 
     fn connect(&mut self, player: usize, unit: UnitId) -> (Client, PeerId) {
         let peer = self.server.connect(self.now);
-        // A player whose unit has been removed comes back without one.
-        _ = self.server.possess(peer, unit);
+        // A player whose unit has been removed, or was in another scene, comes back without one.
+        if self.by_unit.get(&unit) == Some(&player) {
+            _ = self.server.possess(peer, unit);
+        }
         self.by_peer.insert(peer, player);
         let rules: Option<Arc<Rules>> =
             (!self.options.download).then(|| Arc::clone(self.server.world().rules()));
