@@ -15,5 +15,6 @@ mod noise;
 mod presses;
 mod replay;
 mod rig;
+mod samples;
 mod secrecy;
 mod tamper;

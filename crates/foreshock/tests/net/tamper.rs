@@ -32,11 +32,13 @@ pub fn play(direction: Direction, script: &[u8]) -> Rig {
     let mut rig = Rig::melee(30);
     rig.frames = 1;
     let [victim, bystander, _] = [0; 3].map(|_| rig.spawn_fighter());
-    rig.connect(victim, Link::rtt(2), rig.client());
     // Nothing that is done to a client can reach another, so there the time is better spent.
     if direction == Direction::ToServer {
         rig.connect(bystander, Link::rtt(2), rig.client());
+        rig.run(2);
     }
+    rig.connect(victim, Link::rtt(2), rig.client());
+    rig.players.reverse();
     for edit in script.as_chunks::<EDIT_BYTES>().0.iter().take(EDITS_MAX) {
         let [head, kind, low, high, value @ ..] = *edit;
         for _ in 0..[0, 1, 2, 9][usize::from(head % 4)] {
@@ -150,7 +152,7 @@ fn tamper(rig: &mut Rig, direction: Direction, which: u8, kind: u8, place: usize
             let lie = Lie {
                 age: 1 + which / 16,
                 record: (place >> 8) as u8 % 8,
-                word: place as u8,
+                word: place as u8 % 128,
                 anchor: kind >> 6,
                 offset: if kind & 32 == 0 { number } else { number % 256 },
             };

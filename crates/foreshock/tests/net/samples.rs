@@ -1,0 +1,73 @@
+//! The bytes of each kind of datagram, most of which `docs/wire.md` shows. A change to any of them needs
+//! a new protocol version, and that page rewritten.
+
+use foreshock::DisconnectReason;
+
+use crate::link::Link;
+use crate::rig::Rig;
+
+const CONTENT: &str = r#"
+[unit.a]
+abilities = ["b"]
+
+[ability.b]
+on_cast = [{ cue = "c" }, { spawn = "d" }, { to = { area = 9 }, do = [{ damage = 5 }, { apply = "e" }] }]
+
+[object.d]
+speed = 2
+lifetime = "1s"
+
+[effect.e]
+duration = "1s"
+"#;
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[test]
+fn each_kind_of_datagram_has_its_pinned_bytes() {
+    let mut rig = Rig::new(CONTENT);
+    let units = [1, 2, 3].map(|team| rig.spawn("a", team, [team as f32, 0.0]));
+    let link = Link {
+        tape: Some(Vec::new()),
+        ..Link::rtt(100)
+    };
+    rig.connect(units[0], link, rig.client());
+    rig.run(30);
+    let newest = |link: &Link| hex(link.tape.as_ref().unwrap().last().unwrap());
+    let nth = |link: &Link, index: usize| hex(&link.tape.as_ref().unwrap()[index]);
+
+    let player = &mut rig.players[0];
+    let handshake = [
+        nth(&player.up, 0),
+        nth(&player.down, 0),
+        nth(&player.down, 1),
+    ];
+    let quiet = newest(&player.down);
+    (player.controls.movement, player.quarry) = ([0.0, 1.0], Some(units[1]));
+    player.tap("b");
+    rig.press(units[1], "b", units[2]);
+    rig.run(1);
+    let (inputs, busy) = (newest(&rig.players[0].up), newest(&rig.players[0].down));
+    let peer = rig.players[0].peer;
+    rig.server.disconnect(peer, DisconnectReason::Kicked);
+    rig.run(1);
+    let goodbye = newest(&rig.players[0].down);
+
+    let [hello, welcome, chunk] = handshake;
+    assert_eq!(hello, "04004d23d8c4b10b0b4a77e136");
+    assert_eq!(welcome, "00006c1a41f22b004000");
+    assert_eq!(chunk, "030c0ef03b8093dcb40146c30300005948");
+    assert_eq!(
+        inputs,
+        "01ec00f8ff1700007a001058d26434194d4607f81b84104288ec00800b"
+    );
+    assert_eq!(quiet, "0178008ce458a1ef181dc5203148101402");
+    assert_eq!(
+        busy,
+        "017c008ce458a13d627c134030480c120481960086ead7b805fc22200226e0016a023e89061002221200\
+         2004100194f3e1b4000018cbad602838914d0bbacbfab5de030abc7501094001030a00bc6df1160042"
+    );
+    assert_eq!(goodbye, "2262796521");
+}
