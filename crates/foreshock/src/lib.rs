@@ -18,6 +18,7 @@ pub mod rng;
 pub mod trigger;
 
 mod net;
+mod prefetch;
 mod rules;
 mod space;
 mod world;

@@ -3,6 +3,7 @@
 //! Time and bytes come in as arguments and results come out by polling, so the two ride on any
 //! unreliable transport, or on none.
 
+mod buckets;
 pub(crate) mod client;
 pub(crate) mod server;
 mod wire;

@@ -2,8 +2,8 @@
 
 use super::{Vec3, greater, lesser, within};
 
-/// The side of a cell in metres: about the reach of a usual ability.
-const CELL: f32 = 8.0;
+/// The side of the smallest cell in metres: about the reach of a usual ability.
+const CELL_MIN: f32 = 8.0;
 /// Cells from the corner of the world to its origin, which keeps every cell's number positive.
 const ORIGIN: f32 = 16_384.0;
 /// Cells along a side, past which more would cost more to clear than they save.
@@ -17,11 +17,15 @@ const SLACK: f32 = 0.05;
 /// visits follows that size: sort what you collect before its order can matter.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Grid {
+    /// Cells to the metre.
+    scale: f32,
     /// Cells along a side: a power of two, or 0 before the first rebuild.
     side: usize,
     /// Where each cell's entries start, row by row, and then where the last ends.
     starts: Vec<u32>,
     entries: Vec<Entry>,
+    /// The entries as they were given, so that a rebuild reads its items once.
+    unsorted: Vec<Entry>,
     radius_max: f32,
 }
 
@@ -34,42 +38,58 @@ struct Entry {
 }
 
 impl Grid {
-    /// Replaces the contents with these keys, centres and radii.
-    pub(crate) fn rebuild(&mut self, items: impl Iterator<Item = (u32, Vec3, f32)> + Clone) {
-        let count = items.clone().count();
+    /// Replaces the contents with these keys, centres and radii, in cells that suit queries of
+    /// about `reach`.
+    pub(crate) fn rebuild(&mut self, reach: f32, items: impl Iterator<Item = (u32, Vec3, f32)>) {
+        self.unsorted.clear();
+        self.unsorted.extend(items.map(|(key, at, radius)| {
+            let (x, z) = (at.x, at.z);
+            Entry { x, z, radius, key }
+        }));
+        let count = self.unsorted.len();
         let side = count.isqrt().next_power_of_two().min(SIDE_MAX);
-        let index = |at: Vec3| (cell(at.z) & (side - 1)) * side + (cell(at.x) & (side - 1));
-        self.side = side;
-        self.radius_max = 0.0;
+        let scale = 1.0 / greater(reach, CELL_MIN);
+        let place = |coordinate: f32| cell(coordinate, scale) & (side - 1);
+        let index = |entry: &Entry| place(entry.z) * side + place(entry.x);
+        (self.scale, self.side, self.radius_max) = (scale, side, 0.0);
         self.entries.resize(count, Entry::default());
         self.starts.clear();
         self.starts.resize(side * side + 2, 0);
         // Counts go two places up, so that filling each cell leaves the next one's start behind.
-        for (_, at, radius) in items.clone() {
-            self.starts[index(at) + 2] += 1;
-            self.radius_max = greater(self.radius_max, radius);
+        for entry in &self.unsorted {
+            self.starts[index(entry) + 2] += 1;
+            self.radius_max = greater(self.radius_max, entry.radius);
         }
         let mut total = 0;
         for start in &mut self.starts {
             total += *start;
             *start = total;
         }
-        for (key, at, radius) in items {
-            let next = &mut self.starts[index(at) + 1];
-            let (x, z) = (at.x, at.z);
-            self.entries[*next as usize] = Entry { x, z, radius, key };
+        for entry in &self.unsorted {
+            let next = &mut self.starts[index(entry) + 1];
+            self.entries[*next as usize] = *entry;
             *next += 1;
         }
     }
 
     /// Visits, once each, the items whose circles are within `reach` of a point.
     pub(crate) fn near(&self, centre: Vec3, reach: f32, mut visit: impl FnMut(u32)) {
+        self.around(centre, reach, |key, inside| {
+            if inside {
+                visit(key);
+            }
+        });
+    }
+
+    /// As [`near`](Self::near), and also visits some items that are not within reach, saying which.
+    /// Where about half are, that spares a branch that no processor could predict.
+    #[inline]
+    pub(crate) fn around(&self, centre: Vec3, reach: f32, mut visit: impl FnMut(u32, bool)) {
         let pad = reach + self.radius_max + SLACK;
         let columns = |_| (centre.x - pad, centre.x + pad);
         self.scan((centre.z - pad, centre.z + pad), columns, |entry| {
-            if entry.is_within(entry.x - centre.x, entry.z - centre.z, reach) {
-                visit(entry.key);
-            }
+            let inside = entry.is_within(entry.x - centre.x, entry.z - centre.z, reach);
+            visit(entry.key, inside);
         });
     }
 
@@ -79,13 +99,14 @@ impl Grid {
         let inverse = 1.0 / travel.length_squared();
         let pad = reach + self.radius_max + SLACK;
         let padded = |a: f32, b: f32| (lesser(a, b) - pad, greater(a, b) + pad);
+        let cell = 1.0 / self.scale;
         let columns = |row: usize| {
-            if travel.z.abs() < CELL {
+            if travel.z.abs() < cell {
                 return padded(from.x, to.x);
             }
-            let edge = (row as f32 - ORIGIN) * CELL;
+            let edge = (row as f32 - ORIGIN) * cell;
             let x_at = |z: f32| from.x + travel.x * within((z - from.z) / travel.z, 0.0, 1.0);
-            padded(x_at(edge - pad), x_at(edge + CELL + pad))
+            padded(x_at(edge - pad), x_at(edge + cell + pad))
         };
         self.scan(padded(from.z, to.z), columns, |entry| {
             let (x, z) = (entry.x - from.x, entry.z - from.z);
@@ -97,28 +118,29 @@ impl Grid {
     }
 
     /// Offers each entry at most once, and all those in a span of z and, row by row, a span of x.
+    #[inline]
     fn scan(
         &self,
         (z_low, z_high): (f32, f32),
         columns: impl Fn(usize) -> (f32, f32),
         mut offer: impl FnMut(&Entry),
     ) {
+        let cell = |coordinate: f32| cell(coordinate, self.scale);
         let (side, rows) = (self.side, cell(z_low)..=cell(z_high));
         if rows.end().saturating_sub(*rows.start()) >= side {
             return self.entries.iter().for_each(offer);
         }
         for row in rows {
             let starts = &self.starts[(row & (side - 1)) * side..];
-            let mut run = |first: usize, end: usize| {
-                let entries = &self.entries[starts[first] as usize..starts[end] as usize];
-                entries.iter().for_each(&mut offer);
-            };
             let (x_low, x_high) = columns(row);
             let first = cell(x_low) & (side - 1);
             let end = first + cell(x_high).saturating_sub(cell(x_low)).min(side - 1) + 1;
-            run(first, end.min(side));
+            let run = |first: usize, end: usize| {
+                &self.entries[starts[first] as usize..starts[end] as usize]
+            };
+            run(first, end.min(side)).iter().for_each(&mut offer);
             if end > side {
-                run(0, end - side);
+                run(0, end - side).iter().for_each(&mut offer);
             }
         }
     }
@@ -132,6 +154,6 @@ impl Entry {
 }
 
 /// The number of the row or column that holds a coordinate, before wrapping.
-fn cell(coordinate: f32) -> usize {
-    (coordinate / CELL + ORIGIN) as u32 as usize
+fn cell(coordinate: f32, scale: f32) -> usize {
+    (coordinate * scale + ORIGIN) as u32 as usize
 }

@@ -258,7 +258,7 @@ fn the_grid_visits_what_a_scan_finds_once_each() {
     ] {
         let item = |key| (key, dice.point(extent), dice.between(0.0, 2.0));
         let items: Vec<_> = (0..count).map(item).collect();
-        grid.rebuild(items.iter().copied());
+        grid.rebuild(0.0, items.iter().copied());
         for round in 0..300 {
             let from = dice.point(extent).flat();
             let travel = dice.point([0.0, 5.0, extent][round % 3]).flat();

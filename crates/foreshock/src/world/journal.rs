@@ -8,6 +8,9 @@ use super::ids::UnitId;
 use super::input::Stamped;
 use crate::rules::Rules;
 
+/// The room that a list of orders keeps, however few there are.
+const ORDERS_KEPT: usize = 1_024;
+
 /// A step swaps its queues for these lists instead of draining them, so the journal costs nothing
 /// to keep and needs no switch.
 #[derive(Debug, Default)]
@@ -35,6 +38,8 @@ impl Journal {
     ) {
         self.close();
         self.tick = Some(tick);
+        // The spawns that fill a world should not be paid for all through the match.
+        self.orders.shrink_to(ORDERS_KEPT.max(4 * orders.len()));
         mem::swap(&mut self.orders, orders);
         mem::swap(&mut self.inputs, inputs);
     }

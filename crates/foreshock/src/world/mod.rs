@@ -187,7 +187,9 @@ impl World {
                 self.waiting.push((*unit, order.clone()));
             }
         }
-        for &(unit, stamped) in &self.journal.inputs {
+        for (index, &(unit, stamped)) in self.journal.inputs.iter().enumerate() {
+            let ahead = self.journal.inputs[index..].iter();
+            cx.state.units.prefetch(ahead.map(|it| it.0));
             if let Some(seat) = cx.state.units.seat(unit) {
                 cx.take_input(seat, stamped);
             }

@@ -41,11 +41,14 @@ impl Nearby {
         out: &mut Vec<Seat>,
     ) {
         if !self.fresh {
-            self.grid.rebuild(units.seats().map(|seat| {
-                let unit = &units[seat];
-                let radius = rules.units[unit.unit_type].radius;
-                (seat.0.into(), unit.position, radius)
-            }));
+            self.grid.rebuild(
+                0.0,
+                units.seats().map(|seat| {
+                    let unit = &units[seat];
+                    let radius = rules.units[unit.unit_type].radius;
+                    (seat.0.into(), unit.position, radius)
+                }),
+            );
             self.strays.clear();
             self.fresh = true;
         }

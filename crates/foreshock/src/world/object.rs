@@ -184,16 +184,14 @@ impl Objects {
     }
 
     pub fn drop_ended(&mut self) {
-        let Some(first) = self.list.iter().position(|it| it.ended) else {
-            return;
-        };
-        let mut kept = first;
-        for index in first..self.list.len() {
-            if !self.list[index].ended {
-                self.list[kept] = self.list[index];
-                self.touches.swap(kept, index);
-                kept += 1;
+        let (mut kept, mut from) = (0, 0);
+        while from < self.list.len() {
+            let live = self.list[from..].iter().take_while(|it| !it.ended).count();
+            if kept < from {
+                self.list.copy_within(from..from + live, kept);
+                (0..live).for_each(|place| self.touches.swap(kept + place, from + place));
             }
+            (kept, from) = (kept + live, from + live + 1);
         }
         self.list.truncate(kept);
     }

@@ -9,6 +9,7 @@ use super::object::Objects;
 use super::time::Time;
 use super::unit::{Body, Unit};
 use crate::limits::UNITS_MAX;
+use crate::prefetch::prefetch;
 use crate::rules::Rules;
 
 #[derive(Debug, Default)]
@@ -118,6 +119,18 @@ impl Units {
         self.seat(id).map(|seat| &self[seat])
     }
 
+    /// For a loop over `ids` that is at their first: asks for the memory of units further on.
+    #[inline]
+    pub fn prefetch(&self, mut ids: impl Iterator<Item = UnitId>) {
+        if let Some(unit) = ids.nth(4).and_then(|id| self.get(id)) {
+            prefetch(unit.presses.as_slice());
+            prefetch(unit.slots.as_slice());
+        }
+        if let Some(unit) = ids.nth(4).and_then(|id| self.get(id)) {
+            prefetch(unit);
+        }
+    }
+
     /// Seats a unit in place of whatever is in its slot.
     pub fn insert(&mut self, rules: &Rules, body: Body) -> Seat {
         let slot = body.id.slot();
@@ -126,6 +139,10 @@ impl Units {
         }
         let seat = Seat(self.len() as u16);
         if self.list.len() == self.len() {
+            if self.list.len() == self.list.capacity() {
+                // Doubling would leave a large world with up to half of its largest list unused.
+                self.list.reserve_exact(8 + self.list.len() / 8);
+            }
             self.list.push(Unit::with_body(body));
         }
         self[seat].reset(rules, body);

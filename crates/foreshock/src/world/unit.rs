@@ -210,7 +210,7 @@ impl Unit {
             bases: Vec::new(),
             slots: Vec::with_capacity(4),
             groups: SmallVec::new(),
-            presses: Vec::with_capacity(4),
+            presses: Vec::with_capacity(3),
         }
     }
 

@@ -29,6 +29,14 @@ pub(crate) trait Sink {
         self.word(id.to_bits().into());
     }
 
+    /// Takes a whole value, which lets a sink make room for it at once.
+    fn value<T: Words>(&mut self, value: &T)
+    where
+        Self: Sized,
+    {
+        value.put(self);
+    }
+
     fn definition<I: Definition>(&mut self, id: I) {
         self.word(id.index() as u64);
     }
@@ -74,7 +82,7 @@ pub(crate) trait Words: Sized {
 
 pub(crate) fn put_list<T: Words>(list: &[T], sink: &mut impl Sink) {
     sink.word(list.len() as u64);
-    list.iter().for_each(|item| item.put(sink));
+    list.iter().for_each(|item| sink.value(item));
 }
 
 macro_rules! scalars {
@@ -82,7 +90,7 @@ macro_rules! scalars {
         impl Words for $type {
             const WORDS: usize = 1;
 
-            #[inline]
+            #[inline(always)]
             fn put(&self, sink: &mut impl Sink) {
                 let $value = *self;
                 sink.word($put);
@@ -119,6 +127,7 @@ macro_rules! definitions {
         impl Words for $type {
             const WORDS: usize = 1;
 
+            #[inline(always)]
             fn put(&self, sink: &mut impl Sink) {
                 sink.definition(*self);
             }
@@ -145,6 +154,7 @@ definitions!(
 impl Words for UnitId {
     const WORDS: usize = 1;
 
+    #[inline(always)]
     fn put(&self, sink: &mut impl Sink) {
         sink.unit(*self);
     }
@@ -157,6 +167,7 @@ impl Words for UnitId {
 impl Words for Vec3 {
     const WORDS: usize = 3;
 
+    #[inline(always)]
     fn put(&self, sink: &mut impl Sink) {
         // Adding zero makes -0 and 0 the same word.
         <[f32; 3]>::from(*self).map(|axis| axis + 0.0).put(sink);
@@ -170,6 +181,7 @@ impl Words for Vec3 {
 impl Words for Volume {
     const WORDS: usize = 4;
 
+    #[inline(always)]
     fn put(&self, sink: &mut impl Sink) {
         match *self {
             Self::Sphere(radius) => (false, [radius, 0.0, 0.0]).put(sink),
@@ -192,7 +204,7 @@ impl Words for Volume {
 impl<T: Words> Words for Option<T> {
     const WORDS: usize = 1 + T::WORDS;
 
-    #[inline]
+    #[inline(always)]
     fn put(&self, sink: &mut impl Sink) {
         self.is_some().put(sink);
         match self {
@@ -210,7 +222,7 @@ impl<T: Words> Words for Option<T> {
 impl<T: Words + Default + Copy, const N: usize> Words for [T; N] {
     const WORDS: usize = N * T::WORDS;
 
-    #[inline]
+    #[inline(always)]
     fn put(&self, sink: &mut impl Sink) {
         self.iter().for_each(|item| item.put(sink));
     }
@@ -227,6 +239,7 @@ impl<T: Words + Default + Copy, const N: usize> Words for [T; N] {
 impl<A: Words, B: Words> Words for (A, B) {
     const WORDS: usize = A::WORDS + B::WORDS;
 
+    #[inline(always)]
     fn put(&self, sink: &mut impl Sink) {
         self.0.put(sink);
         self.1.put(sink);
@@ -247,7 +260,7 @@ macro_rules! records {
         impl Words for $type {
             const WORDS: usize = 0 $(+ words_of(|it: &$type| &it.$field))*;
 
-            #[inline]
+            #[inline(always)]
             fn put(&self, sink: &mut impl Sink) {
                 $(self.$field.put(sink);)*
             }
@@ -307,7 +320,7 @@ records! {
 impl Unit {
     /// All but its effects, and what is derived.
     pub fn put(&self, sink: &mut impl Sink) {
-        self.body.put(sink);
+        sink.value(&self.body);
         put_list(&self.pools, sink);
         put_list(&self.bases, sink);
         put_list(&self.groups, sink);

@@ -396,18 +396,20 @@ impl Client {
     /// Restores the newest own state afresh and sums up the result, with its tick. It equals
     /// [`Server::owner_hash`](crate::Server::owner_hash) of that tick.
     pub fn restored_hash(&self) -> Option<(u64, u64)> {
-        use super::wire::owned::{Holdings, Owned};
+        use super::buckets::Buckets;
+        use super::wire::owned::{Holding, Owned};
 
         let session = self.playing()?;
         let (world, sent) = (&session.world, session.owned.newest()?);
         let mut state = session.mirror.state.clone();
         let homeless = sent.restore(session.unit, &world.rules, &world.stage, &mut state)?;
-        let (mut holdings, mut restored) = ([Holdings::default()], Owned::default());
-        Holdings::collect(&mut holdings, &state, |unit| {
+        let (mut holdings, mut restored) = (Buckets::default(), Owned::default());
+        holdings.reset(1);
+        Holding::collect(&mut holdings, &state, |unit| {
             (unit == session.unit).then_some(0)
         });
         let seat = state.units.seat(session.unit)?;
-        restored.capture(&state, seat, &holdings[0], sent.stream_end(), |_| true);
+        restored.capture(&state, seat, holdings.get(0), sent.stream_end(), |_| true);
         Some((state.tick, restored.hash().wrapping_add(homeless)))
     }
 

@@ -1,39 +1,39 @@
 //! What a tick has to tell bystanders, encoded once for all of them.
 
-use std::mem;
-
+use super::bitset::BitSet;
+use super::dossier::Dossier;
 use crate::ledger::Outcome;
+use crate::net::buckets::Buckets;
 use crate::net::wire::SlotBits;
 use crate::net::wire::bits::{Span, Writer};
 use crate::net::wire::reports::{Number, write_cue};
-use crate::net::wire::units::{Codec, Facet, PoseUpdate, write_changes, write_identity};
+use crate::net::wire::units::Codec;
 use crate::space::Grid;
 use crate::world::World;
 use crate::world::events::{Cue, Event};
 use crate::world::history::Pose;
 use crate::world::ids::{Team, UnitId};
-use crate::world::unit::Unit;
 
 /// Peers acknowledge a few different ticks, so this many records of a unit are kept at once.
 const WAYS: usize = 8;
 
-/// What every peer's pass over a unit reads.
+/// A unit's record for the peers that hold it as of one tick.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Headline {
-    pub generation: u16,
-    /// The last tick on which anything of it changed.
-    pub changed: u64,
-    /// This tick's records, each with the acknowledged tick that it is for, plus one.
-    records: [(u64, Span); WAYS],
+struct Record {
+    /// That tick, plus one.
+    tag: u64,
+    /// Empty if nothing has changed since.
+    bits: Span,
 }
 
-/// A unit's facets as they were last encoded.
-#[derive(Debug, Default)]
-struct Dossier {
-    pose: Pose,
-    pose_changed: u64,
-    facets: [Writer; 4],
-    facets_changed: [u64; 4],
+/// What every peer's pass over an object reads.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sighting {
+    pub serial: u64,
+    pub turned: u64,
+    pub source: UnitId,
+    pub attached: Option<UnitId>,
+    course: Option<Span>,
 }
 
 /// A merged number or a cue, with its bits for a peer that sees both of its units.
@@ -41,7 +41,42 @@ struct Dossier {
 pub(super) struct Notice {
     pub source: Option<UnitId>,
     pub target: Option<UnitId>,
+    /// In the list of its kind.
+    pub index: u32,
     pub bits: Span,
+}
+
+/// Notices, under the slots of the units that they are about.
+#[derive(Debug, Default)]
+pub(super) struct Notices {
+    slots: BitSet,
+    by_slot: Buckets<Notice>,
+}
+
+impl Notices {
+    fn reset(&mut self, slots: usize) {
+        self.slots.reset(slots);
+        self.by_slot.reset(slots);
+    }
+
+    fn post(&mut self, unit: Option<UnitId>, notice: Notice) {
+        if let Some(slot) = unit
+            .map(UnitId::slot)
+            .filter(|it| *it < self.by_slot.keys())
+        {
+            self.slots.insert(slot);
+            self.by_slot.push(slot, notice);
+        }
+    }
+
+    /// Visits those about these slots, each with the slot that it was found under.
+    pub fn visit(&self, slots: &BitSet, mut visit: impl FnMut(usize, Notice)) {
+        for slot in self.slots.and(slots) {
+            self.by_slot
+                .get(slot)
+                .for_each(|notice| visit(slot, notice));
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -49,19 +84,25 @@ pub(super) struct Bulletin {
     /// Holds the bits of every [`Span`] here.
     pub bits: Writer,
     /// By slot.
-    pub headlines: Vec<Headline>,
+    generations: Vec<u16>,
+    changed: Vec<u64>,
     dossiers: Vec<Dossier>,
+    /// By way, then by slot. A way is emptied when the tick first needs it.
+    records: [Vec<Record>; WAYS],
+    /// The slots that have changed hands in this tick.
+    pub newcomers: BitSet,
     /// Keyed by slot.
     pub units: Grid,
     pub hidden: Vec<(usize, Team)>,
     /// Keyed by index.
     pub objects: Grid,
-    courses: Vec<Option<Span>>,
-    /// Each parallel to its notices, which are all that most peers look at.
+    pub sightings: Vec<Sighting>,
     pub numbers: Vec<Number>,
-    pub number_notices: Vec<Notice>,
+    /// Under their targets.
+    pub number_notices: Notices,
     pub cues: Vec<Cue>,
-    pub cue_notices: Vec<Notice>,
+    /// Under their sources and their targets.
+    pub cue_notices: Notices,
     scratch: Writer,
 }
 
@@ -74,6 +115,11 @@ impl World {
         }
     }
 
+    /// Any wider range would take in no more.
+    pub(super) fn interest(&self) -> f32 {
+        self.stage.settings.interest.min(1e6)
+    }
+
     pub(super) fn slot_bits(&self) -> SlotBits {
         SlotBits((self.state.roster.slots.saturating_sub(1) | 1).ilog2() + 1)
     }
@@ -81,121 +127,85 @@ impl World {
 
 impl Bulletin {
     pub fn prepare(&mut self, world: &World) {
-        let state = &world.state;
+        let (state, reach) = (&world.state, world.interest() / 2.0);
         self.bits.clear();
-        self.headlines
-            .resize(state.roster.slots, Headline::default());
-        self.dossiers
-            .resize_with(state.roster.slots, Dossier::default);
-        self.hidden.clear();
-        for unit in state.units.iter() {
-            self.review(unit, world);
-            if unit.status.hidden {
-                self.hidden.push((unit.id.slot(), unit.team));
-            }
-        }
-        self.units.rebuild(
-            state
-                .units
-                .iter()
-                .map(|it| (it.id.slot() as u32, it.position, 0.0)),
-        );
-        self.objects
-            .rebuild(state.objects.iter().zip(0..).map(|(object, index)| {
-                (
-                    index,
-                    object.course.position(state.now(), world.stage.rate),
-                    object.volume.reach(),
-                )
-            }));
-        self.courses.clear();
-        self.courses.resize(state.objects.len(), None);
+        self.records.iter_mut().for_each(Vec::clear);
+        self.review_units(world);
+        let units = state.units.iter();
+        let units = units.map(|it| (it.id.slot() as u32, it.position, 0.0));
+        self.units.rebuild(reach, units);
+
+        self.sightings.clear();
+        let objects = state.objects.iter().zip(0..).map(|(object, index)| {
+            self.sightings.push(Sighting {
+                serial: object.serial,
+                turned: object.turned,
+                source: object.credit.source,
+                attached: object.attached,
+                course: None,
+            });
+            let position = object.course.position(state.now(), world.stage.rate);
+            (index, position, object.volume.reach())
+        });
+        self.objects.rebuild(reach, objects);
         self.gather_notices(world);
     }
 
-    fn review(&mut self, unit: &Unit, world: &World) {
-        let (slot, codec) = (unit.id.slot(), world.codec());
-        let (headline, dossier) = (&mut self.headlines[slot], &mut self.dossiers[slot]);
-        let pose = world
-            .history
-            .track(unit.id)
-            .and_then(|track| track.get(codec.tick));
-        let pose = pose.unwrap_or_else(|| Pose::of(unit));
-        if mem::replace(&mut dossier.pose, pose) != pose {
-            // A unit that stops is sent once more, or a client short of news would guess it onward.
-            dossier.pose_changed = codec.tick + 1;
-        }
-        for facet in Facet::ALL {
-            self.scratch.clear();
-            facet.write(unit, &codec, &mut self.scratch);
-            if self.scratch != dossier.facets[facet as usize] {
-                dossier.facets[facet as usize].clear();
-                dossier.facets[facet as usize].append(&self.scratch);
-                dossier.facets_changed[facet as usize] = codec.tick;
+    fn review_units(&mut self, world: &World) {
+        let (slots, codec) = (world.state.roster.slots, world.codec());
+        self.generations.resize(slots, 0);
+        self.changed.resize(slots, 0);
+        self.dossiers.resize_with(slots, Dossier::default);
+        self.newcomers.reset(slots);
+        self.hidden.clear();
+        for unit in world.state.units.iter() {
+            let (slot, generation) = (unit.id.slot(), unit.id.generation());
+            if std::mem::replace(&mut self.generations[slot], generation) != generation {
+                self.newcomers.insert(slot);
+            }
+            let track = world.history.track(unit.id);
+            let pose = track.and_then(|track| track.get(codec.tick));
+            let pose = pose.unwrap_or_else(|| Pose::of(unit));
+            self.changed[slot] = self.dossiers[slot].review(unit, pose, &codec, &mut self.scratch);
+            if unit.status.hidden {
+                self.hidden.push((slot, unit.team));
             }
         }
-        *headline = Headline {
-            generation: unit.id.generation(),
-            changed: dossier
-                .facets_changed
-                .into_iter()
-                .fold(dossier.pose_changed, u64::max),
-            ..Headline::default()
-        };
     }
 
-    /// A unit's record for a peer that holds it as of `acked`, or with 0 not at all.
+    pub fn slots(&self) -> usize {
+        self.generations.len()
+    }
+
+    pub fn generation(&self, slot: usize) -> u32 {
+        self.generations[slot].into()
+    }
+
+    /// A unit's record for a peer that holds it as of `acked`, or with 0 not at all. It is empty
+    /// if there is nothing to tell.
     #[inline]
     pub fn record(&mut self, slot: usize, acked: u64, world: &World) -> Span {
-        match self.headlines[slot].records[acked as usize % WAYS] {
-            (held, span) if held == acked + 1 => span,
+        match self.records[acked as usize % WAYS].get(slot) {
+            Some(record) if record.tag == acked + 1 => record.bits,
             _ => self.encode(slot, acked, world),
         }
     }
 
     fn encode(&mut self, slot: usize, acked: u64, world: &World) -> Span {
-        let (codec, dossier, w) = (world.codec(), &self.dossiers[slot], &mut self.bits);
-        let (id, seat) = world
-            .state
-            .units
-            .in_slot(slot)
-            .expect("a unit of interest is in the world");
-        let start = w.mark();
-        if acked == 0 {
-            write_identity(&world.state.units[seat], w);
-        }
-        let age = age(world, acked);
-        let baseline = world
-            .history
-            .track(id)
-            .filter(|_| acked != 0 && u64::from(age) < world.history.ticks());
-        let update = match baseline.and_then(|track| track.get(acked)) {
-            _ if acked != 0 && dossier.pose_changed <= acked => PoseUpdate::Unchanged,
-            Some(old) if old.leap == dossier.pose.leap => PoseUpdate::between(old, dossier.pose),
-            _ => PoseUpdate::Absolute(dossier.pose),
+        let bits = match self.changed[slot] > acked {
+            true => (self.bits).enclose(|w| self.dossiers[slot].write(slot, acked, world, w)),
+            false => Span::default(),
         };
-        codec.write_pose(update, age, w);
-        let changed = dossier
-            .facets_changed
-            .map(|tick| tick > acked || acked == 0);
-        write_changes(changed, w);
-        for (facet, _) in dossier.facets.iter().zip(changed).filter(|it| it.1) {
-            w.append(facet);
-        }
-        let span = w.span(start);
-        self.headlines[slot].records[acked as usize % WAYS] = (acked + 1, span);
-        span
+        let (records, tag) = (&mut self.records[acked as usize % WAYS], acked + 1);
+        records.resize(self.generations.len(), Record::default());
+        records[slot] = Record { tag, bits };
+        bits
     }
 
     pub fn course(&mut self, index: usize, world: &World) -> Span {
-        *self.courses[index].get_or_insert_with(|| {
-            let start = self.bits.mark();
-            world.codec().write_course(
-                &world.state.objects[index],
-                world.slot_bits(),
-                &mut self.bits,
-            );
-            self.bits.span(start)
+        *self.sightings[index].course.get_or_insert_with(|| {
+            let (object, slot_bits) = (&world.state.objects[index], world.slot_bits());
+            (self.bits).enclose(|w| world.codec().write_course(object, slot_bits, w))
         })
     }
 
@@ -222,42 +232,34 @@ impl Bulletin {
             alike
         });
 
-        let (w, slot_bits) = (&mut self.bits, world.slot_bits());
-        self.number_notices.clear();
-        self.number_notices
-            .extend(self.numbers.iter().map(|number| {
-                let start = w.mark();
-                number.write(slot_bits, w);
-                Notice {
-                    source: number.source,
-                    target: number.target,
-                    bits: w.span(start),
-                }
-            }));
-        self.cue_notices.clear();
-        self.cue_notices.extend(self.cues.iter().map(|cue| {
+        let (slots, slot_bits) = (self.slots(), world.slot_bits());
+        self.number_notices.reset(slots);
+        for (number, index) in self.numbers.iter().zip(0..) {
+            let notice = Notice {
+                source: number.source,
+                target: number.target,
+                index,
+                bits: self.bits.enclose(|w| number.write(slot_bits, w)),
+            };
+            self.number_notices.post(number.target, notice);
+        }
+        self.cue_notices.reset(slots);
+        for (cue, index) in self.cues.iter().zip(0..) {
             let source = cue.source.and_then(|id| world.view().unit(id));
-            let start = w.mark();
-            write_cue(
-                cue,
-                source.is_some_and(|it| it.centre() == cue.point),
-                slot_bits,
-                &world.rules,
-                w,
-            );
-            Notice {
+            let at_source = source.is_some_and(|it| it.centre() == cue.point);
+            let write = |w: &mut Writer| write_cue(cue, at_source, slot_bits, &world.rules, w);
+            let notice = Notice {
                 source: cue.source,
                 target: cue.target,
-                bits: w.span(start),
-            }
-        }));
+                index,
+                bits: self.bits.enclose(write),
+            };
+            let is_elsewhere = |id: &UnitId| Some(id.slot()) != cue.source.map(UnitId::slot);
+            self.cue_notices.post(cue.source, notice);
+            self.cue_notices
+                .post(cue.target.filter(is_elsewhere), notice);
+        }
     }
-}
-
-/// How old an acknowledged tick is, up to where a client's history ends.
-#[inline]
-pub(super) fn age(world: &World, acked: u64) -> u16 {
-    (world.tick() - acked).min(world.history.ticks()) as u16
 }
 
 impl Number {

@@ -1,11 +1,14 @@
 //! Writes one peer's snapshot for one tick, most important first, inside its budget.
 
-use super::bulletin::{Bulletin, Notice, age};
-use super::interest::{BitSet, Eyes, Known};
+use super::bitset::BitSet;
+use super::bulletin::{Bulletin, Notice};
+use super::dossier::age;
+use super::interest::Eyes;
 use super::peer::Peer;
+use super::roll::{Known, UnitRoll};
 use crate::net::wire::bits::{Span, Writer};
 use crate::net::wire::objects::{PREFIX_BITS_MAX, write_serial};
-use crate::net::wire::owned::{FRAGMENT_BITS, FRAGMENTS_MAX, Holdings, Owned};
+use crate::net::wire::owned::{FRAGMENT_BITS, FRAGMENTS_MAX, Holding};
 use crate::net::wire::reports::{Number, REPORT_BITS_MAX, write_cue};
 use crate::net::wire::snapshot::{Ending, Feedback, Packer, Section};
 use crate::net::wire::units::{Basis, Cursor};
@@ -31,8 +34,7 @@ pub struct Traffic {
 /// A unit's record that is due.
 #[derive(Clone, Copy, Debug)]
 struct Due {
-    /// In the peer's roll.
-    index: u32,
+    slot: u16,
     basis: Basis,
     bits: Span,
     urgency: f32,
@@ -44,6 +46,7 @@ pub(super) struct Workbench {
     units: BitSet,
     objects: BitSet,
     due: Vec<Due>,
+    known: Vec<Known>,
     owned: Writer,
     /// In bits.
     pub traffic: Traffic,
@@ -60,9 +63,10 @@ pub(super) struct Dispatch<'a, F> {
 
 impl<F: FnMut(&Writer)> Dispatch<'_, F> {
     /// False if the peer's own state is too large to send.
-    pub fn run(mut self, peer: &mut Peer, holdings: &Holdings) -> bool {
+    pub fn run(mut self, peer: &mut Peer, holdings: impl Iterator<Item = Holding>) -> bool {
         let world = self.eyes.world;
         peer.sync.acks <<= 1;
+        self.look_around();
         self.packer.item(Section::Feedback, Feedback::BITS_MAX);
         peer.intake.feedback().write(self.packer.w, world.tick());
 
@@ -97,29 +101,37 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
         self.packer.bits() < self.budget_bits
     }
 
-    /// Returns the serial from which the peer's own objects are sent as anyone's.
-    fn own_state(&mut self, peer: &mut Peer, holdings: &Holdings) -> Option<u64> {
-        let (eyes, sync, w) = (self.eyes, &mut peer.sync, &mut self.bench.owned);
-        let mut owned = sync.next_owned();
-        let left_out = owned.capture(
-            &eyes.world.state,
-            self.seat,
-            holdings,
-            peer.stream.end(),
-            |id| eyes.sees(id),
-        );
-        let baseline = sync.owned.front().filter(|_| sync.has_baseline);
-        w.clear();
-        w.code(
-            baseline
-                .and_then(|it| it.tick)
-                .map_or(0, |tick| eyes.world.tick() - tick),
-            2,
-        );
-        owned.write(baseline.unwrap_or(&Owned::default()), w);
-        sync.owned.push_back(owned);
+    /// Finds the other units that the peer may know of.
+    fn look_around(&mut self) {
+        let (bulletin, viewer, visible) =
+            (&*self.bulletin, self.eyes.viewer, &mut self.bench.units);
+        let range = self.eyes.world.interest();
+        visible.fill(&bulletin.units, bulletin.slots(), viewer.position, range);
+        visible.remove(viewer.id.slot());
+        for (slot, _) in bulletin.hidden.iter().filter(|it| it.1 != viewer.team) {
+            visible.remove(*slot);
+        }
+    }
 
-        let total = w.len() as u32;
+    /// Returns the serial from which the peer's own objects are sent as anyone's.
+    fn own_state(
+        &mut self,
+        peer: &mut Peer,
+        holdings: impl Iterator<Item = Holding>,
+    ) -> Option<u64> {
+        let (state, baselines) = (&self.eyes.world.state, &mut peer.sync.owned);
+        let mut owned = baselines.next.take().unwrap_or_default();
+        let sees = |id| self.sees(id);
+        let left_out = owned.capture(state, self.seat, holdings, peer.stream.end(), sees);
+        let w = &mut self.bench.owned;
+        w.clear();
+        let whole = w.enclose(|w| {
+            w.code(baselines.shared.tick.map_or(0, |tick| state.tick - tick), 2);
+            owned.write(&baselines.shared, w);
+        });
+        baselines.sent.push_back(owned);
+
+        let total = whole.bits;
         let count = Some(total.div_ceil(FRAGMENT_BITS)).filter(|count| *count <= FRAGMENTS_MAX)?;
         for index in 0..count {
             let start = index * FRAGMENT_BITS;
@@ -140,142 +152,143 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
     }
 
     fn units(&mut self, peer: &mut Peer) -> Ending {
-        let (world, viewer) = (self.eyes.world, self.eyes.viewer);
-        let (bulletin, visible) = (&mut *self.bulletin, &mut self.bench.units);
-        visible.fill(
-            &bulletin.units,
-            bulletin.headlines.len(),
-            viewer.position,
-            world.stage.settings.interest,
-        );
-        visible.remove(viewer.id.slot());
-        for (slot, _) in bulletin.hidden.iter().filter(|it| it.1 != viewer.team) {
-            visible.remove(*slot);
-        }
-        let inside = visible
-            .iter()
-            .map(|slot| (slot as u64, bulletin.headlines[slot].generation.into()));
-        peer.sync
-            .units
-            .update(world.tick(), peer.sync.acks, inside, |a, b| a == b);
-
-        let (roll, mut total) = (&mut peer.sync.units.known, 0);
-        self.bench.due.clear();
-        for (known, index) in roll.iter().zip(0..) {
-            let slot = known.key as usize;
-            let (basis, bits) = match known.acked {
-                _ if known.left != 0 => (Basis::Gone, Span::default()),
-                0 => (Basis::Nothing, bulletin.record(slot, 0, world)),
-                acked if bulletin.headlines[slot].changed <= acked => continue,
-                acked => (
-                    Basis::Age(age(world, acked)),
-                    bulletin.record(slot, acked, world),
-                ),
-            };
-            total += cost(bits);
-            self.bench.due.push(Due {
-                index,
-                basis,
-                bits,
-                urgency: 0.0,
-            });
-        }
+        let (roll, bench) = (&mut peer.sync.units, &mut *self.bench);
+        let (tick, acks) = (self.eyes.world.tick(), peer.sync.acks);
+        roll.update(tick, acks, &mut bench.known, &bench.units, self.bulletin);
         let room = self.budget_bits.saturating_sub(self.packer.bits());
-        let ending = if total > room {
-            self.triage(roll, room)
+        let ending = if self.gather(roll) > room {
+            self.triage(roll, room);
+            Ending::Cut
         } else {
+            // Leaving a unit out of a whole snapshot tells that it has not changed.
+            roll.unsteady.known.iter_mut().for_each(|it| it.sent |= 1);
             Ending::Whole
         };
 
         let mut cursor = Cursor::START;
         for due in &self.bench.due {
-            if self
-                .packer
-                .item(Section::Units, due.bits.bits as usize + Cursor::BITS_MAX)
-            {
+            let bits = due.bits.bits as usize + Cursor::BITS_MAX;
+            if self.packer.item(Section::Units, bits) {
                 cursor = Cursor::START;
             }
-            let known = &mut roll[due.index as usize];
-            known.sent |= 1;
-            cursor.write(known.key as usize, due.basis, self.packer.w);
+            cursor.write(due.slot.into(), due.basis, self.packer.w);
             self.packer.w.append_span(&self.bulletin.bits, due.bits);
         }
         ending
     }
 
+    /// Lists the records that are due, in order of slot, and returns about how many bits they take.
+    fn gather(&mut self, roll: &UnitRoll) -> usize {
+        let (world, bulletin) = (self.eyes.world, &mut *self.bulletin);
+        let (due, mut total) = (&mut self.bench.due, 0);
+        due.clear();
+        let mut add = |slot: usize, basis: Basis, acked: u64| {
+            let gone = basis == Basis::Gone;
+            let bits = match gone {
+                true => Span::default(),
+                false => bulletin.record(slot, acked, world),
+            };
+            if gone || bits.bits > 0 {
+                total += cost(bits);
+                due.push(Due {
+                    slot: slot as u16,
+                    basis,
+                    bits,
+                    urgency: 0.0,
+                });
+            }
+        };
+        let (mut steady, basis) = (
+            roll.steady.iter().peekable(),
+            Basis::Age(age(world, roll.acked)),
+        );
+        for known in &roll.unsteady.known {
+            while let Some(slot) = steady.next_if(|slot| (*slot as u64) < known.key) {
+                add(slot, basis, roll.acked);
+            }
+            let basis = match known.acked {
+                _ if known.left != 0 => Basis::Gone,
+                0 => Basis::Nothing,
+                acked => Basis::Age(age(world, acked)),
+            };
+            add(known.key as usize, basis, known.acked);
+        }
+        steady.for_each(|slot| add(slot, basis, roll.acked));
+        total
+    }
+
     /// Keeps the records that fit: the nearest and the longest unsent first, so none starves.
-    fn triage(&mut self, roll: &[Known], room: usize) -> Ending {
-        let (units, due) = (&self.eyes.world.state.units, &mut self.bench.due);
+    fn triage(&mut self, roll: &mut UnitRoll, room: usize) {
+        roll.unsettle(self.bulletin);
+        let (world, roll) = (self.eyes.world, &mut roll.unsteady.known);
+        let (units, due) = (&world.state.units, &mut self.bench.due);
+        let find = |roll: &[Known], due: &Due| roll.partition_point(|it| it.key < due.slot.into());
         for due in due.iter_mut() {
-            let known = &roll[due.index as usize];
-            let unit = units
-                .in_slot(known.key as usize)
-                .filter(|_| known.left == 0);
+            let known = &roll[find(roll, due)];
+            let unit = units.in_slot(due.slot.into()).filter(|_| known.left == 0);
             let distance = unit.map_or(0.0, |(_, seat)| {
                 units[seat].position.distance(self.eyes.viewer.position)
             });
-            let unsent =
-                u64::from(known.sent.trailing_zeros()).min(self.eyes.world.tick() - known.acked);
+            let unsent = u64::from(known.sent.trailing_zeros()).min(world.tick() - known.acked);
             due.urgency = unsent as f32 / (10.0 + distance);
         }
-        due.sort_unstable_by(|a, b| b.urgency.total_cmp(&a.urgency).then(a.index.cmp(&b.index)));
+        due.sort_unstable_by(|a, b| b.urgency.total_cmp(&a.urgency).then(a.slot.cmp(&b.slot)));
         // A tenth is left for objects and reports, which would otherwise never be heard of.
         let (room, mut spent) = (room - room / 10, 0);
         due.retain(|due| {
             let fits = spent < room;
             spent += cost(due.bits);
+            let index = find(roll, due);
+            roll[index].sent |= u128::from(fits);
             fits
         });
-        due.sort_unstable_by_key(|due| due.index);
-        Ending::Cut
+        due.sort_unstable_by_key(|due| due.slot);
     }
 
     fn objects(&mut self, peer: &mut Peer, left_out: u64) {
         let (world, viewer) = (self.eyes.world, self.eyes.viewer);
-        let (objects, codec) = (&world.state.objects, world.codec());
-        let near = &mut self.bench.objects;
+        let (codec, slot_bits) = (world.codec(), self.packer.header.slot_bits);
+        let (bulletin, bench) = (&*self.bulletin, &mut *self.bench);
+        let (near, sightings) = (&mut bench.objects, &bulletin.sightings);
         near.fill(
-            &self.bulletin.objects,
-            objects.len(),
+            &bulletin.objects,
+            sightings.len(),
             viewer.position,
-            world.stage.settings.interest,
+            world.interest(),
         );
         let inside = near.iter().filter_map(|index| {
-            let object = &objects[index];
-            let predicted = object.credit.source == viewer.id && object.serial < left_out;
+            let object = &sightings[index];
+            let predicted = object.source == viewer.id && object.serial < left_out;
             let shown = !predicted && object.attached.is_none_or(|id| self.eyes.sees(id));
             shown.then_some((object.serial, index as u32))
         });
-        peer.sync
-            .objects
-            .update(world.tick(), peer.sync.acks, inside, |_, _| true);
+        let (roll, acks) = (&mut peer.sync.objects, peer.sync.acks);
+        roll.update(codec.tick, acks, &mut bench.known, inside, |_, _| true);
 
         let patience = peer.intake.latency.timeout_ticks() as u64;
         let mut before = None;
-        for known in &mut peer.sync.objects.known {
-            let object = (known.left == 0).then(|| &objects[known.detail as usize]);
-            let changed = object.map_or(known.left, |object| object.turned);
+        for known in &mut roll.known {
+            let index = (known.left == 0).then_some(known.detail as usize);
+            let changed = index.map_or(known.left, |index| self.bulletin.sightings[index].turned);
             if changed <= known.acked
                 || is_on_its_way(known, (codec.tick - changed).min(patience))
                 || !self.has_room()
             {
                 continue;
             }
-            let course = object
-                .map(|_| self.bulletin.course(known.detail as usize, world))
-                .unwrap_or_default();
-            if self
-                .packer
-                .item(Section::Objects, course.bits as usize + PREFIX_BITS_MAX)
-            {
+            let course = index.map(|index| self.bulletin.course(index, world));
+            let course = course.unwrap_or_default();
+            let bits = course.bits as usize + PREFIX_BITS_MAX;
+            if self.packer.item(Section::Objects, bits) {
                 before = None;
             }
             known.sent |= 1;
             write_serial(known.key, before.replace(known.key), self.packer.w);
-            match object {
-                Some(object) => {
-                    let source = self.eyes.blank(Some(object.credit.source));
-                    codec.write_source(source, self.packer.header.slot_bits, self.packer.w);
+            match index {
+                Some(index) => {
+                    let source = Some(self.bulletin.sightings[index].source);
+                    let source = source.filter(|id| self.sees(*id));
+                    codec.write_source(source, slot_bits, self.packer.w);
                     self.packer.w.append_span(&self.bulletin.bits, course);
                 }
                 None => codec.write_end(known.left, self.packer.w),
@@ -284,61 +297,54 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
     }
 
     fn notices(&mut self) {
-        let (world, slot_bits) = (self.eyes.world, self.packer.header.slot_bits);
-        for (index, notice) in self.bulletin.number_notices.iter().enumerate() {
-            if notice
-                .target
-                .is_some_and(|id| self.bench.units.contains(id.slot()))
-                && self.overhears(notice)
-            {
-                self.packer.item(Section::Reports, REPORT_BITS_MAX);
-                if self.is_visible(notice.source) && self.is_visible(notice.target) {
-                    self.packer.w.append_span(&self.bulletin.bits, notice.bits);
-                } else {
-                    let number = self.bulletin.numbers[index];
-                    let (source, target) = (
-                        self.eyes.blank(number.source),
-                        self.eyes.blank(number.target),
-                    );
-                    Number {
-                        source,
-                        target,
-                        ..number
-                    }
-                    .write(slot_bits, self.packer.w);
-                }
+        let (eyes, bulletin, visible) = (self.eyes, &*self.bulletin, &self.bench.units);
+        let (packer, budget_bits) = (&mut self.packer, self.budget_bits);
+        let (own, slot_bits) = (Some(eyes.viewer.id), packer.header.slot_bits);
+        // What a player did or suffered goes in its stream instead.
+        let overhears = |notice: &Notice, bits: usize| {
+            notice.source != own && notice.target != own && bits < budget_bits
+        };
+        let shows = |unit: Option<UnitId>| unit.is_some_and(|id| is_among(visible, bulletin, id));
+
+        bulletin.number_notices.visit(visible, |_, notice| {
+            if !overhears(&notice, packer.bits()) {
+                return;
             }
-        }
-        for (index, notice) in self.bulletin.cue_notices.iter().enumerate() {
-            let near =
-                |id: Option<UnitId>| id.is_some_and(|id| self.bench.units.contains(id.slot()));
-            if !(near(notice.source) || near(notice.target)) || !self.overhears(notice) {
-                continue;
+            packer.item(Section::Reports, REPORT_BITS_MAX);
+            if shows(notice.source) && shows(notice.target) {
+                return packer.w.append_span(&bulletin.bits, notice.bits);
             }
-            if self.is_visible(notice.source)
-                && (notice.target.is_none() || self.is_visible(notice.target))
-            {
-                self.packer.item(Section::Cues, REPORT_BITS_MAX);
-                self.packer.w.append_span(&self.bulletin.bits, notice.bits);
-            } else if let Some(cue) = self.eyes.censor(&self.bulletin.cues[index]) {
-                self.packer.item(Section::Cues, REPORT_BITS_MAX);
-                write_cue(&cue, false, slot_bits, &world.rules, self.packer.w);
+            let number = Number {
+                source: notice.source.filter(|_| shows(notice.source)),
+                target: notice.target.filter(|_| shows(notice.target)),
+                ..bulletin.numbers[notice.index as usize]
+            };
+            number.write(slot_bits, packer.w);
+        });
+        bulletin.cue_notices.visit(visible, |slot, notice| {
+            let source = notice.source.map(UnitId::slot);
+            let found_twice = source.is_some_and(|it| it != slot && visible.contains(it));
+            if found_twice || !overhears(&notice, packer.bits()) {
+                return;
             }
-        }
+            if shows(notice.source) && (notice.target.is_none() || shows(notice.target)) {
+                packer.item(Section::Cues, REPORT_BITS_MAX);
+                packer.w.append_span(&bulletin.bits, notice.bits);
+            } else if let Some(cue) = eyes.censor(&bulletin.cues[notice.index as usize]) {
+                packer.item(Section::Cues, REPORT_BITS_MAX);
+                write_cue(&cue, false, slot_bits, &eyes.world.rules, packer.w);
+            }
+        });
     }
 
-    /// What a player did or suffered goes in its stream instead.
-    fn overhears(&self, notice: &Notice) -> bool {
-        let own = Some(self.eyes.viewer.id);
-        notice.source != own && notice.target != own && self.has_room()
+    /// As [`Eyes::sees`], from what [`look_around`](Self::look_around) found.
+    fn sees(&self, id: UnitId) -> bool {
+        id == self.eyes.viewer.id || is_among(&self.bench.units, self.bulletin, id)
     }
+}
 
-    fn is_visible(&self, unit: Option<UnitId>) -> bool {
-        unit.is_some_and(|id| {
-            self.bench.units.contains(id.slot())
-                && self.bulletin.headlines[id.slot()].generation == id.generation()
-        })
-    }
+fn is_among(slots: &BitSet, bulletin: &Bulletin, id: UnitId) -> bool {
+    slots.contains(id.slot()) && bulletin.generation(id.slot()) == u32::from(id.generation())
 }
 
 /// With a usual cursor.
@@ -349,5 +355,6 @@ fn cost(record: Span) -> usize {
 /// News of an object is sent twice, and then not until its acknowledgement is overdue.
 fn is_on_its_way(known: &Known, within_ticks: u64) -> bool {
     let recent = u128::MAX >> (127 - within_ticks.min(127));
-    (known.sent & recent).count_ones() >= 2
+    let sends = known.sent & recent;
+    sends & sends.wrapping_sub(1) != 0
 }

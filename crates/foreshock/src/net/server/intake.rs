@@ -6,6 +6,7 @@ use crate::limits::ROLLBACK_TICKS_MAX;
 use crate::net::wire::bits::Reader;
 use crate::net::wire::inputs::Sent;
 use crate::net::wire::snapshot::{Arrival, Feedback};
+use crate::prefetch::prefetch_queue;
 use crate::world::World;
 use crate::world::history::SUBTICKS;
 use crate::world::ids::UnitId;
@@ -66,6 +67,10 @@ impl Intake {
     pub fn restart(&mut self, tick: u64) {
         self.queue.clear();
         (self.received, self.tightest, self.viewed) = (tick, None, 0);
+    }
+
+    pub fn prefetch(&self) {
+        prefetch_queue(&self.queue);
     }
 
     /// The newest stamp that it has taken.

@@ -1,12 +1,16 @@
 //! The authority: runs the world, and tells each peer what it may know.
 
+mod baselines;
+mod bitset;
 mod bulletin;
 mod dispatch;
+mod dossier;
 mod intake;
 mod interest;
 mod outbox;
 mod peer;
 mod receive;
+mod roll;
 mod stream;
 
 use std::collections::VecDeque;
@@ -22,11 +26,13 @@ use outbox::Outbox;
 use peer::Peer;
 
 use super::DisconnectReason;
+use super::buckets::Buckets;
 use super::wire::bits::Writer;
 use super::wire::handshake::{Briefing, GOODBYES, write_goodbye};
-use super::wire::owned::Holdings;
+use super::wire::owned::Holding;
 use super::wire::snapshot::{Header, Packer};
 use crate::limits::{BACKLOG_MAX, DATAGRAM_BYTES_MAX, SILENCE_SECONDS_MAX};
+use crate::prefetch::{prefetch, prefetch_queue};
 use crate::rules::Rules;
 use crate::world::World;
 use crate::world::command::Order;
@@ -142,7 +148,7 @@ pub struct Server {
     settings: ServerSettings,
     /// By [`PeerId::index`].
     peers: Vec<Option<Peer>>,
-    holdings: Vec<Holdings>,
+    holdings: Buckets<Holding>,
     /// By slot, the index of the peer that has the unit there.
     owners: Vec<Option<(UnitId, u32)>>,
     connections: u64,
@@ -164,7 +170,7 @@ impl Server {
             world,
             settings,
             peers: Vec::new(),
-            holdings: Vec::new(),
+            holdings: Buckets::default(),
             owners: Vec::new(),
             connections: 0,
             ticked_at: None,
@@ -195,7 +201,6 @@ impl Server {
             .position(Option::is_none)
             .unwrap_or_else(|| {
                 self.peers.push(None);
-                self.holdings.push(Holdings::default());
                 self.peers.len() - 1
             });
         self.connections += 1;
@@ -322,25 +327,47 @@ impl Server {
     pub fn tick(&mut self, now: Duration, hooks: &mut impl Hooks) {
         self.ticked_at = Some(now);
         self.outbox.begin_tick();
-        for peer in self.peers.iter_mut().flatten() {
-            if let Some(unit) = peer.unit {
-                peer.intake.release(unit, &mut self.world);
-            }
-        }
+        self.release_inputs();
         self.world.step(hooks);
         if self.peers.iter().any(Option::is_some) {
             self.route_events();
             self.bulletin.prepare(&self.world);
-            Holdings::collect(&mut self.holdings, &self.world.state, |unit| {
+            self.holdings.reset(self.peers.len());
+            Holding::collect(&mut self.holdings, &self.world.state, |unit| {
                 owner(&self.owners, unit)
             });
             for index in 0..self.peers.len() {
+                self.prefetch_after(index);
                 if let Some((peer, reason)) = self.serve(index, now) {
                     self.disconnect(peer, reason);
                 }
             }
         }
         self.outbox.end_tick();
+    }
+
+    fn release_inputs(&mut self) {
+        for index in 0..self.peers.len() {
+            self.peers.get(index + 8).inspect(|later| prefetch(*later));
+            if let Some(Some(later)) = self.peers.get(index + 4) {
+                later.intake.prefetch();
+                prefetch_queue(&later.sync.owned.sent);
+            }
+            if let Some(peer) = &mut self.peers[index]
+                && let Some(unit) = peer.unit
+            {
+                peer.intake.release(unit, &mut self.world);
+                peer.sync.owned.advance();
+            }
+        }
+    }
+
+    /// With many peers, waiting for each one's memory would take longer than its snapshot.
+    fn prefetch_after(&self, index: usize) {
+        self.peers.get(index + 2).inspect(|later| prefetch(*later));
+        if let Some(Some(next)) = self.peers.get(index + 1) {
+            next.prefetch();
+        }
     }
 
     /// Puts each hit and cue in the streams of its attacker and its victim.
@@ -412,7 +439,7 @@ impl Server {
                 .min(48 * DATAGRAM_BYTES_MAX)
                 * 8,
         };
-        let sent = dispatch.run(peer, &self.holdings[index]);
+        let sent = dispatch.run(peer, self.holdings.get(index));
         peer.bytes_sent += bytes as u64;
         peer.overdraft = (peer.overdraft + bytes)
             .saturating_sub(budget)
@@ -441,7 +468,7 @@ fn owner(owners: &[Option<(UnitId, u32)>], unit: UnitId) -> Option<usize> {
 impl Server {
     /// Sums up the own state that the last tick sent this peer.
     pub fn owner_hash(&self, peer: PeerId) -> Option<u64> {
-        let owned = self.peer(peer)?.sync.owned.back()?;
+        let owned = self.peer(peer)?.sync.owned.sent.back()?;
         (owned.tick == Some(self.world.tick())).then(|| owned.hash())
     }
 

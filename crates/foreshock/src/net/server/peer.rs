@@ -3,15 +3,17 @@
 use std::time::Duration;
 
 use super::PeerId;
+use super::baselines::Baselines;
 use super::intake::Intake;
-use super::interest::Roll;
+use super::roll::{Roll, UnitRoll};
 use super::stream::Stream;
 use crate::limits::{
     DATAGRAMS_PER_TICK_MAX, MALFORMED_MAX, SILENCE_SECONDS_MAX, UNACKNOWLEDGED_SECONDS_MAX,
 };
 use crate::net::wire::Epoch;
 use crate::net::wire::inputs::Acks;
-use crate::net::wire::owned::{BASELINES, Owned};
+use crate::net::wire::owned::Owned;
+use crate::prefetch::prefetch;
 use crate::world::ids::UnitId;
 
 /// Epochs that may begin before a peer answers. After more, it would take the newest for an old one.
@@ -56,13 +58,9 @@ pub(super) struct Sync {
     heard: u64,
     /// Bit `n`: it holds all of the tick `n` before the last one run.
     pub acks: u128,
-    pub units: Roll,
+    pub units: UnitRoll,
     pub objects: Roll,
-    /// The own states that it may acknowledge yet, oldest first.
-    pub owned: std::collections::VecDeque<Owned>,
-    /// Whether it has acknowledged the first of them.
-    pub has_baseline: bool,
-    pub spare: Vec<Owned>,
+    pub owned: Baselines,
 }
 
 impl Peer {
@@ -149,26 +147,23 @@ impl Peer {
         }
         let age = (tick - acks.heard).min(u128::BITS.into()) as u32;
         sync.acks |= u128::from(acks.whole).checked_shl(age).unwrap_or(0);
-        if let Some(index) = sync.owned.iter().position(|owned| owned.tick == acks.owned) {
-            sync.spare.extend(sync.owned.drain(..index));
-            sync.has_baseline = true;
-        }
+        sync.owned.acknowledge(acks.owned);
         self.stream.acknowledge(acks.stream);
+    }
+
+    /// Asks for all that its snapshot is written from.
+    pub fn prefetch(&self) {
+        let sync = &self.sync;
+        prefetch(sync.units.steady.words.as_slice());
+        prefetch(sync.units.unsteady.known.as_slice());
+        prefetch(sync.objects.known.as_slice());
+        sync.owned.shared.prefetch();
+        sync.owned.next.iter().for_each(Owned::prefetch);
+        self.stream.prefetch();
     }
 }
 
 /// Hellos come 30 times a second whatever the tick rate.
 fn datagrams_per_second(tick_rate: u32) -> f64 {
     f64::from(DATAGRAMS_PER_TICK_MAX * tick_rate.max(30))
-}
-
-impl Sync {
-    /// Memory for this tick's own state.
-    pub fn next_owned(&mut self) -> Owned {
-        if self.owned.len() + 1 >= BASELINES {
-            self.has_baseline = false;
-            self.spare.extend(self.owned.pop_front());
-        }
-        self.spare.pop().unwrap_or_default()
-    }
 }

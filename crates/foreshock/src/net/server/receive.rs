@@ -11,6 +11,7 @@ use crate::net::wire::handshake::{
 };
 use crate::net::wire::inputs::Acks;
 use crate::net::wire::{Epoch, Packet};
+use crate::prefetch::prefetch;
 
 /// A client this far ahead kept time through a stall of the server's. Waiting for the server would
 /// freeze it for as long again, so it is sent through the handshake, which sets its clock afresh.
@@ -30,6 +31,7 @@ impl Server {
 
     fn screen(&mut self, now: Duration, id: PeerId, bytes: &[u8]) -> Result<(), DisconnectReason> {
         let index = id.index();
+        self.peers.get(index).inspect(|peer| prefetch(*peer));
         let peer = self.peers.get_mut(index).and_then(Option::as_mut);
         let Some(peer) = peer.filter(|peer| peer.id == id) else {
             return Ok(());

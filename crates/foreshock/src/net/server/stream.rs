@@ -7,6 +7,7 @@ use crate::net::wire::SEQUENCE_BITS;
 use crate::net::wire::bits::Writer;
 use crate::net::wire::reports::{Entry, Number, REPORT_BITS_MAX};
 use crate::net::wire::snapshot::{ITEM_BITS_MAX, Packer, Section};
+use crate::prefetch::prefetch_queue;
 use crate::rules::Rules;
 use crate::space::Vec3;
 use crate::world::events::{Cue, Hit};
@@ -55,6 +56,10 @@ impl Stream {
 
     pub fn end(&self) -> u64 {
         self.first + self.entries.len() as u64
+    }
+
+    pub fn prefetch(&self) {
+        prefetch_queue(&self.entries);
     }
 
     pub fn push_hit(&mut self, hit: &Hit, eyes: Eyes<'_>) {

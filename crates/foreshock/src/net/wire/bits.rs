@@ -1,10 +1,13 @@
 //! Bit strings, least significant bit first.
 
+use std::hint::select_unpredictable;
+
 /// Bits being written.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Writer {
-    /// Full words.
+    /// Full words, then room for more.
     words: Vec<u64>,
+    full: usize,
     tail: u64,
     /// Bits in `tail`, below 64.
     used: u32,
@@ -12,12 +15,11 @@ pub(crate) struct Writer {
 
 impl Writer {
     pub fn clear(&mut self) {
-        self.words.clear();
-        (self.tail, self.used) = (0, 0);
+        (self.full, self.tail, self.used) = (0, 0, 0);
     }
 
     pub fn len(&self) -> usize {
-        self.words.len() * 64 + self.used as usize
+        self.full * 64 + self.used as usize
     }
 
     /// The low `count` bits of `value`, up to 64.
@@ -26,16 +28,23 @@ impl Writer {
         self.exact(value & mask(count), count);
     }
 
-    /// `value` has no bits above `count`.
+    /// `value` has no bits above `count`. Whether it fills a word is too even a bet for a branch.
     #[inline]
     pub fn exact(&mut self, value: u64, count: u32) {
-        self.tail |= value << self.used;
-        let used = self.used + count;
-        if used >= 64 {
-            self.words.push(self.tail);
-            self.tail = value >> 1 >> (63 - self.used);
+        if self.full >= self.words.len() {
+            self.grow();
         }
-        self.used = used & 63;
+        let (word, used) = (self.tail | value << self.used, self.used + count);
+        let overflow = value >> 1 >> (63 - self.used);
+        self.words[self.full] = word;
+        self.full += (used / 64) as usize;
+        self.tail = select_unpredictable(used < 64, word, overflow);
+        self.used = used % 64;
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.words.resize(2 * self.full + 256, 0);
     }
 
     /// Returns `flag`, so that what it announces can follow in an `if`.
@@ -49,16 +58,20 @@ impl Writer {
     /// doubling. `value` is below 2^62.
     #[inline]
     pub fn code(&mut self, value: u64, order: u32) {
+        let (bits, count) = golomb(value, order);
+        if count <= 64 {
+            self.exact(bits, count);
+        } else {
+            self.long_code(value, order);
+        }
+    }
+
+    #[cold]
+    fn long_code(&mut self, value: u64, order: u32) {
         let shifted = value + (1 << order);
         let width = shifted.ilog2();
-        let prefix = width - order + 1;
-        let rest = shifted ^ 1 << width;
-        if prefix + width <= 64 {
-            self.exact((rest << 1 | 1) << (prefix - 1), prefix + width);
-        } else {
-            self.exact(1 << (prefix - 1), prefix);
-            self.exact(rest, width);
-        }
+        self.exact(1 << (width - order), width - order + 1);
+        self.bits(shifted, width);
     }
 
     /// For numbers that are usually 0 or close.
@@ -84,38 +97,53 @@ impl Writer {
         self.bits(value.to_bits().into(), 32);
     }
 
+    /// Appends the first `bits` of `words`, above which the last word is 0.
     #[inline]
-    pub fn append(&mut self, other: &Self) {
-        other.words.iter().for_each(|word| self.exact(*word, 64));
-        self.exact(other.tail, other.used);
-    }
-
-    /// Appends what [`Self::mark`] and [`Self::span`] enclosed in `other`.
-    #[inline]
-    pub fn append_span(&mut self, other: &Self, span: Span) {
-        let (mut index, mut left) = (span.word as usize, span.bits);
-        while left > 0 {
-            let word = other.words.get(index).unwrap_or(&other.tail);
-            self.bits(*word, left.min(64));
-            (index, left) = (index + 1, left.saturating_sub(64));
+    pub fn append(&mut self, words: &[u64], bits: u32) {
+        let (whole, rest) = (bits as usize / 64, bits % 64);
+        words[..whole].iter().for_each(|word| self.exact(*word, 64));
+        if rest > 0 {
+            self.exact(words[whole], rest);
         }
     }
 
-    /// Pads to a whole word and starts a span there.
-    pub fn mark(&mut self) -> u32 {
-        self.exact(0, (64 - self.used) & 63);
-        self.words.len() as u32
+    /// Appends what [`Self::enclose`] gave in `other`.
+    #[inline]
+    pub fn append_span(&mut self, other: &Self, span: Span) {
+        self.append(&other.words[span.word as usize..], span.bits);
     }
 
-    pub fn span(&self, word: u32) -> Span {
-        let bits = (self.len() - word as usize * 64) as u32;
-        Span { word, bits }
+    /// Runs `write` and pads to a whole word. Nothing is written to such a writer in another way.
+    #[inline]
+    pub fn enclose(&mut self, write: impl FnOnce(&mut Self)) -> Span {
+        let word = self.full;
+        write(self);
+        let bits = (self.len() - word * 64) as u32;
+        self.exact(0, (64 - self.used) % 64);
+        Span {
+            word: word as u32,
+            bits,
+        }
+    }
+
+    pub fn full_words(&self) -> &[u64] {
+        &self.words[..self.full]
     }
 
     pub fn write_bytes(&self, out: &mut Vec<u8>) {
-        out.extend(self.words.iter().flat_map(|word| word.to_le_bytes()));
-        out.extend(&self.tail.to_le_bytes()[..self.used.div_ceil(8) as usize]);
+        out.extend(self.full_words().iter().flat_map(|word| word.to_le_bytes()));
+        out.extend(self.tail.to_le_bytes());
+        out.truncate(out.len() - (64 - self.used as usize) / 8);
     }
+}
+
+/// The bits of [`Writer::code`] and their count. Past 64, only the count is right.
+#[inline]
+pub(crate) fn golomb(value: u64, order: u32) -> (u64, u32) {
+    let shifted = value + (1 << order);
+    let width = shifted.ilog2();
+    let (zeros, rest) = (width - order, shifted ^ 1 << width);
+    ((rest << 1 | 1) << zeros, zeros + 1 + width)
 }
 
 /// A run of bits in a [`Writer`] that starts on a word.

@@ -1,8 +1,10 @@
 //! A player's own state, exact: its unit, objects, delays and effects. It is a list of records of
 //! words, each sent as its difference from a record that the client has.
 
-use super::bits::{Reader, Writer, unzigzag, zigzag};
+use super::bits::{Reader, Writer, golomb, unzigzag, zigzag};
 use crate::limits::OWNED_WORDS_MAX;
+use crate::net::buckets::Buckets;
+use crate::prefetch::prefetch;
 use crate::rules::Rules;
 use crate::world::delay::Delay;
 use crate::world::effect::Effect;
@@ -29,39 +31,40 @@ const EFFECT: u64 = 1;
 const OBJECT: u64 = 2;
 const DELAY: u64 = 3;
 
-/// Where in a state the things of one source are.
-#[derive(Debug, Default)]
-pub(crate) struct Holdings {
-    effects: Vec<(Seat, u16)>,
-    objects: Vec<u32>,
-    delays: Vec<u32>,
+/// A record's header holds its length in these low bits, and its name above them.
+const LENGTH_BITS: u32 = 24;
+
+/// Where in a state a thing of a player's is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Holding {
+    Object(u32),
+    Delay(u32),
+    Effect(Seat, u16),
 }
 
-impl Holdings {
-    /// One pass for all players. `owner` gives a source's index in `all`.
-    pub fn collect(all: &mut [Self], state: &State, owner: impl Fn(UnitId) -> Option<usize>) {
-        for holdings in all.iter_mut() {
-            holdings.effects.clear();
-            holdings.objects.clear();
-            holdings.delays.clear();
+impl Holding {
+    /// One pass for all players. `owner` gives a source's key in `all`.
+    pub fn collect(
+        all: &mut Buckets<Self>,
+        state: &State,
+        owner: impl Fn(UnitId) -> Option<usize>,
+    ) {
+        let mut add = |source: UnitId, holding: Self| {
+            if let Some(owner) = owner(source) {
+                all.push(owner, holding);
+            }
+        };
+        for (object, index) in state.objects.iter().zip(0..) {
+            add(object.credit.source, Self::Object(index));
+        }
+        for (delay, index) in state.delays.iter().zip(0..) {
+            add(delay.frame.credit.source, Self::Delay(index));
         }
         for (seat, unit) in state.units.seats().zip(state.units.iter()) {
             for (effect, index) in unit.effects.iter().zip(0..) {
-                if let Some(owner) =
-                    owner(effect.credit.source).filter(|_| effect.credit.source != unit.id)
-                {
-                    all[owner].effects.push((seat, index));
+                if effect.credit.source != unit.id {
+                    add(effect.credit.source, Self::Effect(seat, index));
                 }
-            }
-        }
-        for (object, index) in state.objects.iter().zip(0..) {
-            if let Some(owner) = owner(object.credit.source) {
-                all[owner].objects.push(index);
-            }
-        }
-        for (delay, index) in state.delays.iter().zip(0..) {
-            if let Some(owner) = owner(delay.frame.credit.source) {
-                all[owner].delays.push(index);
             }
         }
     }
@@ -71,15 +74,36 @@ impl Holdings {
 pub(crate) struct Owned {
     /// `None` while it holds nothing.
     pub tick: Option<u64>,
+    /// Each record after its header. On the server, a record keeps its name from tick to tick.
     words: Vec<u64>,
-    /// Each record's end in `words`, and on the server a name that it keeps from tick to tick.
-    records: Vec<(u32, u64)>,
+    records: usize,
 }
 
 /// Writes words, leaving blank the units that the player may not know of.
 struct Capture<'a, F> {
     owned: &'a mut Owned,
     sees: F,
+}
+
+/// The room for one value. Each word's place in it is known to the compiler.
+struct Room<'a, F> {
+    words: &'a mut [u64],
+    filled: usize,
+    sees: &'a F,
+}
+
+impl<F: Fn(UnitId) -> bool> Sink for Room<'_, F> {
+    #[inline(always)]
+    fn word(&mut self, word: u64) {
+        self.words[self.filled] = word;
+        self.filled += 1;
+    }
+
+    #[inline(always)]
+    fn unit(&mut self, id: UnitId) {
+        let shown = if (self.sees)(id) { id } else { UnitId::UNKNOWN };
+        self.word(shown.to_bits().into());
+    }
 }
 
 impl<F: Fn(UnitId) -> bool> Sink for Capture<'_, F> {
@@ -89,38 +113,53 @@ impl<F: Fn(UnitId) -> bool> Sink for Capture<'_, F> {
     }
 
     fn unit(&mut self, id: UnitId) {
-        let shown = if (self.sees)(id) { id } else { UnitId::UNKNOWN };
-        self.word(shown.to_bits().into());
+        self.value(&id);
+    }
+
+    #[inline]
+    fn value<T: Words>(&mut self, value: &T) {
+        let (start, words) = (self.len(), &mut self.owned.words);
+        words.resize(start + T::WORDS, 0);
+        value.put(&mut Room {
+            words: &mut words[start..][..T::WORDS],
+            filled: 0,
+            sees: &self.sees,
+        });
     }
 }
 
 impl<F: Fn(UnitId) -> bool> Capture<'_, F> {
+    fn len(&self) -> usize {
+        self.owned.words.len()
+    }
+
     fn record(&mut self, kind: u64, name: u64, put: impl FnOnce(&mut Self)) {
-        self.word(kind);
+        let header = self.len();
+        self.owned.words.extend([0, kind]);
         put(self);
-        self.owned
-            .records
-            .push((self.owned.words.len() as u32, name << 2 | kind));
+        self.owned.close_record(header, name << 2 | kind);
     }
 
     fn effect(&mut self, bearer: UnitId, effect: &Effect) {
-        let name = u64::from(bearer.to_bits()) << 30 ^ u64::from(effect.serial);
-        self.record(EFFECT, name, |sink| (bearer, *effect).put(sink));
+        let name = u64::from(bearer.to_bits()) << 16 ^ u64::from(effect.serial);
+        self.record(EFFECT, name, |sink| {
+            sink.unit(bearer);
+            sink.value(effect);
+        });
     }
 
     fn object(&mut self, object: &Object, touches: &[Touch]) {
         self.record(OBJECT, object.path.id, |sink| {
             let (serial, turned) = (0, 0);
-            Object {
+            sink.value(&Object {
                 serial,
                 turned,
                 ..*object
-            }
-            .put(sink);
+            });
             for touch in touches {
                 let unit = u32::try_from(touch.with).ok().and_then(UnitId::from_bits);
                 if unit.is_some_and(&sink.sees) {
-                    touch.put(sink);
+                    sink.value(touch);
                 }
             }
         });
@@ -141,19 +180,27 @@ fn as_borne(effect: &Effect) -> Effect {
 }
 
 impl Owned {
+    pub fn clear(&mut self) {
+        self.words.clear();
+        (self.tick, self.records) = (None, 0);
+    }
+
+    pub fn prefetch(&self) {
+        prefetch(self.words.as_slice());
+    }
+
     /// Takes the state of the unit in `seat`. `stream_end` marks where this tick's reports end.
     /// Returns the serial from which its objects were left out for lack of room.
     pub fn capture(
         &mut self,
         state: &State,
         seat: Seat,
-        holdings: &Holdings,
+        holdings: impl Iterator<Item = Holding>,
         stream_end: u64,
         sees: impl Fn(UnitId) -> bool,
     ) -> u64 {
+        self.clear();
         self.tick = Some(state.tick);
-        self.words.clear();
-        self.records.clear();
         let (unit, mut sink) = (&state.units[seat], Capture { owned: self, sees });
         sink.record(UNIT, 0, |sink| {
             sink.word(stream_end);
@@ -163,102 +210,99 @@ impl Owned {
             let own = effect.credit.source == unit.id;
             sink.effect(unit.id, &if own { *effect } else { as_borne(effect) });
         }
-        let full = sink.owned.words.len() + OWNED_WORDS_MAX;
-        let mut left_out = u64::MAX;
-        for index in &holdings.objects {
-            let (object, touches) = (
-                &state.objects[*index as usize],
-                state.objects.touches(*index as usize),
-            );
-            if sink.owned.words.len() + touches.len() * Touch::WORDS >= full {
-                left_out = object.serial;
-                break;
-            }
-            if object.attached.is_none_or(&sink.sees) {
-                sink.object(object, touches);
-            }
-        }
-        for delay in holdings
-            .delays
-            .iter()
-            .map(|index| &state.delays[*index as usize])
-        {
-            if sink.owned.words.len() < full {
-                sink.record(DELAY, delay.frame.path.id, |sink| delay.put(sink));
-            }
-        }
-        for (seat, index) in &holdings.effects {
-            let bearer = &state.units[*seat];
-            if sink.owned.words.len() < full && (sink.sees)(bearer.id) {
-                sink.effect(bearer.id, &bearer.effects[usize::from(*index)]);
+        let (full, mut left_out) = (sink.len() + OWNED_WORDS_MAX, u64::MAX);
+        for holding in holdings {
+            match holding {
+                Holding::Object(index) => {
+                    let object = &state.objects[index as usize];
+                    let touches = state.objects.touches(index as usize);
+                    if left_out < u64::MAX || sink.len() + touches.len() * Touch::WORDS >= full {
+                        left_out = left_out.min(object.serial);
+                    } else if object.attached.is_none_or(&sink.sees) {
+                        sink.object(object, touches);
+                    }
+                }
+                _ if sink.len() >= full => break,
+                Holding::Delay(index) => {
+                    let delay = &state.delays[index as usize];
+                    sink.record(DELAY, delay.frame.path.id, |sink| sink.value(delay));
+                }
+                Holding::Effect(seat, index) => {
+                    let bearer = &state.units[seat];
+                    if (sink.sees)(bearer.id) {
+                        sink.effect(bearer.id, &bearer.effects[usize::from(index)]);
+                    }
+                }
             }
         }
         left_out
     }
 
-    fn record(&self, index: usize) -> &[u64] {
-        let start = index
-            .checked_sub(1)
-            .map_or(0, |before| self.records[before].0);
-        &self.words[start as usize..self.records[index].0 as usize]
+    fn close_record(&mut self, header: usize, name: u64) {
+        self.words[header] = name << LENGTH_BITS | (self.words.len() - header - 1) as u64;
+        self.records += 1;
+    }
+
+    /// Each with its name.
+    fn named_records(&self) -> impl Iterator<Item = (u64, &[u64])> + Clone {
+        let mut rest = self.words.as_slice();
+        std::iter::from_fn(move || {
+            let header = *rest.split_off_first()?;
+            let words = rest.split_off(..(header % (1 << LENGTH_BITS)) as usize)?;
+            Some((header >> LENGTH_BITS, words))
+        })
     }
 
     fn each_record(&self) -> impl Iterator<Item = &[u64]> {
-        (0..self.records.len()).map(|index| self.record(index))
+        self.named_records().map(|(_, words)| words)
     }
 
     /// Where the reports up to its tick end in the reliable stream.
     pub fn stream_end(&self) -> u64 {
-        self.words.get(1).copied().unwrap_or(0)
+        self.words.get(2).copied().unwrap_or(0)
     }
 
     /// A record starts from the baseline's of the same name if that lies ahead, else from the
     /// record before it if that is of its kind, else from zeros.
     pub fn write(&self, baseline: &Self, w: &mut Writer) {
         let now = Time::of_tick(self.tick.unwrap_or(0));
-        let mut next = 0;
-        w.small(self.records.len() as u64);
-        for (index, words) in self.each_record().enumerate() {
-            let name = self.records[index].1;
-            let found = baseline.records[next..].iter().position(|it| it.1 == name);
+        let (mut ahead, mut before) = (baseline.named_records(), [].as_slice());
+        w.small(self.records as u64);
+        for (name, words) in self.named_records() {
+            let mut search = ahead.clone();
+            let found = (0u64..).zip(&mut search).find(|(_, it)| it.0 == name);
             w.flag(found.is_some());
             let template = match found {
-                Some(skipped) => {
-                    w.small(skipped as u64);
-                    next += skipped + 1;
-                    baseline.record(next - 1)
+                Some((skipped, (_, template))) => {
+                    w.small(skipped);
+                    ahead = search;
+                    template
                 }
-                None if w.flag(index > 0 && self.record(index - 1)[0] == words[0]) => {
-                    self.record(index - 1)
-                }
+                None if w.flag(before.first() == words.first()) => before,
                 None => &[],
             };
             write_record(words, template, now, w);
+            before = words;
         }
     }
 
     pub fn read(&mut self, tick: u64, baseline: &Self, r: &mut Reader<'_>) -> Option<()> {
-        self.tick = None;
-        self.words.clear();
-        self.records.clear();
-        let mut next = 0usize;
-        for index in 0..r.small::<usize>()? {
+        self.clear();
+        let (mut ahead, mut before) = (baseline.each_record(), None);
+        for _ in 0..r.small::<usize>()? {
+            self.words.push(0);
             let start = self.words.len();
             if r.flag()? {
-                next = next
-                    .checked_add(r.small()?)
-                    .filter(|it| *it < baseline.records.len())?
-                    + 1;
-                self.words.extend(baseline.record(next - 1));
+                self.words.extend(ahead.nth(r.small()?)?);
             } else if r.flag()? {
-                let length = self.record(index.checked_sub(1)?).len();
-                self.words.extend_from_within(start - length..);
+                self.words.extend_from_within(before?..start - 1);
             }
             let end = self.words.len().checked_add_signed(r.signed(0)? as isize);
             self.words
                 .resize(end.filter(|end| (start + 1..WORDS_MAX).contains(end))?, 0);
             read_record(&mut self.words[start..], Time::of_tick(tick), r)?;
-            self.records.push((self.words.len() as u32, 0));
+            self.close_record(start - 1, 0);
+            before = Some(start);
         }
         self.tick = Some(tick);
         Some(())
@@ -352,21 +396,32 @@ fn anchors(old: u64, now: Time) -> [u64; 4] {
 fn write_record(words: &[u64], template: &[u64], now: Time, w: &mut Writer) {
     w.signed(words.len() as i64 - template.len() as i64, 0);
     let mut from = 0;
-    if words != template {
-        for (index, word) in words.iter().enumerate() {
-            let old = template.get(index).copied().unwrap_or(0);
-            if *word != old {
-                let [a, b, c, d] =
-                    anchors(old, now).map(|anchor| zigzag(word.wrapping_sub(anchor) as i64));
-                let (offset, anchor) = (a, 0).min((b, 1)).min((c, 2)).min((d, 3));
-                w.small((index - from + 1) as u64);
-                w.exact(anchor, 2);
-                w.wide(offset);
-                from = index + 1;
-            }
+    for start in (0..words.len()).step_by(64) {
+        let chunk = &words[start..words.len().min(start + 64)];
+        let mut changes = differences(chunk, template.get(start..).unwrap_or(&[]));
+        while changes != 0 {
+            let index = start + changes.trailing_zeros() as usize;
+            let (word, old) = (words[index], template.get(index).copied().unwrap_or(0));
+            let offsets = anchors(old, now).map(|anchor| zigzag(word.wrapping_sub(anchor) as i64));
+            let offset = offsets.into_iter().fold(u64::MAX, u64::min);
+            let misses = |sum, it: &u64| (sum + 1) * u64::from(*it != offset);
+            let anchor = offsets.iter().rfold(0, misses);
+            let (gap, count) = golomb((index - from + 1) as u64, 0);
+            w.exact(gap | anchor << count, count + 2);
+            w.wide(offset);
+            (from, changes) = (index + 1, changes & (changes - 1));
         }
     }
     w.small(0u8);
+}
+
+/// A bit for each of up to 64 words that is not the template's, which goes on in zeros.
+fn differences(words: &[u64], template: &[u64]) -> u64 {
+    let (shared, beyond) = words.split_at(words.len().min(template.len()));
+    let mark = |changes: u64, differs: bool| changes << 1 | u64::from(differs);
+    let changes = beyond.iter().map(|word| *word != 0).rfold(0, mark);
+    let pairs = shared.iter().zip(&template[..shared.len()]);
+    pairs.map(|(word, old)| word != old).rfold(changes, mark)
 }
 
 fn read_record(mut words: &mut [u64], now: Time, r: &mut Reader<'_>) -> Option<()> {

@@ -1,7 +1,7 @@
 //! What everyone may know of a unit, in facets. A record holds each facet that has changed since
 //! the last tick on which the client acknowledged that unit.
 
-use super::bits::{Reader, Writer, expand};
+use super::bits::{Reader, Writer, expand, golomb};
 use super::{Lattice, TICK_BITS, difference, read_definition, sum, write_definition};
 use crate::rules::Rules;
 use crate::rules::defs::EffectDef;
@@ -96,8 +96,12 @@ impl Cursor {
 
     #[inline]
     pub fn write(&mut self, slot: usize, basis: Basis, w: &mut Writer) {
-        w.small((slot - self.next_slot) as u64);
-        if w.flag(basis != self.basis) {
+        let ((gap, count), rebased) = (
+            golomb((slot - self.next_slot) as u64, 0),
+            basis != self.basis,
+        );
+        w.exact(gap | u64::from(rebased) << count, count + 1);
+        if rebased {
             let number = match basis {
                 Basis::Gone => 0,
                 Basis::Nothing => 1,

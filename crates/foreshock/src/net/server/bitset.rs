@@ -1,0 +1,68 @@
+//! Sets of slots.
+
+use crate::space::{Grid, Vec3};
+
+/// A set of small numbers, which gives them back in order.
+#[derive(Debug, Default)]
+pub(super) struct BitSet {
+    pub words: Vec<u64>,
+}
+
+impl BitSet {
+    /// Becomes empty, with room for the numbers below `count`.
+    pub fn reset(&mut self, count: usize) {
+        self.words.clear();
+        self.words.resize(count.div_ceil(64), 0);
+    }
+
+    /// Becomes the keys, all below `count`, of the grid's items within `range` of `centre`.
+    pub fn fill(&mut self, grid: &Grid, count: usize, centre: Vec3, range: f32) {
+        self.reset(count);
+        let words = self.words.as_mut_slice();
+        grid.around(centre, range, |key, inside| {
+            words[key as usize / 64] |= u64::from(inside) << (key % 64);
+        });
+    }
+
+    pub fn insert(&mut self, key: usize) {
+        self.words[key / 64] |= 1 << (key % 64);
+    }
+
+    pub fn remove(&mut self, key: usize) {
+        self.words[key / 64] &= !(1 << (key % 64));
+    }
+
+    #[inline]
+    pub fn contains(&self, key: usize) -> bool {
+        self.words
+            .get(key / 64)
+            .is_some_and(|word| word >> (key % 64) & 1 != 0)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        ones(self.words.iter().copied())
+    }
+
+    /// The numbers in both, which have room for as many.
+    pub fn and(&self, other: &Self) -> impl Iterator<Item = usize> {
+        ones(self.words.iter().zip(&other.words).map(|(a, b)| a & b))
+    }
+
+    /// The numbers that `other`, which has room for as many, lacks.
+    pub fn except(&self, other: &Self) -> impl Iterator<Item = usize> {
+        ones(self.words.iter().zip(&other.words).map(|(a, b)| a & !b))
+    }
+}
+
+/// The places of the bits that are set.
+pub(super) fn ones(mut words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
+    let (mut word, mut base) = (0u64, 0usize.wrapping_sub(64));
+    std::iter::from_fn(move || {
+        while word == 0 {
+            (word, base) = (words.next()?, base.wrapping_add(64));
+        }
+        let bit = word.trailing_zeros() as usize;
+        word &= word - 1;
+        Some(base + bit)
+    })
+}

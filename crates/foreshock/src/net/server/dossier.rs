@@ -1,0 +1,79 @@
+//! What has changed of one unit, and when.
+
+use std::mem;
+
+use smallvec::SmallVec;
+
+use crate::net::wire::bits::Writer;
+use crate::net::wire::units::{Codec, Facet, PoseUpdate, write_changes, write_identity};
+use crate::world::World;
+use crate::world::history::Pose;
+use crate::world::unit::Unit;
+
+/// A unit as it was last encoded.
+#[derive(Debug, Default)]
+pub(super) struct Dossier {
+    pose: Pose,
+    pose_changed: u64,
+    facets: [Encoded; 4],
+}
+
+#[derive(Debug, Default)]
+struct Encoded {
+    changed: u64,
+    bits: u32,
+    words: SmallVec<[u64; 4]>,
+}
+
+impl Dossier {
+    /// Takes in the unit as it is now. Returns the last tick on which anything of it changed.
+    pub fn review(&mut self, unit: &Unit, pose: Pose, codec: &Codec<'_>, w: &mut Writer) -> u64 {
+        if mem::replace(&mut self.pose, pose) != pose {
+            // A unit that stops is sent once more, or a client short of news would guess it onward.
+            self.pose_changed = codec.tick + 1;
+        }
+        let mut changed = self.pose_changed;
+        for (facet, old) in Facet::ALL.into_iter().zip(&mut self.facets) {
+            w.clear();
+            let bits = w.enclose(|w| facet.write(unit, codec, w)).bits;
+            if bits != old.bits || !w.full_words().iter().eq(&old.words) {
+                (old.changed, old.bits) = (codec.tick, bits);
+                old.words.clear();
+                old.words.extend(w.full_words().iter().copied());
+            }
+            changed = changed.max(old.changed);
+        }
+        changed
+    }
+
+    /// The unit's record for a peer that holds it as of `acked`, or with 0 not at all.
+    pub fn write(&self, slot: usize, acked: u64, world: &World, w: &mut Writer) {
+        let units = &world.state.units;
+        let (id, seat) = units
+            .in_slot(slot)
+            .expect("a unit of interest is in the world");
+        if acked == 0 {
+            write_identity(&units[seat], w);
+        }
+        let age = age(world, acked);
+        let track = world.history.track(id);
+        let track = track.filter(|_| acked != 0 && u64::from(age) < world.history.ticks());
+        let update = match track.and_then(|track| track.get(acked)) {
+            _ if acked != 0 && self.pose_changed <= acked => PoseUpdate::Unchanged,
+            Some(old) if old.leap == self.pose.leap => PoseUpdate::between(old, self.pose),
+            _ => PoseUpdate::Absolute(self.pose),
+        };
+        world.codec().write_pose(update, age, w);
+        let is_news = |facet: &Encoded| facet.changed > acked || acked == 0;
+        write_changes(self.facets.each_ref().map(is_news), w);
+        for facet in self.facets.iter().filter(|facet| is_news(facet)) {
+            w.append(&facet.words, facet.bits);
+        }
+    }
+}
+
+/// How old an acknowledged tick is, up to where a client's history ends.
+#[inline]
+pub(super) fn age(world: &World, acked: u64) -> u16 {
+    (world.tick() - acked).min(world.history.ticks()) as u16
+}
