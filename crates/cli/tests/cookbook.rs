@@ -1,4 +1,4 @@
-//! The cookbook shows the starter pack as it is, and the pack does what its scenarios say.
+//! The docs quote their files as they are, and the starter pack does what its scenarios say.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -62,5 +62,20 @@ fn the_scenarios_pass_at_30_and_60_ticks_a_second() {
             String::from_utf8_lossy(&output.stdout),
             String::from_utf8_lossy(&output.stderr),
         );
+    }
+}
+
+#[test]
+fn the_guide_quotes_its_example() {
+    let unindented = |text: &str| text.lines().map(str::trim).collect::<Vec<_>>().join("\n");
+    let guide = read("../../docs/guide.md");
+    for (language, file) in [("rust", "main.rs"), ("toml", "combat.toml")] {
+        let original = unindented(&read(&format!("../foreshock/examples/first_hit/{file}")));
+        let fence = format!("```{language}\n");
+        assert!(guide.contains(&fence));
+        for block in guide.split(&fence).skip(1) {
+            let excerpt = unindented(block.split_once("```").unwrap().0);
+            assert!(original.contains(&excerpt), "not in {file}:\n{excerpt}");
+        }
     }
 }

@@ -1,5 +1,28 @@
 //! Predicted, server-authoritative combat for multiplayer games.
-#![allow(dead_code)]
+//!
+//! Abilities are data, and the same deterministic rules run on server and client. A player's own
+//! hit shows at once with the number that the server will roll, and the server's report then
+//! confirms it, corrects it or greys it out.
+//!
+//! There is no clock, socket, thread or global here. Time and bytes go in as arguments, and results
+//! come out as values.
+//!
+//! | you have | use |
+//! |---|---|
+//! | a transport for datagrams | [`Server`] and [`Client`] |
+//! | an offline game, or another rollback library | [`World`] |
+//! | your own world and netcode | [`event`], [`trigger`] and [`ledger`] |
+//!
+//! [`content`] loads what designers write, [`Hooks`] brings in your level and special cases, and
+//! [`record`] keeps a match for later.
+//!
+//! # Features
+//!
+//! - `content` (default): the engine and its loader. Without it there are only [`rng`], [`event`],
+//!   [`trigger`] and [`ledger`].
+//! - `mesh`: scenery from triangle meshes, through parry3d.
+//! - `unstable`: what `foreshock-lab` reads from inside a server and a client. It may change in any
+//!   release.
 #![cfg_attr(
     not(test),
     deny(
@@ -49,3 +72,7 @@ pub use world::reload::ReloadError;
 pub use world::saved::{SavedUnit, SavedUnitError};
 pub use world::settings::{Settings, SettingsError};
 pub use world::view::{AbilityView, CastView, EffectView, ObjectView, UnitView, View};
+
+#[cfg(doctest)]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+struct Readme;
