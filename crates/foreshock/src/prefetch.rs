@@ -19,8 +19,9 @@ pub(crate) fn prefetch_queue<T>(queue: &VecDeque<T>) {
     prefetch(back);
 }
 
+/// Any address will do: nothing is read.
 #[inline]
-fn prefetch_bytes(start: *const u8, bytes: usize) {
+pub(crate) fn prefetch_bytes(start: *const u8, bytes: usize) {
     if bytes > 0 {
         let span = start.addr() % LINE_BYTES + bytes.min(BYTES_MAX);
         for line in 0..span.div_ceil(LINE_BYTES) {

@@ -140,12 +140,13 @@ impl Cx<'_> {
     }
 
     /// A frame that no other sets off. A player's sees others where that player does.
+    #[inline]
     pub fn root(&self, credit: Credit, path: Path, time: Time) -> Frame {
         let source = self.state.units.get(credit.source);
-        Frame {
-            viewpoint: source.and_then(|unit| unit.viewpoint(self.state.tick)),
-            ..Frame::new(credit, path, time)
-        }
+        let viewpoint = source.and_then(|unit| unit.viewpoint(self.state.tick));
+        let mut frame = Frame::new(credit, path, time);
+        frame.viewpoint = viewpoint;
+        frame
     }
 
     /// Starts a chain that no cast is behind. The server numbers it, no client predicts it, and its

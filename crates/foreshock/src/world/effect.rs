@@ -9,12 +9,15 @@ use super::time::{Rate, Time};
 use super::unit::Unit;
 use crate::event::Stream;
 use crate::limits::EFFECTS_PER_UNIT_MAX;
+use crate::prefetch::prefetch;
 use crate::rules::defs::{EffectDef, Proc, Refresh};
 use crate::rules::formula::Fact;
 use crate::rules::step::Step;
 use crate::rules::table::{EffectTypeId, TagId};
 
+/// Laid out as written, so that a scan of the timers reads only the start of each.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Effect {
     pub effect_type: EffectTypeId,
     pub stacks: u16,
@@ -101,7 +104,13 @@ impl Effect {
         }
     }
 
+    /// Whether its next pulse has come.
+    fn is_due(&self, now: Time) -> bool {
+        self.next_pulse <= now.min(self.expires)
+    }
+
     /// Gives a frame the roles and facts of this effect's hooks.
+    #[inline]
     pub fn describe(&self, frame: &mut Frame, bearer: UnitId, rate: Rate) {
         frame.effect = Some(self.effect_type);
         (frame.target, frame.bearer) = (Some(bearer), Some(bearer));
@@ -349,11 +358,14 @@ impl Cx<'_> {
         due.extend(seats.map(|(seat, _)| (units[seat].id, seat)));
         // A client seats units in another order than the server.
         due.sort_unstable();
-        for (_, seat) in &due {
-            self.each_effect(*seat, |cx, index| cx.pulse(*seat, index));
+        for (index, &(_, seat)) in due.iter().enumerate() {
+            let ahead = |places: usize| due.get(index + places).map(|it| &self.state.units[it.1]);
+            ahead(8).inspect(|unit| unit.prefetch_head());
+            ahead(4).inspect(|unit| prefetch(unit.effects.as_slice()));
+            self.pulse_all(seat);
         }
         for (_, seat) in due.drain(..) {
-            if self.state.units.reschedule(seat) <= tick {
+            if self.state.units.due[usize::from(seat.0)] <= tick {
                 self.each_effect(seat, |cx, index| cx.expire(seat, index));
                 self.state.units.reschedule(seat);
             }
@@ -361,31 +373,38 @@ impl Cx<'_> {
         self.scratch.due = due;
     }
 
+    /// Runs the due pulses of the effects that the unit has now, oldest effect first.
+    fn pulse_all(&mut self, seat: Seat) {
+        let (now, below) = (self.now(), self.unit(seat).next_serial);
+        let mut from = 0;
+        let next = |unit: &Unit, from: u32| {
+            let is_due = |it: &Effect| it.is_due(now) && (from..below).contains(&it.serial);
+            unit.effects.iter().position(is_due)
+        };
+        while let Some(index) = next(self.unit(seat), from) {
+            from = self.unit(seat).effects[index].serial;
+            self.pulse(seat, index);
+        }
+        self.state.units.reschedule(seat);
+    }
+
+    /// Runs one pulse, which is due.
     fn pulse(&mut self, seat: Seat, index: usize) {
-        let (now, serial) = (self.now(), self.unit(seat).effects[index].serial);
-        let mut index = Some(index);
-        while let Some(effect) = index.map(|index| &mut self.state.units[seat].effects[index]) {
-            let time = effect.next_pulse;
-            if time > now.min(effect.expires) {
-                break;
-            }
-            // Pulses further behind than a tick could only come from a forged state.
-            effect.next_pulse = time.max(now - Time::TICK - Time::TICK) + effect.every.max(Time(1));
-            effect.pulses = effect.pulses.wrapping_add(1);
-            let (effect, bearer) = (*effect, self.unit(seat).id);
-            if self.unit(seat).is_alive() && !effect.inert {
-                let def = &self.rules.effects[effect.effect_type];
-                let path = effect.path.turn(Turn::Pulse, effect.pulses);
-                let mut frame = self.root(effect.credit, path, time);
-                effect.describe(&mut frame, bearer, self.stage.rate);
-                self.begin_chain();
-                self.run_hook(
-                    &def.on_pulse,
-                    &frame,
-                    effect.captures.bindings(&def.captures),
-                );
-            }
-            index = self.unit(seat).effect_index(serial);
+        let now = self.now();
+        let effect = &mut self.unit_mut(seat).effects[index];
+        let time = effect.next_pulse;
+        // Pulses further behind than a tick could only come from a forged state.
+        effect.next_pulse = time.max(now - Time::TICK - Time::TICK) + effect.every.max(Time(1));
+        effect.pulses = effect.pulses.wrapping_add(1);
+        let unit = self.unit(seat);
+        let effect = &unit.effects[index];
+        if unit.is_alive() && !effect.inert {
+            let (def, captures) = (&self.rules.effects[effect.effect_type], effect.captures);
+            let path = effect.path.turn(Turn::Pulse, effect.pulses);
+            let mut frame = self.root(effect.credit, path, time);
+            effect.describe(&mut frame, unit.id, self.stage.rate);
+            self.begin_chain();
+            self.run_hook(&def.on_pulse, &frame, captures.bindings(&def.captures));
         }
     }
 
@@ -397,7 +416,7 @@ impl Cx<'_> {
                 break;
             }
             // After one stack has gone, a pulse may fall between its expiry and the next.
-            if effect.next_pulse <= effect.expires {
+            if effect.is_due(self.now()) {
                 self.pulse(seat, index);
                 continue;
             }

@@ -147,6 +147,7 @@ pub(crate) struct Frame {
 impl Payload for Frame {}
 
 impl Frame {
+    #[inline]
     pub fn new(credit: Credit, path: Path, time: Time) -> Self {
         Self {
             credit,
@@ -239,11 +240,10 @@ impl<'a> Scope<'a> {
     }
 
     /// The frame for steps nested in this one.
+    #[inline]
     pub fn nested(&self, path: Path) -> Frame {
-        let mut frame = Frame {
-            path,
-            ..*self.frame
-        };
+        let mut frame = *self.frame;
+        frame.path = path;
         if let Some(found) = self.selected {
             frame.target = Some(found.unit);
             frame.recipient = None;

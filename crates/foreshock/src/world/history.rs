@@ -170,13 +170,32 @@ fn between(before: (u64, Pose), after: (u64, Pose), since: i64) -> Sample {
 }
 
 /// Every unit's track, by slot.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct History {
     tracks: Vec<Track>,
     /// A power of two.
     ticks: usize,
     /// For each recent tick, the furthest that any unit moved in it.
     strides: Vec<f32>,
+}
+
+impl Clone for History {
+    fn clone(&self) -> Self {
+        let mut history = Self::default();
+        history.clone_from(self);
+        history
+    }
+
+    /// Keeps the rings' memory, so that restoring allocates nothing.
+    fn clone_from(&mut self, other: &Self) {
+        self.tracks.resize_with(other.tracks.len(), Track::default);
+        for (own, other) in self.tracks.iter_mut().zip(&other.tracks) {
+            own.ring.clone_from(&other.ring);
+            (own.unit, own.first, own.newest) = (other.unit, other.first, other.newest);
+        }
+        self.ticks = other.ticks;
+        self.strides.clone_from(&other.strides);
+    }
 }
 
 impl History {

@@ -5,7 +5,7 @@ use super::events::{Event, Hit};
 use super::frame::{Blow, Frame, Marks, Scope};
 use super::probe::Note;
 use super::state::Seat;
-use super::time::Quantity;
+use super::time::{Quantity, nearest};
 use crate::ledger::{Kind, Outcome};
 use crate::rules::defs::Proc;
 use crate::rules::formula::Fact;
@@ -70,7 +70,7 @@ impl Cx<'_> {
             Some(_) if frame.facts[Fact::Crit] != 0.0 => Outcome::Crit,
             Some(_) => Outcome::Normal,
         };
-        let number = amount.map_or(0, |amount| amount.round() as u32);
+        let number = amount.map_or(0, |amount| nearest(amount).clamp(0, u32::MAX.into()) as u32);
         frame.facts[Fact::Amount] = number.into();
         self.land(seat, attack.kind, outcome, &mut frame);
 

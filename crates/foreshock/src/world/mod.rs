@@ -68,6 +68,28 @@ use crate::rules::Rules;
 ///
 /// The same rules, settings and calls give the same [`hash`](Self::hash) on every platform. To use
 /// a world under another rollback library, save it with `clone` and restore it with `clone_from`.
+///
+/// ```
+/// use foreshock::{Input, Rules, Settings, Spawn, Team, Vec3, World};
+///
+/// let rules = Rules::from_toml(
+///     r#"
+///     unit.knight.abilities = ["slash"]
+///     ability.slash.on_cast = [{ damage = 30, to = { cone = 90, range = 2 } }]
+///     "#,
+/// )?;
+/// let (knight, slash) = (rules.find("knight").unwrap(), rules.find("slash"));
+/// let mut world = World::new(rules.into(), Settings::seeded(1))?;
+/// let attacker = world.spawn(Spawn::new(knight, Team(1), Vec3::ZERO))?;
+/// let victim = world.spawn(Spawn::new(knight, Team(2), Vec3::X))?;
+///
+/// let mut input = Input::default();
+/// input.press = slash;
+/// world.set_input(attacker, input);
+/// world.step(&mut ());
+/// assert_eq!(world.view().unit(victim).unwrap().health(), 70.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct World {
     pub(crate) rules: Arc<Rules>,

@@ -178,7 +178,7 @@ impl Objects {
         self.list.push(object);
         match self.touches.get_mut(index) {
             Some(spare) => spare.clear(),
-            None => self.touches.push(Vec::with_capacity(2)),
+            None => self.touches.push(Vec::with_capacity(4)),
         }
         index
     }

@@ -96,8 +96,10 @@ impl Cx<'_> {
         self.scratch.chain.met = Some(true);
         let chain = Chain::from_key(path.key);
         let rng = Stream::new(path.rng());
-        let event = EventData::new(&chain, frame.credit.source);
-        let mut event = event.with_rng(&rng).with(&position).with(frame);
+        let mut event = EventData::new(&chain, frame.credit.source);
+        event.set_rng(Some(&rng));
+        event.add(&position);
+        event.add(frame);
         if !matches!(step.verb(), Some(Verb::Damage(_))) {
             return step.trigger.execute(self, &mut event);
         }
@@ -111,21 +113,28 @@ impl Cx<'_> {
     }
 
     /// Takes from the chain's budget. False once it has run out, which is reported once.
+    #[inline]
     pub fn spend(&mut self, steps: u32) -> bool {
+        let enough = steps < self.scratch.chain.budget;
+        if enough {
+            self.scratch.chain.budget -= steps;
+            self.scratch.tick_budget -= steps;
+        } else {
+            self.stop_chain();
+        }
+        enough
+    }
+
+    #[cold]
+    fn stop_chain(&mut self) {
         let scratch = &mut *self.scratch;
         let budget = scratch.chain.budget;
-        if steps < budget {
-            scratch.chain.budget -= steps;
-            scratch.tick_budget -= steps;
-            return true;
-        }
         if budget > 0 {
             scratch.chain.budget = 0;
             scratch.tick_budget -= budget;
             let overrun = Overrun::new(self.rules, &scratch.chain.trail);
             scratch.events.push(Event::Overrun(overrun));
         }
-        false
     }
 }
 
@@ -135,10 +144,12 @@ impl Step {
     }
 }
 
+#[inline]
 fn position<'a>(event: &StepEvent<'a>) -> &'a Position {
     event.get().expect("run_step adds a position")
 }
 
+#[inline]
 fn scope<'a>(event: &StepEvent<'a>) -> Scope<'a> {
     let (path, selected) = (position(event).path, event.target());
     Scope {

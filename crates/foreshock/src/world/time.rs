@@ -98,10 +98,18 @@ impl Rate {
     }
 
     pub fn quantity(self, amount: f64) -> Quantity {
-        Quantity((amount.clamp(-1e12, 1e12) * self.per_second() as f64).round() as i64)
+        Quantity(nearest(
+            amount.clamp(-1e12, 1e12) * self.per_second() as f64,
+        ))
     }
 
     pub fn amount(self, quantity: Quantity) -> f64 {
         quantity.0 as f64 / self.per_second() as f64
     }
+}
+
+/// Halves go away from zero. `round` does the same, as a library call on baseline x86-64.
+#[inline]
+pub(crate) fn nearest(value: f64) -> i64 {
+    (value + 0.5f64.next_down().copysign(value)) as i64
 }

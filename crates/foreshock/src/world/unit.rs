@@ -13,6 +13,7 @@ use super::movement::Shove;
 use super::press::Press;
 use super::stats::Status;
 use super::time::{Quantity, Time};
+use crate::prefetch::prefetch;
 use crate::rules::Rules;
 use crate::rules::step::Who;
 use crate::rules::table::{
@@ -30,21 +31,29 @@ pub(crate) enum Driver {
     Player,
 }
 
-/// The fixed-size part of a unit.
+/// The fixed-size part of a unit. Laid out as written: what every pass and hit reads comes first.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Body {
     pub id: UnitId,
-    pub unit_type: UnitTypeId,
     pub team: Team,
+    pub unit_type: UnitTypeId,
     pub status: Status,
     pub position: Vec3,
-    /// Level, and of length 1.
-    pub facing: Vec3,
     /// Counts deaths, revivals and teleports. A past pose with another count cannot be hit.
     pub leap: u8,
     pub driver: Driver,
     /// Whether the host sets its pose in place of the mover.
     pub posed: bool,
+    /// Whether the mover changed it in the last tick, and so may again.
+    pub stirred: bool,
+    pub next_serial: u32,
+    /// On a client, the tick that its received state is from.
+    pub as_of: u64,
+    /// Set once its death has been dealt with; [`Time::NEVER`] if it stays dead.
+    pub respawn_at: Option<Time>,
+    /// Level, and of length 1.
+    pub facing: Vec3,
     pub key: u64,
     /// The newest input that it has run, without its press.
     pub control: Stamped,
@@ -53,21 +62,14 @@ pub(crate) struct Body {
     pub shove: Option<Shove>,
     /// [`Motion::state`](crate::Motion::state), little-endian.
     pub mover_state: [u64; 2],
-    /// Whether the mover changed it in the last tick, and so may again.
-    pub stirred: bool,
     pub cast: Option<Cast>,
     /// No cast can count from before this, however early its press is stamped.
     pub free_at: Time,
-    pub next_serial: u32,
     pub home: Vec3,
-    /// Set once its death has been dealt with; [`Time::NEVER`] if it stays dead.
-    pub respawn_at: Option<Time>,
     /// When a summoned unit is removed.
     pub leaves_at: Time,
     /// What took its last health, until its death is dealt with.
     pub blow: Option<Blow>,
-    /// On a client, the tick that its received state is from.
-    pub as_of: u64,
 }
 
 /// The current amount of one resource.
@@ -78,14 +80,15 @@ pub(crate) struct Pool {
 }
 
 #[derive(Debug)]
+#[repr(C, align(64))]
 pub(crate) struct Unit {
-    pub body: Body,
-    /// By [`ResourceId`].
-    pub pools: SmallVec<[Pool; 2]>,
-    /// By [`StatId`]. Always derived from bases and modifiers.
-    pub stats: SmallVec<[f64; 8]>,
     /// Oldest first, so by serial.
     pub effects: Vec<Effect>,
+    /// By [`ResourceId`].
+    pub pools: SmallVec<[Pool; 2]>,
+    pub body: Body,
+    /// By [`StatId`]. Always derived from bases and modifiers.
+    pub stats: SmallVec<[f64; 8]>,
     /// Base values set by the host, by stat.
     pub bases: Vec<(StatId, f64)>,
     /// Only for abilities that it has used, learnt or forgotten.
@@ -226,6 +229,13 @@ impl Unit {
         self.slots.clear();
         self.groups.clear();
         self.presses.clear();
+    }
+
+    /// Asks for the part of it that a hit reads.
+    #[inline]
+    pub fn prefetch_head(&self) {
+        prefetch(&self.effects);
+        prefetch(&self.as_of);
     }
 
     pub fn is_alive(&self) -> bool {

@@ -19,6 +19,13 @@ pub fn rules(content: &str) -> Arc<Rules> {
     Arc::new(pack.compile().unwrap_or_else(|errors| panic!("{errors}")))
 }
 
+/// Adds the allocations of a call into the library to `count`.
+pub fn counted<T>(count: &mut u64, call: impl FnOnce() -> T) -> T {
+    let mut result = None;
+    *count += allocation_counter::measure(|| result = Some(call())).count_total;
+    result.unwrap()
+}
+
 pub struct Player {
     pub client: Client,
     pub peer: PeerId,
@@ -36,6 +43,7 @@ pub struct Player {
     pub stamp: u64,
     /// Every event so far.
     pub events: Vec<ClientEvent>,
+    pub allocations: u64,
 }
 
 impl Player {
@@ -44,20 +52,21 @@ impl Player {
     }
 
     fn frame(&mut self, now: Duration, dice: &mut DeterministicRng) {
-        let local = self.clock(now);
+        let (local, count) = (self.clock(now), &mut self.allocations);
         while let Some(bytes) = self.down.receive(now) {
-            self.client.handle_packet(local, &bytes);
+            counted(count, || self.client.handle_packet(local, &bytes));
         }
-        while let Some(stamp) = self.client.poll_tick(local) {
+        while let Some(stamp) = counted(count, || self.client.poll_tick(local)) {
             if let Some(quarry) = self.quarry {
                 let seen = self.client.view().and_then(|view| view.unit(quarry));
                 self.controls.aim = seen.map(|it| it.centre()).or(self.controls.aim);
                 self.controls.target = Some(quarry);
             }
             self.stamp = stamp;
-            self.client.tick(self.controls.next_input(), &mut ());
+            let input = self.controls.next_input();
+            counted(count, || self.client.tick(input, &mut ()));
         }
-        while let Some(bytes) = self.client.poll_transmit() {
+        while let Some(bytes) = counted(count, || self.client.poll_transmit()) {
             self.up.send(now, bytes, dice);
         }
         let client = &mut self.client;
@@ -101,6 +110,8 @@ pub struct Rig {
     pub events: Vec<(u64, Event)>,
     pub departures: Vec<(PeerId, DisconnectReason)>,
     pub dice: DeterministicRng,
+    /// The server's.
+    pub allocations: u64,
 }
 
 impl Rig {
@@ -122,6 +133,7 @@ impl Rig {
             players: Vec::new(),
             frames: 4,
             stalled: false,
+            allocations: 0,
             events: Vec::new(),
             departures: Vec::new(),
             dice: DeterministicRng::from_seed(1),
@@ -161,6 +173,7 @@ impl Rig {
             drift: 0.0,
             frozen: false,
             stamp: 0,
+            allocations: 0,
             events: Vec::new(),
         });
         self.players.len() - 1
@@ -212,11 +225,15 @@ impl Rig {
     fn serve(&mut self, ticks: bool) {
         for player in &mut self.players {
             while let Some(bytes) = player.up.receive(self.now) {
-                self.server.handle_packet(self.now, player.peer, &bytes);
+                counted(&mut self.allocations, || {
+                    self.server.handle_packet(self.now, player.peer, &bytes)
+                });
             }
         }
         if ticks {
-            self.server.tick(self.now, &mut ());
+            counted(&mut self.allocations, || {
+                self.server.tick(self.now, &mut ())
+            });
             let (tick, events) = (self.tick(), self.server.world().events());
             self.events
                 .extend(events.iter().map(|event| (tick, event.clone())));

@@ -93,6 +93,29 @@ pub struct ClientStats {
 /// 3. drain [`poll_event`](Self::poll_event), and draw [`view_at`](Self::view_at).
 ///
 /// Every `now` is the time on one steady clock of the caller's, from any origin.
+///
+/// ```
+/// use foreshock::{Client, ClientEvent, Controls};
+/// # use std::time::Duration;
+/// # fn send(_: &[u8]) {}
+///
+/// fn frame(client: &mut Client, controls: &mut Controls, now: Duration) {
+///     while client.poll_tick(now).is_some() {
+///         client.tick(controls.next_input(), &mut ());
+///     }
+///     while let Some(datagram) = client.poll_transmit() {
+///         send(datagram);
+///     }
+///     while let Some(event) = client.poll_event() {
+///         if let ClientEvent::Predicted { number, .. } = event {
+///             println!("{} to {:?}", number.amount, number.target);
+///         }
+///     }
+///     for unit in client.view_at(now).iter().flat_map(|view| view.units()) {
+///         println!("{:?} stands at {:?}", unit.id(), unit.position());
+///     }
+/// }
+/// ```
 pub struct Client {
     settings: ClientSettings,
     rules: Option<Arc<Rules>>,

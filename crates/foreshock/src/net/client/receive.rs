@@ -8,7 +8,7 @@ use super::settlement::Settlement;
 use crate::net::wire::SEQUENCE_BITS;
 use crate::net::wire::bits::{Reader, expand};
 use crate::net::wire::objects::read_serial;
-use crate::net::wire::owned::{BASELINES, FRAGMENT_BITS, FRAGMENTS_MAX, Owned};
+use crate::net::wire::owned::{BASELINES, FRAGMENT_BITS, FRAGMENTS_MAX, Owned, Spares};
 use crate::net::wire::reports::{Entry, Number, read_cue};
 use crate::net::wire::snapshot::{Ending, Feedback, Header, Section};
 use crate::net::wire::units::{Codec, Cursor};
@@ -41,7 +41,7 @@ pub(super) struct Arrivals {
 pub(super) struct OwnedStates {
     /// Oldest first.
     held: std::collections::VecDeque<Owned>,
-    spare: Vec<Owned>,
+    spare: Spares,
     /// The tick being put together, its number of fragments, and a bit for each that has come.
     partial: (u64, u32, u128),
     bytes: Vec<u8>,
@@ -86,7 +86,7 @@ impl OwnedStates {
     fn decode(&mut self, tick: u64) -> Option<()> {
         let r = &mut Reader::new(&self.bytes);
         let age = r.code(2)?;
-        let mut owned = self.spare.pop().unwrap_or_default();
+        let mut owned = self.spare.take();
         let index = self
             .held
             .iter()

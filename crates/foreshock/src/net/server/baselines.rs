@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::mem;
 
-use crate::net::wire::owned::{BASELINES, Owned};
+use crate::net::wire::owned::{BASELINES, Owned, Spares};
 
 #[derive(Debug, Default)]
 pub(super) struct Baselines {
@@ -15,7 +15,7 @@ pub(super) struct Baselines {
     pub sent: VecDeque<Owned>,
     /// Memory for the next.
     pub next: Option<Owned>,
-    spare: Vec<Owned>,
+    spare: Spares,
 }
 
 impl Baselines {
@@ -30,7 +30,7 @@ impl Baselines {
             && let Some(index) = self.sent.iter().position(is_it)
         {
             for newer in self.sent.drain(..=index) {
-                self.spare.push(mem::replace(&mut self.shared, newer));
+                self.spare.keep(mem::replace(&mut self.shared, newer));
             }
         }
         // The client keeps no more than this, so it may have dropped the shared one.
@@ -38,6 +38,6 @@ impl Baselines {
             self.shared.clear();
             self.spare.extend(self.sent.pop_front());
         }
-        self.next = self.next.take().or_else(|| self.spare.pop());
+        self.next.get_or_insert_with(|| self.spare.take());
     }
 }

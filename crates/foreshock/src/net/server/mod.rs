@@ -143,6 +143,26 @@ pub struct PeerStats {
 /// 4. send all that [`poll_transmit`](Self::poll_transmit) gives.
 ///
 /// Every `now` is the time on one steady clock of the caller's, from any origin.
+///
+/// ```
+/// use foreshock::{Server, ServerEvent, Spawn, Team, UnitTypeId, Vec3};
+/// # use std::time::Duration;
+/// # fn send(_: foreshock::PeerId, _: &[u8]) {}
+///
+/// fn tick(server: &mut Server, class: UnitTypeId, now: Duration) -> Result<(), Box<dyn std::error::Error>> {
+///     while let Some(event) = server.poll_event() {
+///         if let ServerEvent::Joined { peer } = event {
+///             let unit = server.world_mut().spawn(Spawn::new(class, Team(1), Vec3::ZERO))?;
+///             server.possess(peer, unit)?;
+///         }
+///     }
+///     server.tick(now, &mut ());
+///     while let Some((peer, datagram)) = server.poll_transmit() {
+///         send(peer, datagram);
+///     }
+///     Ok(())
+/// }
+/// ```
 pub struct Server {
     world: World,
     settings: ServerSettings,

@@ -12,7 +12,6 @@ use crate::limits::{
 };
 use crate::net::wire::Epoch;
 use crate::net::wire::inputs::Acks;
-use crate::net::wire::owned::Owned;
 use crate::prefetch::prefetch;
 use crate::world::ids::UnitId;
 
@@ -157,8 +156,7 @@ impl Peer {
         prefetch(sync.units.steady.words.as_slice());
         prefetch(sync.units.unsteady.known.as_slice());
         prefetch(sync.objects.known.as_slice());
-        sync.owned.shared.prefetch();
-        sync.owned.next.iter().for_each(Owned::prefetch);
+        sync.owned.shared.prefetch(sync.owned.next.as_ref());
         self.stream.prefetch();
     }
 }

@@ -4,7 +4,7 @@
 use super::bits::{Reader, Writer, golomb, unzigzag, zigzag};
 use crate::limits::OWNED_WORDS_MAX;
 use crate::net::buckets::Buckets;
-use crate::prefetch::prefetch;
+use crate::prefetch::{prefetch, prefetch_bytes};
 use crate::rules::Rules;
 use crate::world::delay::Delay;
 use crate::world::effect::Effect;
@@ -77,6 +77,38 @@ pub(crate) struct Owned {
     /// Each record after its header. On the server, a record keeps its name from tick to tick.
     words: Vec<u64>,
     records: usize,
+}
+
+/// Own states that are kept for their memory. When one has had to grow, all do, or each would
+/// allocate in some later tick of its own.
+#[derive(Debug, Default)]
+pub(crate) struct Spares {
+    list: Vec<Owned>,
+    words: usize,
+}
+
+impl Spares {
+    pub fn take(&mut self) -> Owned {
+        self.list.pop().unwrap_or_default()
+    }
+
+    pub fn keep(&mut self, mut owned: Owned) {
+        owned.clear();
+        owned.words.reserve_exact(self.words);
+        if owned.words.capacity() > self.words {
+            self.words = owned.words.capacity();
+            for spare in &mut self.list {
+                spare.words.reserve_exact(self.words);
+            }
+        }
+        self.list.push(owned);
+    }
+}
+
+impl Extend<Owned> for Spares {
+    fn extend<I: IntoIterator<Item = Owned>>(&mut self, states: I) {
+        states.into_iter().for_each(|owned| self.keep(owned));
+    }
 }
 
 /// Writes words, leaving blank the units that the player may not know of.
@@ -185,8 +217,15 @@ impl Owned {
         (self.tick, self.records) = (None, 0);
     }
 
-    pub fn prefetch(&self) {
+    /// Asks for its words, and for the room that as many will take in `next`.
+    pub fn prefetch(&self, next: Option<&Self>) {
         prefetch(self.words.as_slice());
+        if let Some(next) = next {
+            prefetch_bytes(
+                next.words.as_ptr().cast(),
+                size_of_val(self.words.as_slice()),
+            );
+        }
     }
 
     /// Takes the state of the unit in `seat`. `stream_end` marks where this tick's reports end.
