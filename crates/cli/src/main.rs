@@ -1,9 +1,11 @@
 //! The `foreshock` command. Each subcommand is a module with an `Args` and a `run`.
 
 mod access;
+mod balance;
 mod bots;
 mod check;
 mod failure;
+mod html;
 mod new;
 mod overrides;
 mod play;
@@ -56,6 +58,8 @@ enum Command {
     Bots(bots::Args),
     /// Verify a recording, print its log, explain a hit or try other rules on it
     Replay(replay::Args),
+    /// Play many seeds with no network: who wins, how fast, and with what
+    Balance(balance::Args),
 }
 
 fn main() -> ExitCode {
@@ -70,6 +74,7 @@ fn main() -> ExitCode {
         Command::Token(args) => token::run(&args),
         Command::Bots(args) => bots::run(&args),
         Command::Replay(args) => replay::run(&args),
+        Command::Balance(args) => balance::run(&args),
     };
     result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -39,22 +39,29 @@ pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
 impl Overrides {
     /// A loader that applies these and knows the starter pack.
     pub fn loader(&self) -> Loader {
-        let mut loader = Loader::new().with_starter(starter::pack());
-        for (key, value) in &self.set {
-            loader = loader.set(key, value);
-        }
-        for (flag, key, value) in [
+        let flags = [
             ("--rtt", "link.rtt", &self.rtt),
             ("--jitter", "link.jitter", &self.jitter),
             ("--loss", "link.loss", &self.loss),
             ("--seed", "match.seed", &self.seed),
             ("--duration", "match.duration", &self.duration),
             ("--tick-rate", "match.tick_rate", &self.tick_rate),
-        ] {
-            if let Some(value) = value {
-                loader = loader.set_by_flag(&format!("{flag} {value}"), key, value);
-            }
-        }
-        loader
+        ];
+        loader(&self.set, &flags)
     }
+}
+
+/// A loader that knows the starter pack. Each of `flags` is a flag, the key that it sets and any
+/// value given.
+pub fn loader(set: &[(String, String)], flags: &[(&str, &str, &Option<String>)]) -> Loader {
+    let mut loader = Loader::new().with_starter(starter::pack());
+    for (key, value) in set {
+        loader = loader.set(key, value);
+    }
+    for (flag, key, value) in flags {
+        if let Some(value) = value {
+            loader = loader.set_by_flag(&format!("{flag} {value}"), key, value);
+        }
+    }
+    loader
 }

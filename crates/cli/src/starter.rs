@@ -41,7 +41,7 @@ pub fn scenario(
     let (name, text) = files()
         .find(|(name, _)| name == fallback)
         .unwrap_or_default();
-    loader
-        .with_pack(pack())
-        .parse(&Path::new("starter").join(name), &text)
+    // Its pack is the folder that it lies in, which is not on disk.
+    let text = text.replacen(r#"pack = ".""#, r#"pack = "starter""#, 1);
+    (loader.with_starter(pack())).parse(&Path::new("starter").join(name), &text)
 }

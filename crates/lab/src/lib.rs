@@ -5,6 +5,7 @@
 //! | read a scenario | [`Loader`] |
 //! | play it over simulated links, with every invariant checked | [`Match`] |
 //! | play it with no network, or host it yourself | [`Stage`] |
+//! | play many seeds, and compare variants | [`balance::Balance`] |
 //! | sit a bot at a client of your own, and count its numbers | [`Driver`], [`Tally`] |
 //!
 //! ```
@@ -17,6 +18,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod balance;
 pub mod limits;
 
 mod check;

@@ -29,6 +29,9 @@ pub enum SetupError {
     /// A group names something that the rules in force do not define.
     #[error("the rules do not define `{0}`")]
     Unknown(String),
+    /// Scenarios to be compared do not have the same sides.
+    #[error("the variants must have the same spawns")]
+    SpawnsDiffer,
 }
 
 /// Which units of a world came from which `[[spawn]]`.

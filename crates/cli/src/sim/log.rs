@@ -5,17 +5,17 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use anstyle::Style;
-use foreshock::ledger::{Handle, Kind, Outcome};
+use foreshock::ledger::Handle;
 use foreshock::{ClientEvent, Number, UnitId};
 use foreshock_lab::{Match, Player};
 
+use super::names::Names;
 use crate::failure::Failure;
-use crate::recording::unit_names;
 use crate::style::{FAINT, GOOD, HEADING, NOTABLE};
 
 pub struct Log {
     unit: UnitId,
-    names: BTreeMap<UnitId, String>,
+    names: Names,
     /// When each unsettled number was drawn, and its amount.
     open: BTreeMap<Handle, (Duration, u32)>,
     /// Lines not yet written. An observer cannot fail, and writing can.
@@ -26,26 +26,16 @@ pub struct Log {
 impl Log {
     /// Follows the player of this name, or else the first.
     pub fn new(game: &Match, name: Option<&str>, out: Box<dyn Write>) -> Result<Self, Failure> {
-        let names = unit_names(game.scenario(), game.roster());
-        let players: Vec<_> = game.players().iter().map(Player::unit).collect();
-        let chosen = players
-            .iter()
-            .find(|unit| name.is_none_or(|name| names[unit] == name));
-        let Some(&unit) = chosen else {
-            let known: Vec<_> = players
-                .iter()
-                .take(16)
-                .map(|unit| names[unit].as_str())
-                .collect();
-            return Err(Failure::Input(match name.filter(|_| !known.is_empty()) {
-                Some(name) => format!("--player {name}: the players are {}", known.join(", ")),
-                None => "--log needs a spawn with `player = true`".to_owned(),
-            }));
+        let names = Names::of(game);
+        let unit = match name {
+            Some(name) => names.player(game, name)?,
+            None => (game.players().first().map(Player::unit))
+                .ok_or_else(|| Failure::input("--log needs a spawn with `player = true`"))?,
         };
         Ok(Self {
             text: format!(
                 "{HEADING}The numbers that {} dealt{HEADING:#}\n",
-                names[&unit]
+                names.name(unit)
             ),
             unit,
             names,
@@ -62,33 +52,6 @@ impl Log {
     pub fn close(mut self) -> io::Result<()> {
         self.text.push('\n');
         self.flush()
-    }
-
-    /// Such as "23 fire damage to wolf, a crit".
-    fn describe(&self, player: &Player, number: &Number) -> String {
-        let view = player.client.view();
-        let kind = match (number.kind, view.as_ref().zip(number.damage_type)) {
-            (Kind::Heal, _) => "healing".to_owned(),
-            (_, Some((view, id))) => format!("{} damage", view.rules().name(id)),
-            _ => "damage".to_owned(),
-        };
-        let summoned = |unit| {
-            let view = view.as_ref()?;
-            Some(view.rules().name(view.unit(unit)?.unit_type()))
-        };
-        let name = |unit| {
-            self.names
-                .get(&unit)
-                .map(String::as_str)
-                .or_else(|| summoned(unit))
-        };
-        let target = number.target.and_then(name).unwrap_or("someone unseen");
-        let outcome = match number.outcome {
-            Outcome::Crit => ", a crit",
-            Outcome::Immune => ", who is immune",
-            _ => "",
-        };
-        format!("{} {kind} to {target}{outcome}", number.amount)
     }
 
     /// Ends a handle, and returns its amount and how long it waited.
@@ -108,14 +71,14 @@ impl Log {
                     Some(handle),
                     Style::new(),
                     "predicted",
-                    self.describe(player, &number),
+                    self.names.describe(player, &number),
                 )
             }
             ClientEvent::Reported { number, .. } if counts(&number) => (
                 None,
                 Style::new(),
                 "reported",
-                self.describe(player, &number),
+                self.names.describe(player, &number),
             ),
             ClientEvent::Confirmed { handle, .. } => (
                 Some(handle),

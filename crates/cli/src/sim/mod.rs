@@ -1,24 +1,31 @@
 //! `foreshock sim`: runs a networked match in memory and reports how prediction fared.
 
 mod log;
+mod names;
+mod page;
 mod summary;
+mod timeline;
+mod trail;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anstream::{stderr, stdout};
-use foreshock::{ClientEvent, Server};
+use foreshock::{ClientEvent, Server, ServerEvent};
 use foreshock_lab::{Match, Observer, Options, Player, Report};
 
 use crate::failure::Failure;
+use crate::html::PageFile;
 use crate::overrides::Overrides;
 use crate::progress::Progress;
 use crate::recording::Recording;
 use crate::starter;
 use log::Log;
+use trail::Trail;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("follows").args(["log", "html"]).multiple(true))]
 pub struct Args {
     /// A scenario file [default: the built-in brawl]
     scenario: Option<PathBuf>,
@@ -28,8 +35,11 @@ pub struct Args {
     /// Print one player's numbers as they appear and settle
     #[arg(long)]
     log: bool,
-    /// The spawn whose numbers --log prints [default: the first player]
-    #[arg(long, value_name = "NAME", requires = "log")]
+    /// Write a page with a timeline of the numbers, their causes and the bandwidth
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// The spawn whose numbers --log and --html show [default: the first for --log, all for --html]
+    #[arg(long, value_name = "NAME", requires = "follows")]
     player: Option<String>,
     /// Record the match, for `foreshock replay`
     #[arg(long, value_name = "FILE")]
@@ -52,14 +62,27 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         .log
         .then(|| Log::new(&game, args.player.as_deref(), sink));
     let log = log.transpose()?;
+    let page = args.html.as_deref().map(PageFile::reserve).transpose()?;
+    if page.is_some() && args.html == args.record {
+        return Err(Failure::input("--html and --record name the same file"));
+    }
+    let trail = (page.as_ref()).map(|_| Trail::new(&game, args.player.as_deref()));
+    let trail = trail.transpose()?;
     let mut recording = args.record.as_deref().map(Recording::create).transpose()?;
     if let Some(recording) = &mut recording {
         recording.describe(&scenario, game.roster());
     }
-    let mut audience = Audience { log, recording };
+    let mut audience = Audience {
+        log,
+        recording,
+        trail,
+    };
     let report = play(&mut game, &mut audience)?;
-    // A recording that has failed does not cost the user the report.
+    // A recording or a page that has failed does not cost the user the report.
     let recorded = audience.recording.map_or(Ok(()), Recording::finish);
+    let written = page.zip(audience.trail).map_or(Ok(()), |(file, trail)| {
+        file.write(page::render(&scenario, &report, &trail))
+    });
     let mut out = stdout().lock();
     if args.json {
         serde_json::to_writer_pretty(&mut out, &report).map_err(io::Error::from)?;
@@ -67,7 +90,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     } else {
         summary::write(&mut out, &scenario, &report)?;
     }
-    recorded?;
+    recorded.and(written)?;
     report.passed().then_some(()).ok_or(Failure::Check)
 }
 
@@ -76,6 +99,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 pub struct Audience {
     log: Option<Log>,
     recording: Option<Recording>,
+    trail: Option<Trail>,
 }
 
 impl Observer for Audience {
@@ -83,11 +107,23 @@ impl Observer for Audience {
         if let Some(recording) = &mut self.recording {
             recording.record(server.world());
         }
+        if let Some(trail) = &mut self.trail {
+            trail.server_tick(server);
+        }
+    }
+
+    fn server_event(&mut self, _: Duration, event: &ServerEvent) {
+        if let Some(trail) = &mut self.trail {
+            trail.server_event(event);
+        }
     }
 
     fn client_event(&mut self, time: Duration, player: &Player, event: &ClientEvent) {
         if let Some(log) = &mut self.log {
             log.note(time, player, event);
+        }
+        if let Some(trail) = &mut self.trail {
+            trail.client_event(time, player, event);
         }
     }
 }

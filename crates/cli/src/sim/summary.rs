@@ -8,7 +8,8 @@ use foreshock_lab::{LinkSettings, Report, Scenario, Spread};
 use crate::style::{BAD, FAINT, GOOD, HEADING, NOTABLE, count, plural};
 
 pub fn write(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Result<()> {
-    setting(out, scenario, report)?;
+    let (name, setting) = (&scenario.name, setting(scenario, report).join("\n"));
+    writeln!(out, "{HEADING}{name}{HEADING:#}: {setting}")?;
     if scenario.player_count() == 0 {
         writeln!(
             out,
@@ -28,20 +29,15 @@ pub fn write(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::
     checks(out, scenario, report)
 }
 
-fn setting(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Result<()> {
-    let Scenario {
-        name,
-        duration,
-        seed,
-        ..
-    } = scenario;
+/// The match in two or three lines. The first goes after the scenario's name.
+pub fn setting(scenario: &Scenario, report: &Report) -> Vec<String> {
+    let Scenario { duration, seed, .. } = scenario;
     let units = scenario.groups.iter().map(|group| group.count as u64).sum();
     let players = plural(scenario.player_count() as u64, "player");
     let (units, rate) = (plural(units, "unit"), scenario.settings.tick_rate);
-    writeln!(
-        out,
-        "{HEADING}{name}{HEADING:#}: {units}, {players}, {duration:?} at {rate} Hz, seed {seed}"
-    )?;
+    let mut lines = vec![format!(
+        "{units}, {players}, {duration:?} at {rate} Hz, seed {seed}"
+    )];
     let players = scenario.groups.iter().filter(|group| group.player);
     let links: Vec<_> = players.map(|group| &group.link).collect();
     if !links.is_empty() {
@@ -61,18 +57,15 @@ fn setting(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Re
         let loss = span(|link| link.loss * 100.0);
         let outages = links.iter().any(|link| !link.outages.is_empty());
         let outages = if outages { ", with outages" } else { "" };
-        writeln!(
-            out,
+        lines.push(format!(
             "Link: {rtt} ms round trip, {jitter} ms jitter, {loss}% loss{outages}"
-        )?;
+        ));
     }
     let fight = &report.fight;
     let (casts, hits) = (plural(fight.casts, "cast"), plural(fight.hits, "hit"));
-    writeln!(
-        out,
-        "Fight: {casts}, {hits}, {}",
-        plural(fight.deaths, "death")
-    )
+    let deaths = plural(fight.deaths, "death");
+    lines.push(format!("Fight: {casts}, {hits}, {deaths}"));
+    lines
 }
 
 fn heading(out: &mut impl Write, title: &str, [left, right]: [&str; 2]) -> io::Result<()> {
@@ -111,15 +104,19 @@ fn waits(out: &mut impl Write, report: &Report) -> io::Result<()> {
     )
 }
 
-/// A count with its share. Only all is 100% and only none is 0%.
-fn share(part: u64, whole: u64) -> String {
+/// Only all is 100% and only none is 0%.
+pub fn percent(part: u64, whole: u64) -> f64 {
     let percent = 100.0 * part as f64 / whole.max(1) as f64;
-    let percent = if part == 0 || part == whole {
+    if part == 0 || part == whole {
         percent
     } else {
         percent.clamp(0.1, 99.9)
-    };
-    format!("{} {percent:6.1}%", count(part))
+    }
+}
+
+/// A count with its share.
+fn share(part: u64, whole: u64) -> String {
+    format!("{} {:6.1}%", count(part), percent(part, whole))
 }
 
 fn numbers(out: &mut impl Write, report: &Report) -> io::Result<()> {
@@ -207,8 +204,8 @@ fn costs(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Resu
     Ok(())
 }
 
-fn checks(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Result<()> {
-    let style = if report.passed() { GOOD } else { BAD };
+/// Whether the invariants and expectations held.
+pub fn verdict(report: &Report) -> String {
     let mut verdict = match report.violations.len() {
         0 => "Every invariant held.".to_owned(),
         broken => format!(
@@ -224,6 +221,12 @@ fn checks(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Res
             .count();
         verdict += &format!(" Expectations met: {met} of {}.", report.expectations.len());
     }
+    verdict
+}
+
+fn checks(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Result<()> {
+    let style = if report.passed() { GOOD } else { BAD };
+    let verdict = verdict(report);
     writeln!(
         out,
         "\n{style}{verdict}{style:#} State hash {}.",

@@ -320,7 +320,7 @@ impl Moment {
             recorded.entry(*by).or_default().push_back(*unit);
         }
         for event in self.world.events() {
-            if let Event::Summoned { unit, by } = *event
+            if let Event::Summoned { unit, by, .. } = *event
                 && let Some(by) = self.twins.recorded(by)
                 && let Some(twin) = recorded.get_mut(&by).and_then(VecDeque::pop_front)
             {

@@ -162,7 +162,7 @@ impl Store<'_> {
                 Stored::Died(unit.to_bits(), killer.map(UnitId::to_bits))
             }
             Event::Revived { unit } => Stored::Revived(unit.to_bits()),
-            Event::Summoned { unit, by } => Stored::Summoned {
+            Event::Summoned { unit, by, .. } => Stored::Summoned {
                 unit: unit.to_bits(),
                 unit_type: match world.state.units.get(*unit) {
                     Some(summon) => self.name(summon.unit_type),

@@ -44,6 +44,8 @@ pub enum Event {
         unit: UnitId,
         /// The step's source.
         by: UnitId,
+        /// The cast that it goes back to.
+        ability: Option<AbilityId>,
     },
     /// A unit left the world, by a command or at the end of a summon's lifetime.
     Removed {

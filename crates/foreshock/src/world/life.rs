@@ -123,7 +123,8 @@ impl Cx<'_> {
         self.scratch.nearby.note_jump(seat);
         self.unit_mut(seat).leaves_at = frame.time + lifetime;
         let (unit, by) = (self.unit(seat).id, scope.source());
-        self.emit(Event::Summoned { unit, by });
+        let ability = frame.credit.ability;
+        self.emit(Event::Summoned { unit, by, ability });
         let event = self.own_event(seat, frame, scope.path.to(unit));
         self.arrive(seat, &spawn, &event);
     }

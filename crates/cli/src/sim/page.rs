@@ -1,0 +1,204 @@
+//! `sim --html`: how prediction fared, as pictures.
+
+use foreshock_lab::{Report, Scenario};
+use maud::{Markup, html};
+
+use super::summary::{self, percent};
+use super::timeline;
+use super::trail::{CARGO, Slice, Trail};
+use crate::html::chart::{self, Plot, Row, Top, chart};
+use crate::html::{self as page, Scale, section, tile};
+use crate::style::count;
+
+pub fn render(scenario: &Scenario, report: &Report, trail: &Trail) -> Markup {
+    let (numbers, players) = (report.numbers, scenario.player_count());
+    let clock = Scale::up_to(scenario.duration.as_secs_f64());
+    let body = html! {
+        p.verdict.failed[!report.passed()] { (summary::verdict(report)) }
+        @if players == 0 {
+            p.note { "No spawn has player = true, so there was no network and no prediction." }
+        } @else {
+            @if numbers.predicted + numbers.reported == 0 {
+                p.note { "No player hit or healed anyone, so there were no numbers to predict." }
+            } @else {
+                (tiles(report))
+                (timeline::render(trail, scenario.duration, players))
+                (endings(trail, clock))
+                @if !report.causes.is_empty() { (causes(report)) }
+                @if !trail.waits.is_empty() { (waits(trail)) }
+            }
+            (bandwidth(report, trail, clock, scenario.settings.tick_rate))
+        }
+    };
+    page::page(
+        "sim",
+        &scenario.name,
+        &summary::setting(scenario, report),
+        &body,
+    )
+}
+
+fn share(part: u64, whole: u64) -> Markup {
+    chart::value([count(part), format!("({:.1}%)", percent(part, whole))])
+}
+
+fn kilobytes(bytes_per_s: f64) -> String {
+    format!("{:.2} kB/s", bytes_per_s / 1e3)
+}
+
+fn tiles(report: &Report) -> Markup {
+    let (numbers, bytes) = (report.numbers, report.bytes_per_client_s);
+    let rate = |part| format!("{:.1}%", percent(part, numbers.predicted));
+    let [shown, reported] = [report.shown_after_ms, report.reported_after_ms].map(|it| it.p50);
+    let [down, up] = [bytes.down, bytes.up].map(|it| kilobytes(it as f64));
+    html! {
+        ul.tiles {
+            (tile("Own hit shows after", &format!("{shown:.0} ms"), &format!("median; {reported:.0} ms unpredicted")))
+            @if numbers.predicted > 0 {
+                (tile("Confirmed exactly", &rate(numbers.confirmed), &format!("of {} predicted", count(numbers.predicted))))
+                (tile("Greyed out", &rate(numbers.rejected), &format!("{} of them had landed", count(numbers.false_rejections))))
+            }
+            (tile("Each player receives", &down, &format!("and sends {up}")))
+        }
+    }
+}
+
+fn endings(trail: &Trail, clock: Scale) -> Markup {
+    let kinds = [
+        ("confirmed", "confirmed"),
+        ("corrected", "corrected"),
+        ("rejected", "greyed out"),
+        ("reported", "not predicted"),
+    ];
+    let all = trail.slices.iter().flat_map(|slice| slice.numbers).sum();
+    let rows = kinds.into_iter().enumerate().map(|(kind, (class, label))| {
+        let counts = || trail.slices.iter().map(|slice| slice.numbers[kind]);
+        let heights: Vec<_> = counts().map(|count| count as f64).collect();
+        let top = Top::over(heights.iter().chain(&[2.0]), " numbers");
+        Row {
+            label: html! { (label) },
+            plot: Plot::columns(clock, class, (trail.slice_s, &heights), &top),
+            value: share(counts().sum(), all),
+        }
+    });
+    let note = format!(
+        "Every player's numbers, by when they were drawn. A column is {} s, and each row has its own scale.",
+        trail.slice_s as f32
+    );
+    section(
+        "The whole match",
+        &note,
+        &chart(clock, "match time, seconds", rows),
+    )
+}
+
+fn causes(report: &Report) -> Markup {
+    let mut causes: Vec<_> = report.causes.iter().collect();
+    causes.sort_by_key(|&(_, times)| std::cmp::Reverse(times));
+    let total = report.causes.values().sum();
+    let scale = Scale::over(causes.iter().map(|it| *it.1 as f64).chain([5.0]));
+    let rows = causes.iter().map(|&(cause, &times)| Row {
+        label: html! { (cause.replace('_', " ")) small { (meaning(cause)) } },
+        plot: Plot::new().bar(scale, "corrected", times as f64),
+        value: share(times, total),
+    });
+    let body = html! { div.wordy { (chart(scale, "numbers", rows)) } };
+    let note = "The likeliest cause of each, as its client worked it out.";
+    section("Why numbers were corrected or greyed out", note, &body)
+}
+
+fn meaning(cause: &str) -> &'static str {
+    match cause {
+        "target_died" => "Someone else killed it first.",
+        "target_lost" => "It hid, left or went out of range.",
+        "target_teleported" => "It had already jumped elsewhere.",
+        "source_died" => "The player was dead and did not know yet.",
+        "source_stunned" => "The player could not cast and did not know yet.",
+        "source_moved" => "The player was not where the client thought.",
+        "cast_differed" => "Only one of client and server completed a cast.",
+        "input_late" => "An input reached the server after its tick.",
+        "pose_missing" => "A lost snapshot left a position to be guessed.",
+        "stat_changed" => "A stat, resource, shield or effect had changed.",
+        "effect_ended" => "The effect behind it had ended, or never began.",
+        "intercepted" => "An enemy's barrier was in the way.",
+        "others_changed" => "Other units changed whom a shape picked.",
+        _ => "",
+    }
+}
+
+fn waits(trail: &Trail) -> Markup {
+    let counts = || {
+        trail
+            .waits
+            .iter()
+            .map(|(&wait, &count)| (wait as f64, count))
+    };
+    let all: u64 = trail.waits.values().sum();
+    let quantile = |share: f64| {
+        let mut seen = 0;
+        let reached = counts().find(|(_, count)| {
+            seen += count;
+            seen as f64 >= share * all as f64
+        });
+        reached.map_or(0.0, |(wait, _)| wait)
+    };
+    let scale = Scale::over([1.02 * quantile(0.999), 50.0]);
+    let bins = chart::histogram(scale, scale.bin(), counts());
+    let top = Top::over(&bins, "% of numbers");
+    let row = Row {
+        label: html! { "predicted numbers" },
+        plot: Plot::columns(scale, "wait", (scale.bin(), &bins), &top).rule(scale, quantile(0.5)),
+        value: html! { b { (quantile(0.5)) " ms" } " median" br; "99% within " (quantile(0.99)) " ms" },
+    };
+    let note = "How long a predicted number stood before it was confirmed, corrected or greyed out. \
+        The dashed line is the median.";
+    section(
+        "The wait for the server",
+        note,
+        &chart(scale, "milliseconds", [row].into_iter()),
+    )
+}
+
+fn bandwidth(report: &Report, trail: &Trail, clock: Scale, tick_rate: u32) -> Markup {
+    let per_s = |bytes: u64, client_ticks: u64| {
+        bytes as f64 * f64::from(tick_rate) / client_ticks.max(1) as f64
+    };
+    let client_ticks = trail.slices.iter().map(|slice| slice.client_ticks).sum();
+    let kinds = CARGO.iter().enumerate().map(|(kind, label)| {
+        let height = |slice: &Slice| per_s(slice.bytes[kind], slice.client_ticks) / 1e3;
+        let bytes = trail.slices.iter().map(|slice| slice.bytes[kind]).sum();
+        (
+            *label,
+            per_s(bytes, client_ticks),
+            trail.slices.iter().map(height).collect(),
+        )
+    });
+    let mut kinds: Vec<(_, f64, Vec<f64>)> = kinds.collect();
+    kinds.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let down = report.bytes_per_client_s.down as f64;
+    let rest = (down - kinds.iter().map(|kind| kind.1).sum::<f64>()).max(0.0);
+    let value = |mean: f64| {
+        chart::value([
+            kilobytes(mean),
+            format!("({:.0}%)", 100.0 * mean / down.max(1.0)),
+        ])
+    };
+    let top = Top::over(kinds.iter().flat_map(|kind| &kind.2), " kB/s");
+    let rows = kinds.iter().map(|(label, mean, heights)| Row {
+        label: html! { (label) },
+        plot: Plot::columns(clock, "bytes", (trail.slice_s, heights), &top),
+        value: value(*mean),
+    });
+    let headers = Row {
+        label: html! { "packet headers" },
+        plot: Plot::new(),
+        value: value(rest),
+    };
+    let note = format!(
+        "What the server sent the average player, {} in all, in datagram payloads. \
+        Headers are known only as a total.",
+        kilobytes(down)
+    );
+    let body = chart(clock, "match time, seconds", rows.chain([headers]));
+    section("Bandwidth by kind", &note, &body)
+}
