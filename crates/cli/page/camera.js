@@ -38,7 +38,7 @@ export class Camera {
   #zoom = 1;
   #placed = false;
   /** Pixels kept clear at the bottom. */
-  #dock = 0;
+  dock = 0;
 
   /**
    * @param {HTMLElement} stage
@@ -47,7 +47,7 @@ export class Camera {
   constructor(stage, docks) {
     const observer = new ResizeObserver(() => {
       [this.width, this.height] = [stage.clientWidth, stage.clientHeight];
-      this.#dock = Math.max(...docks.map((dock) => dock.offsetHeight)) + 12;
+      this.dock = Math.max(...docks.map((dock) => dock.offsetHeight)) + 12;
     });
     for (const element of [stage, ...docks]) observer.observe(element);
   }
@@ -65,7 +65,7 @@ export class Camera {
    * @param {number} elapsed
    */
   update({ size }, unit, { movement, cursor }, elapsed) {
-    const room = [this.width - 2 * MARGIN, this.height - 2 * MARGIN - this.#dock].map((it) =>
+    const room = [this.width - 2 * MARGIN, this.height - 2 * MARGIN - this.dock].map((it) =>
       Math.max(it, 1),
     );
     const whole = Math.min(room[0] / (size?.[0] ?? 60), room[1] / (size?.[1] ?? 40), 60);
@@ -92,7 +92,7 @@ export class Camera {
   toScreen([x, z]) {
     return [
       (x - this.#centre[0]) * this.scale + this.width / 2,
-      (z - this.#centre[1]) * this.scale + (this.height - this.#dock) / 2,
+      (z - this.#centre[1]) * this.scale + (this.height - this.dock) / 2,
     ];
   }
 

@@ -32,12 +32,16 @@ export class Flashes {
       void this.#flashes.push({ id, born: time, life, picture });
     /** @type {Map<?number, Unit>} Whom each caster's lightning has reached. */
     const chains = new Map();
+    /** @type {Set<Unit>} One shower of sparks is enough for a unit. */
+    const struck = new Set();
     for (const item of news) {
       if (item.type === "cue") {
         add(...pictureOf(item.cue, sight, chains), item.cue.id);
       } else if (item.type === "predicted" || item.type === "reported") {
         const target = units.get(item.hit.target);
-        if (target) add(0.25, sparks(target.at, looks.hit(item.hit), target.radius + 0.6));
+        if (!target || struck.has(target) || item.hit.heal) continue;
+        struck.add(target);
+        add(0.2, sparks(target.at, looks.hit(item.hit), target.radius + 0.6));
       } else if (item.type === "died") {
         const unit = units.get(item.unit);
         if (unit) add(0.6, burst(unit.at, looks.team(unit.team), 2));
@@ -88,7 +92,9 @@ function pictureOf(cue, { units, looks }, chains) {
   }
   const [x, z] = source?.at ?? cue.at;
   const ahead = (cue.at[0] - x) * cue.direction[0] + (cue.at[1] - z) * cue.direction[1];
-  if (!source || cue.kind === "blink" || ahead < 1) return [0.4, burst(cue.at, colour, 1.2)];
+  if (cue.kind === "blink") return [0.4, burst(cue.at, colour, 1.2)];
+  // A gun may fire such a cue ten times a second, so it stays small.
+  if (!source || ahead < 1) return [0.18, burst(cue.at, colour, 0.5)];
   return cue.kind === "beam"
     ? [0.3, ray(source, cue.at, colour, 5)]
     : [0.16, ray(source, cue.at, colour, 1.5)];
@@ -169,7 +175,7 @@ const sparks = (place, colour, metres) => {
             [x * outer, y * outer],
           ],
           colour,
-          2,
+          Math.min(2, reach / 18),
         );
       }
     });

@@ -11,7 +11,29 @@ const UNTYPED = "#f2efe6";
 const ALLY = "#4db2ff";
 const ENEMY = "#ff5d66";
 const TEAMS = ["#c792ff", ALLY, ENEMY, "#ffd166", "#5fe0c0", "#ff9de1"];
-const PALETTE = ["#ff9d5c", "#ffd166", "#b5e36a", "#5fe0c0", "#7cc4ff", "#a99bff", "#ff9de1"];
+/** None of them is green, which means healing. */
+const PALETTE = ["#ff9d5c", "#ffd166", "#7cc4ff", "#a99bff", "#ff9de1"];
+
+/**
+ * The icon and colour of content without `meta`, by the start of a word in its name.
+ * @type {[RegExp, string, string][]}
+ */
+const GUESSES = [
+  [/(^|_)(fire|flame|burn|ignit|rocket|meteor)/, "flame", "#ff7a1a"],
+  [/(^|_)(frost|ice|cold|chill|freez|snow)/, "snow", "#8fdcff"],
+  [/(^|_)(lightning|shock|bolt|zap|thunder)/, "bolt", "#ffe45e"],
+  [/(^|_)(poison|venom|toxi|acid)/, "skull", "#b9e04a"],
+  [/(^|_)(heal|mend|regen|cure|reviv)/, "heart", HEALING],
+  [/(^|_)(shield|ward|barrier|block|parry|armou?r)/, "shield", "#9fd0ff"],
+  [/(^|_)(physical|sword|slash|strike|melee|fighter|warrior|knight)/, "sword", UNTYPED],
+  [/(^|_)(rifle|gun|pistol|shot|bullet|snip)/, "gun", "#ffd75e"],
+  [/(^|_)(bow|arrow|archer)/, "bow", "#d9f0a3"],
+  [/(^|_)(bomb|grenade|mine|blast)/, "bomb", "#ff9d5c"],
+  [/(^|_)(dash|blink|sprint|leap|haste)/, "boot", "#a99bff"],
+  [/(^|_)(stun|holy|nova)/, "star", "#ffe08a"],
+  [/(^|_)(arcane|magic|mage)/, "orb", "#c58cff"],
+  [/(^|_)mana/, "orb", "#4f9dff"],
+];
 
 const probe = /** @type {CanvasRenderingContext2D} */ (
   document.createElement("canvas").getContext("2d")
@@ -78,11 +100,12 @@ export class Looks {
     const known = this.#known.get(key);
     if (known) return known;
     const meta = Object.hasOwn(this.#meta[table], kind) ? this.#meta[table][kind] : null;
+    const [, icon = "", colour] = GUESSES.find(([words]) => words.test(kind)) ?? [];
     const look = {
       name: meta?.name ?? spoken(kind),
       text: meta?.text ?? "",
-      colour: colourOf(meta?.colour ?? (key === "resource.health" ? HEALING : null), kind),
-      icon: meta?.icon?.toLowerCase() ?? "",
+      colour: colourOf(meta?.colour ?? colour, kind),
+      icon: meta?.icon?.toLowerCase() ?? icon,
     };
     this.#known.set(key, look);
     return look;

@@ -16,7 +16,7 @@ import { Transport } from "./playback.js";
 import { connect } from "./protocol.js";
 
 /** @import { Easel } from "./paint.js" */
-/** @import { Frame, Message, Point, Scene } from "./protocol.js" */
+/** @import { Frame, Message, Point, Scene, Unit } from "./protocol.js" */
 
 /** Frames asked for and not yet received. More would only queue up behind a busy process. */
 const AWAITED_MAX = 2;
@@ -25,6 +25,8 @@ const AWAITED_MAX = 2;
 let setting = null;
 /** @type {?Frame} */
 let frame = null;
+/** @type {?number} The unit through whose eyes a recording is shown. */
+let followed = null;
 let awaited = 0;
 let drawnAt = 0;
 /** Why the page has stopped. */
@@ -46,6 +48,7 @@ const controls = new Controls(camera, useSlot, {
   Space: () => transport.toggle(),
 });
 byId("class").addEventListener("click", () => offerClasses(send));
+canvas.addEventListener("click", follow);
 requestAnimationFrame(animate);
 
 /** @param {string} reason */
@@ -63,6 +66,20 @@ function useSlot(slot, down) {
   if (down && setting) explainPress(setting.looks, frame?.own?.slots[slot]);
   steer();
   send({ type: down ? "press" : "release", slot });
+}
+
+/**
+ * Follows the unit under a click on a recording, or none.
+ * @param {MouseEvent} event
+ */
+function follow({ clientX, clientY }) {
+  if (!frame?.playback) return;
+  const gap = (/** @type {Unit} */ unit) => {
+    const [x, y] = camera.toScreen(unit.at);
+    return Math.hypot(x - clientX, y - clientY) - unit.radius * camera.scale;
+  };
+  const near = frame.units.filter((unit) => gap(unit) < 16).sort((a, b) => gap(a) - gap(b));
+  followed = near[0]?.id ?? null;
 }
 
 function steer() {
@@ -104,7 +121,7 @@ function setFrame(next) {
   frame = next.status && frame ? { ...next, units: frame.units, own: frame.own } : next;
   if (!setting) return showBanner(next.status ?? "");
   const sight = sightOf(frame, setting.looks);
-  if (sight.me) setting.looks.side = sight.me.team;
+  if (sight.me && frame.own) setting.looks.side = sight.me.team;
   flashes.hear(next.news, sight);
   for (const news of next.news) {
     numbers.hear(news, sight);
@@ -121,7 +138,7 @@ function setFrame(next) {
 function sightOf(shown, looks) {
   /** @type {Easel["units"]} */
   const units = new Map(shown.units.map((unit) => [unit.id, unit]));
-  return { camera, looks, units, me: units.get(shown.own?.id ?? null), time: shown.time };
+  return { camera, looks, units, me: units.get(shown.own?.id ?? followed), time: shown.time };
 }
 
 /** @param {number} now In milliseconds. */
@@ -144,17 +161,18 @@ function animate(now) {
 function draw(scene, looks, shown, elapsed) {
   const easel = { ...sightOf(shown, looks), pen: penFor(canvas, camera.width, camera.height) };
   const [{ me }, choosable] = [easel, scene.classes.length > 0];
-  camera.update(scene, me, controls, elapsed);
+  const cursor = shown.own && controls.cursor;
+  camera.update(scene, me, { movement: controls.movement, cursor }, elapsed);
   paintArena(easel, scene, shown, {
     flashes,
     ghosts: inputById("ghosts").checked,
-    cursor: controls.cursor,
+    cursor,
   });
   numbers.place(easel);
-  byId("hud").hidden = !me;
+  byId("hud").hidden = !me || !shown.own;
   canvas.classList.toggle("down", me?.alive === false);
   if (me && shown.own) showHud(looks, me, shown.own, controls, choosable);
-  showBanner(shown.status ?? fate(me, choosable));
+  showBanner(shown.status ?? (shown.own ? fate(me, choosable) : ""));
   score.show(shown, easel);
   panel.show(shown);
   transport.show(shown);

@@ -64,10 +64,11 @@ export class Score {
     if (!unit) return;
     // A turret or a pet is no point.
     if (classes.length > 0 && !classes.some(({ kind }) => kind === unit.kind)) return;
-    this.#losses[unit.team === looks.side ? "ours" : "theirs"] += 1;
+    if (unit.team === looks.side) this.#losses.ours += 1;
+    else if (killer?.team === looks.side) this.#losses.theirs += 1;
     const name = (/** @type {Unit} */ who) =>
       tinted(
-        make("span", "", who === me ? "You" : (who.name ?? looks.of("unit", who.kind).name)),
+        make("span", "", who.name ?? (who === me ? "You" : looks.of("unit", who.kind).name)),
         looks.team(who.team),
       );
     if (killer && killer === me && unit !== me) {

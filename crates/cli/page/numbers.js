@@ -29,6 +29,8 @@ const LINGER = {
   corrected: 1.7,
   rejected: 1.7,
 };
+/** With fewer pixels to a metre, the numbers of a recording are drawn small. */
+const ROOMY = 25;
 const FADE = 0.25;
 /**
  * Where numbers go, in pixels from a unit's edge, mirrored left and right. The player's own hits
@@ -37,7 +39,7 @@ const FADE = 0.25;
  */
 // prettier-ignore
 const LANES = {
-  above: [[0, -50], [48, -44], [22, -84], [62, -10], [84, -78], [104, -42]],
+  above: [[0, -58], [48, -50], [22, -92], [62, -14], [84, -86], [104, -48]],
   below: [[26, 10], [12, 34], [62, 22], [48, 50]],
   beside: [[16, 0], [12, 8]],
 };
@@ -102,7 +104,10 @@ export class Numbers {
       if (overheard) return null;
       this.#remove([...this.#floaters][0]);
     }
-    const [faint, hurts] = [overheard && Boolean(me), taken && !dealt && !hit.heal];
+    const [faint, hurts] = [
+      overheard && (Boolean(me) || camera.scale < ROOMY),
+      taken && !dealt && !hit.heal,
+    ];
     const lanes = LANES[faint ? "beside" : taken ? "below" : "above"];
     const { drift, crowded } = this.#freeLane(
       target.at,

@@ -10,6 +10,8 @@ import { angle, at, box, disc, glow, line, ring } from "./paint.js";
 
 /** A trail shows this many seconds of flight. */
 const TRAIL = 0.09;
+/** A projectile of this radius or more is drawn as its icon, spinning. */
+const BULKY = 0.5;
 
 /**
  * Whether an object lies on the floor, under the units.
@@ -89,8 +91,14 @@ function paintBarrier({ pen, camera, looks }, thing, size, look) {
  * @param {Look} look
  * @param {number} trail In metres.
  */
-function paintProjectile({ pen, camera }, thing, { colour }, trail) {
+function paintProjectile({ pen, camera, time }, thing, look, trail) {
+  const { colour } = look;
   const radius = Math.max(3, thing.radius * camera.scale);
+  if (thing.radius >= BULKY && look.icon) {
+    glow(pen, radius * 1.4, colour, 0.35);
+    pen.rotate(time * 14);
+    return drawGlyph(pen, look, radius * 1.6, colour);
+  }
   const tail = -trail * camera.scale;
   const streak = pen.createLinearGradient(0, 0, tail, 0);
   streak.addColorStop(0, faded(colour, 0.7));

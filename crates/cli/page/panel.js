@@ -37,6 +37,7 @@ const VIEWER_KEYS = [
   ["Space", "pause"],
   ["J", "back"],
   ["L", "forward"],
+  ["Click", "follow a unit"],
   ["WASD", "pan"],
   ["Wheel", "zoom"],
 ];

@@ -8,6 +8,8 @@ import { TURN, angle, at, box, disc, glow, line, ring } from "./paint.js";
 /** @import { Point, Unit } from "./protocol.js" */
 
 const PLATE = 46;
+/** With fewer pixels to a metre, a plate is only a small health bar. */
+const DETAILED = 15;
 const BADGE = 15;
 const BADGES_MAX = 5;
 
@@ -17,7 +19,7 @@ const BADGES_MAX = 5;
  * @param {Unit} unit
  */
 export function radiusOf({ camera }, unit) {
-  return Math.max(3, unit.radius * camera.scale);
+  return Math.max(Math.min(7, camera.scale * 0.8), 2.5, unit.radius * camera.scale);
 }
 
 /**
@@ -65,7 +67,7 @@ export function paintBody(easel, unit, flash) {
     disc(pen, radius, skin);
     ring(pen, radius - 1, rim, Math.min(unit === me ? 3.5 : 2, radius / 4));
     if (radius > 6) drawGlyph(pen, looks.of("unit", unit.kind), radius * 1.15, "#ffffff");
-    if (flash > 0) disc(pen, radius, faded("#ffffff", 0.6 * flash));
+    if (flash > 0) disc(pen, radius, faded("#ffffff", 0.4 * flash));
     if (unit.shield > 0) {
       glow(pen, radius + 6, "#d8ecff", 0, 0.25);
       ring(pen, radius + 6, "#d8ecffb0", 1.5);
@@ -96,7 +98,7 @@ export function paintBearing({ pen, camera, looks }, unit) {
   const [x, y] = camera.toScreen(unit.at);
   const within = (/** @type {number} */ at, /** @type {number} */ side) =>
     Math.min(side - 14, Math.max(14, at));
-  const [left, top] = [within(x, camera.width), within(y, camera.height)];
+  const [left, top] = [within(x, camera.width), within(y, camera.height - camera.dock)];
   pen.save();
   pen.translate(left, top);
   pen.rotate(angle([x - left, y - top]));
@@ -121,6 +123,10 @@ export function paintPlate(easel, unit, trail) {
   const radius = radiusOf(easel, unit);
   if (!unit.alive || radius < 6) return;
   at(easel, unit.at, () => {
+    if (easel.camera.scale < DETAILED) {
+      easel.pen.scale(0.45, 0.45);
+      return paintHealth(easel, unit, -2.2 * radius - 14, trail);
+    }
     paintHealth(easel, unit, -radius - 14, trail);
     paintCast(easel, unit, radius + 10);
     paintName(easel, unit, radius + (unit.cast ? 24 : 13));

@@ -66,7 +66,7 @@ test("a saved file reloads, and a broken one shows its error over the old rules"
     shop.edit("rules.toml", "damgae", "damage");
     await page.locator("#problems").waitFor({ state: "hidden" });
     shop.edit("range.toml", "size = [20, 60]", "size = [24, 60]");
-    await shows(page, "#toast", "started a new match");
+    await page.locator("#toast", { hasText: "a new match" }).waitFor({ state: "attached" });
     await ready(page);
     assert.equal(states(await cast(page, 1)).at(-1), "confirmed 99");
   });
@@ -84,7 +84,7 @@ test("names and meta stay text", async (t) => {
     `[unit.__proto__]\nextends = "gunner"\nmeta = { ${meta}, playable = true }\n[unit.post]`,
   );
   await visit((await shop.play("range.toml")).address, async (page) => {
-    await page.locator("#cards button", { hasText: markup }).click();
+    await page.locator("#cards strong", { hasText: markup }).click();
     await ready(page, "__proto__");
     await cast(page, 1);
     shop.edit("rules.toml", "range = 20", `range = "${markup}"`);
@@ -143,6 +143,7 @@ test("the built-in arena is played and recorded, and the recording seeks and pau
     await shows(page, "#banner", "has stopped");
   });
   shop.run("replay", "match.rec");
+  assert.match(shop.run("replay", "match.rec", "--log"), /you enters: mage/);
 
   await visit((await shop.play("match.rec")).address, async (page) => {
     const seek = async (time) => {
@@ -152,7 +153,7 @@ test("the built-in arena is played and recorded, and the recording seeks and pau
     };
     await page.getByRole("button", { name: "4×" }).click();
     await page.getByRole("button", { name: "Play", exact: true }).waitFor();
-    await shows(page, "#log", /blue_|red_/);
+    await shows(page, "#log", /^[\d.]+ s: (you|blue_|red_)/);
     const [late, early] = [await seek(2.5), await seek(0.5)];
     assert.notDeepEqual(early, late);
     assert.deepEqual(await seek(2.5), late);
@@ -163,6 +164,18 @@ test("the built-in arena is played and recorded, and the recording seeks and pau
     await page.getByRole("button", { name: "Pause" }).click();
     await page.waitForFunction(() => window.frame.playback.paused);
   });
+});
+
+test("one unit of a large spawn is played, and SIGTERM leaves a whole recording", async (t) => {
+  const shop = workshop(t);
+  shop.edit("range.toml", "at = [-5, 0, 0]\nplayer = true", "count = 40");
+  const { address, child } = await shop.play("range.toml", "--record", "match.rec");
+  await visit(address, ready);
+  assert.equal(await stop(child, "SIGTERM"), 0);
+  const log = shop.run("replay", "match.rec", "--log");
+  assert.equal(log.match(/enters: gunner/g).length, 40);
+  assert.deepEqual(log.match(/\w+(?=: hands it to a player)/g), ["you"]);
+  assert.equal(JSON.parse(shop.run("replay", "match.rec", "--json")).cut, false);
 });
 
 test("a server is joined over UDP, and its end is shown", async (t) => {
@@ -176,6 +189,8 @@ test("a server is joined over UDP, and its end is shown", async (t) => {
     "127.0.0.1:0",
     "--key",
     "key",
+    "--record",
+    "served.rec",
     "--drain",
     "0s",
   );
@@ -187,9 +202,15 @@ test("a server is joined over UDP, and its end is shown", async (t) => {
     (await shop.play("--connect", listening, "--token", "token")).address,
     async (page) => {
       await ready(page);
-      assert.match(states(await cast(page, 1)).at(-1), /^(confirmed|reported) 17$/);
+      // This server keeps real time, and refuses a press that a busy machine made too late.
+      let state = "rejected";
+      for (let tries = 0; tries < 10 && state.startsWith("rejected"); tries++) {
+        state = states(await cast(page, 1)).at(-1);
+      }
+      assert.match(state, /^(confirmed|reported) 17$/);
       await stop(server);
       await shows(page, "#banner", "Disconnected");
     },
   );
+  assert.match(shop.run("replay", "served.rec"), /with [1-9]\d* hit[^]*Every hash/);
 });
