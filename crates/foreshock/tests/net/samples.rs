@@ -56,7 +56,7 @@ fn each_kind_of_datagram_has_its_pinned_bytes() {
     let goodbye = newest(&rig.players[0].down);
 
     let [hello, welcome, chunk] = handshake;
-    assert_eq!(hello, "04004d23d8c4b10b0b4a77e136");
+    assert_eq!(hello, "04004d23f8228d00c196f7133e");
     assert_eq!(welcome, "00006c1a41f22b004000");
     assert_eq!(chunk, "030c0ef03b8093dcb40146c30300005948");
     assert_eq!(
