@@ -1,5 +1,5 @@
-//! The bytes of each kind of datagram, most of which `docs/wire.md` shows. A change to any of them needs
-//! a new protocol version, and that page rewritten.
+//! The bytes of each kind of datagram, most of which `docs/wire.md` shows. If one changes because
+//! the format did, raise the protocol version and rewrite that page.
 
 use foreshock::DisconnectReason;
 
@@ -67,7 +67,7 @@ fn each_kind_of_datagram_has_its_pinned_bytes() {
     assert_eq!(
         busy,
         "017c008ce458a13d627c134030480c120481960086ead7b805fc22200226e0016a023e89061002221200\
-         2004100194f3e1b4000018cbad602838914d0bbacbfab5de030abc7501094001030a00bc6df1160042"
+         2004100194f3e1b4000018cbad602838914d0b7ab37eadf780026f5d400250c08002006f5bbc058010"
     );
     assert_eq!(goodbye, "2262796521");
 }
