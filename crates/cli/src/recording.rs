@@ -20,11 +20,17 @@ pub struct Recording {
 
 impl Recording {
     pub fn create(path: &Path) -> Result<Self, Failure> {
+        let (recording, name) = (Self::create_quietly(path)?, path.display());
+        eprintln!("Recording to {name}. It holds the match's secret, so keep it private.");
+        Ok(recording)
+    }
+
+    /// For a command whose standard error is a structured log.
+    pub fn create_quietly(path: &Path) -> Result<Self, Failure> {
         let name = path.display();
         let recorder = Recorder::create(path);
         let recorder = recorder
             .map_err(|error| Failure::Input(format!("cannot record to {name}: {error}")))?;
-        eprintln!("Recording to {name}. It holds the match's secret, so keep it private.");
         Ok(Self {
             path: path.to_owned(),
             recorder: Ok(recorder),
@@ -50,12 +56,17 @@ impl Recording {
 
     /// Call it after every tick of the server.
     pub fn record(&mut self, world: &World) {
-        if let Ok(Err(error)) = self.recorder.as_mut().map(|it| it.record(world)) {
+        if let Some(error) = self.record_quietly(world) {
             eprintln!(
                 "{NOTABLE}warning{NOTABLE:#}: the recording has stopped, and the match goes on: {error}"
             );
-            self.recorder = Err(error);
         }
+    }
+
+    /// Returns the error on the tick that stops the recording.
+    pub fn record_quietly(&mut self, world: &World) -> Option<&RecordError> {
+        self.recorder = Err(self.recorder.as_mut().ok()?.record(world).err()?);
+        self.recorder.as_ref().err()
     }
 
     /// Fails if the recording is not whole.

@@ -1,11 +1,9 @@
 //! The match that `serve` hosts: its world, its players and its recording.
 
-use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use foreshock::record::Recorder;
 use foreshock::{DisconnectReason, Event, Input, PeerId, Server, ServerEvent, ServerSettings};
 use foreshock_lab::{Crew, Scenario, Stage};
 use foreshock_udp::ServerTransport;
@@ -14,16 +12,14 @@ use tracing::{error, info, warn};
 use super::monitor::Monitor;
 use super::seats::Seats;
 use crate::failure::Failure;
-use crate::recording::unit_names;
+use crate::recording::Recording;
 
 pub struct Host {
     server: Server,
     transport: ServerTransport,
     seats: Seats,
     crew: Crew,
-    recorder: Option<Recorder<File>>,
-    /// Why the recording stopped early.
-    recording_error: Option<String>,
+    recording: Option<Recording>,
     monitor: Arc<Monitor>,
     /// Whether anyone has joined. Bots wait for that, so that a server in reserve stays fresh.
     begun: bool,
@@ -51,11 +47,9 @@ impl Host {
         for seat in seats.iter() {
             crew.add(seat.unit, seat.stand_in.clone());
         }
-        let mut recorder = record.map(create_recorder).transpose()?;
-        if let Some(recorder) = &mut recorder {
-            for (unit, name) in unit_names(&scenario, &roster) {
-                recorder.label(unit, &name);
-            }
+        let mut recording = record.map(create_recording).transpose()?;
+        if let Some(recording) = &mut recording {
+            recording.describe(&scenario, &roster);
         }
         monitor.slots.set(scenario.player_count() as i64);
         Ok(Self {
@@ -63,8 +57,7 @@ impl Host {
             transport,
             seats,
             crew,
-            recorder,
-            recording_error: None,
+            recording,
             monitor,
             begun: false,
             admitting: true,
@@ -111,16 +104,7 @@ impl Host {
 
     /// Closes the recording, and fails if it is not whole.
     pub fn finish(self) -> Result<(), Failure> {
-        let closing = self.recorder.and_then(|recorder| recorder.finish().err());
-        match self
-            .recording_error
-            .or(closing.map(|error| error.to_string()))
-        {
-            Some(error) => Err(Failure::Input(format!(
-                "the recording is cut short: {error}"
-            ))),
-            None => Ok(()),
-        }
+        self.recording.map_or(Ok(()), Recording::finish)
     }
 
     fn handle_events(&mut self) {
@@ -182,11 +166,10 @@ impl Host {
     }
 
     fn record(&mut self) {
-        if let Some(recorder) = &mut self.recorder
-            && let Err(error) = recorder.record(self.server.world())
+        if let Some(recording) = &mut self.recording
+            && let Some(error) = recording.record_quietly(self.server.world())
         {
             error!(%error, "the recording has stopped; the match goes on");
-            (self.recorder, self.recording_error) = (None, Some(error.to_string()));
         }
     }
 
@@ -211,10 +194,16 @@ impl Host {
     }
 }
 
-fn create_recorder(path: &Path) -> Result<Recorder<File>, Failure> {
-    let name = path.display();
-    Recorder::create(path)
-        .map_err(|error| Failure::Input(format!("cannot record to {name}: {error}")))
+/// Unlike a simulated match, a hosted one cannot be played again. So a server that is restarted
+/// after a crash must not replace the recording of that crash.
+fn create_recording(path: &Path) -> Result<Recording, Failure> {
+    if (path.metadata()).is_ok_and(|file| file.is_file() && file.len() > 0) {
+        let name = path.display();
+        return Err(Failure::Input(format!(
+            "{name} exists already, and a server's recording never replaces a file"
+        )));
+    }
+    Recording::create_quietly(path)
 }
 
 /// The word for a reason in logs and metrics.

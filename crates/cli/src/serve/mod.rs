@@ -50,7 +50,7 @@ pub struct Args {
     /// Serve /healthz, /readyz and /metrics on this TCP address
     #[arg(long, value_name = "HOST:PORT", value_parser = access::address)]
     http: Option<SocketAddr>,
-    /// Record the match, for `foreshock replay`
+    /// Record the match in this new file, for `foreshock replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Override a key of the content or the match: match.tick_rate=60

@@ -3,6 +3,8 @@
 #[cfg(all(feature = "agones", unix))]
 mod agones;
 mod rig;
+#[cfg(target_os = "linux")]
+mod soak;
 
 use std::fs;
 
@@ -34,11 +36,7 @@ fn a_token_names_its_server() {
 #[test]
 fn a_server_that_could_not_be_joined_does_not_start() {
     let site = Site::new();
-    fs::write(
-        site.0.path().join("empty.toml"),
-        "[match]\nduration = \"1s\"",
-    )
-    .unwrap();
+    site.write("empty.toml", "[match]\nduration = \"1s\"");
     site.run("serve").assert(2, "--key");
     site.run("serve --key missing").assert(2, "--new-key");
     site.run("serve --key match.toml").assert(2, "not a key");
@@ -61,14 +59,30 @@ fn bots_predict_and_settle_and_the_match_is_recorded() {
     assert_eq!(report["unsettled"], 0);
     assert_eq!(server.logged("draining")["cause"], "idle");
     server.process.wait().assert(0, "stopped");
-    site.run("replay match.rec").assert(0, "");
+    site.run("serve --key key --listen 127.0.0.1:0 --record match.rec")
+        .assert(2, "exists already");
+    let replay = site.run("replay match.rec");
+    replay.assert(0, "");
+    assert!(replay.out.contains("matches"), "{}", replay.out);
+}
+
+#[test]
+fn a_token_lets_the_arena_join_once() {
+    let site = Site::new();
+    let server = site.serve("");
+    let line = format!("token --key key --player 42 --server {}", server.address);
+    site.write("token", &site.run(&line).out);
+    let play = "play --token token --no-open --port 0";
+    let _playing = site.start(play);
+    assert_eq!(server.logged("joined")["player"], 42);
+    site.run(play).assert(2, "used already");
 }
 
 #[test]
 fn a_bad_token_or_another_pack_is_told_why() {
     let site = Site::new();
     let server = site.serve("");
-    fs::write(site.0.path().join("other.toml"), "[unit.gunner]").unwrap();
+    site.write("other.toml", "[unit.gunner]");
     site.bots(&server, "--count 1 --pack other.toml")
         .wait()
         .assert(2, "1 bot: ");

@@ -31,9 +31,13 @@ pub struct Site(pub TempDir);
 impl Site {
     pub fn new() -> Self {
         let site = Self(TempDir::new().unwrap());
-        fs::write(site.0.path().join("match.toml"), SCENARIO).unwrap();
+        site.write("match.toml", SCENARIO);
         assert_eq!(site.run("token --new-key key").status, 0);
         site
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
     }
 
     pub fn command(&self, line: &str) -> Command {
@@ -43,8 +47,12 @@ impl Site {
         command
     }
 
+    pub fn start(&self, line: &str) -> Process {
+        Process::start(&mut self.command(line))
+    }
+
     pub fn run(&self, line: &str) -> Ended {
-        Process::start(&mut self.command(line)).wait()
+        self.start(line).wait()
     }
 
     pub fn serve_command(&self, flags: &str) -> Command {
@@ -60,7 +68,7 @@ impl Site {
 
     pub fn bots(&self, server: &Server, flags: &str) -> Process {
         let line = format!("bots --connect {} --key key --json {flags}", server.address);
-        Process::start(&mut self.command(&line))
+        self.start(&line)
     }
 }
 
@@ -98,6 +106,11 @@ impl Process {
                 .try_for_each(|line| sender.send(line))
         });
         Self { child, lines }
+    }
+
+    #[cfg(unix)]
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     pub fn wait(mut self) -> Ended {
@@ -165,7 +178,7 @@ impl Server {
 
     #[cfg(unix)]
     pub fn terminate(&self) {
-        let line = format!("kill -TERM {}", self.process.child.id());
+        let line = format!("kill -TERM {}", self.process.id());
         assert!(
             Command::new("sh")
                 .args(["-c", &line])
