@@ -15,7 +15,8 @@ fi
 export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 \
   DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false
 
-cargo build -q --locked -p foreshock-ffi --lib --example duel
+# `--workspace` keeps the features of `cargo test --workspace`, and so reuses its build.
+cargo build -q --locked --workspace --lib --example duel
 built=$(realpath "${CARGO_TARGET_DIR:-target}")/debug
 out=$built/ffi-check
 mkdir -p "$out"

@@ -1,6 +1,9 @@
 #!/usr/bin/env bash
-# Checks the pinned hash of crates/portable in release builds for this machine, for wasm32 under node
-# and for aarch64 under qemu. `cargo test` checks it in a debug build.
+# Checks the pinned hash of crates/portable on wasm32 under node and on aarch64 under qemu.
+# `cargo test` checks it on this machine.
+#
+# The first is unoptimised and the second fully optimised. With --all, each of the three platforms
+# runs both ways, which takes several minutes more.
 set -euo pipefail
 
 missing=()
@@ -14,7 +17,12 @@ if ((${#missing[@]})); then
   $root apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 fi
 
-play() { cargo run -q --locked --release -p foreshock-portable "$@"; }
+debug=(--config profile.dev.opt-level=0 --config profile.dev.debug=false --config build.incremental=false)
+# Only what does a match's arithmetic is optimised, which saves much of the build.
+release=("${debug[@]}" --config profile.dev.debug-assertions=false --config profile.dev.overflow-checks=false
+  --config profile.dev.package.foreshock.opt-level=3 --config profile.dev.package.libm.opt-level=3)
+
+play() { cargo run -q --locked -p foreshock-portable "$@"; }
 
 # usage: play_on TARGET RUNNER [CARGO ARGUMENT...]
 play_on() {
@@ -22,16 +30,21 @@ play_on() {
   shift 2
   sysroot=$(.ci/sysroot.sh "$target")
   echo "== $target"
-  # Only what does a match's arithmetic is optimised, which saves much of the build.
   play --target "$target" \
-    --config 'profile.release.package."*".opt-level = 0' \
-    --config 'profile.release.package.libm.opt-level = 3' \
     --config "target.$target.rustflags = ['--sysroot', '$sysroot']" \
     --config "target.$target.runner = '$runner'" "$@"
 }
+wasm32() { play_on wasm32-unknown-unknown "node crates/portable/run.mjs" "$@"; }
+aarch64() {
+  play_on aarch64-unknown-linux-gnu "qemu-aarch64 -L /usr/aarch64-linux-gnu" \
+    --config "target.aarch64-unknown-linux-gnu.linker = 'aarch64-linux-gnu-gcc'" "$@"
+}
 
-echo "== this machine"
-play
-play_on wasm32-unknown-unknown "node crates/portable/run.mjs"
-play_on aarch64-unknown-linux-gnu "qemu-aarch64 -L /usr/aarch64-linux-gnu" \
-  --config "target.aarch64-unknown-linux-gnu.linker = 'aarch64-linux-gnu-gcc'"
+wasm32 "${debug[@]}"
+aarch64 "${release[@]}"
+if [[ ${1:-} == --all ]]; then
+  echo "== this machine"
+  play --release
+  wasm32 --release
+  aarch64 "${debug[@]}"
+fi

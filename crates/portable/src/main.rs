@@ -1,5 +1,5 @@
-//! Plays one match and compares its hash with a pinned one. `.ci/portable.sh` runs it on x86-64,
-//! wasm32 and aarch64.
+//! Plays one match and compares its hash with a pinned one. `.ci/portable.sh` runs it on wasm32
+//! and aarch64 too.
 //!
 //! It is a program as well as a test because a program's exit status is all that bare wasm32 needs.
 
@@ -9,8 +9,8 @@ use std::process::ExitCode;
 
 use foreshock::content::Pack;
 
-/// A change to the engine's behaviour moves this. If that was meant, copy the new value from the
-/// failing test, and let `.ci/portable.sh` show that the other platforms agree.
+/// Any change to the engine's behaviour or state moves this. `cargo run -p foreshock-portable`
+/// prints the present value.
 const PINNED_HASH: u64 = 0xbbc09f06243929a3;
 
 fn pack() -> Pack {
@@ -30,10 +30,13 @@ mod tests {
     use super::*;
 
     #[test]
-    #[ignore = "the engine's behaviour is not settled"]
     fn the_match_reaches_the_pinned_hash() {
         let hash = script::play(&pack()).hash;
-        assert!(hash == PINNED_HASH, "PINNED_HASH would be {hash:#018x}");
+        assert!(
+            hash == PINNED_HASH,
+            "the match played differently. If that was meant, set PINNED_HASH in \
+             crates/portable/src/main.rs to {hash:#018x} and run .ci/portable.sh"
+        );
     }
 
     #[test]
