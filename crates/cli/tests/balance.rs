@@ -325,6 +325,7 @@ fn bad_input_gets_a_message_and_loses_nothing() {
             "30 variants",
         ),
         ("--against|nowhere", "nowhere"),
+        ("--against|empty.toml", "In the variant empty.toml"),
         ("--html|nowhere/page.html", "cannot write a page"),
         ("--html|pack", "a folder"),
         ("--html|match.toml", "report.html"),

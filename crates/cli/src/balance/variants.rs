@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use anstream::eprintln;
 use foreshock::content::Pack;
 use foreshock_lab::{Loader, Scenario};
 
@@ -88,7 +89,7 @@ impl Variants {
         let own_name = Vec::from_iter(named.then(|| "as written".to_owned()));
         let mut recipes = vec![(own_name, own.clone(), None)];
         for folder in &self.against {
-            let pack = Pack::read(folder)?;
+            let pack = crate::replay::read_pack(folder)?;
             recipes.push((vec![folder.display().to_string()], own.clone(), Some(pack)));
         }
         for Sweep { key, values } in &self.sweep {
@@ -104,8 +105,10 @@ impl Variants {
         }
         let load = |(name, loader, pack): (Vec<String>, Loader, Option<Pack>)| {
             let loader = pack.into_iter().fold(loader, Loader::with_pack);
-            let scenario = starter::scenario(loader, path, "duel.toml")?;
-            Ok((name.join(", "), scenario))
+            let name = name.join(", ");
+            let scenario = starter::scenario(loader, path, "duel.toml");
+            let scenario = scenario.inspect_err(|_| eprintln!("In the variant {name}:"))?;
+            Ok((name, scenario))
         };
         recipes.into_iter().map(load).collect()
     }

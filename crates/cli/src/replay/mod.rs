@@ -109,7 +109,7 @@ fn warn(message: &str) {
     eprintln!("{NOTABLE}warning{NOTABLE:#}: {message}");
 }
 
-fn read_pack(path: &Path) -> Result<Pack, Failure> {
+pub fn read_pack(path: &Path) -> Result<Pack, Failure> {
     if path.is_file() && is_scenario(&read_text(path)?) {
         let loader = foreshock_lab::Loader::new().with_starter(starter::pack());
         return Ok(loader.read(path)?.pack);
