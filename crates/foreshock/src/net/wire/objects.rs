@@ -28,6 +28,10 @@ const AGE_TICKS_MAX: u64 = 1_023;
 pub(crate) const PREFIX_BITS_MAX: usize = 256;
 
 /// What a client is told of one object.
+#[allow(
+    clippy::large_enum_variant,
+    reason = "a box would allocate for each record"
+)]
 pub(crate) enum News {
     /// It ended, or left the client's range, on this tick.
     Ended(u64),
