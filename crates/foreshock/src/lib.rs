@@ -32,46 +32,57 @@
     )
 )]
 
+#[cfg(feature = "content")]
 pub mod content;
 pub mod event;
 pub mod ledger;
+#[cfg(feature = "content")]
 pub mod limits;
+#[cfg(feature = "content")]
 pub mod record;
 pub mod rng;
 pub mod trigger;
 
+#[cfg(feature = "content")]
 mod net;
+#[cfg(feature = "content")]
 mod prefetch;
+#[cfg(feature = "content")]
 mod rules;
+#[cfg(feature = "content")]
 mod space;
+#[cfg(feature = "content")]
 mod world;
 
-pub use net::DisconnectReason;
-pub use net::client::events::{Cause, ClientEvent};
-pub use net::client::{Client, ClientSettings, ClientStats, Number, Status};
-pub use net::server::{PeerId, PeerStats, PossessError, Server, ServerEvent, ServerSettings};
-pub use rules::Rules;
-pub use rules::defs::Aim;
-pub use rules::table::{
-    AbilityId, CueTypeId, DamageTypeId, Definition, EffectTypeId, Meta, ObjectTypeId, ResourceId,
-    StatId, TagId, UnitTypeId,
-};
-pub use space::{Contact, Scenery, Vec3, Wall};
 #[cfg(feature = "mesh")]
 pub use space::{Mesh, MeshError};
-pub use world::World;
-pub use world::command::{Command, CommandError, Spawn};
-pub use world::events::{Cue, Event, Hit, Overrun};
-pub use world::handlers::{Argument, Arguments, Handlers, HandlersError};
-pub use world::hooks::{Call, Deeds, Hooks, Motion};
-pub use world::ids::{CueId, EffectId, ObjectId, Team, UnitId};
-pub use world::input::{Controls, Held, Input};
-pub use world::preview::Preview;
-pub use world::refusal::Refusal;
-pub use world::reload::ReloadError;
-pub use world::saved::{SavedUnit, SavedUnitError};
-pub use world::settings::{Settings, SettingsError};
-pub use world::view::{AbilityView, CastView, EffectView, ObjectView, UnitView, View};
+#[cfg(feature = "content")]
+pub use {
+    net::DisconnectReason,
+    net::client::events::{Cause, ClientEvent},
+    net::client::{Client, ClientSettings, ClientStats, Number, Status},
+    net::server::{PeerId, PeerStats, PossessError, Server, ServerEvent, ServerSettings},
+    rules::Rules,
+    rules::defs::Aim,
+    rules::table::{
+        AbilityId, CueTypeId, DamageTypeId, Definition, EffectTypeId, Meta, ObjectTypeId,
+        ResourceId, StatId, TagId, UnitTypeId,
+    },
+    space::{Contact, Scenery, Vec3, Wall},
+    world::World,
+    world::command::{Command, CommandError, Spawn},
+    world::events::{Cue, Event, Hit, Overrun},
+    world::handlers::{Argument, Arguments, Handlers, HandlersError},
+    world::hooks::{Call, Deeds, Hooks, Motion},
+    world::ids::{CueId, EffectId, ObjectId, Team, UnitId},
+    world::input::{Controls, Held, Input},
+    world::preview::Preview,
+    world::refusal::Refusal,
+    world::reload::ReloadError,
+    world::saved::{SavedUnit, SavedUnitError},
+    world::settings::{Settings, SettingsError},
+    world::view::{AbilityView, CastView, EffectView, ObjectView, UnitView, View},
+};
 
 #[cfg(doctest)]
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]

@@ -10,15 +10,13 @@ use super::diagnostic::{Diagnostic, Diagnostics, Severity};
 use super::document::Document;
 use super::report::Report;
 use super::{compile, overrides, tree};
-use crate::Rules;
 use crate::limits::{FILES_MAX, PACK_BYTES_MAX};
+use crate::rules::{Rules, Texts};
 
 /// TOML files, with any overrides, waiting to be compiled.
 #[derive(Clone, Debug, Default)]
 pub struct Pack {
-    pub(crate) files: Vec<(String, String)>,
-    pub(crate) overlays: Vec<(String, String)>,
-    pub(crate) settings: Vec<(String, String)>,
+    pub(crate) texts: Texts,
 }
 
 impl Pack {
@@ -54,7 +52,7 @@ impl Pack {
             }
             pack.check_size()?;
         }
-        if problems.is_empty() && pack.files.is_empty() {
+        if problems.is_empty() && pack.texts.files.is_empty() {
             let message = "this folder holds no content";
             let help = "a pack needs at least one `.toml` file that is not a scenario";
             problems
@@ -69,32 +67,33 @@ impl Pack {
 
     /// Adds a file from memory. A scenario among other files is left out, as it is in a folder.
     pub fn add_file(&mut self, name: impl Into<String>, text: impl AsRef<str>) {
-        self.files.push((name.into(), plain(text.as_ref())));
+        self.texts.files.push((name.into(), plain(text.as_ref())));
     }
 
     /// Adds a scenario, or any file whose keys should replace those of the files and of earlier
     /// overlays. Its scenario tables are ignored.
     pub fn add_overlay(&mut self, name: impl Into<String>, text: impl AsRef<str>) {
-        self.overlays.push((name.into(), plain(text.as_ref())));
+        self.texts
+            .overlays
+            .push((name.into(), plain(text.as_ref())));
     }
 
     /// Overrides one value after everything else, as `--set` does. The key is a path such as
     /// `ability.jab.on_cast.0.damage`. The value is TOML, but a string needs no quotes.
     pub fn set(&mut self, key: impl Into<String>, value: impl Into<String>) {
-        self.settings.push((key.into(), value.into()));
+        self.texts.settings.push((key.into(), value.into()));
     }
 
     /// The name and text of every file, then of every overlay.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
-        let all = self.files.iter().chain(&self.overlays);
-        all.map(|(name, text)| (name.as_str(), text.as_str()))
+        self.texts.files()
     }
 
     /// The rules, or every error.
     pub fn compile(&self) -> Result<Rules, Diagnostics> {
         let (rules, report) = self.load()?;
         let mut rules = rules.ok_or_else(|| report.diagnostics(Severity::Error))?;
-        rules.source = self.clone();
+        rules.source = self.texts.clone();
         Ok(rules)
     }
 
@@ -110,19 +109,19 @@ impl Pack {
         self.check_size()?;
         let mut report = Report::default();
         let mut document = Document::default();
-        for (name, text) in &self.files {
-            if self.files.len() == 1 || !tree::is_scenario(text) {
+        for (name, text) in &self.texts.files {
+            if self.texts.files.len() == 1 || !tree::is_scenario(text) {
                 document.add_file(tree::parse_file(name, text, &mut report), &mut report);
             }
         }
-        for (name, text) in &self.overlays {
+        for (name, text) in &self.texts.overlays {
             document.add_overlay(tree::parse_file(name, text, &mut report), &mut report);
         }
         if report.has_given_up() {
             return Ok((None, report));
         }
         document.add_built_ins(&mut report);
-        for (key, value) in &self.settings {
+        for (key, value) in &self.texts.settings {
             overrides::set(&mut document, key, value, &mut report);
         }
         Ok((compile::compile(&document, &mut report), report))
@@ -130,10 +129,11 @@ impl Pack {
 
     fn check_size(&self) -> Result<(), Diagnostics> {
         let all = self
+            .texts
             .files
             .iter()
-            .chain(&self.overlays)
-            .chain(&self.settings);
+            .chain(&self.texts.overlays)
+            .chain(&self.texts.settings);
         let mut bytes = 0;
         for (count, (name, text)) in all.enumerate() {
             bytes += text.len();

@@ -184,9 +184,9 @@ impl Cursor {
             Item::Tick | Item::End => return None,
             Item::Name(name) => self.names.push(&name)?,
             Item::Scene(scene) => self.begin_scene(scene, tick)?,
-            Item::Part(Role::File, name, text) => pack.files.push((name, text)),
-            Item::Part(Role::Overlay, name, text) => pack.overlays.push((name, text)),
-            Item::Part(Role::Setting, key, value) => pack.settings.push((key, value)),
+            Item::Part(Role::File, name, text) => pack.texts.files.push((name, text)),
+            Item::Part(Role::Overlay, name, text) => pack.texts.overlays.push((name, text)),
+            Item::Part(Role::Setting, key, value) => pack.texts.settings.push((key, value)),
             Item::Content => {
                 if tick.items.scene.is_none() {
                     tick.log.push(Entry::new(EntryKind::Reload));

@@ -374,12 +374,14 @@ fn compile(recorded: &Pack, changes: Option<&Pack>) -> Result<Arc<Rules>, ReadEr
     let mut pack = recorded.clone();
     if let Some(changes) = changes {
         if changes.files().next().is_some() {
-            if pack.files.is_empty() || !changes.overlays.is_empty() {
-                pack.overlays.clone_from(&changes.overlays);
+            if pack.texts.files.is_empty() || !changes.texts.overlays.is_empty() {
+                pack.texts.overlays.clone_from(&changes.texts.overlays);
             }
-            pack.files.clone_from(&changes.files);
+            pack.texts.files.clone_from(&changes.texts.files);
         }
-        pack.settings.extend_from_slice(&changes.settings);
+        pack.texts
+            .settings
+            .extend_from_slice(&changes.texts.settings);
     }
     pack.compile().map(Arc::new).map_err(ReadError::Content)
 }

@@ -17,6 +17,22 @@ use table::{
     ObjectTypeId, ResourceId, StatId, Table, TagId, UnitTypeId,
 };
 
+/// What a pack is compiled from, each part with its name.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Texts {
+    pub files: Vec<(String, String)>,
+    pub overlays: Vec<(String, String)>,
+    pub settings: Vec<(String, String)>,
+}
+
+impl Texts {
+    /// The name and text of every file, then of every overlay.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        let all = self.files.iter().chain(&self.overlays);
+        all.map(|(name, text)| (name.as_str(), text.as_str()))
+    }
+}
+
 /// A loaded pack: everything that designers wrote, checked and compiled.
 ///
 /// Ids are valid for the `Rules` that gave them. Look them up again after a change of content.
@@ -46,7 +62,7 @@ pub struct Rules {
     /// The names of the files that sites point into.
     pub(crate) files: Vec<Box<str>>,
     /// What it was compiled from, for recordings.
-    pub(crate) source: crate::content::Pack,
+    pub(crate) source: Texts,
     pub(crate) toml: String,
     pub(crate) hash: u64,
 }
