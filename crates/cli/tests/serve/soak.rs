@@ -23,6 +23,8 @@ struct Sample {
     at: Instant,
     metrics: HashMap<String, f64>,
     cpu_seconds: f64,
+    /// Time spent ready to run with no core, which tells a busy machine from a slow server.
+    starved_seconds: f64,
     resident_mib: f64,
 }
 
@@ -32,14 +34,16 @@ impl Sample {
         let lines = response.lines();
         let pairs = lines.filter_map(|line| line.strip_prefix("foreshock_")?.split_once(' '));
         let process = format!("/proc/{}", server.process.id());
+        // The main thread's, which does all of a tick's work.
+        let schedule = numbers_after(&format!("{process}/schedstat"), "");
         Self {
             at: Instant::now(),
             metrics: pairs
                 .map(|(name, value)| (name.to_owned(), value.parse().unwrap()))
                 .collect(),
-            // The main thread's, which does all of a tick's work.
-            cpu_seconds: number_after(&format!("{process}/schedstat"), "") / 1e9,
-            resident_mib: number_after(&format!("{process}/status"), "VmRSS:") / 1024.0,
+            cpu_seconds: schedule[0] / 1e9,
+            starved_seconds: schedule[1] / 1e9,
+            resident_mib: numbers_after(&format!("{process}/status"), "VmRSS:")[0] / 1024.0,
         }
     }
 
@@ -55,7 +59,7 @@ impl Sample {
         let gain = |metric| self.gain(earlier, metric);
         format!(
             "{:.2} Hz, {} lost, {:.2} ms of CPU a tick, {:.1} MiB, {} players, {} joins, {} hits, \
-             {} dropped, {:.0} B sent a tick, load {}",
+             {} dropped, {:.0} B sent a tick, {:.1} s without a core, load {}",
             self.tick_rate(earlier),
             gain("ticks_lost_total"),
             1e3 * (self.cpu_seconds - earlier.cpu_seconds) / gain("ticks_total"),
@@ -65,15 +69,16 @@ impl Sample {
             gain("hits_total"),
             gain("datagrams_total{event=\"dropped\"}"),
             gain("udp_bytes_total{direction=\"sent\"}") / gain("ticks_total"),
-            number_after("/proc/loadavg", ""),
+            self.starved_seconds - earlier.starved_seconds,
+            numbers_after("/proc/loadavg", "")[0],
         )
     }
 }
 
-fn number_after(path: &str, label: &str) -> f64 {
+fn numbers_after(path: &str, label: &str) -> Vec<f64> {
     let text = fs::read_to_string(path).unwrap();
-    let mut words = text.split_once(label).unwrap().1.split_whitespace();
-    words.next().unwrap().parse().unwrap()
+    let words = text.split_once(label).unwrap().1.split_whitespace();
+    words.map_while(|word| word.parse().ok()).collect()
 }
 
 /// Noise of any length, a short header, or the shape of a connection request.
