@@ -248,7 +248,27 @@ impl fmt::Debug for Diagnostics {
 
 impl std::error::Error for Diagnostics {}
 
-/// The candidate that `word` is most likely a misspelling of, if any is close.
+/// Our words, each with what other games and tools call the same thing.
+const SYNONYMS: [(&str, &[&str]); 16] = [
+    ("ability", &["spell", "skill"]),
+    ("aim", &["target", "targeting"]),
+    ("area", &["radius", "circle", "sphere", "aoe"]),
+    ("duration", &["lifetime"]),
+    ("effect", &["buff", "debuff", "aura", "status"]),
+    ("every", &["interval", "period", "tick"]),
+    ("health", &["hp", "life"]),
+    ("if", &["chance", "condition", "when"]),
+    ("lifetime", &["duration"]),
+    ("max_health", &["max_hp"]),
+    ("meta", &["name", "description", "icon", "tooltip"]),
+    ("object", &["projectile", "missile", "zone"]),
+    ("on_pulse", &["on_tick"]),
+    ("roll", &["random", "rand"]),
+    ("rtt", &["ping", "latency", "lag"]),
+    ("source", &["caster", "attacker", "owner"]),
+];
+
+/// The candidate that `word` is most likely a misspelling of, or another word for, if any is.
 pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Comparing is quadratic in length, and a hostile pack could ask for it with every error.
     const WORD_BYTES_MAX: usize = 48;
@@ -257,15 +277,18 @@ pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .filter(|word| word.len() <= WORD_BYTES_MAX)?
         .to_lowercase();
     let allowed = (word.len() / 3).max(1);
+    let ours = SYNONYMS.iter().find(|(_, others)| others.contains(&&*word));
+    let is_ours = |candidate: &str| ours.is_some_and(|(ours, _)| *ours == candidate);
     candidates
         .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(word.len()) <= allowed)
+        .filter(|candidate| candidate.len().abs_diff(word.len()) <= allowed || is_ours(candidate))
         .take(CANDIDATES_MAX)
-        .map(|candidate| {
-            (
+        .map(|candidate| match is_ours(candidate) {
+            true => (1, candidate),
+            false => (
                 strsim::osa_distance(&word, &candidate.to_lowercase()),
                 candidate,
-            )
+            ),
         })
         .filter(|&(distance, _)| distance <= allowed)
         .min()

@@ -47,6 +47,48 @@ fn what_is_unused_or_never_runs_gets_a_warning() {
 }
 
 #[test]
+fn a_number_that_cannot_mean_what_it_says_gets_a_warning() {
+    remarks(
+        Severity::Warning,
+        "[unit.u]
+        effects = ['e']
+        [effect.e]
+        on_apply = [
+            { damage = '5-10' }, # comes to 0
+            { heal = -5 }, # comes to 0
+            { damage = 0 },
+        ]
+        modifiers = [
+            { stat = 'move_speed', increase = -30 }, # is -3000%
+            { stat = 'move_speed', increase = 25 }, # is 2500%
+            { stat = 'move_speed', increase = '900%' },
+            { stat = 'move_speed', increase = -1 },
+            { stat = 'move_speed', add = 25 },
+        ]",
+    );
+}
+
+#[test]
+fn a_word_from_other_games_leads_to_ours() {
+    for (text, help) in [
+        ("[buff.b]", "`effect`?"),
+        ("[effect.e]\non_tick = []", "`on_pulse`?"),
+        (
+            "[effect.e]\non_apply = [{ heal = 'caster.health' }]",
+            "`source`?",
+        ),
+        (
+            "[effect.e]\non_apply = [{ heal = 'target.hp' }]",
+            "`health`?",
+        ),
+        ("[effect.e]\non_apply = [{ heal = '2d6' }]", "roll(1, 6)"),
+    ] {
+        let errors = foreshock::Rules::from_toml(text).unwrap_err().to_string();
+        assert!(errors.contains(help), "{errors}");
+    }
+}
+
+#[test]
 fn each_unpredicted_step_or_hook_gets_a_note_with_its_reason() {
     remarks(
         Severity::Note,

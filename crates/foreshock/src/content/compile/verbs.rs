@@ -162,8 +162,14 @@ impl Compiler<'_> {
             tags = TagList(self.rules.tag_lists.len() as u32);
             self.rules.tag_lists.push(list);
         }
+        let amount = self.required(fields, name, scope);
+        if matches!(amount, Formula::Const(..0.0)) {
+            let message = format!("this `{name}` is negative, and so comes to 0");
+            let help = "a range is `roll(5, 10)`, and `damage` and `heal` both count up from 0";
+            self.report.warn(fields.span_of(name), message, help);
+        }
         Strike {
-            amount: self.required(fields, name, scope),
+            amount,
             damage_type: self.id(fields, "type"),
             tags,
         }

@@ -14,6 +14,13 @@ use crate::rules::table::{LetId, ResourceId, StatId};
 pub(super) const UNITS_HELP: &str =
     "times are in `ms`, `s` or `min`; metres and degrees are plain numbers";
 
+/// Whether a word is tabletop notation, such as `2d6` or `d20`.
+fn is_dice(word: &str) -> bool {
+    (word.split_once(['d', 'D'])).is_some_and(|(count, sides)| {
+        count.bytes().all(|digit| digit.is_ascii_digit()) && sides.parse::<u32>().is_ok()
+    })
+}
+
 #[derive(Clone, Copy)]
 enum Meaning {
     Truth(f64),
@@ -241,6 +248,7 @@ impl Checker<'_> {
             .iter()
             .flat_map(|_| names::all::<LetId>(self.rules));
         match names::section_of(self.rules, name) {
+            _ if is_dice(name) => "a die is `roll(1, 6)`; add one for each".into(),
             _ if name.starts_with(|first: char| first.is_ascii_digit()) => UNITS_HELP.into(),
             _ if self.rules.find::<LetId>(name).is_some() => {
                 "a `let` is seen by the rest of its own list, and by what those steps create".into()
