@@ -42,6 +42,10 @@ pub struct Report {
     pub fight: Fight,
     /// Each end of a connection that was not asked for, as a player and a reason.
     pub disconnects: Vec<String>,
+    /// Scripted presses that could not be cast when they came, in words: the first of each
+    /// `[[input]]`, as its unit saw it. One that was only a little early may still have been cast.
+    #[serde(skip)]
+    pub vain_presses: Vec<String>,
 }
 
 impl Report {

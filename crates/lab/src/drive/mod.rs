@@ -90,10 +90,17 @@ impl Driver {
             (Some(Mind::Wander(bot)), Some(me)) => controls.movement = bot.heading(view, &me, tick),
             _ => {}
         }
-        if let Some(script) = &mut self.script {
-            script.drive(view, tick, controls);
-        }
-        controls.next_input()
+        let Some(script) = &mut self.script else {
+            return controls.next_input();
+        };
+        script.drive(view, tick, controls);
+        let input = controls.next_input();
+        script.review(view, unit, &input);
+        input
+    }
+
+    pub(crate) fn vain_presses(&self) -> impl Iterator<Item = String> {
+        self.script.iter().flat_map(|script| script.vain_presses())
     }
 }
 
@@ -125,6 +132,10 @@ impl Crew {
         if !driver.is_idle() {
             self.members.push((unit, driver));
         }
+    }
+
+    pub(crate) fn drivers(&self) -> impl Iterator<Item = (UnitId, &Driver)> {
+        self.members.iter().map(|(unit, driver)| (*unit, driver))
     }
 
     /// Stops driving a unit, as when a player takes it over.

@@ -1,9 +1,9 @@
 //! Plays a unit's `[[input]]` tables.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
-use foreshock::{AbilityId, Controls, UnitId, View};
+use foreshock::{AbilityId, Controls, Input, Refusal, UnitId, View};
 
 use crate::Timeline;
 use crate::scenario::{Line, Mark};
@@ -20,6 +20,10 @@ pub(crate) struct Script {
     presses: VecDeque<(usize, u32)>,
     releases: Vec<(AbilityId, u64)>,
     following: Option<UnitId>,
+    /// The line, repeat and ability of the press in the input being made.
+    pressed: Option<(usize, u32, AbilityId)>,
+    /// For each line, the first repeat that came when its ability could not be cast.
+    refused: BTreeMap<usize, (u32, Refusal)>,
 }
 
 impl Script {
@@ -40,6 +44,8 @@ impl Script {
             presses: VecDeque::new(),
             releases: Vec::new(),
             following: None,
+            pressed: None,
+            refused: BTreeMap::new(),
         }
     }
 
@@ -69,6 +75,34 @@ impl Script {
         }
     }
 
+    /// Takes note if the press in `input`, which follows a [`drive`](Self::drive), cannot be cast.
+    pub fn review(&mut self, view: &View, unit: UnitId, input: &Input) {
+        if let Some((index, repeat, ability)) = self.pressed.take()
+            && let Some(Err(refusal)) = view.unit(unit).map(|me| me.can_cast(ability, input))
+        {
+            self.refused.entry(index).or_insert((repeat, refusal));
+        }
+    }
+
+    /// Describes, for each line, the first press that was too late or could not be cast at once.
+    pub fn vain_presses(&self) -> impl Iterator<Item = String> {
+        let lines = self.lines.iter().enumerate();
+        lines.filter_map(|(index, (line, _))| {
+            let (press, mut time) = (line.press.as_ref()?, line.time);
+            let reason = if self.timeline.tick_at(time) > self.timeline.end {
+                "the match is over".to_owned()
+            } else {
+                let &(repeat, refusal) = self.refused.get(&index)?;
+                time += press.every * repeat;
+                refusal.to_string()
+            };
+            let (ability, seconds) = (&press.ability, time.as_secs_f64());
+            Some(format!(
+                "could not cast `{ability}` at {seconds}s: {reason}"
+            ))
+        })
+    }
+
     fn aim(&mut self, index: usize, controls: &mut Controls) {
         let (line, target) = &self.lines[index];
         if let Some(mark) = line.aim {
@@ -91,6 +125,7 @@ impl Script {
         let Some(ability) = view.rules().find(&press.ability) else {
             return;
         };
+        self.pressed = Some((index, repeat, ability));
         self.releases.retain(|release| release.0 != ability);
         if press.hold.is_zero() {
             controls.tap(ability);

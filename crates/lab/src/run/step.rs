@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use foreshock::{Event, ServerEvent, Status};
+use rustc_hash::FxHashMap;
 
 use super::player::timed;
 use super::{Match, Observer};
@@ -74,7 +75,25 @@ impl Match {
                 .map(|&player| self.players[player].count(count))
                 .sum()
         });
+        report.vain_presses = self.vain_presses();
         report
+    }
+
+    /// The first unit of each spawn speaks for it, since they all follow one script.
+    fn vain_presses(&self) -> Vec<String> {
+        let players = self.players.iter().map(|it| (it.unit, &it.driver));
+        let drivers: FxHashMap<_, _> = players.chain(self.crew.drivers()).collect();
+        let groups = self.scenario.groups.iter().enumerate();
+        let scripted = groups.filter_map(|(index, group)| {
+            let driver = drivers.get(self.roster.units(index).first()?)?;
+            let name = group.name.as_deref()?;
+            Some(
+                driver
+                    .vain_presses()
+                    .map(move |press| format!("{name} {press}")),
+            )
+        });
+        scripted.flatten().collect()
     }
 
     /// Runs the clients until a time before the server's next tick, and delivers what they sent.

@@ -69,6 +69,12 @@ impl Loader {
 
     /// Loads a scenario file and its pack.
     pub fn read(&self, path: &Path) -> Result<Scenario, Diagnostics> {
+        if path.is_dir() {
+            let problem =
+                Diagnostic::of_file(&path.display().to_string(), "this is a folder".to_owned());
+            let help = "name a scenario in it: a .toml file with a `[match]` table";
+            return Err([problem.with_help(help.to_owned())].into_iter().collect());
+        }
         self.parse(path, &content::read_text(path)?)
     }
 
