@@ -7,6 +7,7 @@ use foreshock::content::{Diagnostics, Pack, Severity, read_text};
 use foreshock_lab::{Loader, is_scenario};
 
 use crate::failure::Failure;
+use crate::output::{stdout, tell};
 use crate::starter;
 use crate::style::{BAD, GOOD, plural};
 
@@ -28,14 +29,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             .iter()
             .filter(|found| !args.quiet || found.severity() != Severity::Note);
         for diagnostic in shown {
-            writeln!(anstream::stderr(), "{}\n", diagnostic.to_ansi())?;
+            tell!("{}\n", diagnostic.to_ansi());
         }
-        writeln!(
-            anstream::stdout(),
-            "{}: {}",
-            path.display(),
-            summary(&found)
-        )?;
+        writeln!(stdout(), "{}: {}", path.display(), summary(&found))?;
         failed |= found.has_errors();
     }
     if failed {

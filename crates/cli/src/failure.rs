@@ -3,10 +3,10 @@
 use std::io;
 use std::process::ExitCode;
 
-use anstream::eprintln;
 use foreshock::content::Diagnostics;
 use foreshock_lab::SetupError;
 
+use crate::output::tell;
 use crate::style::BAD;
 
 #[derive(Debug, thiserror::Error)]
@@ -39,13 +39,9 @@ impl Failure {
     pub fn report(self) -> ExitCode {
         match self {
             Self::Check => return ExitCode::from(1),
-            // The reader has seen enough, as with `| head`. Shells give 141 for that.
-            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                return ExitCode::from(141);
-            }
             Self::Reported => {}
-            Self::Content(problems) => eprintln!("{problems}"),
-            other => eprintln!("{BAD}error{BAD:#}: {other}"),
+            Self::Content(problems) => tell!("{problems}"),
+            other => tell!("{BAD}error{BAD:#}: {other}"),
         }
         ExitCode::from(2)
     }

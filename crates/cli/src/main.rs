@@ -7,6 +7,7 @@ mod check;
 mod failure;
 mod html;
 mod new;
+mod output;
 mod overrides;
 mod play;
 mod progress;

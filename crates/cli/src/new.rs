@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::Builder;
 
 use crate::failure::Failure;
+use crate::output::stdout;
 use crate::starter;
 use crate::style::plural;
 
@@ -40,11 +41,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         create(path, text).map_err(failed)?;
     }
     let (count, folder) = (plural(files.len() as u64, "file"), args.folder.display());
-    let next = "  foreshock check .          finds mistakes
-  foreshock test .           runs the scenarios' expectations
+    let next = "  foreshock play .           opens the arena, which follows your edits
+  foreshock check .          finds mistakes
+  foreshock test tests       runs a scenario for each ability
   foreshock sim brawl.toml   plays a match over a simulated network";
     Ok(writeln!(
-        io::stdout(),
+        stdout(),
         "Wrote {count} to {folder}. In that folder:\n{next}"
     )?)
 }

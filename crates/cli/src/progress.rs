@@ -3,8 +3,9 @@
 use std::io::{IsTerminal, stderr};
 use std::time::{Duration, Instant};
 
-use anstream::eprintln;
 use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::output::tell;
 
 /// A job that ends sooner shows nothing.
 const PATIENCE: Duration = Duration::from_millis(700);
@@ -40,7 +41,7 @@ impl Progress {
             self.bar = Some(bar.with_style(style.expect("the template is valid")));
         } else if self.since.elapsed() > LINE_PERIOD {
             self.since = Instant::now();
-            eprintln!("{}: {}%", self.label, 100 * done / self.total);
+            tell!("{}: {}%", self.label, 100 * done / self.total);
         }
     }
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anstream::eprintln;
 use foreshock::record::{RecordError, Recorder};
 use foreshock::{UnitId, World};
 use foreshock_lab::{Roster, Scenario};
 
 use crate::failure::Failure;
+use crate::output::tell;
 use crate::style::NOTABLE;
 
 /// A recording whose failure does not stop its match.
@@ -21,7 +21,7 @@ pub struct Recording {
 impl Recording {
     pub fn create(path: &Path) -> Result<Self, Failure> {
         let (recording, name) = (Self::create_quietly(path)?, path.display());
-        eprintln!("Recording to {name}. It holds the match's secret, so keep it private.");
+        tell!("Recording to {name}. It holds the match's secret, so keep it private.");
         Ok(recording)
     }
 
@@ -57,7 +57,7 @@ impl Recording {
     /// Call it after every tick of the server.
     pub fn record(&mut self, world: &World) {
         if let Some(error) = self.record_quietly(world) {
-            eprintln!(
+            tell!(
                 "{NOTABLE}warning{NOTABLE:#}: the recording has stopped, and the match goes on: {error}"
             );
         }

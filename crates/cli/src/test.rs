@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anstream::{eprintln, stdout};
-use foreshock::content::read_text;
-use foreshock_lab::{Loader, Match, Options, Report, is_scenario};
+use foreshock::content::{Severity, read_text};
+use foreshock_lab::{Loader, Match, Options, Report, Scenario, is_scenario};
 use walkdir::WalkDir;
 
 use crate::failure::Failure;
+use crate::output::{stdout, tell};
 use crate::overrides::Overrides;
 use crate::sim;
 use crate::style::{BAD, GOOD, NOTABLE, plural};
@@ -33,16 +33,16 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     for file in &files {
         let name = file.display().to_string();
         match play(&loader, file) {
-            Ok(report) if report.passed() => {
+            Ok((scenario, report)) if report.passed() => {
                 passed += 1;
                 let checked = plural(report.expectations.len() as u64, "expectation");
                 writeln!(out, "{GOOD}ok{GOOD:#}      {name} ({checked})")?;
-                explain(&mut out, &name, &report)?;
+                explain(&mut out, &scenario, &report)?;
             }
-            Ok(report) => {
+            Ok((scenario, report)) => {
                 failed += 1;
                 writeln!(out, "{BAD}FAILED{BAD:#}  {name}")?;
-                explain(&mut out, &name, &report)?;
+                explain(&mut out, &scenario, &report)?;
             }
             Err(failure) => {
                 broken += 1;
@@ -51,7 +51,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
                 let problem = failure.to_string();
                 if problem != last_problem {
                     failure.report();
-                    eprintln!();
+                    tell!("");
                 }
                 last_problem = problem;
             }
@@ -101,15 +101,34 @@ fn scenarios(path: &Path) -> Result<Vec<PathBuf>, Failure> {
     Ok(files)
 }
 
-fn play(loader: &Loader, file: &Path) -> Result<Report, Failure> {
-    let mut game = Match::new(&loader.read(file)?, Options::default())?;
-    sim::play(&mut game, &mut sim::Audience::default())
+fn play(loader: &Loader, file: &Path) -> Result<(Scenario, Report), Failure> {
+    let scenario = loader.read(file)?;
+    let mut game = Match::new(&scenario, Options::default())?;
+    let report = sim::play(&mut game, &mut sim::Audience::default())?;
+    Ok((scenario, report))
 }
 
 /// Lists what went wrong in a match, and what deserves a warning.
-pub fn explain(out: &mut impl Write, name: &str, report: &Report) -> io::Result<()> {
+pub fn explain(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Result<()> {
+    let name = &scenario.name;
     for verdict in report.expectations.iter().filter(|verdict| !verdict.passed) {
         writeln!(out, "  {name}:{}: {verdict}", verdict.line)?;
+    }
+    if report.expectations.iter().any(|verdict| !verdict.passed) {
+        for press in report.vain_presses.iter().take(10) {
+            writeln!(out, "  {NOTABLE}note{NOTABLE:#}: {press}")?;
+        }
+        let remarks = scenario.pack.check();
+        let warnings = remarks
+            .iter()
+            .filter(|it| it.severity() == Severity::Warning);
+        if let count @ 1.. = warnings.count() {
+            let warnings = plural(count as u64, "warning");
+            writeln!(
+                out,
+                "  {NOTABLE}note{NOTABLE:#}: `foreshock check` has {warnings} for it"
+            )?;
+        }
     }
     for violation in report.violations.iter().take(10) {
         writeln!(out, "  {BAD}invariant broken{BAD:#} for {violation}")?;

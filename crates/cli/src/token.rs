@@ -1,15 +1,15 @@
 //! `foreshock token`: makes a key, or a connect token from one.
 
-use std::io::{Write, stdout};
+use std::io::Write;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anstream::eprintln;
 use foreshock_udp::{Grant, Key, Token};
 
 use crate::access;
 use crate::failure::Failure;
+use crate::output::{stdout, tell};
 
 #[derive(clap::Args)]
 #[command(
@@ -40,7 +40,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<(), Failure> {
     if let Some(path) = &args.new_key {
         access::write_key(path, &Key::generate())?;
-        eprintln!("Wrote a key to {}. Keep it from players.", path.display());
+        tell!("Wrote a key to {}. Keep it from players.", path.display());
     }
     if let Some(path) = &args.key {
         let mut grant = Grant::new(args.server, args.player.unwrap_or_else(random_player));

@@ -124,6 +124,7 @@ fn a_bad_file_is_named_with_its_line() {
             refused(&[command, &write(folder.path(), "bad.toml", text)], words);
         }
     }
+    refused(&["sim", "starter"], "name a scenario in it");
     refused(&["test", "../lab/cases/pack"], "no scenario under");
 }
 
@@ -134,6 +135,62 @@ fn a_failed_expectation_exits_with_1_and_shows_what_was_found() {
         let run = foreshock(&[command, OWN_HIT, "--set", weaker]);
         assert_eq!(run.status, 1, "{}", run.err);
         assert!(run.out.contains("predicted = 3"), "{}", run.out);
+    }
+}
+
+#[test]
+fn a_failure_comes_with_the_presses_that_could_not_be_cast() {
+    let folder = tempfile::tempdir().unwrap();
+    for player in [true, false] {
+        let text = format!(
+            "spawn = [
+                {{ name = 'a', unit = 'u', at = [0, 0, 0], player = {player} }},
+                {{ name = 'b', unit = 'u', at = [9, 0, 0] }},
+            ]
+            input = [
+                {{ time = '0.5s', unit = 'a', press = 'jab', aim = 'b' }},
+                {{ time = '1s', unit = 'a', press = 'shout', every = '500ms' }},
+                {{ time = '9s', unit = 'a', press = 'jab' }},
+            ]
+            expect = [{{ that = 'b.health == 90' }}]
+            [match]
+            duration = '3s'
+            [unit.u]
+            abilities = ['jab', 'shout']
+            [ability.jab]
+            aim = 'unit'
+            range = 2
+            on_cast = [{{ damage = -10 }}]
+            [ability.shout]
+            cooldown = '5s'"
+        );
+        let run = foreshock(&["test", &write(folder.path(), "far.toml", &text)]);
+        let notes = run.out.lines().filter_map(|it| it.strip_prefix("  note: "));
+        let expected = [
+            "a could not cast `jab` at 0.5s: out of range",
+            "a could not cast `shout` at 1.5s: on cooldown",
+            "a could not cast `jab` at 9s: the match is over",
+            "`foreshock check` has 1 warning for it",
+        ];
+        assert_eq!(notes.collect::<Vec<_>>(), expected, "{}", run.err);
+    }
+}
+
+#[test]
+fn a_closed_pipe_changes_neither_the_verdict_nor_the_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("page.html");
+    for (duration, status) in [("3s", 0), ("2s", 1), ("soon", 2)] {
+        let (_, closed) = std::io::pipe().unwrap();
+        let set = format!("effect.burning.duration={duration}");
+        let ended = Command::new(env!("CARGO_BIN_EXE_foreshock"))
+            .args(["sim", OWN_HIT, "--log", "--set", &set, "--html"])
+            .arg(&page)
+            .stdout(closed.try_clone().unwrap())
+            .stderr(closed)
+            .status();
+        assert_eq!(ended.unwrap().code(), Some(status));
+        assert_eq!(fs::remove_file(&page).is_ok(), status < 2);
     }
 }
 

@@ -11,12 +11,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use anstream::{eprintln, stdout};
 use foreshock_lab::balance::Balance;
 use foreshock_lab::{Scenario, Timeline};
 
 use crate::failure::Failure;
 use crate::html::PageFile;
+use crate::output::{stdout, tell};
 use crate::progress::Progress;
 use crate::style::{NOTABLE, plural};
 use variants::Variants;
@@ -70,12 +70,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let scenario = variants[0].1.name.as_str();
     for variant in &balance.variants {
         if let Some(overrun) = &variant.overrun {
-            eprintln!("{NOTABLE}warning{NOTABLE:#}: {}: {overrun}", variant.name);
+            tell!("{NOTABLE}warning{NOTABLE:#}: {}: {overrun}", variant.name);
         }
     }
     // A page that cannot be written must not cost the results, nor a closed pipe the page.
     let written = page.map_or(Ok(()), |file| file.write(page::render(scenario, &balance)));
-    let mut out = io::BufWriter::new(stdout().lock());
+    let mut out = io::BufWriter::new(stdout());
     if args.json {
         let balance = &balance;
         let json = Json { scenario, balance };

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anstream::eprintln;
 use foreshock::content::Pack;
 use foreshock_lab::{Loader, Scenario};
 
 use crate::failure::Failure;
+use crate::output::tell;
 use crate::overrides::assignment;
 use crate::starter;
 
@@ -107,7 +107,7 @@ impl Variants {
             let loader = pack.into_iter().fold(loader, Loader::with_pack);
             let name = name.join(", ");
             let scenario = starter::scenario(loader, path, "duel.toml");
-            let scenario = scenario.inspect_err(|_| eprintln!("In the variant {name}:"))?;
+            let scenario = scenario.inspect_err(|_| tell!("In the variant {name}:"))?;
             Ok((name, scenario))
         };
         recipes.into_iter().map(load).collect()

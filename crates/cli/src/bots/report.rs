@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::net::SocketAddr;
 
-use anstream::{eprintln, stdout};
 use foreshock_lab::Numbers;
 use serde::Serialize;
 
 use super::bot::Bot;
 use crate::failure::Failure;
+use crate::output::{stdout, tell};
 use crate::style::{BAD, HEADING, count, plural};
 
 /// Serialised, it is what `--json` prints.
@@ -47,7 +47,7 @@ impl Report {
     }
 
     pub fn print(&self, json: bool) -> io::Result<()> {
-        let mut out = stdout().lock();
+        let mut out = stdout();
         if json {
             return writeln!(out, "{}", serde_json::to_string_pretty(self)?);
         }
@@ -90,7 +90,7 @@ impl Report {
     /// Fails unless every bot played to the end and settled.
     pub fn verdict(&self, server: SocketAddr) -> Result<(), Failure> {
         for (reason, &bots) in &self.failures {
-            eprintln!("{BAD}{}{BAD:#}: {reason}", plural(bots, "bot"));
+            tell!("{BAD}{}{BAD:#}: {reason}", plural(bots, "bot"));
         }
         if self.joined == 0 {
             Err(Failure::Input(format!("no bot could join {server}")))

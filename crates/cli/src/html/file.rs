@@ -24,7 +24,7 @@ impl PageFile {
             return Err(file.failure("that is a folder"));
         }
         if !file.is_stream() {
-            file.draft().map_err(|error| file.failure(error.kind()))?;
+            file.draft().map_err(|error| file.failure(reason(&error)))?;
         }
         Ok(file)
     }
@@ -34,7 +34,7 @@ impl PageFile {
             true => fs::write(&self.0, page.0),
             false => self.replace(page.0.as_bytes()),
         };
-        written.map_err(|error| self.failure(error.kind()))
+        written.map_err(|error| self.failure(reason(&error)))
     }
 
     fn replace(&self, bytes: &[u8]) -> io::Result<()> {
@@ -71,5 +71,13 @@ impl PageFile {
             "cannot write a page to {}: {reason}",
             self.0.display()
         ))
+    }
+}
+
+/// The error in words, without the draft's name, which means nothing to the user.
+fn reason(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => "its folder does not exist".to_owned(),
+        kind => kind.to_string(),
     }
 }

@@ -16,11 +16,11 @@ mod session;
 mod watch;
 mod web;
 
+use std::io::Write;
 use std::path::PathBuf;
 
-use anstream::{eprintln, println};
-
 use crate::failure::Failure;
+use crate::output::{stdout, tell};
 use crate::overrides::Overrides;
 use crate::style::FAINT;
 use local::Local;
@@ -59,12 +59,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let source = open(args)?;
     let address = site.address();
     let calls = site.serve()?;
-    println!("{address}");
-    eprintln!("{FAINT}The arena is at that address. Ctrl-C stops it.{FAINT:#}");
+    writeln!(stdout(), "{address}")?;
+    tell!("{FAINT}The arena is at that address. Ctrl-C stops it.{FAINT:#}");
     if !args.no_open
         && let Err(error) = open::that_detached(&address)
     {
-        eprintln!("{FAINT}No browser could be opened: {error}{FAINT:#}");
+        tell!("{FAINT}No browser could be opened: {error}{FAINT:#}");
     }
     Session::new(source).run(&calls)
 }

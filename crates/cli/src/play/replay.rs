@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anstream::eprintln;
 use foreshock::Rules;
 use foreshock::record::{EntryKind, ReadError, Reader, Replayer};
 
@@ -15,6 +14,7 @@ use super::picture::Picture;
 use super::scene::Scene;
 use super::session::{Notes, Source};
 use crate::failure::Failure;
+use crate::output::tell;
 use crate::style::NOTABLE;
 
 /// The most real time that one step plays. On a machine that cannot keep up, the replay slows.
@@ -136,7 +136,7 @@ impl Replay {
             paused: false,
         };
         if let Some(flaw) = &replay.reel.flaw {
-            eprintln!("{NOTABLE}warning{NOTABLE:#}: {flaw}");
+            tell!("{NOTABLE}warning{NOTABLE:#}: {flaw}");
         }
         replay.jump(0.0)?;
         Ok(replay)

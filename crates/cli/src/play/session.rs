@@ -3,12 +3,12 @@
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use anstream::eprintln;
 use tokio::sync::mpsc::Sender;
 
 use super::message::{Frame, Message, Order, Problem};
 use super::scene::Scene;
 use crate::failure::Failure;
+use crate::output::tell;
 
 /// The longest wait between two steps of a source.
 const STEP: Duration = Duration::from_millis(4);
@@ -41,7 +41,7 @@ pub struct Notes {
 impl Notes {
     /// Shows a line for a moment.
     pub fn tell(&mut self, text: String) {
-        eprintln!("{text}");
+        tell!("{text}");
         self.unsent.push(Message::Notice { text });
     }
 
@@ -49,7 +49,7 @@ impl Notes {
     pub fn set_problem(&mut self, problem: Option<Problem>) {
         if problem != self.problem {
             if let Some(problem) = &problem {
-                eprintln!("{}", problem.details);
+                tell!("{}", problem.details);
             }
             self.problem.clone_from(&problem);
             self.unsent.push(Message::Problem { problem });

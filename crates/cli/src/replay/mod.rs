@@ -7,7 +7,6 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anstream::{eprintln, stdout};
 use foreshock::content::{Pack, read_text};
 use foreshock::ledger::HitId;
 use foreshock::record::{Difference, EntryKind, ReadError, Reader, Replayer, Tick};
@@ -16,6 +15,7 @@ use indicatif::ProgressBar;
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
+use crate::output::{stdout, tell};
 use crate::overrides::assignment;
 use crate::starter;
 use crate::style::{BAD, GOOD, HEADING, NOTABLE, plural};
@@ -106,7 +106,7 @@ impl Args {
 }
 
 fn warn(message: &str) {
-    eprintln!("{NOTABLE}warning{NOTABLE:#}: {message}");
+    tell!("{NOTABLE}warning{NOTABLE:#}: {message}");
 }
 
 pub fn read_pack(path: &Path) -> Result<Pack, Failure> {

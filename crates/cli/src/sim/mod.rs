@@ -11,12 +11,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anstream::{stderr, stdout};
 use foreshock::{ClientEvent, Server, ServerEvent};
 use foreshock_lab::{Match, Observer, Options, Player, Report};
 
 use crate::failure::Failure;
 use crate::html::PageFile;
+use crate::output::{stderr, stdout};
 use crate::overrides::Overrides;
 use crate::progress::Progress;
 use crate::recording::Recording;
@@ -83,7 +83,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let written = page.zip(audience.trail).map_or(Ok(()), |(file, trail)| {
         file.write(page::render(&scenario, &report, &trail))
     });
-    let mut out = stdout().lock();
+    let mut out = stdout();
     if args.json {
         serde_json::to_writer_pretty(&mut out, &report).map_err(io::Error::from)?;
         writeln!(out)?;

@@ -232,5 +232,5 @@ fn checks(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Res
         "\n{style}{verdict}{style:#} State hash {}.",
         report.state_hash
     )?;
-    crate::test::explain(out, &scenario.name, report)
+    crate::test::explain(out, scenario, report)
 }
