@@ -130,7 +130,7 @@ impl News {
                 hit: Hit::landed(rules, hit),
             },
             Event::Cue(cue) => Self::cue(rules, cue),
-            Event::Died { unit, killer } => Self::died(*unit, *killer),
+            Event::Died { unit, killer, .. } => Self::died(*unit, *killer),
             _ => return None,
         })
     }

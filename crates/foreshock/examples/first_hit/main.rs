@@ -95,7 +95,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                     println!("{now:.2?}: rewrite it as {}", number.amount);
                     labels.remove(&handle);
                 }
-                ClientEvent::Rejected { handle, cause } => {
+                ClientEvent::Rejected { handle, cause, .. } => {
                     println!("{now:.2?}: grey it out ({})", cause.name());
                     labels.remove(&handle);
                 }

@@ -11,6 +11,7 @@ const ROUNDS_MAX: usize = 32;
 
 /// A solid box with its sides along the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Wall {
     /// The corner that is least on every axis.
     pub min: Vec3,

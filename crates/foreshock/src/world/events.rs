@@ -20,6 +20,7 @@ pub enum Event {
     /// A cue played.
     Cue(Cue),
     /// A cast completed.
+    #[non_exhaustive]
     Cast {
         /// Who cast it.
         unit: UnitId,
@@ -27,6 +28,7 @@ pub enum Event {
         ability: AbilityId,
     },
     /// A unit died.
+    #[non_exhaustive]
     Died {
         /// Who died.
         unit: UnitId,
@@ -34,11 +36,13 @@ pub enum Event {
         killer: Option<UnitId>,
     },
     /// A dead unit respawned or was revived.
+    #[non_exhaustive]
     Revived {
         /// Who lives again.
         unit: UnitId,
     },
     /// A `summon` step made a unit, which is the host's to drive.
+    #[non_exhaustive]
     Summoned {
         /// The new unit.
         unit: UnitId,
@@ -48,6 +52,7 @@ pub enum Event {
         ability: Option<AbilityId>,
     },
     /// A unit left the world, by a command or at the end of a summon's lifetime.
+    #[non_exhaustive]
     Removed {
         /// Its id, which is never used again.
         unit: UnitId,

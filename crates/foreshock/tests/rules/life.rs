@@ -47,8 +47,7 @@ fn a_burn_kills_and_credits_its_caster_whatever_became_of_it() {
         // It may take the caster's slot, but must not take its credit.
         rig.spawn("fighter", 1, 0.0);
         rig.run(70);
-        let (unit, killer) = (victim, Some(caster));
-        assert!(rig.events.contains(&Event::Died { unit, killer }), "{fate}");
+        assert!(rig.has_died(victim, Some(caster)), "{fate}");
         assert_eq!(rig.taken(victim), [30; 4]);
     }
 }

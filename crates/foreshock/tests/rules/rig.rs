@@ -70,6 +70,12 @@ impl Rig {
         })
     }
 
+    pub fn has_died(&self, victim: UnitId, by: Option<UnitId>) -> bool {
+        self.events.iter().any(|event| {
+            matches!(*event, Event::Died { unit, killer, .. } if (unit, killer) == (victim, by))
+        })
+    }
+
     /// The numbers that a unit has taken, in order.
     pub fn taken(&self, unit: UnitId) -> Vec<u32> {
         let hits = self.hits().filter(|hit| hit.target == unit);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foreshock::content::Pack;
-use foreshock::{Command, Event, SavedUnit, SavedUnitError, Settings, UnitId, World};
+use foreshock::{Command, SavedUnit, SavedUnitError, Settings, UnitId, World};
 use proptest::prelude::*;
 
 use crate::rig::Rig;
@@ -161,14 +161,7 @@ fn names_that_the_pack_has_lost_are_listed_and_left_out() {
 fn poison_from_an_enemy_left_behind_can_still_kill_and_the_dead_stay_dead() {
     let (mut rig, knight) = arrive(VERSION_1, 30, &[("unit.knight.stats.max_health", "1")]);
     rig.run(90);
-    let died = |event: &Event| {
-        *event
-            == Event::Died {
-                unit: knight,
-                killer: None,
-            }
-    };
-    assert!(rig.events.iter().any(died), "{:?}", rig.events);
+    assert!(rig.has_died(knight, None), "{:?}", rig.events);
     let (mut next, knight) = arrive(&rig.world.export(knight).unwrap().to_json(), 30, &[]);
     next.run(1);
     assert!(!next.unit(knight).is_alive());

@@ -178,12 +178,14 @@ impl Scorer {
     fn note(&mut self, event: &Event, view: &View) -> Option<()> {
         match *event {
             Event::Hit(ref hit) => self.hit(hit, view.tick())?,
-            Event::Cast { unit, ability } => {
+            Event::Cast { unit, ability, .. } => {
                 let caster = self.fighters.get(&unit).filter(|it| it.summoned.is_none());
                 self.use_of(caster?.side, Origin::Ability(ability)).casts += 1.0;
             }
-            Event::Died { unit, killer } => self.death(unit, killer, view)?,
-            Event::Summoned { unit, by, ability } => {
+            Event::Died { unit, killer, .. } => self.death(unit, killer, view)?,
+            Event::Summoned {
+                unit, by, ability, ..
+            } => {
                 let master = *self.fighters.get(&by)?;
                 let origin = (master.summoned.or(ability.map(Origin::Ability)))
                     .or_else(|| Some(Origin::Summon(view.unit(unit)?.unit_type())));

@@ -186,7 +186,7 @@ impl Match {
             let (source, target) = match event {
                 Event::Hit(hit) => (Some(hit.source), Some(hit.target)),
                 Event::Cue(cue) => (cue.source, cue.target),
-                Event::Removed { unit } => (Some(*unit), None),
+                Event::Removed { unit, .. } => (Some(*unit), None),
                 _ => continue,
             };
             let units = source

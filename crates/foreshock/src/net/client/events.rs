@@ -11,6 +11,7 @@ use crate::world::ids::{CueId, UnitId};
 pub enum ClientEvent {
     /// The player's own hit connects. Draw the number and keep the handle: exactly one of the next
     /// three events ends it, unless [`Cleared`](Self::Cleared) comes first.
+    #[non_exhaustive]
     Predicted {
         /// Names the number until it is settled.
         handle: Handle,
@@ -25,6 +26,7 @@ pub enum ClientEvent {
         handle: Handle,
     },
     /// The server reported the same hit with another amount or outcome. Rewrite the number.
+    #[non_exhaustive]
     Corrected {
         /// The number to rewrite.
         handle: Handle,
@@ -34,6 +36,7 @@ pub enum ClientEvent {
         cause: Cause,
     },
     /// No report of the hit can come any more. Grey the number out.
+    #[non_exhaustive]
     Rejected {
         /// The number to grey out.
         handle: Handle,
@@ -46,6 +49,7 @@ pub enum ClientEvent {
         number: Number,
     },
     /// Play a cue. One that would start long after its moment, as after a freeze, is left out.
+    #[non_exhaustive]
     Cue {
         /// What to play.
         cue: Cue,
@@ -67,6 +71,7 @@ pub enum ClientEvent {
     },
     /// A reported hit was fatal. For others' fights this is best effort, as their numbers are; the
     /// view says who is alive.
+    #[non_exhaustive]
     Died {
         /// Who died.
         unit: UnitId,

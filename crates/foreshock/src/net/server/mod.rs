@@ -89,6 +89,7 @@ pub enum ServerEvent {
         peer: PeerId,
     },
     /// The connection has ended, whether or not it had joined.
+    #[non_exhaustive]
     Left {
         /// Who.
         peer: PeerId,
