@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use foreshock::event::{Chain, EventData, Payload};
 use foreshock::ledger::{Kind, Ledger, Number, Outcome};
-use foreshock::trigger::{Action, Condition, Event, Flow, Host, Selector, Trigger};
+use foreshock::trigger::{Action, Condition, EventOf, Flow, Host, Selector, Trigger};
 
 use crate::table::Table;
 use crate::yardstick::best_nanos;
@@ -31,7 +31,7 @@ impl Host for Dummies {
 struct Everyone;
 
 impl Selector<Dummies> for Everyone {
-    fn select(&self, world: &mut Dummies, _: &Event<Dummies>) {
+    fn select(&self, world: &mut Dummies, _: &EventOf<Dummies>) {
         world.targets.extend(0..world.health.len());
     }
 }
@@ -39,7 +39,7 @@ impl Selector<Dummies> for Everyone {
 struct Alive;
 
 impl Condition<Dummies> for Alive {
-    fn test(&self, world: &mut Dummies, event: &Event<Dummies>) -> bool {
+    fn test(&self, world: &mut Dummies, event: &EventOf<Dummies>) -> bool {
         event.target().is_some_and(|it| world.health[it] > 0)
     }
 }
@@ -47,7 +47,7 @@ impl Condition<Dummies> for Alive {
 struct Strike(i32, i32);
 
 impl Action<Dummies> for Strike {
-    fn run(&self, world: &mut Dummies, event: &mut Event<Dummies>) -> Flow {
+    fn run(&self, world: &mut Dummies, event: &mut EventOf<Dummies>) -> Flow {
         if let Some(target) = event.target() {
             world.health[target] -= i64::from(event.rng().range(self.0, self.1));
         }

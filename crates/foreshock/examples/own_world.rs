@@ -8,7 +8,7 @@ use std::time::Duration;
 use foreshock::event::{Chain, EventData};
 use foreshock::ledger::{Kind, Ledger, Number, NumberEvent, Outcome};
 use foreshock::rng::DeterministicRng;
-use foreshock::trigger::{Action, Condition, Event, Flow, Host, Selector, Trigger};
+use foreshock::trigger::{Action, Condition, EventOf, Flow, Host, Selector, Trigger};
 
 const MAGE: usize = 0;
 
@@ -30,7 +30,7 @@ impl Host for Game {
     }
 
     // A stream per wolf, so that a wrong guess about one leaves the others' rolls alone.
-    fn fork_rng(&mut self, parent: &Event<Self>, target: usize) -> Option<DeterministicRng> {
+    fn fork_rng(&mut self, parent: &EventOf<Self>, target: usize) -> Option<DeterministicRng> {
         Some(parent.derive_rng(target as i32))
     }
 }
@@ -38,7 +38,7 @@ impl Host for Game {
 struct Within(f32);
 
 impl Selector<Game> for Within {
-    fn select(&self, game: &mut Game, event: &Event<Game>) {
+    fn select(&self, game: &mut Game, event: &EventOf<Game>) {
         let centre = game.positions[event.initiator()];
         for (unit, position) in game.positions.iter().enumerate() {
             if unit != event.initiator() && (position - centre).abs() <= self.0 {
@@ -51,7 +51,7 @@ impl Selector<Game> for Within {
 struct Alive;
 
 impl Condition<Game> for Alive {
-    fn test(&self, game: &mut Game, event: &Event<Game>) -> bool {
+    fn test(&self, game: &mut Game, event: &EventOf<Game>) -> bool {
         event.target().is_some_and(|unit| game.health[unit] > 0)
     }
 }
@@ -59,7 +59,7 @@ impl Condition<Game> for Alive {
 struct Frost(i32, i32);
 
 impl Action<Game> for Frost {
-    fn run(&self, game: &mut Game, event: &mut Event<Game>) -> Flow {
+    fn run(&self, game: &mut Game, event: &mut EventOf<Game>) -> Flow {
         let Some(target) = event.target() else {
             return Flow::Stop;
         };

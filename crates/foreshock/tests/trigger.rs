@@ -5,7 +5,7 @@ use std::any::Any;
 use foreshock::event::{Chain, EventData, Payload};
 use foreshock::rng::DeterministicRng;
 use foreshock::trigger::ConditionNode::{self, All, ForAll, ForAny, Is, Not};
-use foreshock::trigger::{Action, ActionNode, Condition, Event, Flow, Host, Selector, Trigger};
+use foreshock::trigger::{Action, ActionNode, Condition, EventOf, Flow, Host, Selector, Trigger};
 
 use {Act::*, Pick::*, Test::*};
 
@@ -28,7 +28,7 @@ impl Host for World {
         &mut self.stack
     }
 
-    fn fork_rng(&mut self, _: &Event<Self>, target: u8) -> Option<DeterministicRng> {
+    fn fork_rng(&mut self, _: &EventOf<Self>, target: u8) -> Option<DeterministicRng> {
         self.stream_per_target
             .then(|| DeterministicRng::from_key(target.into()))
     }
@@ -41,7 +41,7 @@ enum Pick {
 }
 
 impl Selector<World> for Pick {
-    fn select(&self, world: &mut World, event: &Event<World>) {
+    fn select(&self, world: &mut World, event: &EventOf<World>) {
         match self {
             Units(units) => world.stack.extend(*units),
             Where(units, node) => {
@@ -66,7 +66,7 @@ enum Test {
 }
 
 impl Condition<World> for Test {
-    fn test(&self, world: &mut World, event: &Event<World>) -> bool {
+    fn test(&self, world: &mut World, event: &EventOf<World>) -> bool {
         world.tests_run += 1;
         match *self {
             Yes => true,
@@ -97,7 +97,7 @@ enum Act {
 }
 
 impl Action<World> for Act {
-    fn run(&self, world: &mut World, event: &mut Event<World>) -> Flow {
+    fn run(&self, world: &mut World, event: &mut EventOf<World>) -> Flow {
         let target = event.target().unwrap_or(0);
         let star = if event.contains::<Mark>() { "*" } else { "" };
         match self {

@@ -1,7 +1,7 @@
 use core::any::Any;
 use core::ops::ControlFlow;
 
-use super::host::{Condition, Event, Host, Selector, for_each_fork};
+use super::host::{Condition, EventOf, Host, Selector, for_each_fork};
 use crate::event::ConditionFilter;
 
 /// The game's conditions `C`, combined by logic and by selectors `S`.
@@ -36,7 +36,7 @@ impl<S, C> ConditionNode<S, C> {
     ///
     /// A selector with conditions of its own calls this on a fork for each candidate.
     #[inline]
-    pub fn holds<W: Host>(&self, world: &mut W, event: &Event<'_, W>) -> bool
+    pub fn holds<W: Host>(&self, world: &mut W, event: &EventOf<'_, W>) -> bool
     where
         S: Selector<W>,
         C: Condition<W>,
@@ -46,7 +46,7 @@ impl<S, C> ConditionNode<S, C> {
 
     /// Whether the node is present and comes out as `answer`.
     #[inline]
-    fn gives<W: Host>(&self, answer: bool, world: &mut W, event: &Event<'_, W>) -> bool
+    fn gives<W: Host>(&self, answer: bool, world: &mut W, event: &EventOf<'_, W>) -> bool
     where
         S: Selector<W>,
         C: Condition<W>,
@@ -61,7 +61,7 @@ impl<S, C> ConditionNode<S, C> {
     }
 
     /// The value of a node that is present.
-    fn evaluate<W: Host>(&self, world: &mut W, event: &Event<'_, W>) -> bool
+    fn evaluate<W: Host>(&self, world: &mut W, event: &EventOf<'_, W>) -> bool
     where
         S: Selector<W>,
         C: Condition<W>,

@@ -23,7 +23,7 @@ pub trait Host {
     /// target that only one peer selected does not shift the rolls of the rest.
     fn fork_rng(
         &mut self,
-        parent: &Event<'_, Self>,
+        parent: &EventOf<'_, Self>,
         target: Self::Target,
     ) -> Option<DeterministicRng> {
         let _ = (parent, target);
@@ -32,26 +32,26 @@ pub trait Host {
 }
 
 /// The [`EventData`] of the host `W`.
-pub type Event<'a, W> = EventData<'a, <W as Host>::Unit, <W as Host>::Target>;
+pub type EventOf<'a, W> = EventData<'a, <W as Host>::Unit, <W as Host>::Target>;
 
 /// Picks targets.
 pub trait Selector<W: Host> {
     /// Pushes the targets on [`Host::target_stack`], in the order to visit them.
     ///
     /// What is already there belongs to outer triggers and must stay as it is.
-    fn select(&self, world: &mut W, event: &Event<'_, W>);
+    fn select(&self, world: &mut W, event: &EventOf<'_, W>);
 }
 
 /// Asks a question about an event. It is [`Any`] so that a condition filter can inspect it.
 pub trait Condition<W: Host>: Any {
     /// Whether the answer is yes.
-    fn test(&self, world: &mut W, event: &Event<'_, W>) -> bool;
+    fn test(&self, world: &mut W, event: &EventOf<'_, W>) -> bool;
 }
 
 /// Changes the world. It may execute further triggers; bounding that recursion is up to the host.
 pub trait Action<W: Host> {
     /// Acts, and says whether the rest of its list should run.
-    fn run(&self, world: &mut W, event: &mut Event<'_, W>) -> Flow;
+    fn run(&self, world: &mut W, event: &mut EventOf<'_, W>) -> Flow;
 }
 
 /// Whether a list of actions goes on.
@@ -69,8 +69,8 @@ pub enum Flow {
 pub(super) fn for_each_fork<W: Host>(
     selector: &impl Selector<W>,
     world: &mut W,
-    event: &Event<'_, W>,
-    mut visit: impl FnMut(&mut W, &mut Event<'_, W>) -> ControlFlow<()>,
+    event: &EventOf<'_, W>,
+    mut visit: impl FnMut(&mut W, &mut EventOf<'_, W>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let start = world.target_stack().len();
     selector.select(world, event);
@@ -95,8 +95,8 @@ pub(super) fn for_each_fork<W: Host>(
 pub(super) fn fan_out<W: Host>(
     selector: Option<&impl Selector<W>>,
     world: &mut W,
-    event: &mut Event<'_, W>,
-    run: impl Fn(&mut W, &mut Event<'_, W>) -> Flow,
+    event: &mut EventOf<'_, W>,
+    run: impl Fn(&mut W, &mut EventOf<'_, W>) -> Flow,
 ) -> Flow {
     let Some(selector) = selector else {
         return run(world, event);

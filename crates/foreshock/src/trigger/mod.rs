@@ -7,7 +7,7 @@ mod condition;
 mod host;
 
 pub use condition::ConditionNode;
-pub use host::{Action, Condition, Event, Flow, Host, Selector};
+pub use host::{Action, Condition, EventOf, Flow, Host, Selector};
 
 use crate::event::ConditionFilter;
 use host::fan_out;
@@ -132,7 +132,7 @@ impl<S, C, A> Trigger<S, C, A> {
     /// Targets are selected up front, and each is finished before the next is tested. If there are
     /// none, neither list runs. The result is [`Flow::Stop`] if an action stopped the list of any
     /// target; the remaining targets still had their turn.
-    pub fn execute<W: Host>(&self, world: &mut W, event: &mut Event<'_, W>) -> Flow
+    pub fn execute<W: Host>(&self, world: &mut W, event: &mut EventOf<'_, W>) -> Flow
     where
         S: Selector<W>,
         C: Condition<W>,
@@ -150,7 +150,7 @@ impl<S, C, A> Trigger<S, C, A> {
     pub fn execute_filtered<'a, W: Host>(
         &self,
         world: &mut W,
-        event: &mut Event<'a, W>,
+        event: &mut EventOf<'a, W>,
         filter: ConditionFilter<'a>,
     ) -> Flow
     where
@@ -166,7 +166,7 @@ impl<S, C, A> Trigger<S, C, A> {
     }
 
     #[inline]
-    fn branch<W: Host>(&self, world: &mut W, event: &mut Event<'_, W>) -> Flow
+    fn branch<W: Host>(&self, world: &mut W, event: &mut EventOf<'_, W>) -> Flow
     where
         S: Selector<W>,
         C: Condition<W>,
