@@ -21,8 +21,8 @@
 //! - `content` (default): the engine and its loader. Without it there are only [`rng`], [`event`],
 //!   [`trigger`] and [`ledger`].
 //! - `mesh`: scenery from triangle meshes, through parry3d.
-//! - `unstable`: what `foreshock-lab` reads from inside a server and a client. It may change in any
-//!   release.
+//! - `unstable`: what only Foreshock's own tools need, such as the inside of a server and the parts
+//!   of the loader that scenarios share. It may change in any release.
 #![cfg_attr(
     not(test),
     deny(

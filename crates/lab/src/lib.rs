@@ -1,5 +1,9 @@
 //! Plays Foreshock matches in memory, from a scenario file and a seed.
 //!
+//! This crate is published because the `foreshock` command is built on it. Its Rust API may change
+//! in any release, like the library's `unstable` feature. Scenario files and the command's flags and
+//! JSON are stable.
+//!
 //! | to | use |
 //! |---|---|
 //! | read a scenario | [`Loader`] |

@@ -25,22 +25,30 @@ mod graph;
 mod host;
 mod inherit;
 mod keys;
+#[cfg(feature = "unstable")]
 mod literal;
 mod names;
 mod overrides;
 mod pack;
+#[cfg(feature = "unstable")]
 mod query;
 mod report;
 mod schema;
 mod tree;
 
-pub use diagnostic::{Diagnostic, Diagnostics, Severity, suggest};
-pub use formula::FormulaError;
-pub use literal::{parse_duration, parse_fraction};
-pub use pack::{Pack, read_text};
-pub use query::Query;
+pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use pack::Pack;
 pub use schema::schema;
-pub use tree::is_scenario;
+// For scenarios and command lines, which are read as content is.
+#[cfg(feature = "unstable")]
+pub use {
+    diagnostic::suggest,
+    formula::FormulaError,
+    literal::{parse_duration, parse_fraction},
+    pack::read_text,
+    query::Query,
+    tree::is_scenario,
+};
 
 use crate::Rules;
 

@@ -25,6 +25,7 @@ pub(crate) mod press;
 pub(crate) mod preview;
 pub(crate) mod probe;
 mod procs;
+#[cfg(feature = "unstable")]
 mod query;
 mod reach;
 pub(crate) mod reader;
