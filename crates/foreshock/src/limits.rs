@@ -1,4 +1,7 @@
-//! Every bound of the engine, with its reason and what happens at it.
+//! The engine's bounds, each with its reason and what happens at it.
+//!
+//! A later release may raise one, so use its name and not its value. Those that only describe how
+//! the engine works today are private.
 
 /// Units in one world. A [`UnitId`](crate::UnitId) has 16 bits of slot. Past it, a spawn is
 /// refused and a `summon` does nothing.
@@ -24,15 +27,15 @@ pub const FAN_MAX: u32 = 256;
 pub const CHAIN_STEPS_MAX: u32 = 100_000;
 /// Lists of steps inside one another at run time, which bounds the stack. Handled like
 /// [`CHAIN_STEPS_MAX`].
-pub const CHAIN_DEPTH_MAX: usize = 64;
+pub(crate) const CHAIN_DEPTH_MAX: usize = 64;
 /// Steps in one tick, beyond 64 for each unit, so that many runaway chains cannot stall the
 /// server. At it, the tick's remaining chains do not run.
-pub const TICK_STEPS_MAX: u32 = 500_000;
+pub(crate) const TICK_STEPS_MAX: u32 = 500_000;
 /// Barriers that an object is tested against for the price of one step. Out of steps, it passes
 /// through them.
-pub const BARRIERS_PER_STEP: u32 = 16;
+pub(crate) const BARRIERS_PER_STEP: u32 = 16;
 /// Casts of one unit, or changes of one object's course, in one tick. The rest wait a tick.
-pub const ROUNDS_PER_TICK_MAX: u32 = 64;
+pub(crate) const ROUNDS_PER_TICK_MAX: u32 = 64;
 
 /// Metres from the origin on each axis, within which an `f32` still resolves a centimetre.
 /// Positions are clamped to it.
@@ -58,17 +61,17 @@ pub const DATAGRAMS_PER_TICK_MAX: u32 = 8;
 pub const BACKLOG_MAX: usize = 65_536;
 /// Seconds for which the server waits to hear that a peer knows of an object's end, since it must
 /// remember the object until then. Past it, the peer is disconnected.
-pub const UNACKNOWLEDGED_SECONDS_MAX: u64 = 30;
+pub(crate) const UNACKNOWLEDGED_SECONDS_MAX: u64 = 30;
 /// Unreadable datagrams from one peer, less one for every 32 good ones: a transport may let a
 /// damaged one through now and then. At it, the peer is disconnected.
-pub const MALFORMED_MAX: u32 = 32;
+pub(crate) const MALFORMED_MAX: u32 = 32;
 /// Ticks that a client replays over the server's state. A client further ahead waits.
 pub const ROLLBACK_TICKS_MAX: usize = 512;
 /// 64-bit words of objects, delays and effects on others in a player's own state: about 150 of
 /// them. Past it, the newest are left to the server and go unpredicted.
-pub const OWNED_WORDS_MAX: usize = 4_096;
+pub(crate) const OWNED_WORDS_MAX: usize = 4_096;
 /// Bytes of walls and content that a client downloads. A larger offer is refused.
-pub const DOWNLOAD_BYTES_MAX: usize = 64 << 20;
+pub(crate) const DOWNLOAD_BYTES_MAX: usize = 64 << 20;
 /// Seconds of silence after which either side drops the other.
 pub const SILENCE_SECONDS_MAX: u64 = 10;
 
@@ -95,23 +98,23 @@ pub const LETS_MAX: usize = 64;
 /// Errors from one load. Past it, the load stops looking and says so.
 pub const ERRORS_MAX: usize = 200;
 /// Warnings, and likewise notes, from one load. Past it, the list stops and says so.
-pub const REMARKS_MAX: usize = 2_000;
+pub(crate) const REMARKS_MAX: usize = 2_000;
 
 // The limits of a recording are part of its format. Lowering one would shut out old files.
 
 /// Orders, inputs, events and names in one tick of a recording: well above what a full world's
 /// steps can cause. Past it, recording stops with an error, and a reader reports damage.
-pub const RECORDED_TICK_ITEMS_MAX: usize = 1 << 20;
+pub(crate) const RECORDED_TICK_ITEMS_MAX: usize = 1 << 20;
 /// Bytes in one tick of a recording, before compression, with room for two of the largest packs.
 /// Handled like [`RECORDED_TICK_ITEMS_MAX`].
-pub const RECORDED_TICK_BYTES_MAX: usize = 40 << 20;
+pub(crate) const RECORDED_TICK_BYTES_MAX: usize = 40 << 20;
 /// Bytes in one chunk of a recording, before or after compression. A recorder starts another at
 /// 1 MiB, but never splits a file of content. More is damage.
-pub const RECORDED_CHUNK_BYTES_MAX: usize = 18 << 20;
+pub(crate) const RECORDED_CHUNK_BYTES_MAX: usize = 18 << 20;
 const _: () = assert!(RECORDED_CHUNK_BYTES_MAX >= PACK_BYTES_MAX + (2 << 20));
 /// Members of one list in a recording, such as walls or a spawn's stats. Handled like
 /// [`RECORDED_TICK_ITEMS_MAX`].
-pub const RECORDED_LIST_MAX: usize = 65_536;
+pub(crate) const RECORDED_LIST_MAX: usize = 65_536;
 /// Names of definitions in a recording between two changes of content: more than any pack has.
 /// More is damage.
-pub const RECORDED_NAMES_MAX: usize = 1 << 19;
+pub(crate) const RECORDED_NAMES_MAX: usize = 1 << 19;

@@ -15,8 +15,7 @@ pub enum RecordError {
     /// The recorder missed a step, was given one twice, or came after a reload or a restore.
     #[error("a recorder must be given its world right after every step, from the first")]
     OutOfStep,
-    /// One tick holds more than [`RECORDED_TICK_ITEMS_MAX`](crate::limits::RECORDED_TICK_ITEMS_MAX)
-    /// or [`RECORDED_TICK_BYTES_MAX`](crate::limits::RECORDED_TICK_BYTES_MAX).
+    /// One tick holds more than about a million orders, inputs and events, or 40 MiB.
     #[error("one tick is too large to record")]
     TooLarge,
     /// An earlier call failed.
