@@ -70,6 +70,7 @@ pub use {
     },
     space::{Contact, Scenery, Vec3, Wall},
     world::World,
+    world::ability_view::AbilityView,
     world::command::{Command, CommandError, Spawn},
     world::events::{Cue, Event, Hit, Overrun},
     world::handlers::{Argument, Arguments, Handlers, HandlersError},
@@ -81,7 +82,7 @@ pub use {
     world::reload::ReloadError,
     world::saved::{SavedUnit, SavedUnitError},
     world::settings::{Settings, SettingsError},
-    world::view::{AbilityView, CastView, EffectView, ObjectView, UnitView, View},
+    world::view::{CastView, EffectView, ObjectView, UnitView, View},
 };
 
 #[cfg(doctest)]

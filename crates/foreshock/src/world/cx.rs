@@ -9,6 +9,7 @@ use super::frame::{Binding, Captures, Credit, Frame, Marks, Selected};
 use super::history::History;
 use super::hooks::{Deed, Hooks};
 use super::ids::{Path, UnitId, mix};
+use super::meeting::Meeting;
 use super::nearby::Nearby;
 use super::probe::Probe;
 use super::reader::{Locals, Reader};
@@ -16,7 +17,7 @@ use super::select::Candidate;
 use super::settings::Stage;
 use super::state::{Seat, State};
 use super::time::Time;
-use super::{flight, unit::Unit};
+use super::unit::Unit;
 use crate::rng::derive_seed;
 use crate::rules::Rules;
 use crate::rules::step::Site;
@@ -36,8 +37,9 @@ pub(crate) struct Scratch {
     pub seats: Vec<Seat>,
     pub candidates: Vec<Candidate>,
     pub host_targets: Vec<UnitId>,
+    pub leaving: Vec<UnitId>,
     pub deeds: Vec<(UnitId, Deed)>,
-    pub contacts: Vec<flight::Meeting>,
+    pub meetings: Vec<Meeting>,
     pub interceptors: Vec<u32>,
     pub chain: ChainState,
     /// Steps left to this tick.

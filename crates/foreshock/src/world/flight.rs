@@ -1,21 +1,14 @@
-//! Moves objects through a tick, and lets them meet what lies in their way, nearest first.
-
-use std::mem;
+//! Moves objects through a tick, leg by leg. [`meeting`](super::meeting) says what they run into.
 
 use super::cx::Cx;
-use super::effect::{Application, Tenure};
-use super::frame::{Credit, Frame, Scope};
+use super::frame::Credit;
 use super::history::Viewpoint;
-use super::ids::{Turn, UnitId};
-use super::object::{Hook, Object, Touch};
-use super::select::hit_height;
-use super::state::Seat;
-use super::time::{Rate, Time};
+use super::ids::Turn;
+use super::object::Object;
+use super::time::Time;
 use super::unit::Unit;
-use crate::event::Stream;
-use crate::limits::{BARRIERS_PER_STEP, EXTENT_MAX, ROUNDS_PER_TICK_MAX};
+use crate::limits::{EXTENT_MAX, ROUNDS_PER_TICK_MAX};
 use crate::rules::defs::OnScenery;
-use crate::rules::formula::Fact;
 use crate::space::{Scenery, Vec3, Volume};
 
 /// How far off a surface an object is left, so that the next cast does not start inside it.
@@ -23,15 +16,15 @@ const CLEARANCE: f32 = 1e-3;
 
 /// A straight piece of an object's flight.
 #[derive(Clone, Copy)]
-struct Leg {
-    from: Vec3,
-    to: Vec3,
-    start: Time,
-    end: Time,
+pub(super) struct Leg {
+    pub from: Vec3,
+    pub to: Vec3,
+    pub start: Time,
+    pub end: Time,
 }
 
 impl Leg {
-    fn time_at(&self, fraction: f32) -> Time {
+    pub fn time_at(&self, fraction: f32) -> Time {
         self.start + (self.end - self.start).scaled(fraction.into())
     }
 
@@ -44,21 +37,6 @@ impl Leg {
 enum Obstacle {
     Range,
     Scenery { normal: Vec3 },
-}
-
-/// Something that lies on a leg.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Meeting {
-    fraction: f32,
-    /// See [`Touch::with`].
-    with: u64,
-    other: Other,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Other {
-    Unit { id: UnitId, hit_height: f32 },
-    Interceptor(usize),
 }
 
 impl Cx<'_> {
@@ -196,15 +174,7 @@ impl Cx<'_> {
     /// Flies on to `until`. False if the object ended or changed course on the way.
     fn sweep(&mut self, index: usize, until: Time, viewpoint: Option<Viewpoint>) -> bool {
         let (leg, obstacle) = self.next_leg(index, until);
-        let mut meetings = mem::take(&mut self.scratch.contacts);
-        self.find_units(index, &leg, viewpoint, &mut meetings);
-        self.meet_interceptors(index, &leg, &mut meetings);
-        meetings
-            .sort_unstable_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.with.cmp(&b.with)));
-        let clear = meetings
-            .drain(..)
-            .all(|meeting| self.meet(index, &leg, meeting));
-        self.scratch.contacts = meetings;
+        let clear = self.meet_along(index, &leg, viewpoint);
         if clear {
             self.state.objects[index].swept = leg.end;
         }
@@ -279,248 +249,5 @@ impl Cx<'_> {
         if response == OnScenery::Destroy {
             self.end_flight(index, leg.end);
         }
-    }
-
-    /// The living units of the right side that the object touches along a leg.
-    fn touching(
-        &mut self,
-        index: usize,
-        leg: &Leg,
-        viewpoint: Option<Viewpoint>,
-        found: &mut Vec<Meeting>,
-    ) {
-        self.gather(
-            [leg.from, leg.to],
-            self.state.objects[index].volume.reach(),
-            viewpoint,
-        );
-        let (read, object) = (self.read(), &self.state.objects[index]);
-        let who = self.rules.objects[object.object_type].who;
-        let flies = object.attached.is_none() && !object.course.is_still();
-        let meeting = |seat: &Seat| {
-            let unit = self.unit(*seat);
-            let spared = flies && unit.id == object.credit.source;
-            if spared || !unit.is_among(who, object.credit.team) || !unit.is_alive() {
-                return None;
-            }
-            let capsule = read.capsule(unit, viewpoint)?;
-            let fraction =
-                object
-                    .volume
-                    .sweep_capsule(object.heading, leg.from, leg.to, &capsule)?;
-            let hit_height = hit_height(&capsule, leg.from.lerp(leg.to, fraction).y);
-            Some(Meeting {
-                fraction,
-                with: unit.id.to_bits().into(),
-                other: Other::Unit {
-                    id: unit.id,
-                    hit_height,
-                },
-            })
-        };
-        found.extend(self.scratch.seats.iter().filter_map(meeting));
-    }
-
-    fn find_units(
-        &mut self,
-        index: usize,
-        leg: &Leg,
-        viewpoint: Option<Viewpoint>,
-        found: &mut Vec<Meeting>,
-    ) {
-        let def = &self.rules.objects[self.state.objects[index].object_type];
-        if !def.on_hit.is_empty() && (def.rewind || self.predicting.is_none()) {
-            self.touching(index, leg, viewpoint, found);
-        }
-    }
-
-    /// Every tagged object is tested against every barrier, so that is paid for in steps. Otherwise
-    /// content that multiplies both would stall the tick.
-    fn meet_interceptors(&mut self, index: usize, leg: &Leg, found: &mut Vec<Meeting>) {
-        let tags = &self.rules.objects[self.state.objects[index].object_type].tags;
-        let steps = self.scratch.interceptors.len() as u32 / BARRIERS_PER_STEP;
-        if !tags.is_empty() && (steps == 0 || self.spend(steps)) {
-            self.find_interceptors(index, leg, found);
-        }
-    }
-
-    fn find_interceptors(&self, index: usize, leg: &Leg, found: &mut Vec<Meeting>) {
-        let (object, rate) = (&self.state.objects[index], self.stage.rate);
-        let tags = &self.rules.objects[object.object_type].tags;
-        let meeting = |other: &u32| {
-            let barrier = &self.state.objects[*other as usize];
-            let tag = self.rules.objects[barrier.object_type].intercepts?;
-            let stands = !barrier.ended && barrier.expires > leg.start;
-            if !stands || barrier.credit.team == object.credit.team || !tags.contains(&tag) {
-                return None;
-            }
-            let centre = |time: Time| {
-                barrier
-                    .course
-                    .position(time.max(barrier.course.since), rate)
-            };
-            let (from, to) = (leg.from - centre(leg.start), leg.to - centre(leg.end));
-            let radius = object.volume.reach();
-            let volume = barrier.volume;
-            let fraction = volume.sweep_sphere(barrier.heading, from, to, radius)?;
-            (leg.time_at(fraction) <= barrier.expires).then_some(Meeting {
-                fraction,
-                with: barrier.serial.wrapping_add(1 << 32),
-                other: Other::Interceptor(*other as usize),
-            })
-        };
-        if !tags.is_empty() {
-            found.extend(self.scratch.interceptors.iter().filter_map(meeting));
-        }
-    }
-
-    /// False if the meeting ended the object or changed its course.
-    fn meet(&mut self, index: usize, leg: &Leg, meeting: Meeting) -> bool {
-        if matches!(meeting.other, Other::Unit { id, .. } if self.living(id).is_none()) {
-            return true;
-        }
-        let Some((time, times)) = self.note_touch(index, leg, meeting) else {
-            return true;
-        };
-        let object = &mut self.state.objects[index];
-        object.swept = object.swept.max(time.min(leg.time_at(meeting.fraction)));
-        let course = object.course;
-        match meeting.other {
-            Other::Unit { id, hit_height } => {
-                let path = object.path.turn(Turn::Hook, Hook::Hit as u32);
-                let mut frame =
-                    self.object_frame(index, path.to(id).turn(Turn::Rehit, times), time);
-                (frame.target, frame.facts[Fact::HitHeight]) = (Some(id), hit_height.into());
-                self.strike_unit(index, &frame);
-            }
-            Other::Interceptor(barrier) => self.intercept(barrier, index, time),
-        }
-        let object = &self.state.objects[index];
-        !object.ended && object.course == course
-    }
-
-    /// When the meeting counts, and how many came before it; `None` if it is too soon for another.
-    fn note_touch(&mut self, index: usize, leg: &Leg, meeting: Meeting) -> Option<(Time, u32)> {
-        let object = &self.state.objects[index];
-        let (rehit, still) = (object.rehit, leg.from == leg.to);
-        let contact = if still {
-            leg.end
-        } else {
-            leg.time_at(meeting.fraction)
-        };
-        let touches = self.state.objects.touches_mut(index);
-        let place = touches.binary_search_by_key(&meeting.with, |it| it.with);
-        let place = place.unwrap_or_else(|place| {
-            let (with, times, again_at) = (meeting.with, 0, Time::ZERO);
-            touches.insert(
-                place,
-                Touch {
-                    with,
-                    times,
-                    again_at,
-                },
-            );
-            place
-        });
-        let touch = &mut touches[place];
-        if touch.again_at > leg.end {
-            return None;
-        }
-        // One that has stayed in touch is hit on the beat, so the count suits any tick rate.
-        let on_the_beat = touch.again_at > leg.start && (still || touch.again_at > contact);
-        let time = if on_the_beat { touch.again_at } else { contact };
-        (touch.again_at, touch.times) = (time + rehit, touch.times.wrapping_add(1));
-        Some((time, touch.times))
-    }
-
-    fn strike_unit(&mut self, index: usize, frame: &Frame) {
-        let object = &mut self.state.objects[index];
-        object.hits = object.hits.saturating_add(1);
-        let steps = &self.rules.objects[object.object_type].on_hit;
-        self.run_object_hook(index, steps, frame);
-        if self.state.objects[index].hits >= self.state.objects[index].max_hits {
-            self.destroy(index, frame);
-        }
-    }
-
-    fn intercept(&mut self, barrier: usize, met: usize, time: Time) {
-        let objects = &mut self.state.objects;
-        if objects[barrier].inert {
-            // What becomes of it is the server's to say; predicting hits behind it would be wrong.
-            objects[met].ended = true;
-        }
-        if objects[barrier].inert || objects[barrier].ended {
-            return;
-        }
-        let path = objects[barrier]
-            .path
-            .turn(Turn::Hook, Hook::Intercept as u32);
-        let path = path.turn(Turn::Spawn, objects[met].path.id);
-        let steps = &self.rules.objects[objects[barrier].object_type].on_intercept;
-        let frame = Frame {
-            target: Some(objects[met].credit.source),
-            object: Some(met as u32),
-            point: Some(objects[met].course.position(time, self.stage.rate)),
-            viewpoint: None,
-            foreign: true,
-            ..self.object_frame(barrier, path, time)
-        };
-        self.run_object_hook(barrier, steps, &frame);
-    }
-
-    /// Applies or renews `while_inside` on all that the object touches now.
-    fn hold_inside(&mut self, index: usize, viewpoint: Option<Viewpoint>) {
-        let (object, now) = (&self.state.objects[index], self.now());
-        let def = &self.rules.objects[object.object_type];
-        let Some(effect_type) = def.while_inside.filter(|_| !object.ended) else {
-            return;
-        };
-        let path = object.path.turn(Turn::Hook, Hook::Inside as u32);
-        let frame = self.object_frame(
-            index,
-            path.turn(Turn::Pulse, (now - object.born).tick()),
-            now,
-        );
-        let (at, captures) = (
-            object.course.position(now, self.stage.rate),
-            object.captures,
-        );
-        let leg = Leg {
-            from: at,
-            to: at,
-            start: now,
-            end: now,
-        };
-        let mut inside = mem::take(&mut self.scratch.contacts);
-        self.touching(index, &leg, viewpoint, &mut inside);
-        inside.sort_unstable_by_key(|meeting| meeting.with);
-        for meeting in inside.drain(..) {
-            let Some(seat) = UnitId::from_bits(meeting.with as u32).and_then(|id| self.living(id))
-            else {
-                continue;
-            };
-            let unit = &mut self.state.units[seat];
-            match unit.instance(
-                &self.rules.effects[effect_type],
-                effect_type,
-                frame.credit.source,
-            ) {
-                Some(held) if unit.effects[held].tenure == Tenure::Held => {
-                    unit.effects[held].tenure = Tenure::Renewed
-                }
-                None if self.runs(&frame) => {
-                    let application = Application {
-                        tenure: Tenure::Renewed,
-                        ..(effect_type, 1, Some(Rate::ENDLESS_SECONDS)).into()
-                    };
-                    let rng = Stream::new(frame.path.rng());
-                    self.within_hook(&frame, captures.bindings(&def.captures), |cx| {
-                        cx.apply(seat, application, &Scope::of(&frame, &rng))
-                    });
-                }
-                _ => {}
-            }
-        }
-        self.scratch.contacts = inside;
     }
 }

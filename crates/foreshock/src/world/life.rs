@@ -248,7 +248,7 @@ impl Cx<'_> {
     /// Lets each unit with nothing left to do sleep, and removes summons whose time is up.
     pub fn retire(&mut self) {
         let mut awake = std::mem::take(&mut self.scratch.awake);
-        let mut leaving = std::mem::take(&mut self.scratch.host_targets);
+        let mut leaving = std::mem::take(&mut self.scratch.leaving);
         for seat in awake.drain(..) {
             self.state.units.awake[usize::from(seat.0)] = self.is_restless(seat);
             if self.unit(seat).leaves_at <= self.now() {
@@ -256,7 +256,7 @@ impl Cx<'_> {
             }
         }
         leaving.drain(..).for_each(|unit| self.remove(unit));
-        (self.scratch.awake, self.scratch.host_targets) = (awake, leaving);
+        (self.scratch.awake, self.scratch.leaving) = (awake, leaving);
     }
 
     fn is_restless(&self, seat: Seat) -> bool {

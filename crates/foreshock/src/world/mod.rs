@@ -1,5 +1,6 @@
 //! The simulation. One [`step`](World::step) serves the server, prediction and replay.
 
+pub(crate) mod ability_view;
 pub(crate) mod cast;
 pub(crate) mod command;
 mod cooldown;
@@ -18,6 +19,7 @@ pub(crate) mod ids;
 pub(crate) mod input;
 pub(crate) mod journal;
 mod life;
+mod meeting;
 mod movement;
 mod nearby;
 pub(crate) mod object;
@@ -43,6 +45,7 @@ pub(crate) mod unit;
 mod verbs;
 pub(crate) mod view;
 pub(crate) mod words;
+mod zone;
 
 use std::sync::Arc;
 
@@ -360,18 +363,6 @@ impl Cx<'_> {
         while let Some(seat) = self.scratch.awake.get(index).copied() {
             visit(self, seat);
             index += 1;
-        }
-    }
-
-    fn leave_zones(&mut self) {
-        let leave = |cx: &mut Self, seat| {
-            if cx.unit(seat).status.in_zone {
-                cx.release_held(seat);
-            }
-        };
-        match self.predicting {
-            Some(_) => self.state.units.seats().for_each(|seat| leave(self, seat)),
-            None => self.each_awake(leave),
         }
     }
 }
