@@ -207,6 +207,12 @@ impl World {
             cx.obey(unit, &order);
         }
         for (unit, order) in &self.journal.orders {
+            if matches!(order, Order::Command(Command::Import(_))) {
+                // An import replaces what an arrival gives, so the arrival cannot come after it.
+                for (_, arrival) in self.waiting.extract_if(.., |it| it.0 == *unit) {
+                    cx.obey(*unit, &arrival);
+                }
+            }
             if order.is_due(&self.rules, tick) {
                 cx.obey(*unit, order);
             } else {

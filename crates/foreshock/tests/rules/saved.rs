@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foreshock::content::Pack;
-use foreshock::{Command, SavedUnit, SavedUnitError, Settings, UnitId, World};
+use foreshock::{Command, SavedUnit, SavedUnitError, Settings, Spawn, Team, UnitId, Vec3, World};
 use proptest::prelude::*;
 
 use crate::rig::Rig;
@@ -165,6 +165,35 @@ fn poison_from_an_enemy_left_behind_can_still_kill_and_the_dead_stay_dead() {
     let (mut next, knight) = arrive(&rig.world.export(knight).unwrap().to_json(), 30, &[]);
     next.run(1);
     assert!(!next.unit(knight).is_alive());
+}
+
+/// A knight whose timed effect, and so its whole arrival, waits for tick 30.
+fn counting_down() -> (Rig, UnitId) {
+    let mut rig = Rig::new(CONTENT);
+    let mut spawn = Spawn::new(rig.id("knight"), Team(1), Vec3::ZERO);
+    (spawn.effects, spawn.starts_at) = (vec![rig.id("braced")], 30);
+    let knight = rig.world.spawn(spawn).unwrap();
+    (rig, knight)
+}
+
+#[test]
+fn leaving_during_a_countdown_loses_no_passives() {
+    let (mut rig, knight) = counting_down();
+    rig.run(5);
+    let (mut next, knight) = arrive(&rig.world.export(knight).unwrap().to_json(), 30, &[]);
+    next.run(1);
+    assert_eq!(next.unit(knight).effects().count(), 2);
+}
+
+#[test]
+fn the_end_of_a_countdown_does_not_undo_an_import() {
+    let (mut expected, twin) = arrive(VERSION_1, 30, &[]);
+    let (mut rig, knight) = counting_down();
+    let import = Command::Import(SavedUnit::from_json(VERSION_1).unwrap());
+    rig.world.command(knight, import).unwrap();
+    expected.run(40);
+    rig.run(40);
+    assert_eq!(describe(&rig, knight), describe(&expected, twin));
 }
 
 #[test]

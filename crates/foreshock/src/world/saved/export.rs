@@ -85,7 +85,7 @@ impl World {
     }
 
     fn lost_passives(&self, unit: &Unit) -> Vec<String> {
-        // One that has not had its first step yet has lost nothing.
+        // One that has not been given its passives yet has lost nothing.
         let gives_them = |order: &Order| matches!(order, Order::Arrive(_) | Order::Adapt);
         if self.orders_for(unit.id).any(gives_them) {
             return Vec::new();
@@ -96,8 +96,8 @@ impl World {
     }
 
     fn orders_for(&self, unit: UnitId) -> impl DoubleEndedIterator<Item = &Order> {
-        let own = self.orders.iter().filter(move |it| it.0 == unit);
-        own.map(|it| &it.1)
+        let all = self.waiting.iter().chain(&self.orders);
+        all.filter(move |it| it.0 == unit).map(|it| &it.1)
     }
 
     fn name(&self, id: impl Definition) -> String {
