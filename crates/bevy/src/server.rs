@@ -9,7 +9,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::StaticSystemParam;
 use bevy_time::{Fixed, Real, Time};
 use bevy_transform::components::Transform;
-use foreshock::{Command, Event, ObjectId, Rules, Server, ServerEvent, UnitId};
+use foreshock::{Command, Event, ObjectId, ReloadError, Rules, Server, ServerEvent, UnitId};
 
 use crate::mirror::{Mirror, Reflections};
 use crate::{HooksParam, LoadedRules, PackError, ServerSide, Unit, to_foreshock};
@@ -177,6 +177,8 @@ fn reload(
     }
     match server.reload(rules.clone()) {
         Ok(()) => log::info!("the match goes on under the new content"),
+        // Only during a countdown, so a later tick will take it.
+        Err(ReloadError::CommandsWaiting) => *offered = None,
         Err(error) => PackError::Refused(error).report(&mut errors),
     }
 }

@@ -1,6 +1,7 @@
 //! Packs as assets, in a file system that lives in memory.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bevy_app::App;
@@ -8,6 +9,7 @@ use bevy_asset::io::memory::{Dir, MemoryAssetReader};
 use bevy_asset::io::{AssetSourceBuilder, AssetSourceId};
 use bevy_asset::{AssetApp, AssetPlugin, AssetServer};
 use bevy_ecs::prelude::*;
+use foreshock::{Rules, Spawn, Team, Vec3};
 use foreshock_bevy::*;
 
 use crate::rig::{PACK, Rig, app, play};
@@ -105,6 +107,31 @@ fn a_saved_file_changes_the_running_match_and_a_bad_one_changes_nothing() {
 }
 
 #[test]
+fn content_that_comes_during_a_countdown_is_in_force_after_it() {
+    let pack = format!("{PACK}[effect.dazed]\nduration = '1s'\n");
+    let rules = Arc::new(Rules::from_toml(&pack).unwrap());
+    let mut app = app();
+    app.add_plugins((
+        LoopbackPlugin,
+        ServerPlugin::default(),
+        ClientPlugin::default(),
+    ))
+    .listen::<PackError>();
+    play(&mut app, rules.clone());
+
+    let mut spawn = Spawn::new(rules.find("dummy").unwrap(), Team(2), -Vec3::X);
+    spawn.effects = vec![rules.find("dazed").unwrap()];
+    spawn.starts_at = app.server().world().tick() + 15;
+    app.server().world_mut().spawn(spawn).unwrap();
+    let stronger = Rules::from_toml(&pack.replace("damage = 10", "damage = 25")).unwrap();
+    app.insert_resource(LoadedRules(Arc::new(stronger)));
+    app.frames(300);
+    shoot(&mut app);
+
+    assert_eq!((app.confirmed(), errors(&app)), (vec![25], vec![]));
+}
+
+#[test]
 fn a_folder_as_people_keep_it_gives_the_same_rules_as_its_files_by_name() {
     let from_notepad = format!("\u{feff}{}", PACK.replace('\n', "\r\n"));
     let files: &[(&str, &[u8])] = &[
@@ -117,7 +144,7 @@ fn a_folder_as_people_keep_it_gives_the_same_rules_as_its_files_by_name() {
         ("combat/.#all.toml", b"an editor's lock"),
         ("combat/notes.txt", b"not a pack"),
     ];
-    let expected = foreshock::Rules::from_toml(&format!("{PACK}[unit.wolf]")).unwrap();
+    let expected = Rules::from_toml(&format!("{PACK}[unit.wolf]")).unwrap();
     let by_name = PackPlugin::files(["combat/more/WOLF.TOML", "combat/all.toml"]);
     for plugin in [PackPlugin::folder("combat"), by_name] {
         assert_eq!(loaded(&load(plugin, files).0), Some(expected.hash()));

@@ -21,7 +21,8 @@ pub enum ReloadError {
     /// A unit in the world is of a type that the new content lacks.
     #[error("`unit.{0}` is in the match, but not in the new content")]
     UnitTypeGone(String),
-    /// A spawn or command has been given since the last step, with ids of the old content.
+    /// A spawn or command has been given since the last step, with ids of the old content, or a
+    /// spawn's effects wait for [`starts_at`](crate::Spawn::starts_at). Try again after a step.
     #[error("commands are waiting for the next step")]
     CommandsWaiting,
 }
