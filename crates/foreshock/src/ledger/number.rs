@@ -37,6 +37,9 @@ pub enum Outcome {
 }
 
 /// A combat number, over the game's unit id `U` and damage type `D`.
+///
+/// This is for a game with its own netcode. `Client` has a ledger inside, and its events carry the
+/// crate root's `Number`, which adds what the engine knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Number<U, D> {
     /// Who dealt it, if that is anyone this client knows of.

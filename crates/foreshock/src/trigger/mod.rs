@@ -44,6 +44,47 @@ impl<S, A> From<A> for ActionNode<S, A> {
 /// A rule made of selectors `S`, conditions `C` and actions `A`.
 ///
 /// It is plain data that names no world, so one trigger serves the server and every client.
+///
+/// ```
+/// use foreshock::event::{Chain, EventData};
+/// use foreshock::trigger::{Action, Condition, EventOf, Flow, Host, Selector, Trigger};
+///
+/// struct Game { health: [u32; 3], targets: Vec<usize> }
+/// impl Host for Game {
+///     type Unit = usize;
+///     type Target = usize;
+///     fn target_stack(&mut self) -> &mut Vec<usize> { &mut self.targets }
+/// }
+///
+/// struct Everyone;
+/// impl Selector<Game> for Everyone {
+///     fn select(&self, game: &mut Game, _: &EventOf<Game>) {
+///         game.targets.extend(0..game.health.len());
+///     }
+/// }
+///
+/// struct Alive;
+/// impl Condition<Game> for Alive {
+///     fn test(&self, game: &mut Game, event: &EventOf<Game>) -> bool {
+///         event.target().is_some_and(|unit| game.health[unit] > 0)
+///     }
+/// }
+///
+/// struct Heal(u32);
+/// impl Action<Game> for Heal {
+///     fn run(&self, game: &mut Game, event: &mut EventOf<Game>) -> Flow {
+///         let Some(unit) = event.target() else { return Flow::Stop };
+///         game.health[unit] += self.0;
+///         Flow::Continue
+///     }
+/// }
+///
+/// let prayer: Trigger<_, Alive, Heal> = Trigger::new().select(Everyone).when(Alive).then(Heal(5));
+/// let mut game = Game { health: [10, 0, 20], targets: Vec::new() };
+/// let chain = Chain::new(0, None);
+/// let _ = prayer.execute(&mut game, &mut EventData::new(&chain, 0));
+/// assert_eq!(game.health, [15, 0, 25]);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trigger<S, C, A> {
     selector: Option<S>,

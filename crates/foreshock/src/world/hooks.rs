@@ -17,6 +17,29 @@ use crate::space::{Capsule, Contact, Scenery, Vec3, advance, slide};
 ///
 /// Hooks are borrowed for one call and never stored. A client reruns ticks, so what it calls must
 /// give the same answer for the same arguments, and the same as on the server.
+///
+/// ```
+/// use foreshock::{Hooks, Motion, Rules, Settings, Spawn, Team, Vec3, World};
+///
+/// struct River;
+///
+/// impl Hooks for River {
+///     fn move_unit(&self, motion: &mut Motion<'_>) {
+///         motion.walk += Vec3::X * motion.seconds;
+///         motion.slide();
+///     }
+/// }
+///
+/// let rules = Rules::from_toml("[unit.duck]")?;
+/// let duck = Spawn::new(rules.find("duck").unwrap(), Team(1), Vec3::ZERO);
+/// let mut world = World::new(rules.into(), Settings::seeded(1))?;
+/// let duck = world.spawn(duck)?;
+/// world.step(&mut River);
+/// assert!(world.view().unit(duck).unwrap().position().x > 0.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// [`Handlers`](crate::Handlers) implements the last three methods from functions registered by name.
 pub trait Hooks {
     /// The game's own level, which counts together with the walls in the settings.
     fn scenery(&self) -> Option<&dyn Scenery> {

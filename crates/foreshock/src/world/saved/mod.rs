@@ -21,6 +21,23 @@ const VERSION: u32 = 1;
 ///
 /// [`World::export`](crate::World::export) makes one, and
 /// [`Command::Import`](crate::Command::Import) gives it to a unit. No time passes in between.
+///
+/// ```
+/// use foreshock::{Command, SavedUnit, Spawn, UnitId, World};
+///
+/// fn log_out(world: &mut World, unit: UnitId) -> Option<String> {
+///     let saved = world.export(unit)?;
+///     world.command(unit, Command::Remove).ok()?;
+///     Some(saved.to_json())
+/// }
+///
+/// fn log_in(world: &mut World, spawn: Spawn, json: &str) -> Result<UnitId, Box<dyn std::error::Error>> {
+///     let saved = SavedUnit::from_json(json)?;
+///     let unit = world.spawn(spawn)?;
+///     world.command(unit, Command::Import(saved))?;
+///     Ok(unit)
+/// }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct SavedUnit(Box<Document>);
 
