@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 
 use super::ids::UnitId;
 use super::unit::Unit;
+use crate::prefetch::prefetch;
 use crate::space::Vec3;
 
 /// View times are counted in this many parts of a tick.
@@ -216,6 +217,16 @@ impl History {
     pub fn track(&self, unit: UnitId) -> Option<&Track> {
         let track = self.tracks.get(unit.slot())?;
         (track.unit == Some(unit)).then_some(track)
+    }
+
+    /// Asks for a unit's poses of `tick` and of a usual round trip before.
+    #[inline]
+    pub fn prefetch(&self, unit: UnitId, tick: u64) {
+        if let Some(track) = self.track(unit) {
+            for age in [0, 4, 6, 8] {
+                prefetch(&track.ring[tick.wrapping_sub(age) as usize & (self.ticks - 1)]);
+            }
+        }
     }
 
     pub fn insert(&mut self, unit: UnitId, tick: u64, pose: Pose) {

@@ -237,7 +237,11 @@ impl World {
         let tick = self.state.tick;
         if self.scratch.players > 0 {
             self.history.set_stride(tick, self.scratch.stride);
-            for unit in self.state.units.iter() {
+            let units = self.state.units.iter();
+            for (index, unit) in units.clone().enumerate() {
+                if let Some(later) = units.as_slice().get(index + 8) {
+                    self.history.prefetch(later.id, tick);
+                }
                 self.history.insert(unit.id, tick, Pose::of(unit));
             }
         }

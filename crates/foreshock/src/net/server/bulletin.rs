@@ -8,6 +8,7 @@ use crate::net::wire::SlotBits;
 use crate::net::wire::bits::{Span, Writer};
 use crate::net::wire::reports::{Number, write_cue};
 use crate::net::wire::units::Codec;
+use crate::prefetch::prefetch;
 use crate::space::Grid;
 use crate::world::World;
 use crate::world::events::{Cue, Event};
@@ -158,7 +159,12 @@ impl Bulletin {
         self.dossiers.resize_with(slots, Dossier::default);
         self.newcomers.reset(slots);
         self.hidden.clear();
-        for unit in world.state.units.iter() {
+        let units = world.state.units.iter();
+        for (index, unit) in units.clone().enumerate() {
+            if let Some(later) = units.as_slice().get(index + 4) {
+                prefetch(later.effects.as_slice());
+                prefetch(&self.dossiers[later.id.slot()]);
+            }
             let (slot, generation) = (unit.id.slot(), unit.id.generation());
             if std::mem::replace(&mut self.generations[slot], generation) != generation {
                 self.newcomers.insert(slot);
@@ -181,16 +187,18 @@ impl Bulletin {
         self.generations[slot].into()
     }
 
-    /// A unit's record for a peer that holds it as of `acked`, or with 0 not at all. It is empty
-    /// if there is nothing to tell.
+    /// A unit's record for a peer that holds it as of `acked`, or with 0 not at all. `None` if
+    /// there is nothing to tell.
     #[inline]
-    pub fn record(&mut self, slot: usize, acked: u64, world: &World) -> Span {
-        match self.records[acked as usize % WAYS].get(slot) {
+    pub fn record(&mut self, slot: usize, acked: u64, world: &World) -> Option<Span> {
+        let span = match self.records[acked as usize % WAYS].get(slot) {
             Some(record) if record.tag == acked + 1 => record.bits,
             _ => self.encode(slot, acked, world),
-        }
+        };
+        (span.bits > 0).then_some(span)
     }
 
+    #[inline(never)]
     fn encode(&mut self, slot: usize, acked: u64, world: &World) -> Span {
         let bits = match self.changed[slot] > acked {
             true => (self.bits).enclose(|w| self.dossiers[slot].write(slot, acked, world, w)),

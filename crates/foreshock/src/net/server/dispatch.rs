@@ -167,12 +167,8 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
 
         let mut cursor = Cursor::START;
         for due in &self.bench.due {
-            let bits = due.bits.bits as usize + Cursor::BITS_MAX;
-            if self.packer.item(Section::Units, bits) {
-                cursor = Cursor::START;
-            }
-            cursor.write(due.slot.into(), due.basis, self.packer.w);
-            self.packer.w.append_span(&self.bulletin.bits, due.bits);
+            let bits = (&self.bulletin.bits, due.bits);
+            cursor.write_record((due.slot, due.basis), bits, &mut self.packer);
         }
         ending
     }
@@ -182,39 +178,34 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
         let (world, bulletin) = (self.eyes.world, &mut *self.bulletin);
         let (due, mut total) = (&mut self.bench.due, 0);
         due.clear();
-        let mut add = |slot: usize, basis: Basis, acked: u64| {
-            let gone = basis == Basis::Gone;
-            let bits = match gone {
-                true => Span::default(),
-                false => bulletin.record(slot, acked, world),
-            };
-            if gone || bits.bits > 0 {
-                total += cost(bits);
-                due.push(Due {
-                    slot: slot as u16,
-                    basis,
-                    bits,
-                    urgency: 0.0,
-                });
-            }
+        let mut add = |slot: usize, basis: Basis, bits: Span| {
+            total += cost(bits);
+            due.push(Due {
+                slot: slot as u16,
+                basis,
+                bits,
+                urgency: 0.0,
+            });
         };
-        let (mut steady, basis) = (
-            roll.steady.iter().peekable(),
-            Basis::Age(age(world, roll.acked)),
-        );
-        for known in &roll.unsteady.known {
-            while let Some(slot) = steady.next_if(|slot| (*slot as u64) < known.key) {
-                add(slot, basis, roll.acked);
+        let (mut steady, mut unsteady) = (roll.steady.iter(), roll.unsteady.known.iter());
+        let (mut slot, usual) = (steady.next(), Basis::Age(age(world, roll.acked)));
+        loop {
+            let known = unsteady.next();
+            let until = known.map_or(usize::MAX, |known| known.key as usize);
+            while let Some(before) = slot.filter(|slot| *slot < until) {
+                if let Some(bits) = bulletin.record(before, roll.acked, world) {
+                    add(before, usual, bits);
+                }
+                slot = steady.next();
             }
-            let basis = match known.acked {
-                _ if known.left != 0 => Basis::Gone,
-                0 => Basis::Nothing,
-                acked => Basis::Age(age(world, acked)),
-            };
-            add(known.key as usize, basis, known.acked);
+            let Some(known) = known else { return total };
+            if known.left != 0 {
+                add(until, Basis::Gone, Span::default());
+            } else if let Some(bits) = bulletin.record(until, known.acked, world) {
+                let age = (known.acked != 0).then(|| age(world, known.acked));
+                add(until, age.map_or(Basis::Nothing, Basis::Age), bits);
+            }
         }
-        steady.for_each(|slot| add(slot, basis, roll.acked));
-        total
     }
 
     /// Keeps the records that fit: the nearest and the longest unsent first, so none starves.

@@ -89,8 +89,12 @@ impl Writer {
     #[inline]
     pub fn wide(&mut self, value: u64) {
         let width = (value | 1).ilog2();
+        let (rest, count) = (value & mask(width.max(1)), width.max(1));
+        if count <= 58 {
+            return self.exact(rest << 6 | u64::from(width), 6 + count);
+        }
         self.exact(width.into(), 6);
-        self.bits(value, width.max(1));
+        self.exact(rest, count);
     }
 
     pub fn float(&mut self, value: f32) {
@@ -110,7 +114,16 @@ impl Writer {
     /// Appends what [`Self::enclose`] gave in `other`.
     #[inline]
     pub fn append_span(&mut self, other: &Self, span: Span) {
-        self.append(&other.words[span.word as usize..], span.bits);
+        match span.bits {
+            1..=64 => self.exact(other.head(span), span.bits),
+            bits => self.append(&other.words[span.word as usize..], bits),
+        }
+    }
+
+    /// The first 64 bits of what [`Self::enclose`] gave.
+    #[inline]
+    pub fn head(&self, span: Span) -> u64 {
+        self.words[span.word as usize]
     }
 
     /// Runs `write` and pads to a whole word. Nothing is written to such a writer in another way.
@@ -169,15 +182,17 @@ impl<'a> Reader<'a> {
     #[inline]
     fn peek(&self) -> u64 {
         let rest = &self.bytes[self.at / 8..];
-        let word = rest.first_chunk().copied().unwrap_or_else(|| {
-            let mut padded = [0; 8];
-            padded[..rest.len()].copy_from_slice(rest);
-            padded
-        });
-        u64::from_le_bytes(word) >> (self.at % 8)
+        let word = match (rest.first_chunk(), self.bytes.last_chunk()) {
+            (Some(word), _) => u64::from_le_bytes(*word),
+            (None, Some(last)) => u64::from_le_bytes(*last) >> 8 >> (56 - 8 * rest.len()),
+            (None, None) => rest
+                .iter()
+                .rfold(0, |word, byte| word << 8 | u64::from(*byte)),
+        };
+        word >> (self.at % 8)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bits(&mut self, count: u32) -> Option<u64> {
         if count > 56 {
             return self.long(count);
@@ -190,13 +205,16 @@ impl<'a> Reader<'a> {
         })
     }
 
+    #[inline(never)]
     fn long(&mut self, count: u32) -> Option<u64> {
         Some(self.bits(32)? | self.bits(count - 32)? << 32)
     }
 
     #[inline]
     pub fn flag(&mut self) -> Option<bool> {
-        Some(self.bits(1)? != 0)
+        let byte = self.bytes.get(self.at / 8)? >> (self.at % 8);
+        self.at += 1;
+        Some(byte & 1 != 0)
     }
 
     /// What follows a flag that was set.
@@ -216,7 +234,8 @@ impl<'a> Reader<'a> {
         if zeros > 55 || width > 62 {
             return None;
         }
-        self.bits(zeros + 1)?;
+        // The bit that ends the zeros was set, so it lies within the bytes.
+        self.at += zeros as usize + 1;
         Some((self.bits(width)? | 1 << width) - (1 << order))
     }
 

@@ -154,20 +154,36 @@ impl<'a, F: FnMut(&Writer)> Packer<'a, F> {
     /// and so cannot refer to the item before.
     #[inline]
     pub fn item(&mut self, section: Section, bits: usize) -> bool {
+        if self.goes_on(section, bits) {
+            return !self.w.flag(true);
+        }
+        self.open(section, bits);
+        true
+    }
+
+    /// Whether an item of at most `bits` can follow the last, after a bit that is set.
+    #[inline]
+    pub fn goes_on(&self, section: Section, bits: usize) -> bool {
+        self.section == Some(section) && self.fits(bits)
+    }
+
+    #[inline]
+    fn fits(&self, bits: usize) -> bool {
         const CLOSING_BITS: usize = 12;
-        if self.w.len() + bits + CLOSING_BITS > DATAGRAM_BYTES_MAX * 8 {
+        self.w.len() + bits + CLOSING_BITS <= DATAGRAM_BYTES_MAX * 8
+    }
+
+    #[inline(never)]
+    fn open(&mut self, section: Section, bits: usize) {
+        if !self.fits(bits) {
             self.close(Ending::MoreFollow);
             self.header.part += 1;
             self.header.write(self.w);
-        }
-        if self.section == Some(section) {
-            return !self.w.flag(true);
         }
         if self.section.replace(section).is_some() {
             self.w.flag(false);
         }
         self.w.bits(section as u64, 3);
-        true
     }
 
     pub fn close(&mut self, ending: Ending) {

@@ -1,7 +1,8 @@
 //! What everyone may know of a unit, in facets. A record holds each facet that has changed since
 //! the last tick on which the client acknowledged that unit.
 
-use super::bits::{Reader, Writer, expand, golomb};
+use super::bits::{Reader, Span, Writer, expand, golomb};
+use super::snapshot::{Packer, Section};
 use super::{Lattice, TICK_BITS, difference, read_definition, sum, write_definition};
 use crate::rules::Rules;
 use crate::rules::defs::EffectDef;
@@ -92,16 +93,39 @@ impl Cursor {
         next_slot: 0,
         basis: Basis::Nothing,
     };
-    pub const BITS_MAX: usize = 64;
+    const BITS_MAX: usize = 64;
 
+    /// Writes a record as an item of its section. `bits` lies in `records`.
     #[inline]
-    pub fn write(&mut self, slot: usize, basis: Basis, w: &mut Writer) {
-        let ((gap, count), rebased) = (
-            golomb((slot - self.next_slot) as u64, 0),
-            basis != self.basis,
-        );
-        w.exact(gap | u64::from(rebased) << count, count + 1);
-        if rebased {
+    pub fn write_record(
+        &mut self,
+        (slot, basis): (u16, Basis),
+        (records, bits): (&Writer, Span),
+        packer: &mut Packer<'_, impl FnMut(&Writer)>,
+    ) {
+        let (slot, most) = (usize::from(slot), bits.bits as usize + Self::BITS_MAX);
+        let (gap, count) = golomb((slot - self.next_slot) as u64, 0);
+        // Most records go on from the last and fit a word, together with all that announces them.
+        let total = 1 + count + 1 + bits.bits;
+        if bits.bits > 0
+            && total <= 64
+            && basis == self.basis
+            && packer.goes_on(Section::Units, most)
+        {
+            let word = 1 | gap << 1 | records.head(bits) << (count + 2);
+            self.next_slot = slot + 1;
+            return packer.w.exact(word, total);
+        }
+        if packer.item(Section::Units, most) {
+            *self = Self::START;
+        }
+        self.write(slot, basis, packer.w);
+        packer.w.append_span(records, bits);
+    }
+
+    fn write(&mut self, slot: usize, basis: Basis, w: &mut Writer) {
+        w.small((slot - self.next_slot) as u64);
+        if w.flag(basis != self.basis) {
             let number = match basis {
                 Basis::Gone => 0,
                 Basis::Nothing => 1,
