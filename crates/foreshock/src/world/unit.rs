@@ -238,6 +238,14 @@ impl Unit {
         prefetch(&self.as_of);
     }
 
+    /// Asks for the lists that lie apart from it.
+    #[inline]
+    pub fn prefetch_lists(&self) {
+        prefetch(self.presses.as_slice());
+        prefetch(self.slots.as_slice());
+        prefetch(self.effects.as_slice());
+    }
+
     pub fn is_alive(&self) -> bool {
         self.pool(ResourceId::HEALTH).0 > 0
     }

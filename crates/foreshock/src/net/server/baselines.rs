@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::mem;
 
 use crate::net::wire::owned::{BASELINES, Owned, Spares};
+use crate::prefetch::prefetch_queue;
 
 #[derive(Debug, Default)]
 pub(super) struct Baselines {
@@ -21,6 +22,12 @@ pub(super) struct Baselines {
 impl Baselines {
     pub fn acknowledge(&mut self, tick: Option<u64>) {
         self.acknowledged = self.acknowledged.max(tick);
+    }
+
+    /// Asks for what [`advance`](Self::advance) reads.
+    pub fn prefetch(&self) {
+        prefetch_queue(&self.sent);
+        self.spare.prefetch();
     }
 
     /// Lets go of the states that are no longer needed, ready for a tick.

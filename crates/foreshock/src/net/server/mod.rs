@@ -32,7 +32,7 @@ use super::wire::handshake::{Briefing, GOODBYES, write_goodbye};
 use super::wire::owned::Holding;
 use super::wire::snapshot::{Header, Packer};
 use crate::limits::{BACKLOG_MAX, DATAGRAM_BYTES_MAX, SILENCE_SECONDS_MAX};
-use crate::prefetch::{prefetch, prefetch_queue};
+use crate::prefetch::prefetch;
 use crate::rules::Rules;
 use crate::world::World;
 use crate::world::command::Order;
@@ -372,7 +372,7 @@ impl Server {
             self.peers.get(index + 8).inspect(|later| prefetch(*later));
             if let Some(Some(later)) = self.peers.get(index + 4) {
                 later.intake.prefetch();
-                prefetch_queue(&later.sync.owned.sent);
+                later.sync.owned.prefetch();
             }
             if let Some(peer) = &mut self.peers[index]
                 && let Some(unit) = peer.unit
@@ -388,6 +388,8 @@ impl Server {
         self.peers.get(index + 2).inspect(|later| prefetch(*later));
         if let Some(Some(next)) = self.peers.get(index + 1) {
             next.prefetch();
+            let unit = next.unit.and_then(|id| self.world.state.units.get(id));
+            unit.inspect(|unit| unit.prefetch_lists());
         }
     }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::PeerId;
 use crate::net::wire::bits::Writer;
+use crate::prefetch::prefetch_bytes;
 
 /// One buffer for all, so that a tick allocates nothing.
 #[derive(Debug, Default)]
@@ -24,6 +25,8 @@ impl Outbox {
         bits.write_bytes(&mut self.bytes);
         self.bytes.extend(bytes);
         self.datagrams.push_back((peer, start..self.bytes.len()));
+        // The next is likely to be about as long.
+        prefetch_bytes(self.bytes.as_ptr_range().end, self.bytes.len() - start);
         self.bytes.len() - start
     }
 

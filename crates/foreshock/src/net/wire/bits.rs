@@ -144,9 +144,12 @@ impl Writer {
     }
 
     pub fn write_bytes(&self, out: &mut Vec<u8>) {
-        out.extend(self.full_words().iter().flat_map(|word| word.to_le_bytes()));
-        out.extend(self.tail.to_le_bytes());
-        out.truncate(out.len() - (64 - self.used as usize) / 8);
+        let end = out.len() + self.len().div_ceil(8);
+        out.reserve(8 * (self.full + 1));
+        for word in self.full_words().iter().chain([&self.tail]) {
+            out.extend_from_slice(&word.to_le_bytes());
+        }
+        out.truncate(end);
     }
 }
 

@@ -92,6 +92,10 @@ impl Spares {
         self.list.pop().unwrap_or_default()
     }
 
+    pub fn prefetch(&self) {
+        prefetch_bytes(self.list.as_ptr_range().end.cast(), size_of::<Owned>());
+    }
+
     pub fn keep(&mut self, mut owned: Owned) {
         owned.clear();
         owned.words.reserve_exact(self.words);
@@ -457,9 +461,13 @@ fn write_record(words: &[u64], template: &[u64], now: Time, w: &mut Writer) {
 /// A bit for each of up to 64 words that is not the template's, which goes on in zeros.
 fn differences(words: &[u64], template: &[u64]) -> u64 {
     let (shared, beyond) = words.split_at(words.len().min(template.len()));
+    let pairs = shared.iter().zip(&template[..shared.len()]);
+    // Most records have not changed, and this much is worked out several words at a time.
+    if beyond.is_empty() && pairs.clone().fold(0, |any, (word, old)| any | word ^ old) == 0 {
+        return 0;
+    }
     let mark = |changes: u64, differs: bool| changes << 1 | u64::from(differs);
     let changes = beyond.iter().map(|word| *word != 0).rfold(0, mark);
-    let pairs = shared.iter().zip(&template[..shared.len()]);
     pairs.map(|(word, old)| word != old).rfold(changes, mark)
 }
 
