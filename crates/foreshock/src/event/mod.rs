@@ -145,7 +145,7 @@ impl<'a, Unit: Copy, Target: Targetable<Unit>> EventData<'a, Unit, Target> {
     }
 
     /// Attaches a payload. If there is one of the same type, this takes its place.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, payload: &'a dyn Payload) {
         self.payloads.add(payload);
     }

@@ -37,7 +37,7 @@ pub(super) struct Payloads<'a> {
 }
 
 impl<'a> Payloads<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, payload: &'a dyn Payload) {
         for slot in &mut self.inline {
             if slot.is_none_or(|held| same_type(held, payload)) {

@@ -85,13 +85,18 @@ impl Cx<'_> {
         };
         casters.extend(self.scratch.awake.iter().filter(is_busy));
         for _ in 0..ROUNDS_PER_TICK_MAX {
-            casters.retain(|seat| {
-                let again = self.decide(*seat);
-                if !again {
-                    self.tidy_presses(*seat);
+            let mut kept = 0;
+            for index in 0..casters.len() {
+                let (seat, units) = (casters[index], &self.state.units);
+                units.prefetch(|ahead| casters.get(index + ahead).copied());
+                if self.decide(seat) {
+                    casters[kept] = seat;
+                    kept += 1;
+                } else {
+                    self.tidy_presses(seat);
                 }
-                again
-            });
+            }
+            casters.truncate(kept);
             if casters.is_empty() {
                 break;
             }

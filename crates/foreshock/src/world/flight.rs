@@ -8,6 +8,7 @@ use super::object::Object;
 use super::time::Time;
 use super::unit::Unit;
 use crate::limits::{EXTENT_MAX, ROUNDS_PER_TICK_MAX};
+use crate::prefetch::prefetch;
 use crate::rules::defs::OnScenery;
 use crate::space::{Scenery, Vec3, Volume};
 
@@ -50,6 +51,7 @@ impl Cx<'_> {
             .interceptors
             .extend(objects.filter(intercepts).map(|it| it.1));
         for index in 0..self.state.objects.len() {
+            self.prefetch_objects_after(index);
             let object = &self.state.objects[index];
             if !object.inert && !object.ended {
                 self.begin_chain();
@@ -66,6 +68,14 @@ impl Cx<'_> {
                 self.end_flight(index, expires);
             }
         }
+    }
+
+    fn prefetch_objects_after(&self, index: usize) {
+        let objects = self.state.objects.iter().as_slice();
+        objects.get(index + 4).inspect(|later| prefetch(*later));
+        let source = objects.get(index + 2).map(|it| it.credit.source);
+        let source = source.and_then(|id| self.state.units.get(id));
+        source.inspect(|unit| unit.prefetch_head());
     }
 
     fn fly(&mut self, index: usize) {

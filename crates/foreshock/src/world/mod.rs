@@ -220,8 +220,8 @@ impl World {
             }
         }
         for (index, &(unit, stamped)) in self.journal.inputs.iter().enumerate() {
-            let ahead = self.journal.inputs[index..].iter();
-            cx.state.units.prefetch(ahead.map(|it| it.0));
+            let (units, inputs) = (&cx.state.units, &self.journal.inputs);
+            units.prefetch(|ahead| units.seat(inputs.get(index + ahead)?.0));
             if let Some(seat) = cx.state.units.seat(unit) {
                 cx.take_input(seat, stamped);
             }

@@ -6,6 +6,7 @@ use super::cx::Cx;
 use super::frame::{Aiming, Captures, Credit, Frame, Scope};
 use super::ids::{Path, Turn, UnitId, mix};
 use super::select::scatter;
+use super::state::push_sparingly;
 use super::time::{Rate, Time};
 use crate::limits::OBJECTS_MAX;
 use crate::rules::defs::Extent;
@@ -175,7 +176,7 @@ impl Objects {
 
     pub fn push(&mut self, object: Object) -> usize {
         let index = self.list.len();
-        self.list.push(object);
+        push_sparingly(&mut self.list, object);
         match self.touches.get_mut(index) {
             Some(spare) => spare.clear(),
             None => self.touches.push(Vec::with_capacity(4)),

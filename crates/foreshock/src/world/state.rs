@@ -119,16 +119,12 @@ impl Units {
         self.seat(id).map(|seat| &self[seat])
     }
 
-    /// For a loop over `ids` that is at their first: asks for the memory of units further on.
+    /// Asks for the memory of the units that a loop will come to. `ahead` gives the seat of the one
+    /// so many turns from now.
     #[inline]
-    pub fn prefetch(&self, mut ids: impl Iterator<Item = UnitId>) {
-        if let Some(unit) = ids.nth(4).and_then(|id| self.get(id)) {
-            prefetch(unit.presses.as_slice());
-            prefetch(unit.slots.as_slice());
-        }
-        if let Some(unit) = ids.nth(4).and_then(|id| self.get(id)) {
-            prefetch(unit);
-        }
+    pub fn prefetch(&self, ahead: impl Fn(usize) -> Option<Seat>) {
+        ahead(8).inspect(|seat| prefetch(&self[*seat]));
+        ahead(4).inspect(|seat| prefetch(self[*seat].presses.as_slice()));
     }
 
     /// Seats a unit in place of whatever is in its slot.
@@ -139,11 +135,7 @@ impl Units {
         }
         let seat = Seat(self.len() as u16);
         if self.list.len() == self.len() {
-            if self.list.len() == self.list.capacity() {
-                // Doubling would leave a large world with up to half of its largest list unused.
-                self.list.reserve_exact(8 + self.list.len() / 8);
-            }
-            self.list.push(Unit::with_body(body));
+            push_sparingly(&mut self.list, Unit::with_body(body));
         }
         self[seat].reset(rules, body);
         self.seats.resize(self.seats.len().max(slot + 1), None);
@@ -189,4 +181,12 @@ impl IndexMut<Seat> for Units {
     fn index_mut(&mut self, seat: Seat) -> &mut Unit {
         &mut self.list[usize::from(seat.0)]
     }
+}
+
+/// For lists of large items. Doubling would leave a big world with up to half of each unused.
+pub(super) fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(16 + list.len() / 8);
+    }
+    list.push(item);
 }

@@ -92,7 +92,7 @@ pub(crate) struct Unit {
     /// Base values set by the host, by stat.
     pub bases: Vec<(StatId, f64)>,
     /// Only for abilities that it has used, learnt or forgotten.
-    pub slots: Vec<Slot>,
+    pub slots: SmallVec<[Slot; 4]>,
     pub groups: SmallVec<[(GroupId, Time); 1]>,
     /// Presses that are waiting, held or being cast, oldest first.
     pub presses: Vec<Press>,
@@ -211,7 +211,7 @@ impl Unit {
             stats: SmallVec::new(),
             effects: Vec::with_capacity(4),
             bases: Vec::new(),
-            slots: Vec::with_capacity(4),
+            slots: SmallVec::new(),
             groups: SmallVec::new(),
             presses: Vec::with_capacity(3),
         }
@@ -242,7 +242,6 @@ impl Unit {
     #[inline]
     pub fn prefetch_lists(&self) {
         prefetch(self.presses.as_slice());
-        prefetch(self.slots.as_slice());
         prefetch(self.effects.as_slice());
     }
 
