@@ -1,5 +1,6 @@
 //! `foreshock check`: every problem in a pack or scenario, without running it.
 
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -32,6 +33,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             tell!("{}\n", diagnostic.to_ansi());
         }
         writeln!(stdout(), "{}: {}", path.display(), summary(&found))?;
+        if may_need_its_folder(path, &found) {
+            tell!("This file was checked alone. If it is part of a pack, check the pack's folder.");
+        }
         failed |= found.has_errors();
     }
     if failed {
@@ -53,6 +57,22 @@ fn diagnose(path: &Path) -> Diagnostics {
         None => Pack::read(path),
     };
     pack.map_or_else(|errors| errors, |pack| pack.check())
+}
+
+/// Whether a file of content names something unknown, which a file beside it could define.
+fn may_need_its_folder(path: &Path, found: &Diagnostics) -> bool {
+    let is_content = |path: &Path| {
+        (path.extension()).is_some_and(|end| end.eq_ignore_ascii_case("toml"))
+            && path.is_file()
+            && read_text(path).is_ok_and(|text| !is_scenario(&text))
+    };
+    let beside = fs::read_dir(path.with_file_name(".")).into_iter().flatten();
+    let mut others = (beside.flatten()).filter(|it| Some(&*it.file_name()) != path.file_name());
+    found.iter().any(|it| {
+        it.help()
+            .is_some_and(|help| help.contains("define it with"))
+    }) && is_content(path)
+        && others.any(|other| is_content(&other.path()))
 }
 
 fn summary(found: &Diagnostics) -> String {

@@ -40,6 +40,14 @@ fn an_error_exits_with_2_and_a_warning_with_0() {
 }
 
 #[test]
+fn one_file_of_a_pack_is_said_to_be_checked_alone() {
+    let (status, _, err) = foreshock(Path::new("starter"), &["check", "mage.toml"]);
+    assert!(status == 2 && err.contains("checked alone"), "{err}");
+    let (status, _, err) = check("[unit.mage]\nabilities = ['jab']");
+    assert!(status == 2 && !err.contains("checked alone"), "{err}");
+}
+
+#[test]
 fn a_scenario_has_its_own_tables_checked_along_with_its_content() {
     let (status, _, err) = check("[match]\nseeed = 1\n[tag.a]\nblock = []");
     assert!(
