@@ -21,7 +21,6 @@ pub use mesh::{Mesh, MeshError};
 pub use scenery::{Contact, Scenery};
 pub use vector::Vec3;
 pub use wall::Wall;
-#[allow(unused_imports)]
 pub(crate) use {
     grid::Grid,
     motion::{advance, slide},

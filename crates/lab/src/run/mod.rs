@@ -155,11 +155,6 @@ impl Match {
         &mut self.server
     }
 
-    /// The drivers of the units that no client controls.
-    pub fn crew_mut(&mut self) -> &mut Crew {
-        &mut self.crew
-    }
-
     /// Every player so far: the scenario's in its order, then those who joined.
     pub fn players(&self) -> &[Player] {
         &self.players
