@@ -35,7 +35,8 @@ pub struct Spawn {
     /// Effects besides its passives. It is their applier.
     pub effects: Vec<EffectTypeId>,
     /// For a countdown before a round: the tick at which it starts to regenerate. Its effects wait
-    /// for that too, if any of them expires, pulses or has `on_apply`.
+    /// for that too, if any of them expires, pulses or has `on_apply`; its resources are then set
+    /// when they come. A [`Command::Import`] ends that wait.
     pub starts_at: u64,
 }
 
