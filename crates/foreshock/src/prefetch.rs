@@ -2,6 +2,9 @@
 
 use std::collections::VecDeque;
 
+/// Fewer units or peers than this stay in the cache, and hints for them would only cost time.
+pub(crate) const CROWD_MIN: usize = 100;
+
 const LINE_BYTES: usize = 64;
 /// Past this the processor has seen the pattern, and runs ahead by itself.
 const BYTES_MAX: usize = 4_096;

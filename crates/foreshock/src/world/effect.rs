@@ -355,7 +355,7 @@ impl Cx<'_> {
             .seats()
             .zip(&units.due)
             .filter(|(_, due)| **due <= tick);
-        due.extend(seats.map(|(seat, _)| (units[seat].id, seat)));
+        due.extend(seats.map(|(seat, _)| (units.ids[usize::from(seat.0)], seat)));
         // A client seats units in another order than the server.
         due.sort_unstable();
         for (index, &(_, seat)) in due.iter().enumerate() {

@@ -9,7 +9,7 @@ use super::object::Objects;
 use super::time::Time;
 use super::unit::{Body, Unit};
 use crate::limits::UNITS_MAX;
-use crate::prefetch::prefetch;
+use crate::prefetch::{CROWD_MIN, prefetch};
 use crate::rules::Rules;
 
 #[derive(Debug, Default)]
@@ -87,6 +87,8 @@ pub(crate) struct Units {
     list: Vec<Unit>,
     /// By slot.
     seats: Vec<Option<(UnitId, Seat)>>,
+    /// By seat.
+    pub ids: Vec<UnitId>,
     /// By seat: the first tick on which one of its effects pulses or expires.
     pub due: Vec<u64>,
     /// By seat: whether it may move, regenerate, cast, die or respawn.
@@ -123,8 +125,10 @@ impl Units {
     /// so many turns from now.
     #[inline]
     pub fn prefetch(&self, ahead: impl Fn(usize) -> Option<Seat>) {
-        ahead(8).inspect(|seat| prefetch(&self[*seat]));
-        ahead(4).inspect(|seat| prefetch(self[*seat].presses.as_slice()));
+        if self.len() >= CROWD_MIN {
+            ahead(8).inspect(|seat| prefetch(&self[*seat]));
+            ahead(4).inspect(|seat| prefetch(self[*seat].presses.as_slice()));
+        }
     }
 
     /// Seats a unit in place of whatever is in its slot.
@@ -140,6 +144,7 @@ impl Units {
         self[seat].reset(rules, body);
         self.seats.resize(self.seats.len().max(slot + 1), None);
         self.seats[slot] = Some((body.id, seat));
+        self.ids.push(body.id);
         self.due.push(u64::MAX);
         self.awake.push(true);
         seat
@@ -149,6 +154,7 @@ impl Units {
         let Some(seat) = self.seat(id) else { return };
         let (index, last) = (usize::from(seat.0), self.len() - 1);
         self.list.swap(index, last);
+        self.ids.swap_remove(index);
         self.due.swap_remove(index);
         self.awake.swap_remove(index);
         let moved = self.list[index].id;
@@ -164,6 +170,7 @@ impl Units {
             }
         }
         self.seats.clone_from(&other.seats);
+        self.ids.clone_from(&other.ids);
         self.due.clone_from(&other.due);
         self.awake.clone_from(&other.awake);
     }

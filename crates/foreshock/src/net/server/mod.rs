@@ -32,7 +32,7 @@ use super::wire::handshake::{Briefing, GOODBYES, write_goodbye};
 use super::wire::owned::Holding;
 use super::wire::snapshot::{Header, Packer};
 use crate::limits::{BACKLOG_MAX, DATAGRAM_BYTES_MAX, SILENCE_SECONDS_MAX};
-use crate::prefetch::prefetch;
+use crate::prefetch::{CROWD_MIN, prefetch};
 use crate::rules::Rules;
 use crate::world::World;
 use crate::world::command::Order;
@@ -369,8 +369,7 @@ impl Server {
 
     fn release_inputs(&mut self) {
         for index in 0..self.peers.len() {
-            self.peers.get(index + 8).inspect(|later| prefetch(*later));
-            if let Some(Some(later)) = self.peers.get(index + 4) {
+            if let Some(later) = self.peer_ahead(index, 4) {
                 later.intake.prefetch();
                 later.sync.owned.prefetch();
             }
@@ -383,10 +382,16 @@ impl Server {
         }
     }
 
+    /// In a crowd, the peer so many places after `index`, having asked for the one twice as far.
+    fn peer_ahead(&self, index: usize, places: usize) -> Option<&Peer> {
+        let later = self.peers.get(index + 2 * places);
+        prefetch(later.filter(|_| self.peers.len() >= CROWD_MIN)?);
+        self.peers[index + places].as_ref()
+    }
+
     /// With many peers, waiting for each one's memory would take longer than its snapshot.
     fn prefetch_after(&self, index: usize) {
-        self.peers.get(index + 2).inspect(|later| prefetch(*later));
-        if let Some(Some(next)) = self.peers.get(index + 1) {
+        if let Some(next) = self.peer_ahead(index, 1) {
             next.prefetch();
             let unit = next.unit.and_then(|id| self.world.state.units.get(id));
             unit.inspect(|unit| unit.prefetch_lists());
