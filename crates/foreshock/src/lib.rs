@@ -54,6 +54,8 @@ mod space;
 #[cfg(feature = "content")]
 mod world;
 
+#[cfg(feature = "unstable")]
+pub use net::server::Traffic;
 #[cfg(feature = "mesh")]
 pub use space::{Mesh, MeshError};
 #[cfg(feature = "content")]

@@ -106,5 +106,8 @@ impl Unit {
                 slot.period = slot.period.scaled(factor);
             }
         }
+        for (_, ready) in self.groups.iter_mut().filter(|it| it.1 > now) {
+            *ready = now + (*ready - now).scaled(factor);
+        }
     }
 }

@@ -39,6 +39,8 @@ pub(crate) struct Scratch {
     pub host_targets: Vec<UnitId>,
     pub leaving: Vec<UnitId>,
     pub deeds: Vec<(UnitId, Deed)>,
+    /// The unit and index of each of `deeds`, with one action's sorted.
+    pub deeds_by_unit: Vec<(UnitId, usize)>,
     pub meetings: Vec<Meeting>,
     pub interceptors: Vec<u32>,
     pub chain: ChainState,

@@ -279,17 +279,22 @@ impl Cx<'_> {
         self.hooks
             .action(&call, &mut Deeds(&mut self.scratch.deeds));
 
-        for index in first..self.scratch.deeds.len() {
+        let (end, sorted) = (self.scratch.deeds.len(), &mut self.scratch.deeds_by_unit);
+        sorted.extend((first..end).map(|index| (self.scratch.deeds[index].0, index)));
+        sorted[first..].sort_unstable();
+        for index in first..end {
             let (unit, deed) = self.scratch.deeds[index];
             // Counted per unit, so that a mispredicted unit moves no other's id.
-            let earlier = self.scratch.deeds[first..index].iter();
-            let nth = earlier.filter(|it| it.0 == unit).count() as u64;
+            let sorted = &self.scratch.deeds_by_unit[first..end];
+            let rank = |index: usize| sorted.partition_point(|it| *it < (unit, index)) as u64;
+            let nth = rank(index) - rank(0);
             let path = scope.path.to(unit).turn(Turn::Nested, nth);
             if self.spend(1) {
                 self.do_deed(unit, deed, &scope.nested(path));
             }
         }
         self.scratch.deeds.truncate(first);
+        self.scratch.deeds_by_unit.truncate(first);
         Some(())
     }
 

@@ -88,7 +88,14 @@ impl Stream {
                     number.damage_type = number.damage_type.and_then(|it| translation.id(it))
                 }
                 Entry::Cue { cue, .. } => match translation.id(cue.cue_type) {
-                    Some(cue_type) => cue.cue_type = cue_type,
+                    Some(cue_type) => {
+                        let (keys, values) = (&translation.old.cues[cue.cue_type].keys, cue.values);
+                        let kept = &translation.new.cues[cue_type].keys;
+                        for (value, key) in cue.values.iter_mut().zip(kept) {
+                            *value = keys.binary_search(key).map_or(0.0, |place| values[place]);
+                        }
+                        cue.cue_type = cue_type;
+                    }
                     None => *entry = Entry::Void,
                 },
                 Entry::Void => {}

@@ -55,7 +55,7 @@ impl Writer {
     }
 
     /// An exponential Golomb code: `order + 1` bits below `2^order`, and two more for each
-    /// doubling. `value` is below 2^62.
+    /// doubling. A reader takes values below 2^55.
     #[inline]
     pub fn code(&mut self, value: u64, order: u32) {
         let (bits, count) = golomb(value, order);

@@ -26,8 +26,8 @@ const POSITION: Lattice = Lattice {
     order: 10,
 };
 
-/// Everything but the pose. A facet's bits depend on nothing but the unit, so the server finds
-/// changes by comparing them.
+/// Everything but the pose. A facet's bits stay the same while the unit does, except once when a
+/// deadline comes near, so the server finds changes by comparing them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Facet {
     Resources,
