@@ -3,9 +3,7 @@
 set -euo pipefail
 
 if ! command -v valgrind >/dev/null || ! command -v c++ >/dev/null; then
-  root=$( ((EUID == 0)) || echo sudo)
-  $root apt-get update -qq
-  $root apt-get install -y -qq --no-install-recommends valgrind g++ >/dev/null
+  .ci/apt.sh valgrind g++
 fi
 if ! command -v dotnet >/dev/null; then
   sdk=${XDG_CACHE_HOME:-$HOME/.cache}/foreshock/dotnet

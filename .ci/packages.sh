@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# Installs `foreshock` as users do, from the packaged crates and from git, and tries each copy in an
-# empty folder. The git copy is of the last commit.
+# Builds the packaged crates, and tries their `foreshock` command in an empty folder.
+#
+# With --all it also installs the command as users do, from the packages and from the last commit,
+# and tries each copy. That takes a few minutes more.
 set -euo pipefail
 
 export CARGO_TARGET_DIR
@@ -10,21 +12,13 @@ scratch=$(mktemp -d)
 arena=
 trap '[[ -z $arena ]] || kill "$arena"; rm -rf "$scratch"' EXIT
 
-# usage: install NAME [CARGO ARGUMENT...]
-install() {
-  cargo install -q --locked --debug --root "$scratch/$1" --config build.incremental=false \
-    --config profile.dev.opt-level=0 --config profile.dev.debug=false "${@:2}"
-}
-
-# usage: try NAME
+# usage: try COMMAND
 try() {
-  local foreshock=$scratch/$1/bin/foreshock address
-  echo "== installed from $1"
-  mkdir "$scratch/$1/empty"
-  cd "$scratch/$1/empty"
+  local foreshock=$1 address
+  cd "$(mktemp -d -p "$scratch")"
   "$foreshock" sim --duration 2s --json | grep '"confirmed": [1-9]' >/dev/null
   "$foreshock" new game
-  "$foreshock" check game
+  "$foreshock" check game 2>&1 | tail -n 1
   "$foreshock" test game/tests/burn.toml
   mkfifo address
   "$foreshock" play --no-open --port 0 >address &
@@ -54,14 +48,16 @@ mkdir "$unpacked"
   sed -n '/^\[profile/,$p' Cargo.toml
 } >"$unpacked/Cargo.toml"
 cp Cargo.lock "$unpacked"
-unoptimised=()
-for name in "${published[@]}"; do
-  unoptimised+=("--config=profile.dev.package.$name."{opt-level=0,debug=false,incremental=false})
-done
-cargo build -q --manifest-path "$unpacked/Cargo.toml" "${unoptimised[@]}" \
-  --workspace --lib --example headless --features foreshock/mesh,foreshock-bevy/udp
+cargo build -q --manifest-path "$unpacked/Cargo.toml" --config=profile.dev.package.foreshock{,-lab}.opt-level=0 \
+  --workspace --lib --bins --example headless --features foreshock/mesh,foreshock-bevy/udp
+try "$CARGO_TARGET_DIR/debug/foreshock"
 
-install packages --path "$unpacked/foreshock-cli-$version"
-try packages
-install git --git "file://$repository" foreshock-cli
-try git
+# usage: install CARGO_ARGUMENT...
+install() {
+  cargo install -q --locked --debug --force --root "$scratch" "$@"
+  try "$scratch/bin/foreshock"
+}
+if [[ ${1:-} == --all ]]; then
+  install --path "$unpacked/foreshock-cli-$version"
+  install --git "file://$repository" foreshock-cli
+fi

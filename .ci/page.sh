@@ -3,8 +3,7 @@
 set -euo pipefail
 
 if [ -z "${CHROMIUM:-}" ] && ! command -v chromium >/dev/null; then
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null
+  .ci/apt.sh chromium
 fi
 [ -n "${FORESHOCK:-}" ] || cargo build --quiet --package foreshock-cli
 

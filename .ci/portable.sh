@@ -12,15 +12,13 @@ command -v qemu-aarch64 >/dev/null || missing+=(qemu-user)
 command -v aarch64-linux-gnu-gcc >/dev/null || missing+=(gcc-aarch64-linux-gnu)
 [[ -f /usr/aarch64-linux-gnu/lib/libc.so ]] || missing+=(libc6-dev-arm64-cross)
 if ((${#missing[@]})); then
-  root=$( ((EUID == 0)) || echo sudo)
-  $root apt-get update -qq
-  $root apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+  .ci/apt.sh "${missing[@]}"
 fi
 
-debug=(--config profile.dev.opt-level=0 --config profile.dev.debug=false --config build.incremental=false)
+debug=(--config=profile.dev.package.{foreshock,libm}.opt-level=0)
 # Only what does a match's arithmetic is optimised, which saves much of the build.
-release=("${debug[@]}" --config profile.dev.debug-assertions=false --config profile.dev.overflow-checks=false
-  --config profile.dev.package.foreshock.opt-level=3 --config profile.dev.package.libm.opt-level=3)
+release=(--config=profile.dev.{debug-assertions,overflow-checks}=false
+  --config=profile.dev.package.{foreshock,libm}.opt-level=3)
 
 play() { cargo run -q --locked -p foreshock-portable "$@"; }
 

@@ -26,7 +26,7 @@ if [[ ! -d $library ]]; then
   cargo new -q --lib --vcs none "$scratch/stub"
   RUSTC=$scratch/rust/bin/rustc RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Cembed-bitcode=yes \
     "$scratch/rust/bin/cargo" build -q --release -Zbuild-std=std,panic_abort --target "$target" \
-    --manifest-path "$scratch/stub/Cargo.toml" --target-dir "$scratch/target"
+    --config profile.release.opt-level=0 --manifest-path "$scratch/stub/Cargo.toml" --target-dir "$scratch/target"
 
   # Moved in whole, so that an interrupted build leaves nothing that looks finished.
   built=$scratch/target/$target/release/deps
