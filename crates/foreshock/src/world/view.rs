@@ -1,5 +1,6 @@
 //! Reading a world, for a display or a bot.
 
+use std::fmt;
 use std::time::Duration;
 
 use super::effect::Effect;
@@ -34,6 +35,15 @@ pub struct View<'a> {
     pub(crate) read: Reader<'a>,
     pub(crate) viewpoint: Option<Viewpoint>,
     pub(crate) display: Option<Display<'a>>,
+}
+
+impl fmt::Debug for View<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("View")
+            .field("tick", &self.tick())
+            .field("units", &self.units().collect::<Vec<_>>())
+            .finish_non_exhaustive()
+    }
 }
 
 impl<'a> View<'a> {
@@ -210,6 +220,16 @@ pub struct CastView {
 pub struct UnitView<'a> {
     pub(crate) view: View<'a>,
     pub(crate) unit: &'a Unit,
+}
+
+impl fmt::Debug for UnitView<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("UnitView")
+            .field("id", &self.id())
+            .field("position", &self.position())
+            .field("health", &self.health())
+            .finish_non_exhaustive()
+    }
 }
 
 impl<'a> UnitView<'a> {

@@ -10,6 +10,7 @@ mod session;
 mod settlement;
 mod smoothing;
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -133,6 +134,16 @@ pub struct Client {
     awaits_input: bool,
     writer: Writer,
     datagram: Vec<u8>,
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Client")
+            .field("status", &self.status())
+            .field("unit", &self.unit())
+            .field("pending", &self.pending_count())
+            .finish_non_exhaustive()
+    }
 }
 
 enum Phase {

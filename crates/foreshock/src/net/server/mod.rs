@@ -14,6 +14,7 @@ mod roll;
 mod stream;
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -181,6 +182,15 @@ pub struct Server {
     bulletin: Bulletin,
     bench: Workbench,
     writer: Writer,
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server")
+            .field("tick", &self.world.tick())
+            .field("peers", &self.peers().count())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Server {
