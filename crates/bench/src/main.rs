@@ -4,6 +4,7 @@ mod chart;
 mod matches;
 mod parts;
 mod table;
+mod tape;
 mod yardstick;
 
 use std::path::PathBuf;

@@ -8,6 +8,7 @@ use foreshock::{Server, ServerSettings};
 use foreshock_lab::{Loader, Match, Options, Report, Scenario, Stage};
 
 use crate::table::{Table, figure};
+use crate::tape::Tape;
 
 /// The best of some runs of one scenario, which differ in nothing but their times.
 pub struct Best {
@@ -102,8 +103,11 @@ pub fn battle_1000(table: &mut Table, runs: u32) -> Result<()> {
 }
 
 fn server_tick(table: &mut Table, runs: u32, name: &str, work: &str, steps_max: f64) -> Result<()> {
-    let best = Best::of(&scenario(name, Loader::new())?, runs)?;
+    let scenario = scenario(name, Loader::new())?;
+    let best = Best::of(&scenario, runs)?;
     table.time(work, best.server_nanos(), steps_max);
+    let alone = Tape::record(&scenario)?.server_nanos(runs)?;
+    table.time("  with the core and its cache to itself", alone, steps_max);
     let down = figure(best.report.bytes_per_client_s.down as f64);
     table.remark("  down, for each client", &format!("{down} B/s"));
     best.remark_on_fight(table);

@@ -24,6 +24,8 @@ pub use player::Player;
 pub trait Observer {
     /// The server has run a tick. Its world holds that tick's events.
     fn server_tick(&mut self, time: Duration, server: &Server) {}
+    /// The server has read a datagram, which arrived at this time on its own [clock](Match::clock).
+    fn server_packet(&mut self, arrival: Duration, peer: PeerId, packet: &[u8]) {}
     /// A peer has joined or left.
     fn server_event(&mut self, time: Duration, event: &ServerEvent) {}
     /// A player's client has raised an event.
@@ -143,6 +145,11 @@ impl Match {
     /// The match time, which stays 0 through the warm-up.
     pub fn time(&self) -> Duration {
         self.now.saturating_sub(self.origin)
+    }
+
+    /// The time on the server's clock, which starts with the warm-up.
+    pub fn clock(&self) -> Duration {
+        self.now
     }
 
     /// The server.

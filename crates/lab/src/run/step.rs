@@ -113,7 +113,9 @@ impl Match {
                     .handle_packet(*arrival, self.players[*index].peer, packet);
             }
         });
-        self.inbox.clear();
+        for (arrival, index, packet) in self.inbox.drain(..) {
+            observer.server_packet(arrival, self.players[index].peer, &packet);
+        }
     }
 
     fn follow_peers(&mut self, observer: &mut dyn Observer) {
