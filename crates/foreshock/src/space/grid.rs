@@ -72,6 +72,11 @@ impl Grid {
         }
     }
 
+    /// Every key, cell by cell.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = u32> {
+        self.entries.iter().map(|entry| entry.key)
+    }
+
     /// Visits, once each, the items whose circles are within `reach` of a point.
     pub(crate) fn near(&self, centre: Vec3, reach: f32, mut visit: impl FnMut(u32)) {
         self.around(centre, reach, |key, inside| {

@@ -360,8 +360,12 @@ impl Cx<'_> {
         due.sort_unstable();
         for (index, &(_, seat)) in due.iter().enumerate() {
             let ahead = |places: usize| due.get(index + places).map(|it| &self.state.units[it.1]);
-            ahead(8).inspect(|unit| unit.prefetch_head());
-            ahead(4).inspect(|unit| prefetch(unit.effects.as_slice()));
+            // Each of these reads what the one before asked for.
+            ahead(9).inspect(|unit| unit.prefetch_head());
+            let effects = |places| ahead(places).map_or(&[][..], |unit| &unit.effects);
+            effects(6).iter().for_each(|it| prefetch(&it.next_pulse));
+            let pulsing = effects(3).iter().filter(|it| it.is_due(self.now()));
+            pulsing.for_each(prefetch);
             self.pulse_all(seat);
         }
         for (_, seat) in due.drain(..) {

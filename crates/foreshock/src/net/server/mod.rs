@@ -170,6 +170,8 @@ pub struct Server {
     settings: ServerSettings,
     /// By [`PeerId::index`].
     peers: Vec<Option<Peer>>,
+    /// The index of each peer, in the order that this tick serves them.
+    queue: Vec<usize>,
     holdings: Buckets<Holding>,
     /// By slot, the index of the peer that has the unit there.
     owners: Vec<Option<(UnitId, u32)>>,
@@ -201,6 +203,7 @@ impl Server {
             world,
             settings,
             peers: Vec::new(),
+            queue: Vec::new(),
             holdings: Buckets::default(),
             owners: Vec::new(),
             connections: 0,
@@ -367,9 +370,10 @@ impl Server {
             Holding::collect(&mut self.holdings, &self.world.state, |unit| {
                 owner(&self.owners, unit)
             });
-            for index in 0..self.peers.len() {
-                self.prefetch_after(index);
-                if let Some((peer, reason)) = self.serve(index, now) {
+            self.line_up();
+            for place in 0..self.queue.len() {
+                self.prefetch_after(place);
+                if let Some((peer, reason)) = self.serve(self.queue[place], now) {
                     self.disconnect(peer, reason);
                 }
             }
@@ -379,7 +383,7 @@ impl Server {
 
     fn release_inputs(&mut self) {
         for index in 0..self.peers.len() {
-            if let Some(later) = self.peer_ahead(index, 4) {
+            if let Some(later) = self.peer_ahead(|places| Some(index + 4 * places)) {
                 later.intake.prefetch();
                 later.sync.owned.prefetch();
             }
@@ -392,19 +396,32 @@ impl Server {
         }
     }
 
-    /// In a crowd, the peer so many places after `index`, having asked for the one twice as far.
-    fn peer_ahead(&self, index: usize, places: usize) -> Option<&Peer> {
-        let later = self.peers.get(index + 2 * places);
+    /// Neighbours are told of the same units and objects, so in turn they find those in the cache.
+    fn line_up(&mut self) {
+        let (units, queue) = (&self.world.state.units, &mut self.queue);
+        let owner_of = |slot: u32| owner(&self.owners, units.in_slot(slot as usize)?.0);
+        queue.clear();
+        queue.extend(self.bulletin.units.keys().filter_map(owner_of));
+        let is_nowhere = |peer: &&Peer| peer.unit.and_then(|id| units.seat(id)).is_none();
+        let rest = self.peers.iter().flatten().filter(is_nowhere);
+        queue.extend(rest.map(|peer| peer.id.index()));
+    }
+
+    /// In a crowd, the peer whose index is `ahead(1)`, having asked for the one at `ahead(2)`.
+    fn peer_ahead(&self, ahead: impl Fn(usize) -> Option<usize>) -> Option<&Peer> {
+        let later = self.peers.get(ahead(2)?);
         prefetch(later.filter(|_| self.peers.len() >= CROWD_MIN)?);
-        self.peers[index + places].as_ref()
+        self.peers[ahead(1)?].as_ref()
     }
 
     /// With many peers, waiting for each one's memory would take longer than its snapshot.
-    fn prefetch_after(&self, index: usize) {
-        if let Some(next) = self.peer_ahead(index, 1) {
+    fn prefetch_after(&self, place: usize) {
+        if let Some(next) = self.peer_ahead(|places| self.queue.get(place + places).copied()) {
             next.prefetch();
-            let unit = next.unit.and_then(|id| self.world.state.units.get(id));
-            unit.inspect(|unit| unit.prefetch_lists());
+            if let Some(unit) = next.unit.and_then(|id| self.world.state.units.get(id)) {
+                prefetch(unit);
+                unit.prefetch_lists();
+            }
         }
     }
 
