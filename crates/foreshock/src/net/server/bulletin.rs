@@ -15,8 +15,15 @@ use crate::world::events::{Cue, Event};
 use crate::world::history::Pose;
 use crate::world::ids::{Team, UnitId};
 
-/// Peers acknowledge a few different ticks, so this many records of a unit are kept at once.
-const WAYS: usize = 8;
+/// This many records of a unit are kept at once, for peers that hold it as of different ticks. A
+/// few are enough until a budget binds, and each peer hears of each unit at its own pace.
+const WAYS: usize = 32;
+
+/// By the age of the acknowledged tick, so that the same few stay in the cache.
+#[inline]
+fn way(acked: u64, world: &World) -> usize {
+    (world.tick() - acked) as usize % WAYS
+}
 
 /// A unit's record for the peers that hold it as of one tick.
 #[derive(Clone, Copy, Debug, Default)]
@@ -130,7 +137,10 @@ impl Bulletin {
     pub fn prepare(&mut self, world: &World) {
         let (state, reach) = (&world.state, world.interest() / 2.0);
         self.bits.clear();
-        self.records.iter_mut().for_each(Vec::clear);
+        for records in &mut self.records {
+            records.clear();
+            records.reserve(state.roster.slots);
+        }
         self.review_units(world);
         let units = state.units.iter();
         let units = units.map(|it| (it.id.slot() as u32, it.position, 0.0));
@@ -191,7 +201,7 @@ impl Bulletin {
     /// there is nothing to tell.
     #[inline]
     pub fn record(&mut self, slot: usize, acked: u64, world: &World) -> Option<Span> {
-        let span = match self.records[acked as usize % WAYS].get(slot) {
+        let span = match self.records[way(acked, world)].get(slot) {
             Some(record) if record.tag == acked + 1 => record.bits,
             _ => self.encode(slot, acked, world),
         };
@@ -204,7 +214,7 @@ impl Bulletin {
             true => (self.bits).enclose(|w| self.dossiers[slot].write(slot, acked, world, w)),
             false => Span::default(),
         };
-        let (records, tag) = (&mut self.records[acked as usize % WAYS], acked + 1);
+        let (records, tag) = (&mut self.records[way(acked, world)], acked + 1);
         records.resize(self.generations.len(), Record::default());
         records[slot] = Record { tag, bits };
         bits

@@ -37,7 +37,22 @@ struct Due {
     slot: u16,
     basis: Basis,
     bits: Span,
+}
+
+/// A due record's claim on a budget that will not hold them all.
+#[derive(Clone, Copy, Debug)]
+struct Claim {
     urgency: f32,
+    /// Where the record is among those due, and its unit in the peer's roll.
+    due: u16,
+    known: u16,
+}
+
+impl Claim {
+    /// The most urgent first, then by slot. Floats that are not negative sort as their bits do.
+    fn rank(&self) -> u64 {
+        u64::from(!self.urgency.to_bits()) << 16 | u64::from(self.due)
+    }
 }
 
 /// Memory that every peer's dispatch reuses.
@@ -46,6 +61,7 @@ pub(super) struct Workbench {
     units: BitSet,
     objects: BitSet,
     due: Vec<Due>,
+    claims: Vec<Claim>,
     known: Vec<Known>,
     owned: Writer,
     /// In bits.
@@ -180,12 +196,8 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
         due.clear();
         let mut add = |slot: usize, basis: Basis, bits: Span| {
             total += cost(bits);
-            due.push(Due {
-                slot: slot as u16,
-                basis,
-                bits,
-                urgency: 0.0,
-            });
+            let slot = slot as u16;
+            due.push(Due { slot, basis, bits });
         };
         let (mut steady, mut unsteady) = (roll.steady.iter(), roll.unsteady.known.iter());
         let (mut slot, usual) = (steady.next(), Basis::Age(age(world, roll.acked)));
@@ -210,30 +222,41 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
 
     /// Keeps the records that fit: the nearest and the longest unsent first, so none starves.
     fn triage(&mut self, roll: &mut UnitRoll, room: usize) {
-        roll.unsettle(self.bulletin);
-        let (world, roll) = (self.eyes.world, &mut roll.unsteady.known);
-        let (units, due) = (&world.state.units, &mut self.bench.due);
-        let find = |roll: &[Known], due: &Due| roll.partition_point(|it| it.key < due.slot.into());
-        for due in due.iter_mut() {
-            let known = &roll[find(roll, due)];
-            let unit = units.in_slot(due.slot.into()).filter(|_| known.left == 0);
-            let distance = unit.map_or(0.0, |(_, seat)| {
+        let (world, bench) = (self.eyes.world, &mut *self.bench);
+        roll.unsettle(self.bulletin, &mut bench.known);
+        let (units, roll) = (&world.state.units, &mut roll.unsteady.known);
+        let (due, claims) = (&mut bench.due, &mut bench.claims);
+
+        // Both lists are in order of slot, and every unit that is due is in the roll.
+        claims.clear();
+        for (index, known) in roll.iter().enumerate() {
+            if due.get(claims.len()).map(|it| it.slot.into()) != Some(known.key) {
+                continue;
+            }
+            let unit = units.in_slot(known.key as usize);
+            let distance = unit.filter(|_| known.left == 0).map_or(0.0, |(_, seat)| {
                 units[seat].position.distance(self.eyes.viewer.position)
             });
             let unsent = u64::from(known.sent.trailing_zeros()).min(world.tick() - known.acked);
-            due.urgency = unsent as f32 / (10.0 + distance);
+            claims.push(Claim {
+                urgency: unsent as f32 / (10.0 + distance),
+                due: claims.len() as u16,
+                known: index as u16,
+            });
         }
-        due.sort_unstable_by(|a, b| b.urgency.total_cmp(&a.urgency).then(a.slot.cmp(&b.slot)));
+        claims.sort_unstable_by_key(Claim::rank);
+
         // A tenth is left for objects and reports, which would otherwise never be heard of.
         let (room, mut spent) = (room - room / 10, 0);
-        due.retain(|due| {
-            let fits = spent < room;
-            spent += cost(due.bits);
-            let index = find(roll, due);
-            roll[index].sent |= u128::from(fits);
-            fits
-        });
-        due.sort_unstable_by_key(|due| due.slot);
+        for claim in claims.iter() {
+            if spent >= room {
+                break;
+            }
+            spent += cost(due[usize::from(claim.due)].bits);
+            roll[usize::from(claim.known)].sent |= 1;
+        }
+        let mut sent = roll.iter().filter(|it| it.sent & 1 != 0).peekable();
+        due.retain(|due| sent.next_if(|it| it.key == u64::from(due.slot)).is_some());
     }
 
     fn objects(&mut self, peer: &mut Peer, left_out: u64) {

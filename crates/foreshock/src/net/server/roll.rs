@@ -159,14 +159,22 @@ impl UnitRoll {
     }
 
     /// Keeps track of every unit by itself, for a tick that will leave some out.
-    pub fn unsettle(&mut self, bulletin: &Bulletin) {
+    pub fn unsettle(&mut self, bulletin: &Bulletin, spare: &mut Vec<Known>) {
         let known = &mut self.unsteady.known;
-        known.extend(self.steady.iter().map(|slot| Known {
-            sent: !1,
-            acked: self.acked,
-            ..Known::new(slot as u64, bulletin.generation(slot))
-        }));
-        known.sort_unstable_by_key(|it| it.key);
+        spare.clear();
+        spare.append(known);
+        let mut unsteady = spare.iter().copied().peekable();
+        for slot in self.steady.iter() {
+            while let Some(before) = unsteady.next_if(|it| it.key < slot as u64) {
+                known.push(before);
+            }
+            known.push(Known {
+                sent: !1,
+                acked: self.acked,
+                ..Known::new(slot as u64, bulletin.generation(slot))
+            });
+        }
+        known.extend(unsteady);
         self.steady.words.fill(0);
     }
 }
