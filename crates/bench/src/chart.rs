@@ -1,16 +1,15 @@
 //! The cost of a server tick against the number of players.
 
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::Result;
 use foreshock_lab::Loader;
 use plotters::prelude::*;
 
-use crate::matches::{Best, scenario};
+use crate::matches::{Best, resized, scenario};
 use crate::table::figure;
 
-/// One scenario at several sizes. The arena grows with the count, so the density stays.
+/// One scenario at several sizes.
 struct Series {
     label: &'static str,
     scenario: &'static str,
@@ -44,11 +43,7 @@ impl Series {
     fn measure(&self, runs: u32) -> Result<Vec<(f64, f64)>> {
         let base = scenario(self.scenario, Loader::new())?;
         let point = |&count: &usize| {
-            let mut scenario = base.clone();
-            let scale = (count as f32 / base.groups[0].count as f32).sqrt();
-            scenario.groups[0].count = count;
-            scenario.settings.size = base.settings.size.map(|it| it.map(|side| side * scale));
-            scenario.duration = Duration::from_secs(5);
+            let scenario = resized(&base, count);
             let nanos = Best::of(&scenario, runs)?.server_nanos();
             let share = nanos * f64::from(scenario.settings.tick_rate) / 1e7;
             let (name, micros) = (self.scenario, figure(nanos / 1e3));

@@ -18,12 +18,13 @@ use table::Table;
 /// Measures the rows under one name, best of the given number of runs.
 type Group = fn(&mut Table, u32) -> Result<()>;
 
-const GROUPS: [(&str, Group); 5] = [
+const GROUPS: [(&str, Group); 6] = [
     ("parts", parts::measure),
     ("field", matches::field),
     ("brawl-128", matches::brawl_128),
     ("battle-1000", matches::battle_1000),
     ("brawl-32", matches::brawl_32),
+    ("budget", matches::budget),
 ];
 
 /// Measures Foreshock against its targets. Exits with 1 if any is missed.

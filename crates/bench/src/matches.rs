@@ -68,6 +68,16 @@ pub fn scenario(name: &str, loader: Loader) -> Result<Scenario> {
     Ok(loader.read(&folder.join(name).with_extension("toml"))?)
 }
 
+/// Five seconds with another number of units. The arena grows with it, so the density stays.
+pub fn resized(base: &Scenario, count: usize) -> Scenario {
+    let mut scenario = base.clone();
+    let scale = (count as f32 / base.groups[0].count as f32).sqrt();
+    scenario.groups[0].count = count;
+    scenario.settings.size = base.settings.size.map(|it| it.map(|side| side * scale));
+    scenario.duration = Duration::from_secs(5);
+    scenario
+}
+
 pub fn field(table: &mut Table, runs: u32) -> Result<()> {
     let small = Best::of(&scenario("field-1000", Loader::new())?, runs)?.server_nanos();
     table.time("field-1000 server tick, median", small, 250_000.0);
@@ -110,6 +120,16 @@ fn server_tick(table: &mut Table, runs: u32, name: &str, work: &str, steps_max: 
     table.time("  with the core and its cache to itself", alone, steps_max);
     let down = figure(best.report.bytes_per_client_s.down as f64);
     table.remark("  down, for each client", &format!("{down} B/s"));
+    best.remark_on_fight(table);
+    Ok(())
+}
+
+/// A crowd that does not fit in the byte budget.
+pub fn budget(table: &mut Table, _runs: u32) -> Result<()> {
+    let best = Best::of(&resized(&scenario("brawl-128", Loader::new())?, 256), 1)?;
+    let down = best.report.bytes_per_client_s.down as f64;
+    let budget = ServerSettings::default().bytes_per_second.into();
+    table.amount("brawl-128 with 256 players, down", down, budget, "B/s");
     best.remark_on_fight(table);
     Ok(())
 }

@@ -12,6 +12,8 @@ use crate::table::Table;
 use crate::yardstick::best_nanos;
 
 const CALLS: u32 = 100_000;
+/// A batch lasts milliseconds, so a run needs many for one to fall where the machine is quiet.
+const BATCHES_PER_RUN: u32 = 40;
 const TARGETS: usize = 8;
 
 struct Dummies {
@@ -60,18 +62,18 @@ struct Tick(u32);
 impl Payload for Tick {}
 
 pub fn measure(table: &mut Table, runs: u32) -> Result<()> {
-    let mut allocations = 0;
+    let (batches, mut allocations) = (runs.saturating_mul(BATCHES_PER_RUN), 0);
     let mut row = |work: &str, steps_max: f64, (nanos, allocated): (f64, u64)| {
         table.time(work, nanos, steps_max);
         allocations += allocated;
         nanos
     };
-    row("a trigger on 8 targets", 66.0, trigger(runs)?);
-    row("new event and a draw", 10.0, new_event(runs));
-    row("fork, payload and a draw", 6.0, fork(runs));
-    let few = ledger(runs, 1_000)?;
+    row("a trigger on 8 targets", 66.0, trigger(batches)?);
+    row("new event and a draw", 10.0, new_event(batches));
+    row("fork, payload and a draw", 6.0, fork(batches));
+    let few = ledger(batches, 1_000)?;
     let few = row("predict and confirm, 1,000 pending", 35.0, few);
-    let (many, allocated) = ledger(runs, 100_000)?;
+    let (many, allocated) = ledger(batches, 100_000)?;
     table.amount("the same, 100,000 pending", many / few, 3.0, "times that");
     let allocations = (allocations + allocated) as f64;
     table.amount("all of those, once warm", allocations, 0.0, "allocations");
@@ -79,14 +81,14 @@ pub fn measure(table: &mut Table, runs: u32) -> Result<()> {
 }
 
 /// The time of one call, and the allocations of all but the first batch.
-fn time(runs: u32, mut work: impl FnMut(u32)) -> (f64, u64) {
+fn time(batches: u32, mut work: impl FnMut(u32)) -> (f64, u64) {
     (0..CALLS).for_each(&mut work);
     let mut nanos = 0.0;
-    let memory = allocation_counter::measure(|| nanos = best_nanos(runs, CALLS, work));
+    let memory = allocation_counter::measure(|| nanos = best_nanos(batches, CALLS, work));
     (nanos, memory.count_total)
 }
 
-fn trigger(runs: u32) -> Result<(f64, u64)> {
+fn trigger(batches: u32) -> Result<(f64, u64)> {
     let trigger: Trigger<Everyone, Alive, Strike> = Trigger::new()
         .select(Everyone)
         .when(Alive)
@@ -95,19 +97,19 @@ fn trigger(runs: u32) -> Result<(f64, u64)> {
         health: [i64::MAX; TARGETS],
         targets: Vec::new(),
     };
-    let cost = time(runs, |tick| {
+    let cost = time(batches, |tick| {
         let chain = Chain::new(7, Some(tick));
         let event = &mut EventData::new(&chain, 0);
         black_box(&trigger).execute(black_box(&mut world), event);
     });
-    let strikes = i64::from(CALLS) * (i64::from(runs) + 1);
+    let strikes = i64::from(CALLS) * (i64::from(batches) + 1);
     let struck = |health: &i64| (10 * strikes..=20 * strikes).contains(&(i64::MAX - health));
     ensure!(world.health.iter().all(struck), "a target was not struck");
     Ok(cost)
 }
 
-fn new_event(runs: u32) -> (f64, u64) {
-    time(runs, |tick| {
+fn new_event(batches: u32) -> (f64, u64) {
+    time(batches, |tick| {
         let (chain, payload) = (Chain::new(black_box(7), Some(tick)), Tick(tick));
         let mut event = EventData::<usize, usize>::new(&chain, 0).with_target(1);
         event.add(&payload);
@@ -115,17 +117,17 @@ fn new_event(runs: u32) -> (f64, u64) {
     })
 }
 
-fn fork(runs: u32) -> (f64, u64) {
+fn fork(batches: u32) -> (f64, u64) {
     let (chain, payload) = (Chain::new(7, Some(300)), Tick(300));
     let event = EventData::<usize, usize>::new(&chain, 0).with(&payload);
-    time(runs, |target| {
+    time(batches, |target| {
         let fork = black_box(&event).fork(Some(target as usize));
         black_box((fork.get::<Tick>().map(|it| it.0), fork.rng().next()));
     })
 }
 
 /// Each call confirms the number that it predicted, which the others wait in front of.
-fn ledger(runs: u32, pending: u32) -> Result<(f64, u64)> {
+fn ledger(batches: u32, pending: u32) -> Result<(f64, u64)> {
     let number = |target| Number {
         source: Some(0),
         target,
@@ -138,7 +140,7 @@ fn ledger(runs: u32, pending: u32) -> Result<(f64, u64)> {
     for target in 0..pending {
         ledger.predict(number(target), Duration::ZERO);
     }
-    let cost = time(runs, |call| {
+    let cost = time(batches, |call| {
         let target = pending + call % 64;
         ledger.predict(number(target), Duration::ZERO);
         ledger.confirm(Some(0), target, Kind::Damage, 1);
