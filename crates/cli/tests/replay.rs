@@ -1,20 +1,16 @@
 //! `sim --record` and `replay`, run as a user runs them.
 
-use std::fs;
-use std::process::Command;
+mod command;
 
+use std::fs;
+
+use command::{Run, foreshock};
 use serde_json::Value;
 use tempfile::TempDir;
 
 const BRAWL: &str = "../lab/cases/measured/brawl-32.toml";
 const COMPLAINT: &str = "../../docs/recordings/complaint.toml";
 const FIXTURE: &str = "../foreshock/tests/record/version-1.rec";
-
-struct Run {
-    status: i32,
-    out: String,
-    err: String,
-}
 
 impl Run {
     #[track_caller]
@@ -34,18 +30,6 @@ impl Run {
             .lines()
             .map(|line| serde_json::from_str(line).unwrap())
             .collect()
-    }
-}
-
-fn foreshock(args: &[&str]) -> Run {
-    let output = Command::new(env!("CARGO_BIN_EXE_foreshock"))
-        .args(args)
-        .output()
-        .unwrap();
-    Run {
-        status: output.status.code().unwrap(),
-        out: String::from_utf8(output.stdout).unwrap(),
-        err: String::from_utf8(output.stderr).unwrap(),
     }
 }
 

@@ -1,30 +1,15 @@
 //! `sim` and `test`, run as a user runs them.
 
+mod command;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use command::foreshock;
 use serde_json::Value;
 
 const OWN_HIT: &str = "../lab/cases/first/own-hit.toml";
-
-struct Run {
-    status: i32,
-    out: String,
-    err: String,
-}
-
-fn foreshock(args: &[&str]) -> Run {
-    let output = Command::new(env!("CARGO_BIN_EXE_foreshock"))
-        .args(args)
-        .output()
-        .unwrap();
-    Run {
-        status: output.status.code().unwrap(),
-        out: String::from_utf8(output.stdout).unwrap(),
-        err: String::from_utf8(output.stderr).unwrap(),
-    }
-}
 
 fn write(folder: &Path, name: &str, text: &str) -> String {
     let path = folder.join(name);
