@@ -1,27 +1,50 @@
-//! What `serve`, `token` and their clients share: key files, addresses and times as flags.
+//! What `serve`, `token` and their clients share: key and token files, and addresses and times as flags.
 
+use std::fmt::Display;
 use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::Path;
+use std::str::FromStr;
 use std::time::Duration;
 
 use foreshock::content;
-use foreshock_udp::Key;
+use foreshock_udp::{Key, ParseError, Token};
 
 use crate::failure::Failure;
 
 /// The key in the file at `path`.
 pub fn read_key(path: &Path) -> Result<Key, Failure> {
-    let name = path.display();
-    if matches!(path.try_exists(), Ok(false)) {
-        let help = "`foreshock token --new-key FILE` makes one";
+    read_secret(path, "key", "foreshock token --new-key FILE")
+}
+
+/// The connect token in the file at `path`.
+pub fn read_token(path: &Path) -> Result<Token, Failure> {
+    read_secret(path, "token", "foreshock token --key KEY_FILE > FILE")
+}
+
+/// No error quotes the file, because errors end up in logs.
+fn read_secret<T>(path: &Path, kind: &str, command: &str) -> Result<T, Failure>
+where
+    T: FromStr<Err = ParseError>,
+{
+    let name = path.display().to_string();
+    if name.parse::<Key>().is_ok() || name.parse::<Token>().is_ok() {
         return Err(Failure::Input(format!(
-            "there is no key file at {name}; {help}"
+            "--{kind} takes the name of a file, not the secret that is in it"
         )));
     }
-    let key = content::read_text(path)?.parse();
-    key.map_err(|error| Failure::Input(format!("{name}: {error}")))
+    if matches!(path.try_exists(), Ok(false)) {
+        return Err(Failure::Input(format!(
+            "there is no {kind} file at {name}; `{command}` makes one"
+        )));
+    }
+    let failure = |why: &dyn Display| Failure::Input(format!("{name}: {why}"));
+    let text = content::read_text(path).map_err(|problems| match problems[0].help() {
+        Some(help) => failure(&format_args!("{}; {help}", problems[0].message())),
+        None => failure(&problems[0].message()),
+    })?;
+    text.parse().map_err(|error| failure(&error))
 }
 
 /// Writes a key to a new file that, on Unix, only its owner can read.

@@ -15,6 +15,7 @@ mod recording;
 mod replay;
 mod schema;
 mod serve;
+mod signals;
 mod sim;
 mod starter;
 mod style;

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use foreshock::{Client, ClientSettings, Controls, content};
+use foreshock::{Client, ClientSettings, Controls};
 use foreshock_udp::{ClientTransport, ConnectionError, Grant, Token};
 
 use super::cockpit::Cockpit;
@@ -48,12 +48,11 @@ impl Args {
 }
 
 fn read_token(path: &Path, wanted: Option<SocketAddr>) -> Result<Token, Failure> {
-    let failure = |what: String| Failure::Input(format!("{}: {what}", path.display()));
-    let token = content::read_text(path)?.parse::<Token>();
-    let token = token.map_err(|error| failure(error.to_string()))?;
+    let token = access::read_token(path)?;
     match wanted.filter(|wanted| *wanted != token.server()) {
-        Some(wanted) => Err(failure(format!(
-            "this token is for {}, not {wanted}",
+        Some(wanted) => Err(Failure::Input(format!(
+            "{}: this token is for {}, not {wanted}",
+            path.display(),
             token.server()
         ))),
         None => Ok(token),

@@ -17,6 +17,7 @@ use rust_embed::Embed;
 
 use super::session::Call;
 use crate::failure::Failure;
+use crate::signals;
 
 const USUAL_PORT: u16 = 7460;
 /// The longest order is a class's name.
@@ -59,7 +60,7 @@ impl Site {
         format!("http://{}/", self.address)
     }
 
-    /// Serves on a thread of its own until Ctrl-C, and returns what pages ask for.
+    /// Serves on a thread of its own, and returns what pages ask for. Ctrl-C asks to quit.
     pub fn serve(self) -> Result<Receiver<Call>, Failure> {
         self.start()
             .map_err(|error| Failure::Input(format!("cannot serve the page: {error}")))
@@ -80,33 +81,18 @@ impl Site {
             .layer(middleware::from_fn_with_state(self.address.port(), guard))
             .with_state(calls.clone());
         runtime.spawn(axum::serve(listener, router).into_future());
+        runtime.block_on(async {
+            // The queue may be full, and this thread must stay free to serve the page meanwhile.
+            signals::on_stop(move || {
+                let calls = calls.clone();
+                tokio::task::spawn_blocking(move || calls.send(Call::Quit).is_ok());
+            })
+        })?;
         std::thread::Builder::new()
             .name("web".into())
-            .spawn(move || {
-                runtime.block_on(async {
-                    if stop_signal().await.is_err() {
-                        std::future::pending::<()>().await;
-                    }
-                });
-                _ = calls.send(Call::Quit);
-            })?;
+            .spawn(move || runtime.block_on(std::future::pending::<()>()))?;
         Ok(received)
     }
-}
-
-/// Waits for Ctrl-C or SIGTERM, so that either leaves a whole recording.
-async fn stop_signal() -> io::Result<()> {
-    #[cfg(unix)]
-    {
-        use tokio::signal::unix::{SignalKind, signal};
-        let mut terminate = signal(SignalKind::terminate())?;
-        tokio::select! {
-            _ = terminate.recv() => Ok(()),
-            result = tokio::signal::ctrl_c() => result,
-        }
-    }
-    #[cfg(not(unix))]
-    tokio::signal::ctrl_c().await
 }
 
 /// Refuses a request under another name, as after DNS rebinding, or from another site's page.

@@ -3,6 +3,7 @@
 #[cfg(all(feature = "agones", unix))]
 mod agones;
 mod rig;
+mod secrets;
 #[cfg(target_os = "linux")]
 mod soak;
 

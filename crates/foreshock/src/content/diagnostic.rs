@@ -56,8 +56,12 @@ impl Excerpt {
 }
 
 impl Diagnostic {
-    /// An error about the bytes `span` of a file's `text`.
+    /// An error about the bytes `span` of a file's `text`. If the file holds a server's key or a
+    /// connect token, the error says that instead and quotes nothing.
     pub fn error(file: &str, text: &str, span: Range<usize>, message: impl Into<String>) -> Self {
+        if let Err(refusal) = super::secret::refuse(file, text) {
+            return refusal;
+        }
         let before = &text[..text.floor_char_boundary(span.start)];
         let line = before.matches('\n').count() + 1;
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);

@@ -34,6 +34,7 @@ mod pack;
 mod query;
 mod report;
 mod schema;
+mod secret;
 mod tree;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use super::diagnostic::{Diagnostic, Diagnostics, Severity};
 use super::document::Document;
 use super::report::Report;
-use super::{compile, overrides, tree};
+use super::{compile, overrides, secret, tree};
 use crate::limits::{FILES_MAX, PACK_BYTES_MAX};
 use crate::rules::{Rules, Texts};
 
@@ -107,6 +107,7 @@ impl Pack {
 
     fn load(&self) -> Result<(Option<Rules>, Report), Diagnostics> {
         self.check_size()?;
+        (self.files()).try_for_each(|(name, text)| secret::refuse(name, text))?;
         let mut report = Report::default();
         let mut document = Document::default();
         for (name, text) in &self.texts.files {
