@@ -178,8 +178,6 @@ impl<R: Read> Replayer<R> {
                     .map_err(refused)?;
                 self.names = Names::default();
             }
-            // The recording has the orders that a reload gives, in their place among the others.
-            world.orders.clear();
         }
         self.now.feed(&self.reader.cursor).map(|()| true)
     }

@@ -94,7 +94,8 @@ impl Restore<'_> {
             format::Order::Spawn(spawn) => return self.spawn(unit, spawn, world),
             format::Order::Possess(true) => Some(Order::Drive(Driver::Player)),
             format::Order::Possess(false) => Some(Order::Drive(Driver::Host)),
-            format::Order::Adapt => Some(Order::Adapt),
+            // The replay's own reload has given it.
+            format::Order::Adapt => None,
             _ => self
                 .command(order)
                 .filter(|it| it.check(self.rules).is_ok())

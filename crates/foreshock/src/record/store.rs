@@ -57,7 +57,7 @@ impl Store<'_> {
         match order {
             Order::Arrive(spawn) => format::Order::Spawn(self.spawn(spawn)),
             Order::Drive(driver) => format::Order::Possess(*driver == Driver::Player),
-            Order::Adapt => format::Order::Adapt,
+            Order::Adapt(_) => format::Order::Adapt,
             Order::Command(command) => self.command(command),
         }
     }

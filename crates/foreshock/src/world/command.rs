@@ -1,6 +1,7 @@
 //! What the host can do to a world between steps.
 
 use super::cx::Cx;
+use super::effect::Tenure;
 use super::frame::{Credit, Frame, Scope};
 use super::ids::{Team, UnitId};
 use super::saved::SavedUnit;
@@ -113,7 +114,8 @@ pub enum Command {
     SetHome(Vec3),
     /// Replaces its cooldowns, resources and effects with those that
     /// [`World::export`](crate::World::export) saved, and interrupts its cast. No effect's steps run.
-    /// Whatever the present rules have no name for is left out.
+    /// [`Spawn::effects`] stay, and whatever the present rules have no name for is left out. A unit
+    /// that was saved dead stays dead for the rest of its wait, without dying again.
     Import(SavedUnit),
     /// Runs the `on_event` hooks of its effects.
     Fire {
@@ -153,8 +155,8 @@ pub(crate) enum Order {
     Arrive(Spawn),
     Command(Command),
     Drive(Driver),
-    /// The content has changed under the unit.
-    Adapt,
+    /// The content has changed under the unit, and its type has gained these passives.
+    Adapt(Vec<EffectTypeId>),
 }
 
 impl Order {
@@ -244,9 +246,9 @@ impl Cx<'_> {
                 let event = self.begin_event(seat);
                 self.arrive(seat, spawn, &event);
             }
-            Order::Adapt => {
+            Order::Adapt(gained) => {
                 let event = self.begin_event(seat);
-                self.apply_passives(seat, &event);
+                self.apply_to_self(seat, gained.iter().copied(), Tenure::Passive, &event);
             }
             Order::Drive(driver) => {
                 self.let_go(seat);

@@ -51,6 +51,8 @@ pub(crate) enum Tenure {
     Held,
     /// As `Held`, and touched in this tick.
     Renewed,
+    /// As `Ordinary`, but from [`Spawn::effects`](crate::Spawn::effects), so an import keeps it.
+    Spawned,
 }
 
 /// A request to apply an effect.

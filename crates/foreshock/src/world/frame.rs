@@ -42,6 +42,18 @@ impl Lineage {
         Self([new << 16 | (u64::from(effect.0) + 1), old << 16 | new >> 48])
     }
 
+    /// Oldest first.
+    pub fn effects(self) -> impl Iterator<Item = EffectTypeId> {
+        let [new, old] = self.0;
+        let places = |word: u64| (0..4).rev().map(move |place| (word >> (place * 16)) as u16);
+        let held = places(old).chain(places(new));
+        held.filter_map(|it| it.checked_sub(1).map(EffectTypeId))
+    }
+
+    pub fn of(effects: impl Iterator<Item = EffectTypeId>) -> Self {
+        effects.fold(Self::default(), Self::with)
+    }
+
     pub fn contains(self, effect: EffectTypeId) -> bool {
         let holds = |word: u64| (0..4).any(|place| (word >> (place * 16)) as u16 == effect.0 + 1);
         self.0.into_iter().any(holds)

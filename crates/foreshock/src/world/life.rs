@@ -50,7 +50,7 @@ impl Cx<'_> {
     pub fn arrive(&mut self, seat: Seat, spawn: &Spawn, event: &Frame) {
         self.apply_passives(seat, event);
         let effects = spawn.effects.iter().copied();
-        self.apply_to_self(seat, effects, Tenure::Ordinary, event);
+        self.apply_to_self(seat, effects, Tenure::Spawned, event);
         if self.unit(seat).is_alive() {
             self.state.fill(self.rules, self.stage, seat);
         }
@@ -74,7 +74,7 @@ impl Cx<'_> {
         self.apply_to_self(seat, passives.iter().copied(), Tenure::Passive, event);
     }
 
-    fn apply_to_self(
+    pub fn apply_to_self(
         &mut self,
         seat: Seat,
         effects: impl Iterator<Item = EffectTypeId>,
@@ -88,7 +88,8 @@ impl Cx<'_> {
             {
                 continue;
             }
-            let path = event.path.turn(Turn::Step, (tenure as u64) << 32 | index);
+            let list = u64::from(tenure == Tenure::Passive);
+            let path = event.path.turn(Turn::Step, list << 32 | index);
             let frame = Frame { path, ..*event };
             let application = Application {
                 tenure,
@@ -193,15 +194,26 @@ impl Cx<'_> {
         }
     }
 
+    /// How long the unit would stay dead; `None` if its type does not respawn.
+    pub fn respawn_wait(&self, seat: Seat) -> Option<Time> {
+        let respawn = self.rules.units[self.unit(seat).unit_type].respawn.as_ref();
+        respawn.map(|wait| self.stage.rate.span(self.eval_on(seat, wait)))
+    }
+
+    /// The part of a death that runs no steps and gives no event. An import of a dead unit does
+    /// only this.
+    pub fn end_life(&mut self, seat: Seat, respawn_at: Time) {
+        let unit = self.unit_mut(seat);
+        (unit.respawn_at, unit.shove, unit.blow) = (Some(respawn_at), None, None);
+        unit.leap = unit.leap.wrapping_add(1);
+    }
+
     fn die(&mut self, seat: Seat) {
         let mut event = self.begin_event(seat);
-        let respawn = self.rules.units[self.unit(seat).unit_type].respawn.as_ref();
-        let wait = respawn.map(|wait| self.stage.rate.span(self.eval_on(seat, wait)));
-        let respawn_at = self.now() + wait.unwrap_or(Time::NEVER);
-        let unit = self.unit_mut(seat);
-        let (id, blow, below_serial) = (unit.id, unit.blow.take(), unit.next_serial);
-        (unit.respawn_at, unit.shove) = (Some(respawn_at), None);
-        unit.leap = unit.leap.wrapping_add(1);
+        let unit = self.unit(seat);
+        let (id, blow, below_serial) = (unit.id, unit.blow, unit.next_serial);
+        let wait = self.respawn_wait(seat).unwrap_or(Time::NEVER);
+        self.end_life(seat, self.now() + wait);
         if let Some(blow) = blow {
             (event.cause, event.credit.lineage) = (blow.marks, blow.lineage);
             event.path.key = blow.path.handed_over().key;

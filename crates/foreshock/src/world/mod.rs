@@ -47,6 +47,7 @@ pub(crate) mod view;
 pub(crate) mod words;
 mod zone;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use command::{Command, CommandError, Order, Spawn};
@@ -104,6 +105,8 @@ pub struct World {
     /// Arrivals from earlier steps that wait for their tick.
     waiting: Vec<(UnitId, Order)>,
     pub(crate) inputs: Vec<(UnitId, Stamped)>,
+    /// The units that a server's peers play. Peers belong to the server, so a clone has none.
+    possessed: BTreeSet<UnitId>,
     /// On a client, its own unit: the only one that is stepped.
     pub(crate) predicting: Option<UnitId>,
     pub(crate) journal: Journal,
@@ -125,6 +128,7 @@ impl World {
             orders: Vec::new(),
             waiting: Vec::new(),
             inputs: Vec::new(),
+            possessed: BTreeSet::new(),
             predicting: None,
             journal: Journal::default(),
             scratch: Scratch::default(),
@@ -168,17 +172,39 @@ impl World {
     }
 
     /// Gives a unit its input for the next step. All but the press stays in force until the next
-    /// input. A unit that has left, or that a peer possesses, ignores it.
+    /// input. A unit that has left, or that a peer possesses, ignores it. A clone of a server's
+    /// world has no peers, so there it takes a player's unit over.
     pub fn set_input(&mut self, unit: UnitId, input: Input) {
-        if self
-            .state
-            .units
-            .get(unit)
-            .is_some_and(|it| it.driver == Driver::Host)
-        {
-            let (stamp, lag, input) = (self.state.tick + 1, 0, input.sanitised());
-            self.inputs.push((unit, Stamped { stamp, lag, input }));
+        let Some(driver) = self.state.units.get(unit).map(|it| it.driver) else {
+            return;
+        };
+        if self.possessed.contains(&unit) {
+            return;
         }
+        let releases =
+            |it: &(UnitId, Order)| matches!(it, (id, Order::Drive(Driver::Host)) if *id == unit);
+        if driver == Driver::Player && !self.orders.iter().any(releases) {
+            self.release(unit);
+        }
+        let (stamp, lag, input) = (self.state.tick + 1, 0, input.sanitised());
+        self.inputs.push((unit, Stamped { stamp, lag, input }));
+    }
+
+    /// Hands a unit to a peer, from the next step.
+    pub(crate) fn possess(&mut self, unit: UnitId) {
+        let units = &self.state.units;
+        if self.possessed.len() > 2 * units.len() {
+            // Units that were removed while possessed are never released.
+            self.possessed.retain(|id| units.seat(*id).is_some());
+        }
+        self.possessed.insert(unit);
+        self.orders.push((unit, Order::Drive(Driver::Player)));
+    }
+
+    /// Hands a unit back to the host, from the next step.
+    pub(crate) fn release(&mut self, unit: UnitId) {
+        self.possessed.remove(&unit);
+        self.orders.push((unit, Order::Drive(Driver::Host)));
     }
 
     /// Runs one tick.
@@ -273,8 +299,8 @@ impl World {
         }
     }
 
-    /// Sums up the state after the last step. Two worlds that differ in anything that a later step
-    /// reads have different hashes, bar chance.
+    /// Sums up the state after the last step, and the spawns since. Two worlds with the same rules,
+    /// settings and hash play on alike, bar chance. Commands and inputs count once they have run.
     pub fn hash(&self) -> u64 {
         let (state, mut hash) = (&self.state, Hash(0));
         [state.tick, state.events, state.objects.serials].put(&mut hash);
@@ -289,6 +315,18 @@ impl World {
             put_list(state.objects.touches(index), &mut hash);
         }
         state.delays.iter().for_each(|delay| delay.put(&mut hash));
+        for (unit, order) in self.waiting.iter().chain(&self.orders) {
+            if let Order::Arrive(spawn) = order {
+                // The rest of a spawn is in its unit already.
+                (*unit, spawn.starts_at).put(&mut hash);
+                put_list(&spawn.effects, &mut hash);
+                hash.word(spawn.resources.len() as u64);
+                for (resource, amount) in &spawn.resources {
+                    hash.definition(*resource);
+                    amount.put(&mut hash);
+                }
+            }
+        }
         hash.0
     }
 }
@@ -311,6 +349,7 @@ impl Clone for World {
             orders: self.orders.clone(),
             waiting: self.waiting.clone(),
             inputs: self.inputs.clone(),
+            possessed: BTreeSet::new(),
             predicting: self.predicting,
             journal: Journal::default(),
             scratch: Scratch::default(),

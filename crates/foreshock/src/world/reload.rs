@@ -5,14 +5,13 @@ use std::sync::Arc;
 use super::World;
 use super::command::Order;
 use super::effect::{Effect, Tenure};
-use super::frame::Captures;
-use super::ids::UnitId;
+use super::frame::{Captures, Lineage};
 use super::object::Object;
 use super::state::State;
 use super::unit::{Body, Pool, Unit};
 use super::words::{Sink, Source, Words};
 use crate::rules::Rules;
-use crate::rules::table::{Definition, LetId, ResourceId};
+use crate::rules::table::{Definition, EffectTypeId, LetId, ResourceId, UnitTypeId};
 
 /// New content that a running world cannot take. The old content stays.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -43,6 +42,11 @@ impl Sink for Translated<'_> {
 
     fn definition<I: Definition>(&mut self, id: I) {
         self.word(self.0.id(id).map_or(u64::MAX, |id| id.index() as u64));
+    }
+
+    fn lineage(&mut self, lineage: Lineage) {
+        let moved = Lineage::of(lineage.effects().filter_map(|id| self.0.id(id)));
+        self.1.extend(moved.0);
     }
 }
 
@@ -97,6 +101,15 @@ impl<'a> Translation<'a> {
         Some(moved)
     }
 
+    /// The passives that a unit type, given by its old id, has only in the new content.
+    fn gained_passives(self, old_type: UnitTypeId) -> Vec<EffectTypeId> {
+        let had = &self.old.units[old_type].effects;
+        let is_gained = |id: &EffectTypeId| had.iter().all(|old| self.id(*old) != Some(*id));
+        let new_type = self.id(old_type).into_iter();
+        let has = new_type.flat_map(|id| &self.new.units[id].effects);
+        has.copied().filter(is_gained).collect()
+    }
+
     fn unit(self, unit: &Unit, into: &mut State) -> Option<()> {
         let words = &self.words(|sink| unit.put(sink));
         let mut source = Source {
@@ -134,7 +147,7 @@ impl World {
     /// Goes on under new content, from the next step.
     ///
     /// Everything is matched by name. Units keep their resources, cooldowns and casts, and gain or
-    /// lose passives. Live effects and objects keep the stacks, timers and sizes that they were
+    /// lose passives, but one that was used up stays so. Live effects and objects keep the stacks, timers and sizes that they were
     /// made with, and run the new steps and modifiers. Whatever has lost its definition vanishes
     /// without running a hook, and so do waiting delays.
     pub fn reload(&mut self, rules: Arc<Rules>) -> Result<(), ReloadError> {
@@ -183,8 +196,21 @@ impl World {
                 .filter_map(|it| translation.id(it))
                 .collect();
         }
-        let adapt = |unit: &Unit| -> (UnitId, Order) { (unit.id, Order::Adapt) };
-        self.orders.extend(state.units.iter().map(adapt));
+        // An earlier reload since the last step has left ids of the old content.
+        for (unit, order) in &mut self.orders {
+            if let (Order::Adapt(gained), Some(unit)) = (order, state.units.get(*unit)) {
+                let passives = &rules.units[unit.unit_type].effects;
+                let moved = gained.iter().filter_map(|id| translation.id(*id));
+                *gained = moved.filter(|id| passives.contains(id)).collect();
+            }
+        }
+        for unit in old.units.iter() {
+            let gained = translation.gained_passives(unit.unit_type);
+            self.orders.push((unit.id, Order::Adapt(gained)));
+        }
+        // A replay reloads before it gives any order, so these must come first here too.
+        self.orders
+            .sort_by_key(|it| !matches!(it.1, Order::Adapt(_)));
         self.journal.reload(rules.clone());
         (self.state, self.rules) = (state, rules);
         self.scratch.events.clear();

@@ -40,6 +40,10 @@ pub(crate) trait Sink {
     fn definition<I: Definition>(&mut self, id: I) {
         self.word(id.index() as u64);
     }
+
+    fn lineage(&mut self, lineage: Lineage) {
+        lineage.0.into_iter().for_each(|word| self.word(word));
+    }
 }
 
 /// Words that may come from a peer. Whatever they hold, what is taken from them is safe to step.
@@ -119,7 +123,7 @@ scalars! {
     TagList: |it| it.0.into(), |word, _| Some(TagList(word as u32));
     DelayId: |it| it.0.into(), |word, rules| (word < rules.delays.len() as u64).then_some(DelayId(word as u32));
     Driver: |it| it as u64, |word, _| [Driver::Host, Driver::Player].get(word as usize).copied();
-    Tenure: |it| it as u64, |word, _| [Tenure::Ordinary, Tenure::Passive, Tenure::Held, Tenure::Renewed].get(word as usize).copied();
+    Tenure: |it| it as u64, |word, _| [Tenure::Ordinary, Tenure::Passive, Tenure::Held, Tenure::Renewed, Tenure::Spawned].get(word as usize).copied();
 }
 
 macro_rules! definitions {
@@ -161,6 +165,19 @@ impl Words for UnitId {
 
     fn take(source: &mut Source<'_>) -> Option<Self> {
         Self::from_bits(source.word()? as u32)
+    }
+}
+
+impl Words for Lineage {
+    const WORDS: usize = 2;
+
+    #[inline(always)]
+    fn put(&self, sink: &mut impl Sink) {
+        sink.lineage(*self);
+    }
+
+    fn take(source: &mut Source<'_>) -> Option<Self> {
+        source.take().map(Self)
     }
 }
 
@@ -274,7 +291,6 @@ macro_rules! records {
 
 records! {
     Path { id, key }
-    Lineage { 0 }
     Credit { source, team, ability, lineage }
     Captures { values; unknown: 0 }
     Facts { 0 }

@@ -8,6 +8,7 @@ mod loops;
 #[cfg(feature = "mesh")]
 mod mesh;
 mod preview;
+mod reload;
 mod rig;
 mod rolls;
 mod saved;

@@ -1,9 +1,14 @@
 //! A unit's cooldowns, resources and effects, taken to another world.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use foreshock::content::Pack;
-use foreshock::{Command, SavedUnit, SavedUnitError, Settings, Spawn, Team, UnitId, Vec3, World};
+use foreshock::{
+    Command, Event, Input, SavedUnit, SavedUnitError, Settings, Spawn, Team, UnitId, Vec3, World,
+};
+use foreshock::{DisconnectReason, Server, ServerSettings};
 use proptest::prelude::*;
 
 use crate::rig::Rig;
@@ -194,6 +199,128 @@ fn the_end_of_a_countdown_does_not_undo_an_import() {
     expected.run(40);
     rig.run(40);
     assert_eq!(describe(&rig, knight), describe(&expected, twin));
+}
+
+const MORTAL: &str = r#"
+unit.boss = { effects = ["hoard"], respawn = "3s", abilities = ["call"] }
+unit.wolf = {}
+ability.call = { aim = "self", on_cast = [{ summon = "wolf", lifetime = "2s" }] }
+effect.hoard.on_death = [{ cue = "loot" }]
+effect.ring.modifiers = [{ stat = "max_health", add = 50 }]
+"#;
+
+/// Imports `json` into a new world of [`MORTAL`], on a unit that is spawned with `effects`.
+fn log_in(unit: &str, effects: &[&str], json: &str) -> (Rig, UnitId) {
+    let mut rig = Rig::new(MORTAL);
+    let mut spawn = Spawn::new(rig.id(unit), Team(1), Vec3::ZERO);
+    spawn.effects = effects.iter().map(|name| rig.id(name)).collect();
+    let unit = rig.world.spawn(spawn).unwrap();
+    let import = Command::Import(SavedUnit::from_json(json).unwrap());
+    rig.world.command(unit, import).unwrap();
+    (rig, unit)
+}
+
+#[test]
+fn a_dead_unit_does_not_die_again_and_waits_only_for_the_rest_of_its_respawn() {
+    let mut rig = Rig::new(MORTAL);
+    let boss = rig.spawn("boss", 1, 0.0);
+    let kill = Command::SetResource(rig.id("health"), 0.0);
+    rig.world.command(boss, kill).unwrap();
+    rig.run(61);
+    assert!(rig.events.iter().any(|it| matches!(it, Event::Cue(_))));
+    let json = rig.world.export(boss).unwrap().to_json();
+    // The first release did not save the wait.
+    let first_release = json.replace(r#","respawn_in":1.0"#, "");
+    for (json, ticks) in [(json, 30), (first_release, 90)] {
+        let (mut next, boss) = log_in("boss", &["ring"], &json);
+        next.run(ticks - 1);
+        assert!(!next.unit(boss).is_alive());
+        assert_eq!(next.events, []);
+        next.run(1);
+        assert_eq!(next.unit(boss).health(), 100.0);
+    }
+}
+
+#[test]
+fn an_import_keeps_the_effects_that_the_unit_was_spawned_with() {
+    let mut rig = Rig::new(MORTAL);
+    let boss = rig.spawn("boss", 1, 0.0);
+    rig.run(1);
+    let saved = rig.world.export(boss).unwrap();
+    let (mut next, boss) = log_in("boss", &["ring"], &saved.to_json());
+    next.run(5);
+    assert_eq!(next.unit(boss).max_health(), 150.0);
+    // As when the database answers late.
+    next.world.command(boss, Command::Import(saved)).unwrap();
+    next.run(1);
+    assert_eq!(next.unit(boss).max_health(), 150.0);
+
+    let (mut again, boss) = log_in(
+        "boss",
+        &["ring"],
+        &next.world.export(boss).unwrap().to_json(),
+    );
+    again.run(1);
+    assert_eq!(again.unit(boss).max_health(), 150.0, "and not twice");
+}
+
+#[test]
+fn a_summon_leaves_when_it_would_have() {
+    let mut rig = Rig::new(MORTAL);
+    let boss = rig.spawn("boss", 1, 0.0);
+    rig.cast(boss, "call", boss);
+    rig.run(40);
+    let wolf = rig.world.view().units().last().unwrap().id();
+    let (mut next, wolf) = log_in("wolf", &[], &rig.world.export(wolf).unwrap().to_json());
+    next.run(19);
+    assert!(next.world.view().unit(wolf).is_some());
+    next.run(1);
+    assert!(next.world.view().unit(wolf).is_none());
+}
+
+#[test]
+fn the_hash_covers_an_arrival_that_is_still_waiting() {
+    let hashes = |change: fn(&Rig, &mut Spawn)| {
+        let mut rig = Rig::new(CONTENT);
+        let mut spawn = Spawn::new(rig.id("knight"), Team(1), Vec3::ZERO);
+        (spawn.effects, spawn.starts_at) = (vec![rig.id("braced")], 30);
+        change(&rig, &mut spawn);
+        rig.world.spawn(spawn).unwrap();
+        let before_a_step = rig.world.hash();
+        rig.run(5);
+        [before_a_step, rig.world.hash()]
+    };
+    let all = [
+        hashes(|_, _| {}),
+        hashes(|_, spawn| spawn.starts_at = 31),
+        hashes(|rig, spawn| spawn.effects = vec![rig.id("poisoned")]),
+        hashes(|rig, spawn| spawn.resources = vec![(rig.id("mana"), 1.0)]),
+    ];
+    assert_eq!(BTreeSet::from_iter(all.as_flattened()).len(), 8);
+}
+
+#[test]
+fn a_clone_of_a_servers_world_takes_inputs_for_a_players_unit() {
+    let mut rig = Rig::new(CONTENT);
+    let knight = rig.spawn("knight", 1, 0.0);
+    let mut server = Server::new(rig.world, ServerSettings::default());
+    let peer = server.connect(Duration::ZERO);
+    server.possess(peer, knight).unwrap();
+    server.tick(Duration::ZERO, &mut ());
+    let mut walk = Input::default();
+    walk.movement = [1.0, 0.0];
+    let distance = |world: &mut World| {
+        world.set_input(knight, walk);
+        (0..30).for_each(|_| world.step(&mut ()));
+        world.view().unit(knight).unwrap().position().x.round()
+    };
+
+    let mut clone = server.world().clone();
+    assert_eq!(clone.hash(), server.world().hash());
+    assert_eq!(distance(&mut clone), 5.0);
+    assert_eq!(distance(server.world_mut()), 0.0);
+    server.disconnect(peer, DisconnectReason::Left);
+    assert_eq!(distance(server.world_mut()), 5.0, "from the first step");
 }
 
 #[test]

@@ -36,12 +36,10 @@ use crate::limits::{BACKLOG_MAX, DATAGRAM_BYTES_MAX, SILENCE_SECONDS_MAX};
 use crate::prefetch::{CROWD_MIN, prefetch};
 use crate::rules::Rules;
 use crate::world::World;
-use crate::world::command::Order;
 use crate::world::events::Event;
 use crate::world::hooks::Hooks;
 use crate::world::ids::UnitId;
 use crate::world::reload::{ReloadError, Translation};
-use crate::world::unit::Driver;
 
 /// One connection to a [`Server`]. An id is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -285,7 +283,7 @@ impl Server {
         self.owners
             .resize(self.owners.len().max(unit.slot() + 1), None);
         self.owners[unit.slot()] = Some((unit, peer.index() as u32));
-        self.world.orders.push((unit, Order::Drive(Driver::Player)));
+        self.world.possess(unit);
         if let Some(peer) = &mut self.peers[peer.index()] {
             if former.is_some() {
                 peer.begin_scene(self.world.tick());
@@ -299,7 +297,7 @@ impl Server {
     fn release(&mut self, unit: Option<UnitId>) {
         if let Some(unit) = unit {
             self.owners[unit.slot()].take_if(|owner| owner.0 == unit);
-            self.world.orders.push((unit, Order::Drive(Driver::Host)));
+            self.world.release(unit);
         }
     }
 
@@ -342,7 +340,7 @@ impl Server {
             peer.intake.latency = intake::Latency::default();
         }
         for (unit, _) in self.owners.drain(..).flatten() {
-            self.world.orders.push((unit, Order::Drive(Driver::Host)));
+            self.world.release(unit);
         }
         let old = std::mem::replace(&mut self.world, world);
         self.rebrief();

@@ -43,6 +43,8 @@ impl World {
                 .filter_map(|it| self.export_effect(unit, it))
                 .collect(),
             lost_passives: self.lost_passives(unit),
+            respawn_in: unit.respawn_at.and_then(|time| self.countdown(time)),
+            leaves_in: self.countdown(unit.leaves_at),
         })))
     }
 
@@ -60,6 +62,7 @@ impl World {
         let source = match effect.tenure {
             Tenure::Held | Tenure::Renewed => return None,
             Tenure::Passive => Origin::Passive,
+            Tenure::Spawned => Origin::Own,
             Tenure::Ordinary if effect.credit.source == bearer.id => Origin::Own,
             Tenure::Ordinary if effect.credit.team == bearer.team => Origin::Ally,
             Tenure::Ordinary => Origin::Enemy,
@@ -68,6 +71,7 @@ impl World {
         let finite = |time: Time| (time < Time::NEVER).then_some(time);
         let names = self.rules.effects[effect.effect_type].captures.iter();
         let names = names.map(|id| self.name(*id));
+        let lineage = effect.credit.lineage.effects();
         Some(SavedEffect {
             name: self.name(effect.effect_type),
             source,
@@ -75,22 +79,26 @@ impl World {
             stacks: effect.stacks,
             age: rate.seconds(self.state.now() - effect.applied),
             duration: finite(effect.span).map(|span| rate.seconds(span)),
-            expires_in: finite(effect.expires).map(|time| self.seconds_until(time)),
+            expires_in: self.countdown(effect.expires),
             every: finite(effect.every).map(|span| rate.seconds(span)),
-            pulse_in: finite(effect.next_pulse).map(|time| self.seconds_until(time)),
+            pulse_in: self.countdown(effect.next_pulse),
             proc_in: self.seconds_until(effect.proc_ready),
             absorb: effect.absorb,
             values: names.zip(effect.captures.values).collect(),
+            lineage: lineage.map(|id| self.name(id)).collect(),
         })
     }
 
     fn lost_passives(&self, unit: &Unit) -> Vec<String> {
-        // One that has not been given its passives yet has lost nothing.
-        let gives_them = |order: &Order| matches!(order, Order::Arrive(_) | Order::Adapt);
-        if self.orders_for(unit.id).any(gives_them) {
-            return Vec::new();
-        }
-        let is_lost = |id: &&EffectTypeId| unit.stacks(**id) == 0;
+        let is_lost = |id: &&EffectTypeId| {
+            let is_it = |it: &Effect| it.effect_type == **id && it.tenure == Tenure::Passive;
+            let will_give_it = |order: &Order| match order {
+                Order::Arrive(_) => true,
+                Order::Adapt(gained) => gained.contains(id),
+                Order::Command(_) | Order::Drive(_) => false,
+            };
+            !unit.effects.iter().any(is_it) && !self.orders_for(unit.id).any(will_give_it)
+        };
         let passives = self.rules.units[unit.unit_type].effects.iter();
         passives.filter(is_lost).map(|id| self.name(*id)).collect()
     }
@@ -102,6 +110,11 @@ impl World {
 
     fn name(&self, id: impl Definition) -> String {
         self.rules.name(id).into()
+    }
+
+    /// `None` for a time that never comes.
+    fn countdown(&self, time: Time) -> Option<f64> {
+        (time < Time::NEVER).then(|| self.seconds_until(time))
     }
 
     fn seconds_until(&self, time: Time) -> f64 {

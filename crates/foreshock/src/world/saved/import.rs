@@ -6,7 +6,7 @@ use crate::rules::formula::{Formula, finite};
 use crate::rules::table::{AbilityId, Definition, EffectTypeId, ResourceId};
 use crate::world::cx::Cx;
 use crate::world::effect::{Effect, Tenure};
-use crate::world::frame::{Credit, Frame};
+use crate::world::frame::{Credit, Frame, Lineage};
 use crate::world::ids::{Team, Turn, UnitId};
 use crate::world::state::Seat;
 use crate::world::time::Time;
@@ -22,6 +22,26 @@ impl Cx<'_> {
         self.import_effects(seat, saved, &event);
         self.import_resources(seat, saved);
         self.import_cooldowns(seat, saved);
+        if let Some(seconds) = saved.leaves_in {
+            self.unit_mut(seat).leaves_at = self.after(seconds);
+        }
+        let health = saved.resources.get(self.rules.name(ResourceId::HEALTH));
+        if health.is_some_and(|it| it.amount <= 0.0) {
+            self.import_death(seat, saved);
+        }
+    }
+
+    /// The death's hooks and event belong to the world that it happened in.
+    fn import_death(&mut self, seat: Seat, saved: &Document) {
+        let effects = &mut self.unit_mut(seat).effects;
+        effects.retain(|it| it.tenure != Tenure::Spawned);
+        self.state.derive(self.rules, self.stage, seat);
+        let respawn_at = match (self.respawn_wait(seat), saved.respawn_in) {
+            (None, _) => Time::NEVER,
+            (Some(_), Some(seconds)) => self.after(seconds),
+            (Some(wait), None) => self.after(0.0) + wait,
+        };
+        self.end_life(seat, respawn_at);
     }
 
     /// Saved times count from the end of the last step.
@@ -73,10 +93,17 @@ impl Cx<'_> {
             passives.any(|it| it.name == rules.name(id))
                 || saved.lost_passives.iter().any(|it| it == rules.name(id))
         };
-        // What stays is a passive that the pack has gained since.
-        let is_new =
-            |it: &Effect| it.tenure == Tenure::Passive && !is_accounted_for(it.effect_type);
-        self.unit_mut(seat).effects.retain(is_new);
+        // A saved instance wins over the spawn's, or logging in would reset its timers.
+        let is_saved = |id: EffectTypeId| {
+            let mut instances = saved.effects.iter().filter(|it| it.name == rules.name(id));
+            instances.any(|it| rules.effects[id].per_target || it.source == Origin::Own)
+        };
+        self.unit_mut(seat).effects.retain(|it| match it.tenure {
+            // The pack has gained it since.
+            Tenure::Passive => !is_accounted_for(it.effect_type),
+            Tenure::Spawned => !is_saved(it.effect_type),
+            Tenure::Ordinary | Tenure::Held | Tenure::Renewed => false,
+        });
         for effect in &saved.effects {
             if let Some(effect) = self.recreate(seat, effect, event) {
                 let unit = self.unit_mut(seat);
@@ -98,6 +125,7 @@ impl Cx<'_> {
             Origin::Enemy => Credit::new(UnitId::UNKNOWN, Team(!unit.team.0)),
         };
         credit.ability = saved.ability.as_ref().and_then(|name| rules.find(name));
+        credit.lineage = Lineage::of(saved.lineage.iter().filter_map(|name| rules.find(name)));
         let is_passive = saved.source == Origin::Passive;
         let is_twin = (def.per_target || credit.source == unit.id)
             && unit.instance(def, id, credit.source).is_some();

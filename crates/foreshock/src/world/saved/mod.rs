@@ -107,6 +107,12 @@ struct Document {
     effects: Vec<SavedEffect>,
     /// Passives that it has used up, which a logout must not bring back.
     lost_passives: Vec<String>,
+    /// For a dead unit. Without it, the unit waits as long as after any death.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    respawn_in: Option<f64>,
+    /// What is left of a summon's lifetime.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    leaves_in: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -142,6 +148,9 @@ struct SavedEffect {
     absorb: f64,
     /// The `let` values that it keeps.
     values: BTreeMap<String, f64>,
+    /// The effects whose procs led to it, oldest first. Its hits do not set those off again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    lineage: Vec<String>,
 }
 
 /// Who applied an effect. Ids mean nothing in another world, so only the relation is kept.
