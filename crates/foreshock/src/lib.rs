@@ -60,6 +60,7 @@ pub use net::server::Traffic;
 pub use space::{Mesh, MeshError};
 #[cfg(feature = "content")]
 pub use {
+    limits::Limit,
     net::DisconnectReason,
     net::client::events::{Cause, ClientEvent},
     net::client::{Client, ClientSettings, ClientStats, Number, Status},

@@ -3,9 +3,80 @@
 //! A later release may raise one, so use its name and not its value. Those that only describe how
 //! the engine works today are private.
 
+macro_rules! limits {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal, $outcome:literal;)*) => {
+        /// A bound that a running match can reach. [`Event::LimitReached`](crate::Event::LimitReached)
+        /// reports it, and its text says what the engine did about it.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Limit {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Limit {
+            /// Every limit. Later releases add to the end, so an index keeps its meaning.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// A short name for logs and metrics, such as `"objects"`.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+
+        impl std::fmt::Display for Limit {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(match self {
+                    $(Self::$variant => $outcome,)*
+                })
+            }
+        }
+    };
+}
+
+limits! {
+    /// [`UNITS_MAX`].
+    Units = "units", "the world is full, so a summon did not appear";
+    /// [`SUMMONS_PER_SOURCE_MAX`].
+    Summons = "summons", "a unit has too many summons, so its oldest were removed";
+    /// [`OBJECTS_PER_SOURCE_MAX`] or [`OBJECTS_MAX`].
+    Objects = "objects", "a unit has too many objects, so its oldest were ended";
+    /// [`DELAYS_PER_SOURCE_MAX`] or [`DELAYS_MAX`].
+    Delays = "delays", "a unit has too many delayed steps, so its oldest were dropped";
+    /// [`EFFECTS_PER_UNIT_MAX`].
+    Effects = "effects", "a unit bears too many effects, so an old one was ended";
+    /// [`FAN_MAX`].
+    Fan = "fan", "a step's `count` of rays or objects was cut to 256";
+    /// [`STACKS_MAX`].
+    Stacks = "stacks", "an effect's stacks or an ability's charges were cut to 65,535";
+    /// [`AMOUNT_MAX`].
+    Amount = "amount", "a hit or heal was cut to 4,294,967,295";
+    /// [`RESOURCE_MAX`].
+    Resource = "resource", "a resource's maximum was cut to 1,000,000,000,000";
+    /// More than 64 casts of one unit, changes of one object's course, or waves of deaths fell in
+    /// one tick.
+    Rounds = "rounds", "too many casts, bounces or deaths fell in one tick, so the rest came late";
+    /// [`EXTENT_MAX`].
+    Extent = "extent", "a unit was stopped 65,000 metres from the origin";
+}
+
 /// Units in one world. A [`UnitId`](crate::UnitId) has 16 bits of slot. Past it, a spawn is
 /// refused and a `summon` does nothing.
 pub const UNITS_MAX: usize = 65_535;
+/// Summons of one unit, with theirs in turn. Past it, the dead and then the oldest are removed.
+pub const SUMMONS_PER_SOURCE_MAX: usize = 1_024;
+/// Objects of one source. Past it, those at rest and then the oldest are ended.
+pub const OBJECTS_PER_SOURCE_MAX: usize = 8_192;
+/// Waiting delays of one source: enough for two on each of 4,096 targets. Past it, the oldest are
+/// dropped.
+pub const DELAYS_PER_SOURCE_MAX: usize = 8_192;
+/// Stacks of one instance of an effect, and charges of one ability. More are cut to this.
+pub const STACKS_MAX: u32 = u16::MAX as u32;
+/// The size of one hit or heal. A larger one is cut to this.
+pub const AMOUNT_MAX: u32 = u32::MAX;
+/// The amount of one resource, which is kept in 64-bit fixed point. More is cut to this.
+pub const RESOURCE_MAX: f64 = 1e12;
 /// Objects in one world, so that a spawn loop cannot take all memory. Past it, `spawn` does nothing.
 pub const OBJECTS_MAX: usize = 65_536;
 /// Delays waiting in one world. Past it, `do` with `after` does nothing.

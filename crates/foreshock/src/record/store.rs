@@ -171,6 +171,7 @@ impl Store<'_> {
                 by: by.to_bits(),
             },
             Event::Removed { unit } => Stored::Removed(unit.to_bits()),
+            Event::LimitReached { limit, .. } => Stored::Overrun(limit.to_string()),
             Event::Overrun(overrun) => Stored::Overrun(overrun.to_string()),
         })
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::frame::Marks;
 use super::ids::{CueId, UnitId};
 use crate::ledger::{HitId, Kind, Outcome};
-use crate::limits::VALUES_MAX;
+use crate::limits::{Limit, VALUES_MAX};
 use crate::rules::Rules;
 use crate::rules::step::Site;
 use crate::rules::table::{AbilityId, CueTypeId, DamageTypeId, EffectTypeId};
@@ -59,6 +59,14 @@ pub enum Event {
     },
     /// A chain of steps ran into a limit and was stopped.
     Overrun(Overrun),
+    /// The match ran into one of the engine's bounds. It is reported once a tick for each unit.
+    #[non_exhaustive]
+    LimitReached {
+        /// Which bound.
+        limit: Limit,
+        /// The unit that reached it, if one did.
+        unit: Option<UnitId>,
+    },
 }
 
 /// One number.
