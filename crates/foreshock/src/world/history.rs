@@ -30,6 +30,8 @@ pub(crate) struct Pose {
     pub yaw: u8,
     /// See [`Unit::leap`].
     pub leap: u8,
+    /// See [`Unit::life`]. It changes only together with `leap`.
+    pub life: u8,
 }
 
 impl Pose {
@@ -38,6 +40,7 @@ impl Pose {
             position: quantise(unit.position, POSE_STEPS),
             yaw: nearest(unit.facing.yaw() * (256.0 / TAU)) as u8,
             leap: unit.leap,
+            life: unit.life,
         }
     }
 

@@ -42,6 +42,8 @@ pub(crate) struct Body {
     pub position: Vec3,
     /// Counts deaths, revivals and teleports. A past pose with another count cannot be hit.
     pub leap: u8,
+    /// Counts respawns and revivals, so that what was meant for one life does not reach the next.
+    pub life: u8,
     pub driver: Driver,
     /// Whether the host sets its pose in place of the mover.
     pub posed: bool,
@@ -142,6 +144,7 @@ impl Body {
             position: Vec3::ZERO,
             facing: Vec3::X,
             leap: 0,
+            life: 0,
             driver: Driver::Host,
             posed: false,
             key: 0,

@@ -315,8 +315,8 @@ records! {
         release_sight: None
     }
     Body {
-        position, facing, heard, control, free_at, cast, shove, id, unit_type, team, leap, driver,
-        posed, stirred, key, mover_state, next_serial, home, respawn_at, leaves_at;
+        position, facing, heard, control, free_at, cast, shove, id, unit_type, team, leap, life,
+        driver, posed, stirred, key, mover_state, next_serial, home, respawn_at, leaves_at;
         status: Status::default(), blow: None, as_of: 0
     }
     Effect {

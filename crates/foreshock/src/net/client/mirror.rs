@@ -128,7 +128,7 @@ impl Mirror {
         let remote = &mut self.remotes[unit.id.slot()];
         unit.as_of = tick;
         if let Some(pose) = pose {
-            unit.position = pose.feet().bounded();
+            (unit.position, unit.life) = (pose.feet().bounded(), pose.life);
             if std::mem::replace(&mut unit.leap, pose.leap) != pose.leap {
                 self.roster_changed = tick;
             }

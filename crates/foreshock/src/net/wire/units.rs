@@ -187,6 +187,7 @@ impl PoseUpdate {
             position: difference(new.position, old.position),
             yaw: new.yaw.wrapping_sub(old.yaw),
             leap: new.leap.wrapping_sub(old.leap),
+            life: new.life.wrapping_sub(old.life),
         })
     }
 
@@ -195,6 +196,7 @@ impl PoseUpdate {
             position: sum(old.position, change.position),
             yaw: old.yaw.wrapping_add(change.yaw),
             leap: old.leap.wrapping_add(change.leap),
+            life: old.life.wrapping_add(change.life),
         }
     }
 }
@@ -228,6 +230,7 @@ impl Codec<'_> {
                 w.bits(0b10, 2);
                 POSITION.write_steps(w, pose.position);
                 w.bits(u16::from_le_bytes([pose.yaw, pose.leap]).into(), 16);
+                w.small(pose.life);
             }
         }
     }
@@ -239,6 +242,7 @@ impl Codec<'_> {
                 position,
                 yaw,
                 leap: 0,
+                life: 0,
             }));
         }
         let pose = r.maybe(|r| {
@@ -248,6 +252,7 @@ impl Codec<'_> {
                 position,
                 yaw,
                 leap,
+                life: r.small()?,
             })
         })?;
         Some(pose.map_or(PoseUpdate::Unchanged, PoseUpdate::Absolute))
