@@ -7,7 +7,8 @@ mod api {
 }
 
 use std::net::SocketAddr;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use api::game_server::{Status, status::Port};
@@ -37,6 +38,7 @@ pub struct Sidecar {
     pub port: u16,
     /// The reports, in order of arrival.
     pub calls: Receiver<Call>,
+    is_allocated: Arc<AtomicBool>,
     _runtime: Runtime,
 }
 
@@ -49,7 +51,9 @@ impl Sidecar {
             .unwrap();
         let port = listener.local_addr().unwrap().port();
         let (sender, calls) = mpsc::channel();
+        let is_allocated = Arc::default();
         let service = SdkServer::new(Service {
+            is_allocated: Arc::clone(&is_allocated),
             public,
             calls: sender,
             looks: AtomicU32::new(0),
@@ -63,8 +67,14 @@ impl Sidecar {
         Self {
             port,
             calls,
+            is_allocated,
             _runtime: runtime,
         }
+    }
+
+    /// Gives the game server to a match, as a matchmaker does.
+    pub fn allocate(&self) {
+        self.is_allocated.store(true, Ordering::Relaxed);
     }
 }
 
@@ -72,6 +82,7 @@ struct Service {
     public: SocketAddr,
     calls: Sender<Call>,
     looks: AtomicU32,
+    is_allocated: Arc<AtomicBool>,
 }
 
 type Answer<T> = Result<Response<T>, tonic::Status>;
@@ -109,6 +120,8 @@ impl Sdk for Service {
         if self.looks.fetch_add(1, Ordering::Relaxed) >= UNSCHEDULED_LOOKS {
             status.address = self.public.ip().to_string();
         }
+        let is_allocated = self.is_allocated.load(Ordering::Relaxed);
+        status.state = if is_allocated { "Allocated" } else { "Ready" }.into();
         Ok(Response::new(GameServer {
             status: Some(status),
             ..GameServer::default()

@@ -1,6 +1,10 @@
 //! The server's half of netcode, with no socket or clock: it admits, decrypts and encrypts.
+//!
+//! A `NetcodeServer` remembers 2,048 tokens until they expire, whether or not their holders stayed,
+//! and then refuses everyone. So each one here is given only a small batch of tokens, and is dropped
+//! when their connections have ended. [`UsedTokens`] does the remembering for all of them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -9,15 +13,36 @@ use renetcode2::{
 };
 
 use crate::guard::{self, Shape, Tag};
-use crate::limits::CONNECTIONS_MAX;
+use crate::limits::{CONNECT_TIMEOUT, CONNECTIONS_MAX};
 use crate::notice::Notice;
 use crate::token::{self, PROTOCOL, Serial};
+use crate::used_tokens::UsedTokens;
 use crate::{Identity, Key};
+
+/// A batch takes 128 KiB and under 3 KiB for each token, and one connection keeps it all alive.
+const TOKENS_PER_BATCH: usize = 16;
+
+type BatchId = u64;
+
+struct Batch {
+    netcode: NetcodeServer,
+    /// Where its tokens came from. Netcode keeps an address's first keys, so none may come twice.
+    addresses: Vec<SocketAddr>,
+}
+
+/// Which batch serves an address, and for which token.
+struct Route {
+    batch: BatchId,
+    tag: Tag,
+    /// When the handshake is given up. `None` once the connection is open.
+    deadline: Option<Duration>,
+}
 
 /// One open connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Channel {
     pub serial: Serial,
+    batch: BatchId,
     slot: usize,
 }
 
@@ -36,37 +61,41 @@ pub(crate) enum Arrival<'a> {
 }
 
 pub(crate) struct Gate {
-    netcode: NetcodeServer,
-    started_second: u64,
-    /// The expiry of each token that netcode remembers, to tell a used one from a full table.
-    used: HashMap<Tag, u64>,
+    key: Key,
+    addresses: Vec<SocketAddr>,
+    now: Duration,
+    batches: HashMap<BatchId, Batch>,
+    /// The batch that takes new tokens.
+    newest: BatchId,
+    routes: HashMap<SocketAddr, Route>,
+    used: UsedTokens,
 }
 
 impl Gate {
     /// `unix_time` is the system clock, here and below.
     pub fn new(unix_time: Duration, key: &Key, addresses: Vec<SocketAddr>) -> Self {
-        let netcode = NetcodeServer::new(ServerConfig {
-            current_time: unix_time,
-            // This would guess a token's date from its expiry. A serial states it.
-            max_token_lifetime: 0,
-            max_clients: CONNECTIONS_MAX,
-            protocol_id: PROTOCOL,
-            sockets: vec![ServerSocketConfig::new(addresses)],
-            authentication: ServerAuthentication::Secure { private_key: key.0 },
-        });
         Self {
-            netcode,
-            started_second: unix_time.as_secs(),
-            used: HashMap::new(),
+            key: key.clone(),
+            addresses,
+            now: unix_time,
+            batches: HashMap::new(),
+            newest: 0,
+            routes: HashMap::new(),
+            used: UsedTokens::new(unix_time.as_secs()),
         }
     }
 
-    /// Lets tokens expire. A clock that steps back is held until it catches up.
+    /// Lets tokens and handshakes expire. A clock that steps back is held until it catches up.
     pub fn set_time(&mut self, unix_time: Duration) {
-        let before = self.netcode.current_time();
-        self.netcode.update(unix_time.saturating_sub(before));
-        if unix_time.as_secs() > before.as_secs() {
-            self.used.retain(|_, expiry| *expiry > unix_time.as_secs());
+        let (before, now) = (self.now, self.now.max(unix_time));
+        self.now = now;
+        for batch in self.batches.values_mut() {
+            batch.netcode.update(now - before);
+        }
+        if now.as_secs() > before.as_secs() {
+            self.used.remove_expired(now.as_secs());
+            (self.routes).retain(|_, route| route.deadline.is_none_or(|it| it > now));
+            self.drop_idle_batches();
         }
     }
 
@@ -100,27 +129,65 @@ impl Gate {
         tag: Tag,
         mut reply: impl FnMut(&[u8]),
     ) -> Result<(), Notice> {
-        let expired = expiry_second <= self.netcode.current_time().as_secs();
-        match self.netcode.process_packet(0, from, request) {
+        let (id, is_repeat) = match self.routes.get(&from) {
+            Some(route) if route.deadline.is_none() => return Ok(()),
+            Some(route) if route.tag == tag => (route.batch, true),
+            _ if self.used.contains(&tag) => return Err(Notice::Used),
+            None if self.routes.len() >= CONNECTIONS_MAX => return Err(Notice::Full),
+            _ => (self.batch_for(from), false),
+        };
+        let batch = (self.batches.get_mut(&id)).expect("a batch outlives its routes");
+        match batch.netcode.process_packet(0, from, request) {
             ServerResult::ConnectionAccepted {
                 client_id, payload, ..
             } => {
-                self.used.insert(tag, expiry_second);
-                // An earlier server here may have used this token's keys, with the same nonces.
-                if Serial(client_id).issued_second() < self.started_second {
-                    return Err(Notice::Early);
+                if !is_repeat {
+                    batch.addresses.push(from);
+                    let issued_second = Serial(client_id).issued_second();
+                    self.used.insert(tag, issued_second, expiry_second)?;
+                    let route = Route {
+                        batch: id,
+                        tag,
+                        deadline: Some(self.now + CONNECT_TIMEOUT),
+                    };
+                    self.routes.insert(from, route);
                 }
                 reply(payload);
                 Ok(())
             }
-            ServerResult::ConnectionDenied { .. } if self.used.contains_key(&tag) => {
-                Err(Notice::Used)
-            }
-            ServerResult::ConnectionDenied { .. } => Err(Notice::Full),
-            ServerResult::Error { .. } if expired => Err(Notice::Expired),
-            ServerResult::Error { .. } => Err(Notice::Invalid),
-            _ => Ok(()),
+            ServerResult::ConnectionDenied { .. } => Err(Notice::Used),
+            _ if expiry_second <= self.now.as_secs() => Err(Notice::Expired),
+            _ => Err(Notice::Invalid),
         }
+    }
+
+    /// The newest batch if it can take a token from this address, or else a new one.
+    fn batch_for(&mut self, from: SocketAddr) -> BatchId {
+        let has_room =
+            |it: &Batch| it.addresses.len() < TOKENS_PER_BATCH && !it.addresses.contains(&from);
+        if !self.batches.get(&self.newest).is_some_and(has_room) {
+            self.newest += 1;
+            self.drop_idle_batches();
+            let netcode = NetcodeServer::new(ServerConfig {
+                current_time: self.now,
+                // This would guess a token's date from its expiry. A serial states it.
+                max_token_lifetime: 0,
+                max_clients: TOKENS_PER_BATCH,
+                protocol_id: PROTOCOL,
+                sockets: vec![ServerSocketConfig::new(self.addresses.clone())],
+                authentication: ServerAuthentication::Secure {
+                    private_key: self.key.0,
+                },
+            });
+            let addresses = Vec::new();
+            (self.batches).insert(self.newest, Batch { netcode, addresses });
+        }
+        self.newest
+    }
+
+    fn drop_idle_batches(&mut self) {
+        let busy: HashSet<BatchId> = self.routes.values().map(|route| route.batch).collect();
+        (self.batches).retain(|id, _| *id == self.newest || busy.contains(id));
     }
 
     fn decrypt<'a>(
@@ -129,7 +196,13 @@ impl Gate {
         datagram: &'a mut [u8],
         mut reply: impl FnMut(&[u8]),
     ) -> Arrival<'a> {
-        match self.netcode.process_packet(0, from, datagram) {
+        let Some(route) = self.routes.get_mut(&from) else {
+            return Arrival::Dropped;
+        };
+        let batch = route.batch;
+        let Batch { netcode, .. } =
+            (self.batches.get_mut(&batch)).expect("a batch outlives its routes");
+        match netcode.process_packet(0, from, datagram) {
             ServerResult::Payload { client_id, payload } => {
                 Arrival::Payload(Serial(client_id), payload)
             }
@@ -141,41 +214,43 @@ impl Gate {
             } => {
                 let serial = Serial(client_id);
                 let Some(identity) = token::unpack(serial, &user_data, from) else {
-                    self.netcode.disconnect(client_id);
+                    netcode.disconnect(client_id);
+                    self.routes.remove(&from);
                     return Arrival::Refused;
                 };
                 reply(payload);
-                let mut clients = self.netcode.clients_id_iter_with_slots();
+                route.deadline = None;
+                let mut clients = netcode.clients_id_iter_with_slots();
                 let (slot, _) =
                     (clients.find(|&(_, id)| id == client_id)).expect("it has just connected");
-                Arrival::Opened(Channel { serial, slot }, identity)
+                let channel = Channel {
+                    serial,
+                    batch,
+                    slot,
+                };
+                Arrival::Opened(channel, identity)
             }
             ServerResult::ClientDisconnected { client_id, .. } => {
+                self.routes.remove(&from);
                 Arrival::Closed(Serial(client_id))
-            }
-            ServerResult::ConnectionDenied {
-                payload: Some(payload),
-                ..
-            } => {
-                reply(payload);
-                Arrival::Refused
             }
             ServerResult::None => Arrival::Upkeep,
             _ => Arrival::Dropped,
         }
     }
 
-    /// The datagram that carries `payload`.
+    /// The datagram that carries `payload`, unless the client has closed the channel.
     pub fn encrypt(&mut self, channel: Channel, payload: &[u8]) -> Option<&[u8]> {
-        let sealed =
-            (self.netcode).generate_payload_packet(channel.slot, channel.serial.0, payload);
+        let netcode = &mut self.batches.get_mut(&channel.batch)?.netcode;
+        let sealed = netcode.generate_payload_packet(channel.slot, channel.serial.0, payload);
         sealed.ok().map(|(_, _, datagram)| &*datagram)
     }
 
     /// A sign of life, if the channel has been quiet. The client's handshake ends on the first
     /// that it gets.
     pub fn keep_alive(&mut self, channel: Channel) -> Option<&[u8]> {
-        match (self.netcode).generate_client_ping(channel.slot, channel.serial.0) {
+        let netcode = &mut self.batches.get_mut(&channel.batch)?.netcode;
+        match netcode.generate_client_ping(channel.slot, channel.serial.0) {
             ServerResult::PacketToSend { payload, .. } => Some(payload),
             _ => None,
         }
@@ -183,8 +258,12 @@ impl Gate {
 
     /// Closes a channel, and returns the datagram that says so.
     pub fn close(&mut self, channel: Channel) -> Option<&[u8]> {
-        match self.netcode.disconnect(channel.serial.0) {
-            ServerResult::ClientDisconnected { payload, .. } => payload.map(|datagram| &*datagram),
+        let netcode = &mut self.batches.get_mut(&channel.batch)?.netcode;
+        match netcode.disconnect(channel.serial.0) {
+            ServerResult::ClientDisconnected { addr, payload, .. } => {
+                self.routes.remove(&addr);
+                payload.map(|datagram| &*datagram)
+            }
             _ => None,
         }
     }

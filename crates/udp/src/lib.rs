@@ -28,6 +28,7 @@ mod socket;
 #[cfg(test)]
 mod tests;
 mod token;
+mod used_tokens;
 
 pub use client::{ClientTransport, ConnectionError};
 pub use key::{Key, ParseError};

@@ -115,6 +115,55 @@ fn one_connection_too_many_is_told_that_the_server_is_full() {
 }
 
 #[test]
+fn any_number_of_clients_may_come_and_go_while_one_stays() {
+    let (mut gate, first) = (gate(), token().to_text());
+    let (mut stayer, channel, _) = open(&mut gate, first.parse().unwrap(), address(1)).unwrap();
+    let second = token().to_text();
+    let (_, leaver, _) = open(&mut gate, second.parse().unwrap(), address(2)).unwrap();
+    gate.close(leaver);
+    for port in 3..2_200 {
+        let (_, leaver, _) = open(&mut gate, token(), address(port)).unwrap();
+        gate.close(leaver);
+    }
+    for text in [first, second] {
+        assert_refused(&mut gate, text.parse().unwrap(), Notice::Used);
+    }
+    let mut up = stayer.encrypt(b"here").unwrap().to_vec();
+    assert_eq!(
+        gate.receive(address(1), &mut up, |_| ()),
+        Arrival::Payload(channel.serial, b"here")
+    );
+}
+
+#[test]
+fn unfinished_handshakes_hold_their_places_for_seconds_only() {
+    let (mut gate, waiting) = (gate(), token().to_text());
+    for port in 1..=CONNECTIONS_MAX as u16 {
+        exchange(&mut gate, &mut Caller::new(token()), address(port));
+    }
+    assert_refused(&mut gate, waiting.parse().unwrap(), Notice::Full);
+    gate.set_time(START + CONNECT_TIMEOUT);
+    assert!(open(&mut gate, waiting.parse().unwrap(), CLIENT).is_ok());
+}
+
+#[test]
+fn an_address_joins_with_a_new_token_after_one_that_got_nowhere() {
+    let mut gate = gate();
+    let early = Token::issue_at(START - SECOND, &KEY, &Grant::new(SERVER, 1)).unwrap();
+    assert_refused(&mut gate, early, Notice::Early);
+    exchange(&mut gate, &mut Caller::new(token()), CLIENT);
+    assert!(open(&mut gate, token(), CLIENT).is_ok());
+}
+
+#[test]
+fn a_request_is_answered_again_when_its_challenge_is_lost() {
+    let (mut gate, mut caller) = (gate(), Caller::new(token()));
+    gate.receive(CLIENT, &mut caller.upkeep().unwrap().to_vec(), |_| ());
+    caller.set_age(SECOND);
+    assert!((0..2).any(|_| exchange(&mut gate, &mut caller, CLIENT).is_some()));
+}
+
+#[test]
 fn a_datagram_is_accepted_once_and_only_unchanged() {
     let mut gate = gate();
     let (mut caller, channel, _) = open(&mut gate, token(), CLIENT).unwrap();

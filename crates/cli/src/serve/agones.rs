@@ -11,11 +11,12 @@ use tokio::runtime::Runtime;
 use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
 
-use super::monitor::Monitor;
+use super::monitor::{Assignment, Monitor};
 use crate::failure::Failure;
 
 /// Well inside the five seconds that Agones allows by default.
 const HEALTH_PERIOD: Duration = Duration::from_secs(1);
+const ALLOCATION_POLL_PERIOD: Duration = Duration::from_secs(1);
 /// The longest wait for an answer, or for the pod to be given its address.
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -35,6 +36,8 @@ pub fn supervise<Play: FnOnce() -> Result<(), Failure>>(
         )?;
         let play = open(&public)?;
         runtime.spawn(report_health(sdk.clone(), Arc::clone(monitor)));
+        monitor.assign(Assignment::Reserve);
+        runtime.spawn(await_allocation(sdk.clone(), Arc::clone(monitor)));
         call(runtime, "report ready", sdk.ready())?;
         info!("reported ready to Agones");
         play()
@@ -96,6 +99,19 @@ async fn resolve(status: &Status) -> Vec<SocketAddr> {
     addresses.sort();
     addresses.dedup();
     addresses
+}
+
+/// Polls rather than watches: the sidecar answers from its cache, and there is no stream to mend.
+async fn await_allocation(mut sdk: Sdk, monitor: Arc<Monitor>) {
+    loop {
+        if let Ok(Ok(server)) = timeout(PATIENCE, sdk.get_gameserver()).await
+            && server.status.is_some_and(|it| it.state == "Allocated")
+        {
+            info!("allocated by Agones");
+            return monitor.assign(Assignment::Allocated);
+        }
+        sleep(ALLOCATION_POLL_PERIOD).await;
+    }
 }
 
 /// Pings only while the match ticks, so that Agones replaces a server that has hung.

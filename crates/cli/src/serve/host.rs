@@ -47,9 +47,10 @@ impl Host {
         for seat in seats.iter() {
             crew.add(seat.unit, seat.stand_in.clone());
         }
-        let mut recording = record.map(create_recording).transpose()?;
+        let mut recording = record.map(Recording::create_quietly).transpose()?;
         if let Some(recording) = &mut recording {
             recording.describe(&scenario, &roster);
+            monitor.recording.set(1);
         }
         monitor.slots.set(scenario.player_count() as i64);
         Ok(Self {
@@ -157,11 +158,7 @@ impl Host {
             .transport
             .identity(peer)
             .map(|identity| identity.player);
-        let reason = reason_name(reason);
-        self.monitor
-            .disconnects
-            .get_or_create(&[("reason", reason)])
-            .inc();
+        let reason = self.monitor.count_disconnect(reason);
         info!(player, reason, players = self.player_count(), "left");
     }
 
@@ -169,6 +166,8 @@ impl Host {
         if let Some(recording) = &mut self.recording
             && let Some(error) = recording.record_quietly(self.server.world())
         {
+            self.monitor.recording.set(0);
+            self.monitor.recording_failures.inc();
             error!(%error, "the recording has stopped; the match goes on");
         }
     }
@@ -191,34 +190,5 @@ impl Host {
         monitor.players.set(self.player_count() as i64);
         monitor.units.set(world.view().units().count() as i64);
         monitor.set_traffic(self.transport.traffic());
-    }
-}
-
-/// Unlike a simulated match, a hosted one cannot be played again. So a server that is restarted
-/// after a crash must not replace the recording of that crash.
-fn create_recording(path: &Path) -> Result<Recording, Failure> {
-    if (path.metadata()).is_ok_and(|file| file.is_file() && file.len() > 0) {
-        let name = path.display();
-        return Err(Failure::Input(format!(
-            "{name} exists already, and a server's recording never replaces a file"
-        )));
-    }
-    Recording::create_quietly(path)
-}
-
-/// The word for a reason in logs and metrics.
-fn reason_name(reason: DisconnectReason) -> &'static str {
-    match reason {
-        DisconnectReason::Left => "left",
-        DisconnectReason::TimedOut => "timed_out",
-        DisconnectReason::Full => "full",
-        DisconnectReason::Kicked => "replaced",
-        DisconnectReason::Shutdown => "shutdown",
-        DisconnectReason::ProtocolMismatch => "protocol_mismatch",
-        DisconnectReason::ContentMismatch => "content_mismatch",
-        DisconnectReason::Malformed => "malformed",
-        DisconnectReason::Flooding => "flooding",
-        DisconnectReason::Backlog => "backlog",
-        _ => "other",
     }
 }

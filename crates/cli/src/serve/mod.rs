@@ -9,6 +9,7 @@ mod host;
 mod http;
 mod monitor;
 mod pace;
+mod record;
 mod seats;
 mod shift;
 
@@ -21,10 +22,10 @@ use foreshock_lab::{Loader, Scenario};
 use foreshock_udp::{Key, ServerTransport};
 use tokio::runtime::Runtime;
 use tracing::{Level, info};
-use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
+use tracing_appender::non_blocking::{ErrorCounter, NonBlockingBuilder, WorkerGuard};
 
 use crate::failure::Failure;
-use crate::{access, overrides, starter};
+use crate::{access, overrides, signals, starter};
 use host::Host;
 use monitor::Monitor;
 use shift::Ending;
@@ -50,7 +51,7 @@ pub struct Args {
     /// Serve /healthz, /readyz and /metrics on this TCP address
     #[arg(long, value_name = "HOST:PORT", value_parser = access::address)]
     http: Option<SocketAddr>,
-    /// Record the match in this new file, for `foreshock replay`
+    /// Record the match in this new file, or under the next free number if a recording is there
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Override a key of the content or the match: match.tick_rate=60
@@ -83,10 +84,10 @@ enum LogFormat {
 pub fn run(args: &Args) -> Result<(), Failure> {
     let key = access::read_key(&args.key)?;
     let scenario = load(args)?;
-    let _log = start_log(args);
+    let (_log, lines_dropped) = start_log(args);
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = (runtime.worker_threads(1).enable_all().build()).map_err(Failure::input)?;
-    let monitor = Arc::new(Monitor::default());
+    let monitor = Arc::new(Monitor::new(lines_dropped));
     if !args.agones {
         let host = open(args, &key, scenario, &args.public, &runtime, &monitor)?;
         return shift::run(host, &args.ending, &monitor);
@@ -117,17 +118,18 @@ fn load(args: &Args) -> Result<Scenario, Failure> {
 }
 
 /// Writes the log from its own thread until the guard is dropped. A reader that falls behind costs
-/// lines, and never ticks.
-fn start_log(args: &Args) -> WorkerGuard {
+/// lines, which are counted, and never ticks.
+fn start_log(args: &Args) -> (WorkerGuard, ErrorCounter) {
     let queue = NonBlockingBuilder::default().buffered_lines_limit(LOG_LINES_MAX);
     let (writer, guard) = queue.finish(io::stderr());
+    let lines_dropped = writer.error_counter();
     let log = tracing_subscriber::fmt().with_writer(writer);
     let log = log.with_max_level(args.log_level).with_target(false);
     match args.log_format {
         LogFormat::Text => log.init(),
         LogFormat::Json => log.json().flatten_event(true).init(),
     }
-    guard
+    (guard, lines_dropped)
 }
 
 /// Does everything that can fail before the first tick.
@@ -153,39 +155,14 @@ fn open(
         .map(|address| http::start(runtime, address, monitor))
         .transpose()?;
     let _context = runtime.enter();
-    count_signals(monitor).map_err(Failure::input)?;
+    let stopping = Arc::clone(monitor);
+    signals::on_stop(move || stopping.ask_to_stop()).map_err(Failure::input)?;
     let (address, name) = (transport.local_addr(), scenario.name.clone());
     let (slots, tick_rate) = (scenario.player_count(), scenario.settings.tick_rate);
-    let host = Host::new(
-        scenario,
-        transport,
-        args.record.as_deref(),
-        Arc::clone(monitor),
-    )?;
+    let record = args.record.as_deref().map(record::free_path).transpose()?;
+    let host = Host::new(scenario, transport, record.as_deref(), Arc::clone(monitor))?;
+    let record = (record.as_deref()).map(|path| tracing::field::display(path.display()));
     let http = http.map(tracing::field::display);
-    info!(%address, ?public, http, scenario = name, slots, tick_rate, "listening");
+    info!(%address, ?public, http, record, scenario = name, slots, tick_rate, "listening");
     Ok(host)
-}
-
-/// Tells the monitor of each SIGTERM and Ctrl-C.
-fn count_signals(monitor: &Arc<Monitor>) -> io::Result<()> {
-    #[cfg(unix)]
-    let signals = {
-        use tokio::signal::unix::{SignalKind, signal};
-        [
-            signal(SignalKind::terminate())?,
-            signal(SignalKind::interrupt())?,
-        ]
-    };
-    #[cfg(windows)]
-    let signals = [tokio::signal::windows::ctrl_c()?];
-    for mut signal in signals {
-        let monitor = Arc::clone(monitor);
-        tokio::spawn(async move {
-            while signal.recv().await.is_some() {
-                monitor.ask_to_stop();
-            }
-        });
-    }
-    Ok(())
 }

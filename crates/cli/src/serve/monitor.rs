@@ -1,17 +1,35 @@
 //! What the tick loop shows of itself to other threads, and what they ask of it.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use foreshock::DisconnectReason;
 use foreshock_udp::Traffic;
-use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
+use tracing_appender::non_blocking::ErrorCounter;
 
 /// A loop that has not ticked for this long is unhealthy.
 const STALL: Duration = Duration::from_secs(3);
+
+/// The word for each reason in logs and metrics.
+const DISCONNECT_REASONS: [(DisconnectReason, &str); 10] = [
+    (DisconnectReason::Left, "left"),
+    (DisconnectReason::TimedOut, "timed_out"),
+    (DisconnectReason::Full, "full"),
+    (DisconnectReason::Kicked, "replaced"),
+    (DisconnectReason::Shutdown, "shutdown"),
+    (DisconnectReason::ProtocolMismatch, "protocol_mismatch"),
+    (DisconnectReason::ContentMismatch, "content_mismatch"),
+    (DisconnectReason::Malformed, "malformed"),
+    (DisconnectReason::Flooding, "flooding"),
+    (DisconnectReason::Backlog, "backlog"),
+];
+const OTHER_REASON: &str = "other";
 
 /// Counters that differ in one label.
 type Counters = Family<[(&'static str, &'static str); 1], Counter>;
@@ -51,6 +69,18 @@ impl Pulse {
     }
 }
 
+/// Whether players are expected.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Assignment {
+    /// It runs without Agones, so players may come from the start.
+    #[default]
+    Standalone,
+    /// It waits in a fleet.
+    Reserve,
+    /// A matchmaker has taken it from the fleet.
+    Allocated,
+}
+
 /// [`Monitor::registry`] says what each metric means.
 #[derive(Default)]
 pub struct Monitor {
@@ -61,18 +91,44 @@ pub struct Monitor {
     pub units: Gauge,
     pub draining: Gauge,
     pub joins: Counter,
-    pub disconnects: Counters,
     pub hits: Counter,
     pub overruns: Counter,
+    pub recording: Gauge,
+    pub recording_failures: Counter,
+    disconnects: Counters,
+    log_lines_dropped: Option<ErrorCounter>,
     work: Times,
     lateness: Times,
     datagrams: Counters,
     bytes: Counters,
     last_tick: Pulse,
     stops_asked: AtomicU64,
+    assignment: Mutex<Assignment>,
 }
 
 impl Monitor {
+    /// Every series starts at zero. Prometheus cannot see the rise of one that appears at 1.
+    pub fn new(log_lines_dropped: ErrorCounter) -> Self {
+        let monitor = Self {
+            log_lines_dropped: Some(log_lines_dropped),
+            ..Self::default()
+        };
+        let reasons = DISCONNECT_REASONS.iter().map(|it| it.1);
+        for reason in reasons.chain([OTHER_REASON]) {
+            drop(monitor.disconnects.get_or_create(&[("reason", reason)]));
+        }
+        monitor.set_traffic(Traffic::default());
+        monitor
+    }
+
+    /// Returns the reason's label.
+    pub fn count_disconnect(&self, reason: DisconnectReason) -> &'static str {
+        let known = DISCONNECT_REASONS.iter().find(|it| it.0 == reason);
+        let label = known.map_or(OTHER_REASON, |it| it.1);
+        self.disconnects.get_or_create(&[("reason", label)]).inc();
+        label
+    }
+
     pub fn ticked(&self, work: Duration, late: Duration, lost: u64) {
         self.ticks.inc();
         self.ticks_lost.inc_by(lost);
@@ -106,6 +162,21 @@ impl Monitor {
         self.last_tick.age() < STALL
     }
 
+    pub fn assignment(&self) -> Assignment {
+        *self
+            .assignment
+            .lock()
+            .expect("no holder of the lock panics")
+    }
+
+    #[cfg(feature = "agones")]
+    pub fn assign(&self, assignment: Assignment) {
+        *self
+            .assignment
+            .lock()
+            .expect("no holder of the lock panics") = assignment;
+    }
+
     pub fn ask_to_stop(&self) {
         self.stops_asked.fetch_add(1, Relaxed);
     }
@@ -114,9 +185,10 @@ impl Monitor {
         self.stops_asked.load(Relaxed)
     }
 
-    /// A live view of the metrics.
+    /// The metrics, for one scrape.
     #[rustfmt::skip]
     pub fn registry(&self) -> Registry {
+        let dropped = self.log_lines_dropped.as_ref().map_or(0, ErrorCounter::dropped_lines);
         let mut all = Registry::with_prefix("foreshock");
         all.register("ticks", "Ticks run", self.ticks.clone());
         all.register("ticks_lost", "Tick periods given up when behind", self.ticks_lost.clone());
@@ -132,6 +204,9 @@ impl Monitor {
         all.register("overruns", "Chains of rules cut short", self.overruns.clone());
         all.register("datagrams", "UDP datagrams", self.datagrams.clone());
         all.register("udp_bytes", "UDP payload", self.bytes.clone());
+        all.register("recording", "1 while the match is being recorded", self.recording.clone());
+        all.register("recording_failures", "Recordings cut short", self.recording_failures.clone());
+        all.register("log_lines_dropped", "Log lines not written", ConstCounter::new(dropped as u64));
         all
     }
 }

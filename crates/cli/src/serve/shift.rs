@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use tracing::{info, warn};
 
 use super::host::Host;
-use super::monitor::Monitor;
+use super::monitor::{Assignment, Monitor};
 use super::pace::Pace;
 use crate::access;
 use crate::failure::Failure;
@@ -17,6 +17,8 @@ const READ_PERIOD: Duration = Duration::from_millis(2);
 const GOODBYE: Duration = Duration::from_secs(2);
 /// The least time between two warnings of falling behind.
 const WARNING_PERIOD: Duration = Duration::from_secs(10);
+/// The least that an allocated server waits for its first player by default: a token's lifetime.
+const JOIN_TIMEOUT_MIN: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Ending")]
@@ -27,9 +29,22 @@ pub struct Ending {
     /// End the match when its players have all been gone for this long [default: never]
     #[arg(long, value_name = "TIME", value_parser = access::duration)]
     idle: Option<Duration>,
-    /// How long players may play on after SIGTERM or Ctrl-C. A second signal cuts it short
+    /// End the match if nobody has joined this long after the start, or with --agones after the
+    /// allocation [default: with --agones, --idle or else --duration, and at least 1min]
+    #[arg(long, value_name = "TIME", value_parser = access::duration)]
+    join_timeout: Option<Duration>,
+    /// How long players may play on after SIGTERM, SIGHUP or Ctrl-C. A second signal cuts it short
     #[arg(long, value_name = "TIME", default_value = "3s", value_parser = access::duration)]
     drain: Duration,
+}
+
+impl Ending {
+    /// How long to wait for the first player. `--idle` and `--duration` count from that player, so
+    /// an allocated server that is meant to end needs this limit too. One with neither is a zone.
+    fn join_timeout(&self, is_allocated: bool) -> Option<Duration> {
+        let implied = self.idle.or(self.duration).filter(|_| is_allocated);
+        (self.join_timeout).or(implied.map(|limit| limit.max(JOIN_TIMEOUT_MIN)))
+    }
 }
 
 struct Shift<'a> {
@@ -71,8 +86,14 @@ impl Shift<'_> {
     /// Ticks until it is time to stop. Returns why, and how long players may stay.
     fn play(&mut self, ending: &Ending) -> (&'static str, Duration) {
         let (mut first_played, mut last_played) = (None, None);
+        let mut waiting_since = None;
         loop {
             let now = self.tick();
+            let assignment = self.monitor.assignment();
+            if assignment != Assignment::Reserve {
+                waiting_since.get_or_insert(now);
+            }
+            let join_timeout = ending.join_timeout(assignment == Assignment::Allocated);
             if self.host.player_count() > 0 {
                 first_played.get_or_insert(now);
                 last_played = Some(now);
@@ -88,6 +109,8 @@ impl Shift<'_> {
                 return ("duration", Duration::ZERO);
             } else if passed(last_played, ending.idle) {
                 return ("idle", Duration::ZERO);
+            } else if first_played.is_none() && passed(waiting_since, join_timeout) {
+                return ("join_timeout", Duration::ZERO);
             }
         }
     }
@@ -127,5 +150,28 @@ impl Shift<'_> {
             );
         }
         now
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_allocated_server_that_is_meant_to_end_does_not_wait_for_ever() {
+        let wait = |idle: Option<u64>, duration: Option<u64>, is_allocated| {
+            let ending = Ending {
+                idle: idle.map(Duration::from_secs),
+                duration: duration.map(Duration::from_secs),
+                join_timeout: None,
+                drain: Duration::ZERO,
+            };
+            ending.join_timeout(is_allocated).map(|it| it.as_secs())
+        };
+        assert_eq!(wait(Some(0), None, true), Some(60));
+        assert_eq!(wait(Some(90), Some(600), true), Some(90));
+        assert_eq!(wait(None, Some(600), true), Some(600));
+        assert_eq!(wait(None, None, true), None);
+        assert_eq!(wait(Some(90), None, false), None);
     }
 }

@@ -76,6 +76,22 @@ fn players_join_at_the_address_that_agones_gives_and_the_end_of_the_match_is_rep
 }
 
 #[test]
+fn a_server_waits_in_reserve_and_ends_if_nobody_joins_once_it_is_allocated() {
+    let (site, (sidecar, _mapped)) = (Site::new(), sidecar());
+    let server = Server::start(&mut serve(&site, &sidecar, "--join-timeout 0s"));
+    server.logged("reported ready to Agones");
+    assert_eq!(reports(&sidecar), [Call::Ready]);
+    for _ in 0..2 {
+        assert_eq!(sidecar.calls.recv_timeout(PATIENCE), Ok(Call::Health));
+    }
+    sidecar.allocate();
+    server.logged("allocated by Agones");
+    assert_eq!(server.logged("draining")["cause"], "join_timeout");
+    server.process.wait().assert(0, "stopped");
+    assert_eq!(reports(&sidecar), [Call::Shutdown]);
+}
+
+#[test]
 fn a_server_that_cannot_start_is_never_ready() {
     let (site, (sidecar, _mapped)) = (Site::new(), sidecar());
     let output = serve(&site, &sidecar, "--record no/such/folder")

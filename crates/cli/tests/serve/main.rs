@@ -2,6 +2,8 @@
 
 #[cfg(all(feature = "agones", unix))]
 mod agones;
+#[cfg(target_os = "linux")]
+mod recording;
 mod rig;
 mod secrets;
 #[cfg(target_os = "linux")]
@@ -60,11 +62,39 @@ fn bots_predict_and_settle_and_the_match_is_recorded() {
     assert_eq!(report["unsettled"], 0);
     assert_eq!(server.logged("draining")["cause"], "idle");
     server.process.wait().assert(0, "stopped");
-    site.run("serve --key key --listen 127.0.0.1:0 --record match.rec")
-        .assert(2, "exists already");
     let replay = site.run("replay match.rec");
     replay.assert(0, "");
     assert!(replay.out.contains("matches"), "{}", replay.out);
+}
+
+#[test]
+fn every_series_is_there_from_the_start() {
+    let site = Site::new();
+    let server = site.serve("");
+    let series = || -> Vec<String> {
+        let response = server.get("/metrics");
+        let lines = response.lines().filter(|it| it.starts_with("foreshock_"));
+        let mut names: Vec<_> = lines
+            .map(|it| it.split(' ').next().unwrap().into())
+            .collect();
+        names.sort();
+        names
+    };
+    let at_start = series();
+    assert_eq!(server.metric("disconnects_total{reason=\"left\"}"), 0.0);
+    let bots = site.bots(&server, "--count 1 --duration 0s");
+    bots.wait().assert(0, "");
+    server.logged("left");
+    assert_eq!(server.metric("disconnects_total{reason=\"left\"}"), 1.0);
+    assert_eq!(series(), at_start);
+}
+
+#[test]
+fn a_server_that_nobody_joins_in_time_ends() {
+    let site = Site::new();
+    let server = site.serve("--join-timeout 100ms");
+    assert_eq!(server.logged("draining")["cause"], "join_timeout");
+    server.process.wait().assert(0, "stopped");
 }
 
 #[test]

@@ -97,7 +97,7 @@ impl Ended {
 }
 
 impl Process {
-    fn start(command: &mut Command) -> Self {
+    pub fn start(command: &mut Command) -> Self {
         let mut child = command.spawn().unwrap();
         let (sender, lines) = mpsc::channel();
         let log = BufReader::new(child.stderr.take().unwrap()).lines();
@@ -111,6 +111,24 @@ impl Process {
     #[cfg(unix)]
     pub fn id(&self) -> u32 {
         self.child.id()
+    }
+
+    #[cfg(unix)]
+    pub fn signal(&self, name: &str) {
+        let line = format!("kill -{name} {}", self.id());
+        let status = Command::new("sh").args(["-c", &line]).status();
+        assert!(status.unwrap().success());
+    }
+
+    /// Waits for a line of standard error that has this text.
+    #[cfg(unix)]
+    pub fn said(&self, text: &str) {
+        while !self
+            .lines
+            .recv_timeout(PATIENCE)
+            .expect(text)
+            .contains(text)
+        {}
     }
 
     pub fn wait(mut self) -> Ended {
@@ -176,15 +194,16 @@ impl Server {
         response
     }
 
+    /// The value of one series, such as `ticks_total`.
+    #[track_caller]
+    pub fn metric(&self, series: &str) -> f64 {
+        let (response, prefix) = (self.get("/metrics"), format!("foreshock_{series} "));
+        let value = response.lines().find_map(|line| line.strip_prefix(&prefix));
+        value.expect(series).parse().unwrap()
+    }
+
     #[cfg(unix)]
     pub fn terminate(&self) {
-        let line = format!("kill -TERM {}", self.process.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &line])
-                .status()
-                .unwrap()
-                .success()
-        );
+        self.process.signal("TERM");
     }
 }
