@@ -199,6 +199,14 @@ fn the_version_1_fixture_prints_its_whole_log() {
 }
 
 #[test]
+fn a_replay_of_an_earlier_release_says_what_it_could_not_check() {
+    let complaint = "../foreshock/tests/record/release-0.1.0.rec";
+    foreshock(&["replay", complaint])
+        .ended(0, "Foreshock 0.1.0 recorded it in format 1")
+        .ended(0, "were not compared");
+}
+
+#[test]
 fn files_that_are_not_recordings_are_neither_read_nor_replaced() {
     foreshock(&["replay", COMPLAINT]).ended(2, "not a Foreshock recording");
     foreshock(&["replay", "absent.rec"]).ended(2, "absent.rec");

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use foreshock::content::{Pack, read_text};
 use foreshock::ledger::HitId;
-use foreshock::record::{Difference, EntryKind, ReadError, Reader, Replayer, Tick};
+use foreshock::record::{Difference, EntryKind, ReadError, Reader, Replayer, Tick, VERSION};
 use foreshock_lab::is_scenario;
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
@@ -197,11 +197,8 @@ fn verify(
             extent.seconds
         )?;
         match replayer.difference() {
-            None => writeln!(
-                out,
-                "{GOOD}Every hash and every line of the log matches.{GOOD:#}"
-            )?,
-            Some(difference) => write_difference(out, difference, replayer.reader().release())?,
+            None => write_match(out, replayer.reader())?,
+            Some(difference) => write_difference(out, difference, replayer.reader())?,
         }
     }
     replayer
@@ -211,15 +208,45 @@ fn verify(
         .ok_or(Failure::Check)
 }
 
+/// `None` for a recording of this release.
+fn other_release(reader: &Reader<impl Read>) -> Option<String> {
+    (!reader.is_from_this_release()).then(|| {
+        format!(
+            "Foreshock {} recorded it in format {}, and this is {} with format {VERSION}.",
+            reader.release(),
+            reader.version(),
+            env!("CARGO_PKG_VERSION"),
+        )
+    })
+}
+
+fn write_match(out: &mut impl Write, reader: &Reader<impl Read>) -> io::Result<()> {
+    writeln!(
+        out,
+        "{GOOD}Every hash and every line of the log matches.{GOOD:#}"
+    )?;
+    if let Some(releases) = other_release(reader) {
+        writeln!(
+            out,
+            "{releases}\nSo the hashes are those of poses, resources, effects and objects. Cooldowns, casts under way, \
+             delays and the ids of hits were not compared."
+        )?;
+    }
+    Ok(())
+}
+
 fn write_difference(
     out: &mut impl Write,
     difference: &Difference,
-    release: &str,
+    reader: &Reader<impl Read>,
 ) -> io::Result<()> {
     writeln!(out, "{BAD}The replay does not match{BAD:#}: {difference}")?;
-    let own = env!("CARGO_PKG_VERSION");
-    if release != own {
-        writeln!(out, "Foreshock {release} recorded it, and this is {own}.")?;
+    if let Some(releases) = other_release(reader) {
+        writeln!(
+            out,
+            "{releases}\nA rule may have been fixed since: see the changelog. From that tick on, --explain, --pack, --set \
+             and `play`\nshow what this release makes of the same inputs. Only the release that recorded it can re-simulate it."
+        )?;
     }
     writeln!(
         out,
@@ -236,6 +263,7 @@ fn report(replayer: &Replayer<impl Read>) -> Value {
         "ticks": replayer.position(),
         "cut": replayer.reader().is_cut(),
         "release": replayer.reader().release(),
+        "this_release": replayer.reader().is_from_this_release(),
         "difference": difference,
     })
 }
@@ -312,7 +340,7 @@ fn explain(
         )?;
     }
     if let Some(difference) = replayer.difference().filter(|_| !changed) {
-        write_difference(out, difference, replayer.reader().release())?;
+        write_difference(out, difference, replayer.reader())?;
         return Err(Failure::Check);
     }
     args.warn_if_cut(replayer.reader(), Some(replayer.recorded().seconds));

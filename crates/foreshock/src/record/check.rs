@@ -5,7 +5,8 @@ use std::fmt;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::format::{Census, Hashes};
-use super::log::{Entry, Spot};
+use super::log::{Entry, EntryKind, Spot};
+use crate::ledger::HitId;
 use crate::{ResourceId, UnitId, UnitView, World};
 
 const ASPECTS: [&str; 4] = ["units' poses", "units' resources", "effects", "objects"];
@@ -108,6 +109,23 @@ pub(super) fn compare_hashes(
     }
     let finding = "the hash of the rest differs: casts, cooldowns, inputs, delays or shields";
     (same_release && recorded.whole != replayed.whole).then(|| finding.into())
+}
+
+/// A log without what may differ between two packs or two releases that play a match alike: the
+/// ids of hits, which fold in ids of definitions, and the place and wording of an overrun. Entries
+/// that a file of this `version` cannot hold are left out.
+pub(super) fn portable(log: &[Entry], version: u32) -> Vec<Entry> {
+    let can_hold = |entry: &&Entry| entry.kind != EntryKind::Limit || version >= 2;
+    let mut log: Vec<_> = log.iter().filter(can_hold).cloned().collect();
+    for entry in &mut log {
+        if let Some(hit) = &mut entry.hit {
+            hit.id = HitId(0);
+        }
+        if entry.kind == EntryKind::Overrun {
+            entry.detail = Some("a chain of steps was stopped at its limit".into());
+        }
+    }
+    log
 }
 
 pub(super) fn compare_logs(recorded: &[Entry], replayed: &[Entry]) -> Vec<String> {

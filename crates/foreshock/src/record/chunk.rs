@@ -62,6 +62,7 @@ pub(super) struct Mark {
 
 pub(super) struct ChunkReader<R> {
     source: R,
+    pub version: u32,
     pub mark: Mark,
     /// Where the chunk that was read last begins.
     start: u64,
@@ -71,6 +72,7 @@ impl<R: Read> ChunkReader<R> {
     pub fn new(source: R) -> Result<Self, ReadError> {
         let mut chunks = Self {
             source,
+            version: 0,
             mark: Mark {
                 offset: 0,
                 chain: 0,
@@ -88,7 +90,7 @@ impl<R: Read> ChunkReader<R> {
         if version > VERSION {
             return Err(ReadError::Newer(version));
         }
-        chunks.mark.chain = chain;
+        (chunks.version, chunks.mark.chain) = (version, chain);
         Ok(chunks)
     }
 

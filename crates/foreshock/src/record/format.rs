@@ -1,8 +1,8 @@
-//! Version 1 of what a chunk holds: items, in postcard's encoding.
+//! What a chunk holds: items, in postcard's encoding.
 //!
 //! These types are the file format, and share nothing with the engine's. Postcard writes neither
 //! names nor tags of fields, so no field or variant here may ever be changed, moved or removed. A
-//! new variant goes last, and raises [`VERSION`](super::VERSION).
+//! new variant goes last, and the first after a release raises [`VERSION`](super::VERSION).
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -70,7 +70,7 @@ pub(super) enum Order {
     Spawn(Spawn),
     /// A peer takes the unit over, or with `false` the host takes it back.
     Possess(bool),
-    /// The unit takes on the passives of reloaded content.
+    /// The unit takes on the passives of reloaded content. A replay works that out for itself.
     Adapt,
     Remove,
     SetStat(Name, Option<f64>),
@@ -140,6 +140,8 @@ pub(super) enum Event {
     },
     Removed(Unit),
     Overrun(String),
+    /// Since version 2: the limit's name, and the unit that ran into it.
+    LimitReached(Name, Option<Unit>),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -73,6 +73,8 @@ pub enum EntryKind {
     Removal,
     /// A chain of steps was stopped at its limit.
     Overrun,
+    /// One of the engine's limits was reached, by `source` if there is one. `detail` is its name.
+    Limit,
 }
 
 impl EntryKind {
@@ -92,6 +94,7 @@ impl EntryKind {
             Self::Summon => "summon",
             Self::Removal => "removal",
             Self::Overrun => "overrun",
+            Self::Limit => "limit",
         }
     }
 }
@@ -178,6 +181,10 @@ impl fmt::Display for Entry {
             EntryKind::Summon => write!(f, "{source} summons {target}"),
             EntryKind::Removal => write!(f, "{target} leaves"),
             EntryKind::Overrun => f.write_str(detail),
+            EntryKind::Limit if self.source.is_none() => {
+                write!(f, "the limit `{detail}` is reached")
+            }
+            EntryKind::Limit => write!(f, "{source} reaches the limit `{detail}`"),
         }
     }
 }
@@ -230,6 +237,9 @@ pub(super) fn event(event: &Event, names: &Names, label: impl Fn(Unit) -> Arc<st
         Event::Summoned { unit, by, .. } => between(EntryKind::Summon, Some(by), Some(unit)),
         Event::Removed(unit) => between(EntryKind::Removal, None, Some(unit)),
         Event::Overrun(ref text) => Entry::new(EntryKind::Overrun).with_detail(printable(text)),
+        Event::LimitReached(limit, unit) => {
+            between(EntryKind::Limit, unit, None).with_detail(names.get(limit).to_string())
+        }
     }
 }
 

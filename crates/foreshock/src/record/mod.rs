@@ -77,6 +77,6 @@ pub use recorder::Recorder;
 pub use replayer::Replayer;
 
 /// The version of the file format that this release writes. It reads every version up to this.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");

@@ -4,11 +4,11 @@ use std::io::{Read, Seek};
 use std::mem;
 use std::sync::Arc;
 
-use super::ReadError;
 use super::chunk::{ChunkReader, Mark};
 use super::format::{self, Event, Item, Order, Role, Unit};
 use super::log::{self, Entry, EntryKind};
 use super::names::{Labels, Names, printable, shortened};
+use super::{RELEASE, ReadError, VERSION};
 use crate::content::Pack;
 use crate::limits::{NAME_BYTES_MAX, RECORDED_TICK_BYTES_MAX, RECORDED_TICK_ITEMS_MAX};
 
@@ -108,6 +108,17 @@ impl<R: Read> Reader<R> {
     /// The release of Foreshock that recorded the last tick read.
     pub fn release(&self) -> &str {
         &self.cursor.release
+    }
+
+    /// Whether this release of Foreshock recorded the last tick read. If another did, a replay
+    /// runs rules that may have been fixed since, and compares only what a player could observe.
+    pub fn is_from_this_release(&self) -> bool {
+        self.version() == VERSION && self.cursor.release == RELEASE
+    }
+
+    /// The version of the format that the file is in.
+    pub fn version(&self) -> u32 {
+        self.chunks.version
     }
 
     fn read_tick(&mut self) -> Result<Progress, ReadError> {

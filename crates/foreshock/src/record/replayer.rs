@@ -12,7 +12,7 @@ use super::names::{Labels, Names};
 use super::reader::{Bookmark, Cursor};
 use super::restore::{self, Restore, Twins};
 use super::store::Store;
-use super::{Difference, Explanation, RELEASE, ReadError, Reader, Tick};
+use super::{Difference, Explanation, ReadError, Reader, Tick};
 use crate::content::Pack;
 use crate::ledger::HitId;
 use crate::{Event, Hooks, Rules, UnitId, World};
@@ -138,6 +138,9 @@ impl<R: Read> Replayer<R> {
 
     /// Plays on until a hit with this id lands, and breaks it down; `None` if none does. The press
     /// and whatever else led to the hit are known only if they come after the present position.
+    ///
+    /// Another release or changed content may give the same hit another id. Its recorded id still
+    /// finds it, as long as its tick plays as recorded up to that hit.
     pub fn explain(
         &mut self,
         hit: HitId,
@@ -145,6 +148,8 @@ impl<R: Read> Replayer<R> {
     ) -> Result<Option<Explanation>, ReadError> {
         let explainer = Arc::new(Explainer::new(hit));
         while self.prepare()? {
+            let hit = self.replayed_id(hit).unwrap_or(hit);
+            explainer.want(hit);
             explainer.begin_tick(&self.now.world, self.recorded());
             self.now.world.set_probe(Some(explainer.clone()));
             self.run(hooks);
@@ -157,6 +162,32 @@ impl<R: Read> Replayer<R> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether the replay runs the very rules that were recorded, so that ids must match too.
+    fn is_exact(&self) -> bool {
+        self.changes.is_none() && self.reader.is_from_this_release()
+    }
+
+    /// The id that the prepared tick will give to a recorded hit. It tries the tick on a copy of the
+    /// world, without the hooks, which must see each tick only once.
+    fn replayed_id(&self, recorded: HitId) -> Option<HitId> {
+        if self.is_exact() {
+            return None;
+        }
+        let hits =
+            |log: &[Entry]| Vec::from_iter(log.iter().filter(|it| it.hit.is_some()).cloned());
+        let id = |entry: &Entry| entry.hit.as_ref().map(|hit| hit.id);
+        let theirs = hits(self.recorded().events());
+        let place = theirs.iter().position(|it| id(it) == Some(recorded))?;
+        let mut trial = self.now.clone();
+        let ours = hits(&trial.run(&self.reader.cursor, &mut Names::default(), &mut ()));
+        let parties =
+            |it: &Entry| [&it.source, &it.target, &it.ability, &it.effect].map(Clone::clone);
+        let alike = ours.get(..=place)?.iter().map(parties);
+        alike
+            .eq(theirs[..=place].iter().map(parties))
+            .then(|| id(&ours[place]))?
     }
 
     /// Gives the world its next tick's content, orders and inputs.
@@ -183,27 +214,7 @@ impl<R: Read> Replayer<R> {
     }
 
     fn run(&mut self, hooks: &mut dyn Hooks) {
-        let (now, cursor) = (&mut self.now, &self.reader.cursor);
-        now.world.step_with(hooks);
-        (now.position, now.fed) = (now.position + 1, false);
-        now.pair_summons(cursor);
-        let name = |bits| {
-            label(
-                &cursor.labels,
-                &now.twins,
-                UnitId::from_bits(bits).unwrap_or(UnitId::UNKNOWN),
-            )
-        };
-        self.log.clear();
-        for event in now.world.events() {
-            let mut store = Store {
-                rules: now.world.rules(),
-                names: &mut self.names,
-            };
-            let stored = store.event(event, &now.world);
-            self.log
-                .extend(stored.map(|it| log::event(&it, &self.names, name)));
-        }
+        self.log = self.now.run(&self.reader.cursor, &mut self.names, hooks);
         self.verify();
         self.keep_checkpoint();
     }
@@ -212,12 +223,11 @@ impl<R: Read> Replayer<R> {
         let (now, cursor) = (&self.now, &self.reader.cursor);
         let tick = &cursor.tick;
         if self.difference.is_none() {
-            let mut findings = match self.changes {
-                // Ids of hits fold in ids of definitions, which other rules may number otherwise.
-                Some(_) => {
-                    check::compare_logs(&without_ids(tick.events()), &without_ids(&self.log))
-                }
-                None => check::compare_logs(tick.events(), &self.log),
+            let mut findings = if self.is_exact() {
+                check::compare_logs(tick.events(), &self.log)
+            } else {
+                let portable = |log| check::portable(log, self.reader.version());
+                check::compare_logs(&portable(tick.events()), &portable(&self.log))
             };
             if let Some(hashes) = tick
                 .items
@@ -225,11 +235,7 @@ impl<R: Read> Replayer<R> {
                 .as_ref()
                 .filter(|_| self.changes.is_none())
             {
-                findings.extend(check::compare_hashes(
-                    hashes,
-                    &now.world,
-                    cursor.release == RELEASE,
-                ));
+                findings.extend(check::compare_hashes(hashes, &now.world, self.is_exact()));
             }
             if findings.is_empty() && now.census_findings(cursor).next().is_none() {
                 return;
@@ -311,6 +317,23 @@ impl Moment {
         Ok(())
     }
 
+    /// Runs the tick that it has been fed, and gives the log of its events.
+    fn run(&mut self, cursor: &Cursor, names: &mut Names, hooks: &mut dyn Hooks) -> Vec<Entry> {
+        self.world.step_with(hooks);
+        (self.position, self.fed) = (self.position + 1, false);
+        self.pair_summons(cursor);
+        let label = |bits| {
+            let unit = UnitId::from_bits(bits).unwrap_or(UnitId::UNKNOWN);
+            label(&cursor.labels, &self.twins, unit)
+        };
+        let rules = self.world.rules();
+        let entry = |event| {
+            let stored = Store { rules, names }.event(event, &self.world)?;
+            Some(log::event(&stored, names, label))
+        };
+        self.world.events().iter().filter_map(entry).collect()
+    }
+
     /// Each summoner's summons of this tick are paired in order.
     fn pair_summons(&mut self, cursor: &Cursor) {
         let mut recorded = BTreeMap::<_, VecDeque<_>>::new();
@@ -349,14 +372,6 @@ fn label(labels: &Labels, twins: &Twins, unit: UnitId) -> Arc<str> {
     twins
         .recorded(unit)
         .map_or_else(unrecorded, |it| labels.get(it))
-}
-
-fn without_ids(log: &[Entry]) -> Vec<Entry> {
-    let mut log = log.to_vec();
-    log.iter_mut()
-        .flat_map(|it| &mut it.hit)
-        .for_each(|hit| hit.id = HitId(0));
-    log
 }
 
 fn new_world(tick: &Tick, changes: Option<&Pack>) -> Result<World, ReadError> {

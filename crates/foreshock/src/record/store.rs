@@ -171,7 +171,9 @@ impl Store<'_> {
                 by: by.to_bits(),
             },
             Event::Removed { unit } => Stored::Removed(unit.to_bits()),
-            Event::LimitReached { limit, .. } => Stored::Overrun(limit.to_string()),
+            Event::LimitReached { limit, unit } => {
+                Stored::LimitReached(self.names.intern(limit.name()), unit.map(UnitId::to_bits))
+            }
             Event::Overrun(overrun) => Stored::Overrun(overrun.to_string()),
         })
     }

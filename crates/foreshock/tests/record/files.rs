@@ -1,6 +1,6 @@
 use std::fs;
 
-use foreshock::record::{ReadError, RecordError, Recorder};
+use foreshock::record::{ReadError, RecordError, Recorder, VERSION};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::duel::{Duel, empty_world, read, recording};
@@ -66,10 +66,10 @@ fn other_files_and_newer_versions_each_say_so() {
         assert!(matches!(read(other), Err(ReadError::NotARecording)));
     }
     let (mut bytes, _) = recording(1);
-    bytes[8] = 2;
+    bytes[8] = VERSION as u8 + 1;
     let check = xxh3_64(&bytes[..12]) as u32;
     bytes[12..HEADER].copy_from_slice(&check.to_le_bytes());
-    assert!(matches!(read(&bytes), Err(ReadError::Newer(2))));
+    assert!(matches!(read(&bytes), Err(ReadError::Newer(version)) if version == VERSION + 1));
 }
 
 #[test]

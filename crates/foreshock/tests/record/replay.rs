@@ -182,3 +182,15 @@ fn changed_rules_that_lack_a_spawned_unit_say_which() {
     let error = changed(&bytes, "[unit.archer]").err().unwrap();
     assert!(error.to_string().contains("`unit.ogre`"), "{error}");
 }
+
+#[test]
+fn a_recorded_id_finds_its_hit_when_the_replay_gives_it_another() {
+    let (bytes, _) = recording(40);
+    let log = read(&bytes).unwrap().log;
+    let recorded = log.iter().find_map(|it| it.hit.as_ref()).unwrap().id;
+    // It sorts first, and so moves the id of every other ability.
+    let mut replayer = changed(&bytes, &format!("[ability.aardvark]\n{CONTENT}")).unwrap();
+    let explanation = replayer.explain(recorded, &mut ()).unwrap().unwrap();
+    assert_ne!(explanation.entry.hit.as_ref().unwrap().id, recorded);
+    assert!(explanation.to_string().contains("Ada presses shoot"));
+}

@@ -40,3 +40,19 @@ fn its_content_compiles_and_its_inputs_run_to_the_end() {
         assert!(labels.contains(&label.into()), "{label}");
     }
 }
+
+/// The complaint of the documentation, as release 0.1.0 recorded it. Never record it again either.
+const COMPLAINT: &[u8] = include_bytes!("release-0.1.0.rec");
+
+#[test]
+fn a_match_that_still_plays_alike_verifies_whatever_has_changed_inside_the_engine() {
+    let mut replayer = replayer(COMPLAINT);
+    replayer.seek(u64::MAX, &mut ()).unwrap();
+    assert_eq!(replayer.position(), 185);
+    assert!(!replayer.reader().is_from_this_release());
+    assert!(
+        replayer.difference().is_none(),
+        "{:?}",
+        replayer.difference()
+    );
+}

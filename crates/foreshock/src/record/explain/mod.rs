@@ -45,6 +45,11 @@ impl Explainer {
         Self(Mutex::new(Trace::new(hit)))
     }
 
+    /// Changes the hit that it waits for.
+    pub fn want(&self, hit: HitId) {
+        self.trace().wanted = hit;
+    }
+
     pub fn begin_tick(&self, world: &World, tick: &Tick) {
         self.trace().begin_tick(world, tick);
     }

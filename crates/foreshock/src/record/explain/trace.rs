@@ -63,7 +63,7 @@ enum SpanKind {
 
 #[derive(Debug)]
 pub(super) struct Trace {
-    wanted: HitId,
+    pub wanted: HitId,
     pub found: Vec<Line>,
     /// While the wanted hit is open, how many spans lie outside it.
     inside: Option<usize>,
