@@ -1,5 +1,7 @@
 //! Runs a [`Server`] on Bevy's fixed timestep.
 
+use std::collections::HashMap;
+use std::fmt::Display;
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
@@ -72,6 +74,7 @@ pub enum ServerSystems {
 pub struct ForeshockServer {
     server: Server,
     mirror: Mirror,
+    limits: LimitLog,
 }
 
 deref!(ForeshockServer, server: Server);
@@ -79,8 +82,11 @@ deref!(ForeshockServer, server: Server);
 impl ForeshockServer {
     /// Wraps a server.
     pub fn new(server: Server) -> Self {
-        let mirror = Mirror::default();
-        Self { server, mirror }
+        Self {
+            server,
+            mirror: Mirror::default(),
+            limits: LimitLog::default(),
+        }
     }
 
     /// A unit's entity, from the end of its first tick.
@@ -104,7 +110,7 @@ impl ForeshockServer {
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PeerMessage(pub ServerEvent);
 
-/// A hit, cue, death or the like, as the server had it.
+/// A hit, cue, death or the like, as the server had it. A limit that was reached is also logged.
 #[derive(Message, Clone, Debug, PartialEq)]
 pub struct WorldMessage(pub Event);
 
@@ -112,6 +118,21 @@ pub struct WorldMessage(pub Event);
 /// plugin would. A teleport or respawn still moves the `Transform`.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct Posed;
+
+/// How often each limit has been reached.
+#[derive(Default)]
+struct LimitLog(HashMap<&'static str, u64>);
+
+impl LimitLog {
+    /// Content may reach a limit on every tick, so this logs the 1st, 2nd, 4th and so on.
+    fn warn(&mut self, name: &'static str, outcome: impl Display) {
+        let count = self.0.entry(name).or_default();
+        *count += 1;
+        if count.is_power_of_two() {
+            log::warn!("limit `{name}`: {outcome} ({count} so far)");
+        }
+    }
+}
 
 fn keep_pace(server: Res<ForeshockServer>, mut time: ResMut<Time<Fixed>>) {
     time.set_timestep(Duration::from_secs(1) / server.world().settings().tick_rate);
@@ -156,6 +177,14 @@ fn tick<H: HooksParam>(
     mut messages: MessageWriter<WorldMessage>,
 ) {
     server.tick(time.elapsed(), &mut hooks.into_inner());
+    let ForeshockServer { server, limits, .. } = &mut *server;
+    for event in server.world().events() {
+        match event {
+            Event::Overrun(overrun) => limits.warn("steps", overrun),
+            Event::LimitReached { limit, .. } => limits.warn(limit.name(), limit),
+            _ => {}
+        }
+    }
     messages.write_batch(server.world().events().iter().cloned().map(WorldMessage));
 }
 
@@ -187,7 +216,7 @@ fn mirror(server: Option<ResMut<ForeshockServer>>, mut entities: Reflections<Ser
     let Some(mut server) = server else {
         return entities.sweep(&Mirror::default());
     };
-    let ForeshockServer { server, mirror } = &mut *server;
+    let ForeshockServer { server, mirror, .. } = &mut *server;
     entities.update(mirror, server.world().view(), None);
     entities.sweep(mirror);
 }

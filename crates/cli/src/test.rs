@@ -133,12 +133,8 @@ pub fn explain(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io
     for violation in report.violations.iter().take(10) {
         writeln!(out, "  {BAD}invariant broken{BAD:#} for {violation}")?;
     }
-    for (overrun, times) in &report.fight.overruns {
-        writeln!(
-            out,
-            "  {NOTABLE}warning{NOTABLE:#}: {overrun} ({})",
-            plural(*times, "time")
-        )?;
+    for warning in crate::warnings::limits(report) {
+        writeln!(out, "  {NOTABLE}warning{NOTABLE:#}: {warning}")?;
     }
     for disconnect in report.disconnects.iter().take(10) {
         writeln!(out, "  {NOTABLE}warning{NOTABLE:#}: dropped {disconnect}")?;

@@ -791,6 +791,10 @@ typedef struct FsPeerInfo {
 // Server: `peer` has gone for `reason`, and left `unit` behind.
 #define FS_EVENT_LEFT 19
 
+// World or server: the match reached the limit that `text` names, such as `objects`. Sets `unit` if
+// one unit reached it, and `peer` if it is a limit on what that peer is sent.
+#define FS_EVENT_LIMIT_REACHED 20
+
 #define FS_KIND_DAMAGE 0
 
 #define FS_KIND_HEAL 1

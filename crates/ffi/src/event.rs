@@ -57,6 +57,9 @@ pub const FS_EVENT_OVERRUN: FsEventType = 17;
 pub const FS_EVENT_JOINED: FsEventType = 18;
 /// Server: `peer` has gone for `reason`, and left `unit` behind.
 pub const FS_EVENT_LEFT: FsEventType = 19;
+/// World or server: the match reached the limit that `text` names, such as `objects`. Sets `unit` if
+/// one unit reached it, and `peer` if it is a limit on what that peer is sent.
+pub const FS_EVENT_LIMIT_REACHED: FsEventType = 20;
 
 /// Something for the display to play once.
 #[repr(C)]
@@ -197,6 +200,9 @@ fn of_world(context: &FsContext, rules: &Rules, event: &Event) -> Option<FsEvent
         Event::Removed { unit, .. } => event!(FS_EVENT_REMOVED, unit: unit_out(unit)),
         Event::Overrun(ref overrun) => {
             event!(FS_EVENT_OVERRUN, text: context.intern(&overrun.to_string()))
+        }
+        Event::LimitReached { limit, unit, .. } => {
+            event!(FS_EVENT_LIMIT_REACHED, unit: unit_out(unit), text: context.intern(limit.name()))
         }
         _ => return None,
     })

@@ -45,7 +45,7 @@ pub use drive::{Bot, Crew, Driver};
 pub use expect::Verdict;
 pub use foreshock::content::is_scenario;
 pub use link::{Link, LinkSettings, Way};
-pub use report::{Bandwidth, Fight, Report, Spread};
+pub use report::{Bandwidth, Fight, LimitCount, Report, Spread};
 pub use run::{Match, Observer, Options, Player};
 pub use scenario::{Group, Loader, Scenario};
 pub use stage::{Roster, SetupError, Stage};

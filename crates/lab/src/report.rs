@@ -77,6 +77,22 @@ pub struct Fight {
     pub deaths: u64,
     /// How often each loop in the content ran into the engine's step limit.
     pub overruns: BTreeMap<String, u64>,
+    /// Every other limit that was reached, by its name.
+    pub limits: BTreeMap<&'static str, LimitCount>,
+}
+
+/// How often a match reached one limit, and where to start looking for the cause.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LimitCount {
+    /// What the engine did about it, in words.
+    pub outcome: String,
+    /// How many times it was reported.
+    pub count: u64,
+    /// The match time of the first.
+    pub first_s: f64,
+    /// The type of the unit that reached it first, if one did.
+    pub first_unit_type: Option<String>,
 }
 
 /// Percentiles of a measurement, to within 1%. Both are 0 if there was none.

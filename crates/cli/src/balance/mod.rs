@@ -72,6 +72,10 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         if let Some(overrun) = &variant.overrun {
             tell!("{NOTABLE}warning{NOTABLE:#}: {}: {overrun}", variant.name);
         }
+        for (limit, outcome) in &variant.limits {
+            let name = &variant.name;
+            tell!("{NOTABLE}warning{NOTABLE:#}: {name}: limit `{limit}`: {outcome}");
+        }
     }
     // A page that cannot be written must not cost the results, nor a closed pipe the page.
     let written = page.map_or(Ok(()), |file| file.write(page::render(scenario, &balance)));

@@ -18,6 +18,7 @@ use super::watch::Watch;
 use crate::failure::Failure;
 use crate::recording::Recording;
 use crate::starter;
+use crate::warnings::WarnOnce;
 
 /// The most match time that one step plays. On a machine that cannot keep up, the match slows.
 const STEP_MAX: Duration = Duration::from_millis(100);
@@ -36,6 +37,7 @@ pub struct Local {
     paused: bool,
     cockpit: Cockpit,
     recording: Option<Recording>,
+    warned: WarnOnce,
 }
 
 /// Passes the events of one player's client to the feed, and the server's ticks to the recording.
@@ -43,10 +45,12 @@ struct Listener<'a> {
     seat: usize,
     feed: &'a mut Feed,
     recording: &'a mut Option<Recording>,
+    warned: &'a mut WarnOnce,
 }
 
 impl Observer for Listener<'_> {
     fn server_tick(&mut self, _: Duration, server: &Server) {
+        self.warned.after_step(server.world());
         if let Some(recording) = self.recording {
             recording.record(server.world());
         }
@@ -77,6 +81,7 @@ impl Local {
             paused: false,
             cockpit: Cockpit::new(),
             recording: record.map(Recording::create).transpose()?,
+            warned: WarnOnce::default(),
         };
         local.warm_up();
         Ok(local)
@@ -107,6 +112,7 @@ impl Local {
             seat: self.seat,
             feed: &mut self.cockpit.feed,
             recording: &mut self.recording,
+            warned: &mut self.warned,
         };
         self.game.advance_to(time, &mut listener);
     }

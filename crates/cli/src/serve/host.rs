@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use foreshock::{DisconnectReason, Event, Input, PeerId, Server, ServerEvent, ServerSettings};
+use foreshock::{
+    DisconnectReason, Event, Input, Limit, PeerId, Server, ServerEvent, ServerSettings, UnitId,
+};
 use foreshock_lab::{Crew, Scenario, Stage};
 use foreshock_udp::ServerTransport;
 use tracing::{error, info, warn};
@@ -172,6 +174,15 @@ impl Host {
         }
     }
 
+    /// Content may reach a limit on every tick, so the log takes the 1st, 2nd, 4th and so on.
+    fn report_limit(&self, limit: Limit, unit: Option<UnitId>) {
+        let count = self.monitor.count_limit(limit);
+        if count.is_power_of_two() {
+            let unit = unit.map(UnitId::to_bits);
+            warn!(limit = limit.name(), outcome = %limit, unit, count, "a limit was reached");
+        }
+    }
+
     fn measure(&self) {
         let (monitor, world) = (&self.monitor, self.server.world());
         for event in world.events() {
@@ -184,6 +195,7 @@ impl Host {
                         warn!(%overrun, count, "a chain of rules was cut short");
                     }
                 }
+                &Event::LimitReached { limit, unit, .. } => self.report_limit(limit, unit),
                 _ => {}
             }
         }

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use foreshock::DisconnectReason;
+use foreshock::{DisconnectReason, Limit};
 use foreshock_udp::Traffic;
 use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
@@ -96,6 +96,7 @@ pub struct Monitor {
     pub recording: Gauge,
     pub recording_failures: Counter,
     disconnects: Counters,
+    limits_reached: Counters,
     log_lines_dropped: Option<ErrorCounter>,
     work: Times,
     lateness: Times,
@@ -117,8 +118,17 @@ impl Monitor {
         for reason in reasons.chain([OTHER_REASON]) {
             drop(monitor.disconnects.get_or_create(&[("reason", reason)]));
         }
+        for limit in Limit::ALL {
+            drop((monitor.limits_reached).get_or_create(&[("limit", limit.name())]));
+        }
         monitor.set_traffic(Traffic::default());
         monitor
+    }
+
+    /// Returns how often the limit has now been reached.
+    pub fn count_limit(&self, limit: Limit) -> u64 {
+        let label = [("limit", limit.name())];
+        self.limits_reached.get_or_create(&label).inc() + 1
     }
 
     /// Returns the reason's label.
@@ -202,6 +212,7 @@ impl Monitor {
         all.register("disconnects", "Connections ended", self.disconnects.clone());
         all.register("hits", "Hits and heals", self.hits.clone());
         all.register("overruns", "Chains of rules cut short", self.overruns.clone());
+        all.register("limits_reached", "Other limits reached", self.limits_reached.clone());
         all.register("datagrams", "UDP datagrams", self.datagrams.clone());
         all.register("udp_bytes", "UDP payload", self.bytes.clone());
         all.register("recording", "1 while the match is being recorded", self.recording.clone());

@@ -9,12 +9,14 @@ use super::trail::{CARGO, Slice, Trail};
 use crate::html::chart::{self, Plot, Row, Top, chart};
 use crate::html::{self as page, Scale, section, tile};
 use crate::style::count;
+use crate::warnings;
 
 pub fn render(scenario: &Scenario, report: &Report, trail: &Trail) -> Markup {
     let (numbers, players) = (report.numbers, scenario.player_count());
     let clock = Scale::up_to(scenario.duration.as_secs_f64());
     let body = html! {
         p.verdict.failed[!report.passed()] { (summary::verdict(report)) }
+        @for warning in warnings::limits(report) { p.warning { "Warning: " (warning) } }
         @if players == 0 {
             p.note { "No spawn has player = true, so there was no network and no prediction." }
         } @else {

@@ -109,7 +109,7 @@ namespace Foreshock
     enum EventType : uint
     {
         Predicted = 1, Confirmed, Corrected, Rejected, Reported, Cue, CueConfirmed, CueCancelled, Died, Cleared,
-        RulesChanged, Hit, Cast, Revived, Summoned, Removed, Overrun, Joined, Left,
+        RulesChanged, Hit, Cast, Revived, Summoned, Removed, Overrun, Joined, Left, LimitReached,
     }
 
     struct FsCue

@@ -24,6 +24,8 @@ namespace Foreshock
         public event Action<UnitId> Removed;
         /// <summary>A chain of steps was stopped at its limit. The text names the rules that looped.</summary>
         public event Action<string> Overrun;
+        /// <summary>The match reached a limit: its name, such as <c>objects</c>, and the unit that reached it, if one did.</summary>
+        public event Action<string, UnitId> LimitReached;
 
         public View View => new View(Context, Handle, lists);
 
@@ -132,6 +134,7 @@ namespace Foreshock
                 case EventType.Summoned: Summoned?.Invoke(e.Unit, e.Other); break;
                 case EventType.Removed: Removed?.Invoke(e.Unit); break;
                 case EventType.Overrun: Overrun?.Invoke(Context.Text(e.Text)); break;
+                case EventType.LimitReached: LimitReached?.Invoke(Context.Text(e.Text), e.Unit); break;
             }
         }
     }

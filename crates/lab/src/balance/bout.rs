@@ -1,10 +1,12 @@
 //! One match with no network, boiled down to numbers.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foreshock::ledger::Kind;
-use foreshock::{AbilityId, EffectTypeId, Event, Hit, Rules, Team, UnitId, UnitTypeId, View};
+use foreshock::{
+    AbilityId, EffectTypeId, Event, Hit, Limit, Rules, Team, UnitId, UnitTypeId, View,
+};
 use rustc_hash::FxHashMap;
 
 use super::series::Sample;
@@ -36,6 +38,7 @@ pub struct Bout {
     /// The seconds that each kill took, by side.
     kill_times: Vec<Vec<f64>>,
     pub overrun: Option<String>,
+    pub limits: BTreeSet<Limit>,
 }
 
 impl Bout {
@@ -147,6 +150,7 @@ impl Scorer {
                 sums: BTreeMap::new(),
                 kill_times: vec![Vec::new(); sides.list.len()],
                 overrun: None,
+                limits: BTreeSet::new(),
             },
         };
         let view = stage.world.view();
@@ -195,6 +199,7 @@ impl Scorer {
             Event::Overrun(ref overrun) if self.bout.overrun.is_none() => {
                 self.bout.overrun = Some(overrun.to_string());
             }
+            Event::LimitReached { limit, .. } => _ = self.bout.limits.insert(limit),
             _ => {}
         }
         Some(())

@@ -6,8 +6,9 @@ mod results;
 mod series;
 mod sides;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use foreshock::Limit;
 use rayon::prelude::*;
 
 use crate::{Scenario, SetupError};
@@ -52,6 +53,7 @@ impl Balance {
         }
         let mut totals = Totals {
             overruns: vec![None; variants.len()],
+            limits: vec![BTreeSet::new(); variants.len()],
             ..Totals::default()
         };
         let batch = BATCH_PER_THREAD * rayon::current_num_threads();
@@ -78,6 +80,7 @@ struct Totals {
     runs: u64,
     series: BTreeMap<Key, Vec<(Series, Distribution)>>,
     overruns: Vec<Option<String>>,
+    limits: Vec<BTreeSet<Limit>>,
 }
 
 impl Totals {
@@ -104,19 +107,26 @@ impl Totals {
         for (first, bout) in self.overruns.iter_mut().zip(bouts) {
             *first = first.take().or_else(|| bout.overrun.clone());
         }
+        for (limits, bout) in self.limits.iter_mut().zip(bouts) {
+            limits.extend(&bout.limits);
+        }
         self.runs += 1;
     }
 
     fn conclude(self, scenarios: &[(String, Scenario)], sides: &Sides) -> Balance {
-        let blank = |((name, scenario), overrun): (&(String, Scenario), _)| Variant {
+        let blank = |(index, (name, scenario)): (usize, &(String, Scenario))| Variant {
             name: name.clone(),
             seed: scenario.seed,
             duration_s: scenario.duration.as_secs_f64(),
             tick_rate: scenario.settings.tick_rate,
-            overrun,
+            overrun: self.overruns[index].clone(),
+            limits: (self.limits[index]
+                .iter()
+                .map(|it| (it.name(), it.to_string())))
+            .collect(),
             sides: sides.list.clone(),
         };
-        let mut variants: Vec<_> = scenarios.iter().zip(self.overruns).map(blank).collect();
+        let mut variants: Vec<_> = scenarios.iter().enumerate().map(blank).collect();
         let compared = self.series.values().flat_map(|variants| &variants[1..]);
         let mut tests: Vec<_> = compared.filter_map(|it| it.0.p_value()).collect();
         tests.sort_by(f64::total_cmp);

@@ -20,6 +20,8 @@ pub struct Variant {
     pub tick_rate: u32,
     /// The first loop in the content that ran into the engine's step limit.
     pub overrun: Option<String>,
+    /// Every other limit that a match reached, by its name, with what the engine did about it.
+    pub limits: BTreeMap<&'static str, String>,
     /// In the order of their spawns.
     pub sides: Vec<Side>,
 }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use foreshock::Event;
+use foreshock::{Event, Limit, UnitId, World};
 
 use crate::report::{Bandwidth, Durations};
-use crate::{Fight, Report};
+use crate::{Fight, LimitCount, Report};
 
 /// Loops that are listed by name. Content can loop in more ways than anyone would read.
 const OVERRUNS_MAX: usize = 16;
@@ -33,15 +33,48 @@ impl Meter {
                 Event::Hit(_) => fight.hits += 1,
                 Event::Cast { .. } => fight.casts += 1,
                 Event::Died { .. } => fight.deaths += 1,
-                Event::Overrun(overrun) => {
-                    let name = overrun.to_string();
-                    if fight.overruns.len() < OVERRUNS_MAX || fight.overruns.contains_key(&name) {
-                        *fight.overruns.entry(name).or_default() += 1;
+                _ => {}
+            }
+        }
+    }
+
+    /// Notes the limits that the world's last step reached, at the match time `time`.
+    pub fn count_limits(&mut self, time: Duration, world: &World) {
+        for event in world.events() {
+            match *event {
+                Event::Overrun(ref overrun) => {
+                    let (overruns, name) = (&mut self.fight.overruns, overrun.to_string());
+                    if overruns.len() < OVERRUNS_MAX || overruns.contains_key(&name) {
+                        *overruns.entry(name).or_default() += 1;
                     }
+                }
+                Event::LimitReached { limit, unit, .. } => {
+                    self.count_limit(time, world, limit, unit);
                 }
                 _ => {}
             }
         }
+    }
+
+    pub fn count_limit(
+        &mut self,
+        time: Duration,
+        world: &World,
+        limit: Limit,
+        unit: Option<UnitId>,
+    ) {
+        let first = || {
+            let view = world.view();
+            let unit_type = unit.and_then(|it| view.unit(it)).map(|it| it.unit_type());
+            LimitCount {
+                outcome: limit.to_string(),
+                count: 0,
+                first_s: time.as_secs_f64(),
+                first_unit_type: unit_type.map(|it| world.rules().name(it).to_owned()),
+            }
+        };
+        let reached = self.fight.limits.entry(limit.name()).or_insert_with(first);
+        reached.count += 1;
     }
 
     pub fn report(&self) -> Report {

@@ -40,6 +40,10 @@ impl Match {
             self.meter.count(world.events());
             self.judge.after_tick(&self.scenario, &self.roster, world);
         }
+        // A passive can reach a limit in the warm-up, and the match then starts without its work.
+        if tick <= timeline.end {
+            self.meter.count_limits(timeline.time_of(tick), world);
+        }
         if tick == timeline.end {
             self.state_hash = world.hash();
         }
