@@ -77,11 +77,13 @@ pub const STACKS_MAX: u32 = u16::MAX as u32;
 pub const AMOUNT_MAX: u32 = u32::MAX;
 /// The amount of one resource, which is kept in 64-bit fixed point. More is cut to this.
 pub const RESOURCE_MAX: f64 = 1e12;
-/// Objects in one world, so that a spawn loop cannot take all memory. Past it, `spawn` does nothing.
+/// Objects in one world, so that a spawn loop cannot take all memory. Past it, the sources with the
+/// most lose theirs first. Within a tick there can be twice as many, and then `spawn` does nothing.
 pub const OBJECTS_MAX: usize = 65_536;
-/// Delays waiting in one world. Past it, `do` with `after` does nothing.
+/// Delays waiting in one world. Handled like [`OBJECTS_MAX`].
 pub const DELAYS_MAX: usize = 65_536;
-/// Effects on one unit, which every hit on it may have to scan. Past it, a new one is refused.
+/// Effects on one unit, which every hit on it may have to scan. Past it, the applier with
+/// the most on that unit loses its oldest.
 pub const EFFECTS_PER_UNIT_MAX: usize = 1_024;
 /// Abilities that a unit can hold down at once. Past it, the oldest is released.
 pub const HELD_MAX: usize = 4;

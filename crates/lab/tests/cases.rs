@@ -48,6 +48,11 @@ fn the_rules_hold_at_every_tick_rate() {
 }
 
 #[test]
+fn awkward_content_gives_the_right_results() {
+    check("faults", "tick-rate", &[30, 60]);
+}
+
+#[test]
 fn own_hits_are_predicted_and_settled() {
     check("first", "seed", &[1, 2, 3]);
 }

@@ -26,6 +26,7 @@ pub(crate) enum Formula {
     HasEffect(Role, EffectTypeId),
     HasTag(Role, TagId),
     Stacks(Role, EffectTypeId),
+    Shield(Role),
     Alive(Role),
     Enemy(Role),
     Ready(Role, AbilityId),

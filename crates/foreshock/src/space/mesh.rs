@@ -6,6 +6,7 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 use parry3d::query::{PointQuery, Ray, RayCast};
 use parry3d::shape::{FeatureId, Triangle};
 
+use super::scenery::{LEVEL_DIRECTIONS, is_wedged};
 use super::{Contact, Scenery, Vec3, greater};
 
 /// Metres that a sphere must sink in to count, so that one which only brushes the seam between two
@@ -15,11 +16,14 @@ const GRAZE: f32 = 1e-4;
 const PARALLEL: f32 = 1e-5;
 /// Steps toward one triangle. A face takes one, and each step at least halves the way to an edge.
 const STEPS_MAX: usize = 32;
+/// Metres that a point looks around itself to learn whether it is inside something.
+const SOLID_MAX: f32 = 1_000.0;
 
 /// A level as a triangle mesh, for [`Hooks::scenery`](crate::Hooks::scenery).
 ///
 /// Triangles stop things from both sides. Wind them anticlockwise as seen from the open side: that
-/// is the way out for a ray which starts exactly on one. Give terrain as triangles too.
+/// is the way out for a ray which starts exactly on one, and tells a teleport that a place is inside
+/// a solid. Give terrain as triangles too.
 ///
 /// ```
 /// use foreshock::{Mesh, Scenery, Vec3};
@@ -74,6 +78,24 @@ impl Mesh {
 
 impl Scenery for Mesh {
     fn cast(&self, from: Vec3, to: Vec3, radius: f32) -> Option<Contact> {
+        Some(self.first_contact(from, to, radius)?.0)
+    }
+
+    /// A mesh is hollow, so a body is also inside it where it sees mostly the backs of triangles.
+    fn overlaps_capsule(&self, feet: Vec3, radius: f32, height: f32) -> bool {
+        let centre = feet + Vec3::Y * (height * 0.5);
+        let sees_a_back = |direction: &Vec3| {
+            let contact = self.first_contact(centre, centre + *direction * SOLID_MAX, 0.0);
+            let front = contact.map(|(_, facet)| Vec3::from(facet.front.to_array()));
+            front.is_some_and(|front| front.dot(*direction) > 0.0)
+        };
+        is_wedged(self, feet, radius, height)
+            || LEVEL_DIRECTIONS.into_iter().filter(sees_a_back).count() >= 3
+    }
+}
+
+impl Mesh {
+    fn first_contact(&self, from: Vec3, to: Vec3, radius: f32) -> Option<(Contact, &Facet)> {
         let [from, to] = [from, to].map(|point| Vector::from_array(point.bounded().into()));
         let ray = Ray::new(from, to - from);
         ray.dir.try_normalize()?;
@@ -93,7 +115,7 @@ impl Scenery for Mesh {
         // The index settles a tie, so that the answer does not depend on the tree's shape.
         let first =
             contacts.min_by(|a, b| a.0.fraction.total_cmp(&b.0.fraction).then(a.1.cmp(&b.1)));
-        first.map(|(contact, _)| contact)
+        first.map(|(contact, index)| (contact, &self.facets[index as usize]))
     }
 }
 

@@ -23,6 +23,11 @@ impl Contact {
         Self { fraction, normal }
     }
 
+    /// Whether the surface is no steeper than about 45 degrees.
+    pub(crate) fn is_ground(&self) -> bool {
+        self.normal.y >= 0.7
+    }
+
     /// The earlier of two, and the first on a tie.
     pub(super) fn earlier(first: Option<Self>, second: Option<Self>) -> Option<Self> {
         match (first, second) {
@@ -59,6 +64,42 @@ pub trait Scenery {
             Contact::earlier(first, self.cast(from_feet + up, to_feet + up, radius))
         })
     }
+
+    /// Whether a body that stands here would be partly or wholly inside something. A teleport or
+    /// summon to such a place stops short of it. Standing on a floor does not count.
+    ///
+    /// By default this nudges the body along each level axis, and looks for a contact at once.
+    /// Override it if your casts do not see what they start inside.
+    fn overlaps_capsule(&self, feet: Vec3, radius: f32, height: f32) -> bool {
+        is_wedged(self, feet, radius, height)
+    }
+}
+
+/// The directions along the two level axes.
+pub(super) const LEVEL_DIRECTIONS: [Vec3; 4] = [
+    Vec3::new(1.0, 0.0, 0.0),
+    Vec3::new(-1.0, 0.0, 0.0),
+    Vec3::new(0.0, 0.0, 1.0),
+    Vec3::new(0.0, 0.0, -1.0),
+];
+
+/// Whether something steeper than a ramp, or a ceiling, cuts into a body.
+pub(super) fn is_wedged(
+    scenery: &(impl Scenery + ?Sized),
+    feet: Vec3,
+    radius: f32,
+    height: f32,
+) -> bool {
+    // A thinner body leaves out what only touches this one, as a wall that it has walked up to does.
+    let (thin, nudge) = (radius * 0.98, radius * 0.01);
+    LEVEL_DIRECTIONS
+        .into_iter()
+        .chain([Vec3::Y])
+        .any(|direction| {
+            let to = feet + direction * greater(nudge, feet.length() * 4.0 * f32::EPSILON);
+            let contact = scenery.cast_capsule(feet, to, thin, height - LIFT);
+            contact.is_some_and(|it| !it.is_ground())
+        })
 }
 
 /// The heights above its feet of the lowest and highest spheres of a body that meets scenery.

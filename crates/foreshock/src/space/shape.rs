@@ -22,9 +22,20 @@ impl Capsule {
         off_upright(point - self.centre(), self.height * 0.5).length()
     }
 
+    /// The point nearest to `point` on the segment from its feet to its top.
+    pub(crate) fn nearest_on_axis(&self, point: Vec3) -> Vec3 {
+        self.feet + Vec3::Y * within(point.y - self.feet.y, 0.0, self.height)
+    }
+
     /// The distance to its surface, negative inside.
     pub(crate) fn gap(&self, point: Vec3) -> f32 {
         off_upright(point - self.centre(), self.half_spine()).length() - self.radius
+    }
+
+    /// The point nearest to `point` on the segment that its surface is `radius` from.
+    pub(crate) fn nearest_on_spine(&self, point: Vec3) -> Vec3 {
+        let (centre, half) = (self.centre(), self.half_spine());
+        centre + Vec3::Y * within(point.y - centre.y, -half, half)
     }
 
     /// Whether it touches the part of a ball of radius `range` that lies within `half_angle` of

@@ -138,6 +138,14 @@ impl Scenery for Walls {
         let (up, half) = upright(from_feet, to_feet, radius, height);
         self.sweep(from_feet + up, to_feet - from_feet, radius, half)
     }
+
+    fn overlaps_capsule(&self, feet: Vec3, radius: f32, height: f32) -> bool {
+        self.overlaps(&Capsule {
+            feet,
+            radius,
+            height,
+        })
+    }
 }
 
 /// From a body's feet to the middle of its spine, and from there to the spine's top.

@@ -11,10 +11,11 @@ use super::ids::{Path, Turn, UnitId, mix};
 use super::press::{Press, Sight};
 use super::probe::Note;
 use super::refusal::{Refusal, require};
+use super::rounding::Pulse;
 use super::state::Seat;
 use super::time::{Rate, Time};
 use crate::event::Stream;
-use crate::limits::ROUNDS_PER_TICK_MAX;
+use crate::limits::{Limit, ROUNDS_PER_TICK_MAX, STACKS_MAX};
 use crate::rules::defs::{AbilityDef, Aim, Proc};
 use crate::rules::formula::{Fact, Formula};
 use crate::rules::table::{AbilityId, StatId};
@@ -25,6 +26,8 @@ pub(crate) struct Cast {
     pub ability: AbilityId,
     pub path: Path,
     pub target: Option<UnitId>,
+    /// The life that the target was in. The cast does not follow it into another.
+    pub target_life: u8,
     pub channelling: bool,
     pub started: Time,
     /// The end of the cast time, or of the channel.
@@ -105,7 +108,10 @@ impl Cx<'_> {
                 self.run_beat(&beat);
             }
         }
-        casters.drain(..).for_each(|seat| self.tidy_presses(seat));
+        for seat in casters.drain(..) {
+            self.report_limit(Limit::Rounds, self.unit(seat).id);
+            self.tidy_presses(seat);
+        }
         self.scratch.casters = casters;
     }
 
@@ -156,7 +162,11 @@ impl Cx<'_> {
             .sight
             .filter(|_| first && press.stamp >= press.since.tick());
         let sight = sight.unwrap_or_else(|| unit.sight(self.state.tick));
-        let target = input.target.filter(|_| !first).or(press.target);
+        let (target, life) = match input.target.filter(|_| !first) {
+            None => (press.target, press.target_life),
+            target => (target, self.read().life_as_seen(target, sight.viewpoint)),
+        };
+        let target = target.filter(|_| !self.state.units.has_outlived(target, life));
         let named = |count: u32| u64::from(ability.0) << 32 | u64::from(count);
         let path = Path {
             id: mix(
@@ -180,6 +190,7 @@ impl Cx<'_> {
             ability: press.ability,
             path: frame.path,
             target: frame.target,
+            target_life: self.read().life_to_keep(frame.target, false),
             channelling: false,
             started: frame.time,
             ends: frame.time + span(&def.cast_time, StatId::CAST_SPEED),
@@ -262,9 +273,12 @@ impl Cx<'_> {
             .release_sight
             .filter(|_| cast.charge_up > Time::ZERO && !cast.channelling);
         let sight = released.unwrap_or_else(|| unit.sight(self.state.tick));
-        let mut frame =
-            self.read()
-                .cast_frame(unit, cast.ability, cast.target, sight, cast.path, time);
+        let target = match self.state.units.has_outlived(cast.target, cast.target_life) {
+            true => Some(UnitId::UNKNOWN),
+            false => cast.target,
+        };
+        let read = self.read();
+        let mut frame = read.cast_frame(unit, cast.ability, target, sight, cast.path, time);
         frame.facts[Fact::Charge] = cast.charge_at(time);
         frame
     }
@@ -275,7 +289,7 @@ impl Cx<'_> {
         cast.charge = cast.charge_at(frame.time);
         let costs: SmallVec<[_; 4]> = read.costs(def, frame).collect();
         let cooldown = self.cast_span(seat, &def.cooldown, StatId::COOLDOWN_SPEED, frame);
-        let charges = (read.of_cast(&def.charges, frame) + 0.5).max(1.0) as u16;
+        let charges = (read.of_cast(&def.charges, frame) + 0.5).max(1.0) as u32;
         if let Some(channel) = &def.channel {
             let seconds = |it: &Option<Formula>| {
                 it.as_ref()
@@ -290,7 +304,10 @@ impl Cx<'_> {
         for (resource, amount) in costs {
             self.gain(seat, resource, -amount, &Scope::of(frame, &rng));
         }
-        let unit = self.unit_mut(seat);
+        if charges > STACKS_MAX {
+            self.report_limit(Limit::Stacks, frame.credit.source);
+        }
+        let (unit, charges) = (self.unit_mut(seat), charges.min(STACKS_MAX) as u16);
         unit.slot_mut(cast.ability)
             .use_charge(frame.time - cast.lateness, cooldown, charges);
         unit.cast = Some(cast);
@@ -341,8 +358,29 @@ impl Cx<'_> {
 
     fn queue(&mut self, hook: Hook, cast: &Cast, frame: &Frame) {
         if hook == Hook::Cast || !hook.steps(&self.rules.abilities[cast.ability]).is_empty() {
-            let beat = Beat::new(hook, cast, frame, self.stage.rate);
+            let beat = self.beat(hook, cast, frame);
             self.scratch.beats.push_back(beat);
+        }
+    }
+
+    fn beat(&self, hook: Hook, cast: &Cast, frame: &Frame) -> Beat {
+        let pulse = (hook == Hook::Pulse).then(|| Pulse::new(cast.path, cast.pulses, cast.every));
+        let which = u64::from(pulse.map_or(0, |it| it.number)) << 8 | hook as u64;
+        let mut frame = Frame {
+            cause: frame.marks(),
+            pulse,
+            ..*frame
+        };
+        // The aim is checked only at the start and at completion, and may have moved since.
+        self.read()
+            .keep_in_range(&self.rules.abilities[cast.ability], &mut frame);
+        frame.path = cast.path.turn(Turn::Hook, which);
+        frame.facts[Fact::Charge] = cast.charge_at(frame.time);
+        frame.facts[Fact::Age] = self.stage.rate.seconds(frame.time - cast.started).max(0.0);
+        Beat {
+            hook,
+            ability: cast.ability,
+            frame,
         }
     }
 
@@ -380,7 +418,7 @@ impl Cx<'_> {
             return self.queue(Hook::End, &cast, &frame);
         }
         for hook in [Hook::Interrupt, Hook::End] {
-            self.run_beat(&Beat::new(hook, &cast, &frame, self.stage.rate));
+            self.run_beat(&self.beat(hook, &cast, &frame));
         }
     }
 
@@ -429,25 +467,6 @@ impl Hook {
             Self::Pulse => &def.on_pulse,
             Self::Interrupt => &def.on_interrupt,
             Self::End => &def.on_end,
-        }
-    }
-}
-
-impl Beat {
-    fn new(hook: Hook, cast: &Cast, frame: &Frame, rate: Rate) -> Self {
-        let pulse = if hook == Hook::Pulse { cast.pulses } else { 0 };
-        let which = u64::from(pulse) << 8 | hook as u64;
-        let mut frame = Frame {
-            path: cast.path.turn(Turn::Hook, which),
-            cause: frame.marks(),
-            ..*frame
-        };
-        frame.facts[Fact::Charge] = cast.charge_at(frame.time);
-        frame.facts[Fact::Age] = rate.seconds(frame.time - cast.started).max(0.0);
-        Self {
-            hook,
-            ability: cast.ability,
-            frame,
         }
     }
 }

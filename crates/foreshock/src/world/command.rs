@@ -2,7 +2,7 @@
 
 use super::cx::Cx;
 use super::effect::Tenure;
-use super::frame::{Credit, Frame, Scope};
+use super::frame::{Binding, Credit, Frame, Scope};
 use super::ids::{Team, UnitId};
 use super::saved::SavedUnit;
 use super::state::Seat;
@@ -332,8 +332,9 @@ impl Cx<'_> {
         let Ok(id) = host_event(self.rules, name) else {
             return;
         };
-        let value =
-            |(name, value): &(String, f64)| Some((self.rules.find(name)?, Some(finite(*value))));
+        let value = |(name, value): &(String, f64)| {
+            Some(Binding::new(self.rules.find(name)?, Some(finite(*value))))
+        };
         let values: smallvec::SmallVec<[_; 8]> = values.iter().filter_map(value).collect();
         let event = self.begin_event(seat);
         let audience = self.audience(event.credit.source);

@@ -1,6 +1,6 @@
 //! A world in the middle of a step.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use super::cast::Beat;
@@ -18,6 +18,7 @@ use super::settings::Stage;
 use super::state::{Seat, State};
 use super::time::Time;
 use super::unit::Unit;
+use crate::limits::Limit;
 use crate::rng::derive_seed;
 use crate::rules::Rules;
 use crate::rules::step::Site;
@@ -28,6 +29,8 @@ use crate::rules::table::{EffectTypeId, LetId};
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
     pub events: Vec<Event>,
+    /// The limits that this tick has reported.
+    pub limits_reached: BTreeSet<(Limit, UnitId)>,
     pub nearby: Nearby,
     pub awake: Vec<Seat>,
     pub due: Vec<(UnitId, Seat)>,
@@ -38,6 +41,11 @@ pub(crate) struct Scratch {
     pub candidates: Vec<Candidate>,
     pub host_targets: Vec<UnitId>,
     pub leaving: Vec<UnitId>,
+    /// Units that have begun a new life in this tick.
+    pub risen: Vec<UnitId>,
+    pub has_summoned: bool,
+    /// Zones that cover a unit whose effect another zone holds, by object index.
+    pub standby_zones: Vec<(usize, UnitId)>,
     pub deeds: Vec<(UnitId, Deed)>,
     /// The unit and index of each of `deeds`, with one action's sorted.
     pub deeds_by_unit: Vec<(UnitId, usize)>,
@@ -143,6 +151,14 @@ impl Cx<'_> {
         self.scratch.events.push(event);
     }
 
+    #[cold]
+    pub fn report_limit(&mut self, limit: Limit, unit: UnitId) {
+        if self.scratch.limits_reached.insert((limit, unit)) {
+            let unit = Some(unit);
+            self.emit(Event::LimitReached { limit, unit });
+        }
+    }
+
     /// A frame that no other sets off. A player's sees others where that player does.
     #[inline]
     pub fn root(&self, credit: Credit, path: Path, time: Time) -> Frame {
@@ -170,14 +186,25 @@ impl Cx<'_> {
         }
     }
 
-    /// The current values of `names`, for an effect, object or delay to keep.
-    pub fn capture(&self, names: &[LetId]) -> Captures {
-        let mut captures = Captures::default();
+    /// Whether the source of an effect, object or delay has begun another life since making it.
+    pub fn has_outlived(&self, credit: &Credit, captures: &Captures) -> bool {
+        (self.state.units).has_outlived(Some(credit.source), captures.source_life)
+    }
+
+    /// The current values of `names`, for an effect, object or delay that `frame` makes.
+    pub fn capture(&self, names: &[LetId], frame: &Frame) -> Captures {
+        let read = self.read();
+        let mut captures = Captures {
+            source_life: read.life_to_keep(Some(frame.credit.source), frame.source_outlived),
+            ..Captures::default()
+        };
         for (place, name) in names.iter().enumerate() {
-            match self.read().binding(*name) {
+            let binding = read.find_binding(*name);
+            match binding.value {
                 Some(value) => captures.values[place] = value,
                 None => captures.unknown |= 1 << place,
             }
+            captures.lives.0[place] = read.life_to_keep(binding.unit(), binding.outlived);
         }
         captures
     }

@@ -1,9 +1,10 @@
 //! Steps that wait: `do` with `after`.
 
 use super::cx::Cx;
-use super::frame::{Captures, Frame};
+use super::frame::{Captures, Frame, Lives};
+use super::ids::UnitId;
 use super::time::Time;
-use crate::limits::DELAYS_MAX;
+use crate::limits::{DELAYS_MAX, Limit};
 use crate::rules::formula::Fact;
 use crate::rules::step::DelayId;
 
@@ -15,6 +16,9 @@ pub(crate) struct Delay {
     pub captures: Captures,
     /// The path id of the hook's object, whose index will have changed by then.
     pub object: Option<u64>,
+    pub made: Time,
+    /// The lives that the frame's target, recipient, bearer and applier were in.
+    pub lives: Lives,
 }
 
 impl Cx<'_> {
@@ -23,10 +27,17 @@ impl Cx<'_> {
         if after == Time::ZERO {
             return self.run_list(&def.steps, &frame);
         }
-        if self.state.delays.len() == DELAYS_MAX {
-            return;
+        if self.state.delays.len() >= 2 * DELAYS_MAX {
+            return self.report_limit(Limit::Delays, frame.credit.source);
         }
-        frame.time += after;
+        let (made, read, mut lives) = (frame.time, self.read(), Lives::default());
+        lives.0[..4].copy_from_slice(&[
+            read.life_to_keep(frame.target, false),
+            read.life_to_keep(frame.recipient, false),
+            read.life_to_keep(frame.bearer, false),
+            read.life_to_keep(frame.applier, frame.applier_outlived),
+        ]);
+        (frame.time, frame.pulse) = (made + after, None);
         frame.facts[Fact::Dealt] = self.scratch.chain.hook.dealt.unwrap_or(0.0);
         if let Some(fact) = frame.pending.take() {
             frame.facts[fact] = self.scratch.chain.pending.unwrap_or(0.0);
@@ -35,7 +46,9 @@ impl Cx<'_> {
         let delay = Delay {
             body,
             frame,
-            captures: self.capture(&def.captures),
+            captures: self.capture(&def.captures, &frame),
+            made,
+            lives,
             object: object.map(|index| self.state.objects[index as usize].path.id),
         };
         let delays = &mut self.state.delays;
@@ -49,14 +62,26 @@ impl Cx<'_> {
         while let Some(delay) = self.state.delays.pop_front_if(|it| it.frame.time <= now) {
             let def = &self.rules.delays[delay.body.0 as usize];
             let root = self.root(delay.frame.credit, delay.frame.path, delay.frame.time);
+            let (units, was) = (&self.state.units, &delay.frame);
+            let [target, recipient, bearer, applier, ..] = delay.lives.0;
+            let same_life = |unit: Option<UnitId>, life| match units.has_outlived(unit, life) {
+                true => Some(UnitId::UNKNOWN),
+                false => unit,
+            };
+            let bindings = delay.captures.bindings(&def.captures, units);
             let frame = Frame {
+                target: same_life(was.target, target),
+                recipient: same_life(was.recipient, recipient),
+                bearer: same_life(was.bearer, bearer),
+                applier_outlived: units.has_outlived(was.applier, applier),
+                source_outlived: self.has_outlived(&was.credit, &delay.captures),
                 viewpoint: root.viewpoint,
                 foreign: false,
                 object: delay.object.and_then(|id| self.state.objects.find(id)),
                 ..delay.frame
             };
             self.begin_chain();
-            self.run_hook(&def.steps, &frame, delay.captures.bindings(&def.captures));
+            self.run_hook(&def.steps, &frame, bindings);
         }
     }
 }

@@ -1,14 +1,17 @@
 //! Effects: applying, refreshing, pulsing and ending.
 
+use std::cmp::Reverse;
+
 use super::cx::Cx;
 use super::frame::{Captures, Credit, Frame, Marks, Scope};
 use super::ids::{Path, Turn, UnitId};
 use super::probe::Note;
+use super::rounding::Pulse;
 use super::state::Seat;
 use super::time::{Rate, Time};
 use super::unit::Unit;
 use crate::event::Stream;
-use crate::limits::EFFECTS_PER_UNIT_MAX;
+use crate::limits::{EFFECTS_PER_UNIT_MAX, Limit, STACKS_MAX};
 use crate::prefetch::prefetch;
 use crate::rules::defs::{EffectDef, Proc, Refresh};
 use crate::rules::formula::Fact;
@@ -38,6 +41,8 @@ pub(crate) struct Effect {
     pub absorb: f64,
     pub proc_ready: Time,
     pub captures: Captures,
+    /// The path id of the object whose `while_inside` holds it, if one does.
+    pub zone: u64,
 }
 
 /// What else, besides its duration, keeps or ends an effect.
@@ -63,6 +68,8 @@ pub(crate) struct Application {
     /// In place of the definition's duration.
     pub seconds: Option<f64>,
     pub tenure: Tenure,
+    /// See [`Effect::zone`].
+    pub zone: u64,
 }
 
 impl From<(EffectTypeId, u32, Option<f64>)> for Application {
@@ -72,6 +79,7 @@ impl From<(EffectTypeId, u32, Option<f64>)> for Application {
             stacks,
             seconds,
             tenure: Tenure::Ordinary,
+            zone: 0,
         }
     }
 }
@@ -103,6 +111,7 @@ impl Effect {
             absorb: 0.0,
             proc_ready: Time::ZERO,
             captures: Captures::default(),
+            zone: 0,
         }
     }
 
@@ -129,14 +138,16 @@ impl Effect {
         if held {
             (self.tenure, self.expires) = (new.tenure, new.applied);
         }
+        // The pulse that is on its way keeps its time, and the new period follows it.
+        if self.every == Time::NEVER {
+            self.next_pulse = new.next_pulse;
+        }
+        (self.every, self.zone) = (new.every, new.zone);
         match policy {
             Refresh::None if !held => return,
             Refresh::Duration | Refresh::None => self.expires = self.expires.max(new.expires),
             Refresh::Extend => self.expires += new.span,
-            Refresh::Restart => {
-                (self.expires, self.next_pulse) = (new.expires, new.next_pulse);
-                self.every = new.every;
-            }
+            Refresh::Restart => (self.expires, self.next_pulse) = (new.expires, new.next_pulse),
         }
         self.span = new.span;
     }
@@ -157,6 +168,18 @@ impl Unit {
     }
 }
 
+/// The frame in which a step works out an effect's values, and which `before_effect` is asked about.
+fn application_frame(effect_type: EffectTypeId, bearer: UnitId, scope: &Scope<'_>) -> Frame {
+    let mut frame = scope.nested(scope.path.to(bearer));
+    (frame.target, frame.bearer) = (Some(bearer), Some(bearer));
+    (frame.applier, frame.applier_outlived) = (Some(scope.source()), frame.source_outlived);
+    frame.cause = Marks {
+        effect: Some(effect_type),
+        ..frame.marks()
+    };
+    frame
+}
+
 impl Cx<'_> {
     /// `None` on a client that cannot predict the effect's numbers.
     pub fn apply(&mut self, seat: Seat, application: Application, scope: &Scope<'_>) -> Option<()> {
@@ -167,12 +190,7 @@ impl Cx<'_> {
             return Some(());
         }
         self.note(Note::Apply(seat, effect_type, scope.frame));
-        let mut frame = scope.nested(scope.path.to(bearer));
-        (frame.target, frame.bearer, frame.applier) = (Some(bearer), Some(bearer), Some(source));
-        frame.cause = Marks {
-            effect: Some(effect_type),
-            ..frame.marks()
-        };
+        let mut frame = application_frame(effect_type, bearer, scope);
         let written = || {
             self.read().eval_or(
                 &def.duration,
@@ -194,6 +212,7 @@ impl Cx<'_> {
         } else {
             self.stage.rate.span(seconds)
         };
+        self.make_room(seat, effect_type, &frame);
         if let Some(index) = self.attach(seat, application, span, &mut frame, scope.rng)? {
             let effect = self.unit(seat).effects[index];
             self.effects_changed(seat, def, &frame);
@@ -201,6 +220,69 @@ impl Cx<'_> {
             self.run_effect_hook(&def.on_apply, &effect, bearer, path, &frame);
         }
         Some(())
+    }
+
+    /// Makes an instance that the bearer has the step's own, with the step's values. It runs no hook.
+    pub fn transfer(&mut self, seat: Seat, index: usize, to: Application, scope: &Scope<'_>) {
+        let mut frame = application_frame(to.effect_type, self.unit(seat).id, scope);
+        let effect = &mut self.unit_mut(seat).effects[index];
+        // The id stays for the display's sake. The key is told to the source, so it must change.
+        (effect.credit, effect.path.key) = (frame.credit, frame.path.key);
+        let application = Application { stacks: 0, ..to };
+        self.attach(seat, application, Time::NEVER, &mut frame, scope.rng);
+        self.effects_changed(seat, &self.rules.effects[to.effect_type], &frame);
+    }
+
+    /// If a new instance would not fit on the unit, ends the oldest effect of the applier that has
+    /// the most there. Passives stay.
+    fn make_room(&mut self, seat: Seat, effect_type: EffectTypeId, frame: &Frame) {
+        let (unit, def) = (self.unit(seat), &self.rules.effects[effect_type]);
+        let is_new = || {
+            unit.instance(def, effect_type, frame.credit.source)
+                .is_none()
+        };
+        if unit.effects.len() < EFFECTS_PER_UNIT_MAX || !is_new() {
+            return;
+        }
+        let effects = unit.effects.iter().enumerate();
+        let ordinary = effects.filter(|(_, it)| it.tenure != Tenure::Passive);
+        let mut by_applier: Vec<_> = ordinary.map(|(at, it)| (it.credit.source, at)).collect();
+        by_applier.sort_unstable();
+        let appliers = by_applier.chunk_by(|a, b| a.0 == b.0);
+        let oldest = appliers.map(|all| (Reverse(all.len()), all[0].1)).min();
+        self.report_limit(Limit::Effects, unit.id);
+        if let Some((_, index)) = oldest.filter(|_| self.spend(64)) {
+            self.end_effect(seat, index, false, frame);
+        }
+    }
+
+    /// Runs a passive's `on_apply` again, for what death took from its bearer.
+    pub fn restore_passives(&mut self, seat: Seat, event: &Frame) {
+        self.each_effect(seat, |cx, index| {
+            let (bearer, life) = (cx.unit(seat).id, cx.unit(seat).life);
+            let effect = &mut cx.unit_mut(seat).effects[index];
+            if effect.tenure != Tenure::Passive || effect.captures.source_life == life {
+                return;
+            }
+            effect.captures.source_life = life;
+            let (effect, path) = (*effect, event.path.turn(Turn::Step, effect.serial));
+            let def = &cx.rules.effects[effect.effect_type];
+            let mut frame = event.sets_off(effect.credit, path);
+            cx.describe(&effect, &mut frame, bearer);
+            frame.restoring = true;
+            let bindings = effect.captures.bindings(&def.captures, &cx.state.units);
+            cx.run_hook(&def.on_apply, &frame, bindings);
+        });
+    }
+
+    /// Gives a frame the roles and facts of an effect's hooks, and says which roles are outlived.
+    #[inline]
+    pub fn describe(&self, effect: &Effect, frame: &mut Frame, bearer: UnitId) {
+        effect.describe(frame, bearer, self.stage.rate);
+        let applier = effect.credit.source;
+        frame.applier_outlived =
+            applier != bearer && self.has_outlived(&effect.credit, &effect.captures);
+        frame.source_outlived = frame.applier_outlived && frame.credit.source == applier;
     }
 
     fn accepts(&self, seat: Seat, def: &EffectDef) -> bool {
@@ -225,7 +307,8 @@ impl Cx<'_> {
         let most = read.count(&def.max_stacks, &Scope::of(frame, rng))?;
         let had = existing.map_or(0, |index| unit.effects[index].stacks.into());
         let stacks = application.stacks.saturating_add(had).min(most);
-        let stacks = stacks.clamp(1, u16::MAX.into()) as u16;
+        let is_cut = stacks > STACKS_MAX;
+        let stacks = stacks.clamp(1, STACKS_MAX) as u16;
         frame.facts[Fact::Stacks] = stacks.into();
 
         let scope = Scope::of(frame, rng);
@@ -241,17 +324,28 @@ impl Cx<'_> {
             applied: frame.time,
             span,
             absorb: read.eval_or(&def.absorb, 0.0, &scope)?.max(0.0),
-            captures: self.capture(&def.captures),
+            captures: self.capture(&def.captures, frame),
+            zone: application.zone,
             ..Effect::new(application.effect_type, unit.next_serial, frame.credit)
         };
+        let bearer = unit.id;
+        if is_cut {
+            self.report_limit(Limit::Stacks, bearer);
+        }
         let unit = self.unit_mut(seat);
         if let Some(index) = existing {
             let effect = &mut unit.effects[index];
+            let source_life = effect.captures.source_life;
             effect.refresh(def.refresh, &new);
             (effect.stacks, effect.absorb, effect.captures) = (stacks, new.absorb, new.captures);
+            // A shared instance stays its first applier's.
+            if effect.credit.source != new.credit.source {
+                effect.captures.source_life = source_life;
+            }
             return Some(existing);
         }
-        if unit.effects.len() == EFFECTS_PER_UNIT_MAX || new.serial == u32::MAX {
+        if unit.effects.len() >= EFFECTS_PER_UNIT_MAX || new.serial == u32::MAX {
+            self.report_limit(Limit::Effects, bearer);
             return Some(None);
         }
         unit.next_serial += 1;
@@ -271,9 +365,10 @@ impl Cx<'_> {
             return;
         }
         let mut frame = parent.sets_off(effect.credit, path);
-        effect.describe(&mut frame, bearer, self.stage.rate);
+        self.describe(effect, &mut frame, bearer);
         let names = &self.rules.effects[effect.effect_type].captures;
-        self.run_hook(steps, &frame, effect.captures.bindings(names));
+        let bindings = effect.captures.bindings(names, &self.state.units);
+        self.run_hook(steps, &frame, bindings);
     }
 
     fn end_effect(&mut self, seat: Seat, index: usize, expired: bool, parent: &Frame) {
@@ -335,7 +430,9 @@ impl Cx<'_> {
     }
 
     /// Ends up to `count` effects with the tag, each as likely as any other.
-    pub fn dispel(&mut self, seat: Seat, tag: TagId, mut count: u32, rng: &Stream, parent: &Frame) {
+    pub fn dispel(&mut self, seat: Seat, tag: TagId, mut count: u32, scope: &Scope<'_>) {
+        // Each unit has its own stream, so that one more target changes nothing for the others.
+        let (parent, mut rng) = (scope.frame, scope.path.to(self.unit(seat).id).rng());
         let tagged = |effect: &&Effect| self.rules.effects[effect.effect_type].tags.contains(&tag);
         let mut left = self.unit(seat).effects.iter().filter(tagged).count() as i32;
         self.end_effects(seat, parent, |def, _| {
@@ -405,12 +502,14 @@ impl Cx<'_> {
         let unit = self.unit(seat);
         let effect = &unit.effects[index];
         if unit.is_alive() && !effect.inert {
-            let (def, captures) = (&self.rules.effects[effect.effect_type], effect.captures);
+            let def = &self.rules.effects[effect.effect_type];
+            let bindings = effect.captures.bindings(&def.captures, &self.state.units);
             let path = effect.path.turn(Turn::Pulse, effect.pulses);
             let mut frame = self.root(effect.credit, path, time);
-            effect.describe(&mut frame, unit.id, self.stage.rate);
+            self.describe(effect, &mut frame, unit.id);
+            frame.pulse = Some(Pulse::new(effect.path, effect.pulses, effect.every));
             self.begin_chain();
-            self.run_hook(&def.on_pulse, &frame, captures.bindings(&def.captures));
+            self.run_hook(&def.on_pulse, &frame, bindings);
         }
     }
 

@@ -18,7 +18,7 @@ pub(crate) type Arguments = SmallVec<[f64; VALUES_MAX]>;
 
 impl Reader<'_> {
     /// `None` only on a client, for a value that the server alone can know. A unit that is gone
-    /// reads as 0 and false.
+    /// reads as 0 and false, unless it is the source or applier.
     #[inline]
     pub fn eval(&self, formula: &Formula, scope: &Scope<'_>) -> Option<f64> {
         match formula {
@@ -103,7 +103,10 @@ impl Reader<'_> {
             Formula::HasEffect(role, effect) => test(role, &|unit| unit.stacks(*effect) > 0),
             Formula::HasTag(role, tag) => test(role, &|unit| unit.tags(rules).any(|t| t == *tag)),
             Formula::Stacks(role, effect) => read(role, &|unit| unit.stacks(*effect).into()),
-            Formula::Alive(role) => test(role, &Unit::is_alive),
+            Formula::Shield(role) => read(role, &Unit::shield),
+            Formula::Alive(role) => test(role, &|unit| {
+                unit.is_alive() && self.reached(*role, scope).is_some()
+            }),
             Formula::Enemy(role) => test(role, &|unit| unit.team != frame.credit.team),
             // A client is not told of others' cooldowns.
             Formula::Ready(role, _)
@@ -115,7 +118,7 @@ impl Reader<'_> {
                 unit.knows(rules, *ability) && unit.ready_at(rules, *ability) <= self.state.now()
             }),
             Formula::Distance(a, b) => {
-                let ends = self.place(*a, scope).zip(self.place(*b, scope));
+                let ends = self.locate(*a, scope).zip(self.locate(*b, scope));
                 Some(ends.map_or(0.0, |(a, b)| a.distance(b).into()))
             }
             Formula::OffFacing(role, place) => read(role, &|u| self.off_facing(u, *place, scope)),
@@ -158,7 +161,7 @@ impl Reader<'_> {
     fn off_facing(&self, unit: &Unit, place: Place, scope: &Scope<'_>) -> f64 {
         let viewpoint = scope.frame.viewpoint;
         let from = self.whereabouts(unit, viewpoint).feet;
-        let toward = self.place(place, scope);
+        let toward = self.locate(place, scope);
         let Some(toward) = toward.and_then(|to| (to - from).flat().normalized()) else {
             return 0.0;
         };

@@ -1,13 +1,14 @@
 //! Moves objects through a tick, leg by leg. [`meeting`](super::meeting) says what they run into.
 
 use super::cx::Cx;
-use super::frame::Credit;
+use super::frame::{Credit, Frame};
 use super::history::Viewpoint;
 use super::ids::Turn;
 use super::object::Object;
+use super::rounding::Pulse;
 use super::time::Time;
 use super::unit::Unit;
-use crate::limits::{EXTENT_MAX, ROUNDS_PER_TICK_MAX};
+use crate::limits::{EXTENT_MAX, Limit, ROUNDS_PER_TICK_MAX};
 use crate::prefetch::prefetch;
 use crate::rules::defs::OnScenery;
 use crate::space::{Scenery, Vec3, Volume};
@@ -91,7 +92,11 @@ impl Cx<'_> {
         if !self.guide(index, viewpoint) {
             return self.end_flight(index, now);
         }
-        for _ in 0..ROUNDS_PER_TICK_MAX {
+        for round in 0.. {
+            if round == ROUNDS_PER_TICK_MAX {
+                self.report_limit(Limit::Rounds, self.state.objects[index].credit.source);
+                break;
+            }
             let object = &self.state.objects[index];
             // A leg meets each unit once, so none may be longer than the wait for a rehit.
             let end = now.min(object.expires);
@@ -109,7 +114,11 @@ impl Cx<'_> {
                 object.next_pulse += object.every;
                 object.pulses = object.pulses.wrapping_add(1);
                 let path = object.path.turn(Turn::Pulse, object.pulses);
-                self.run_object_hook(index, &def.on_pulse, &self.object_frame(index, path, until));
+                let frame = Frame {
+                    pulse: Some(Pulse::new(object.path, object.pulses, object.every)),
+                    ..self.object_frame(index, path, until)
+                };
+                self.run_object_hook(index, &def.on_pulse, &frame);
             }
         }
         let (object, rate) = (&mut self.state.objects[index], self.stage.rate);
@@ -132,7 +141,7 @@ impl Cx<'_> {
         self.hold_inside(index, viewpoint);
     }
 
-    fn end_flight(&mut self, index: usize, time: Time) {
+    pub fn end_flight(&mut self, index: usize, time: Time) {
         let path = self.state.objects[index].path;
         self.destroy(index, &self.object_frame(index, path, time));
     }
@@ -146,7 +155,8 @@ impl Cx<'_> {
         else {
             return true;
         };
-        let Some(unit) = self.living(id).map(|seat| self.unit(seat)) else {
+        let unit = self.living(id).map(|seat| self.unit(seat));
+        let Some(unit) = unit.filter(|unit| unit.life == object.life) else {
             return object.attached.is_none();
         };
         let centre = self.read().whereabouts(unit, viewpoint).centre();

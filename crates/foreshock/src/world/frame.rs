@@ -2,7 +2,11 @@
 
 use super::history::Viewpoint;
 use super::ids::{Path, Team, UnitId};
+use super::rounding::Pulse;
+use super::state::Units;
 use super::time::Time;
+use smallvec::SmallVec;
+
 use crate::event::{Payload, Stream, Targetable};
 use crate::limits::CAPTURES_MAX;
 use crate::rules::Rules;
@@ -68,6 +72,8 @@ pub(crate) struct Marks {
     pub effect: Option<EffectTypeId>,
     pub object: Option<ObjectTypeId>,
     pub tags: TagList,
+    /// Whether an effect's hook caused it. `effect` alone does not say: it may be the incoming one.
+    pub through_effect: bool,
 }
 
 impl Marks {
@@ -80,10 +86,11 @@ impl Marks {
             Mark::Effect(id) => self.effect == Some(id),
             Mark::Tag(tag) => {
                 let effect = self.effect.map(|id| &rules.effects[id].tags);
-                let owner = effect.or(self.ability.map(|id| &rules.abilities[id].tags));
+                let ability = self.ability.filter(|_| !self.through_effect);
+                let ability = ability.map(|id| &rules.abilities[id].tags);
                 let object = self.object.map(|id| &rules.objects[id].tags);
                 let step = rules.tag_lists.get(self.tags.0 as usize);
-                let mut lists = [owner, object, step].into_iter().flatten();
+                let mut lists = [effect, ability, object, step].into_iter().flatten();
                 lists.any(|tags| tags.contains(&tag))
             }
         }
@@ -154,6 +161,16 @@ pub(crate) struct Frame {
     pub viewpoint: Option<Viewpoint>,
     /// Whether the chain has left what its first source's client can predict.
     pub foreign: bool,
+    /// Whether the source has begun another life since it made the effect, object or delay whose
+    /// hook this is. Formulas still read it, but steps no longer reach it.
+    pub source_outlived: bool,
+    /// The same for the applier.
+    pub applier_outlived: bool,
+    /// Set when a passive's `on_apply` runs again for a new life, to put back what death took from
+    /// its bearer. No other step runs.
+    pub restoring: bool,
+    /// Set in a hook that repeats.
+    pub pulse: Option<Pulse>,
 }
 
 impl Payload for Frame {}
@@ -179,6 +196,10 @@ impl Frame {
             pending: None,
             viewpoint: None,
             foreign: false,
+            source_outlived: false,
+            applier_outlived: false,
+            restoring: false,
+            pulse: None,
         }
     }
 
@@ -203,6 +224,7 @@ impl Frame {
             ability: self.credit.ability,
             effect: self.effect,
             object: self.object_type,
+            through_effect: self.effect.is_some(),
             ..Marks::default()
         }
     }
@@ -266,21 +288,58 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// A `let` in force. Its value is `None` on a client that cannot know it.
-pub(crate) type Binding = (LetId, Option<f64>);
-
-/// The `let` values that an effect, object or delay keeps, in the order of its definition's list.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Captures {
-    pub values: [f64; CAPTURES_MAX],
-    /// A bit for each value that a client cannot know.
-    pub unknown: u8,
+/// A `let` in force.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Binding {
+    pub name: LetId,
+    /// `None` on a client that cannot know it.
+    pub value: Option<f64>,
+    /// Whether it holds a unit that has begun another life since, which steps no longer reach.
+    pub outlived: bool,
 }
 
+impl Binding {
+    pub fn new(name: LetId, value: Option<f64>) -> Self {
+        Self {
+            name,
+            value,
+            outlived: false,
+        }
+    }
+
+    /// Its value as a unit. That means nothing for a `let` of another type, which is never a role.
+    pub fn unit(&self) -> Option<UnitId> {
+        UnitId::from_bits(self.value? as u32)
+    }
+}
+
+/// What an effect, object or delay keeps of the step that made it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Captures {
+    /// The `let` values, in the order of its definition's list.
+    pub values: [f64; CAPTURES_MAX],
+    /// For each value that is a unit, the life that the unit was in.
+    pub lives: Lives,
+    /// A bit for each value that a client cannot know.
+    pub unknown: u8,
+    /// The life that the source was in.
+    pub source_life: u8,
+}
+
+/// Values of [`Body::life`](super::unit::Body::life), which together take one word of state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Lives(pub [u8; 8]);
+
 impl Captures {
-    pub fn bindings<'a>(&'a self, names: &'a [LetId]) -> impl Iterator<Item = Binding> + 'a {
-        let value = |place: usize| (self.unknown >> place & 1 == 0).then_some(self.values[place]);
-        let places = names.iter().enumerate();
-        places.map(move |(place, name)| (*name, value(place)))
+    /// The values as `let` names again.
+    #[inline]
+    pub fn bindings(&self, names: &[LetId], units: &Units) -> SmallVec<[Binding; CAPTURES_MAX]> {
+        let binding = |(place, name): (usize, &LetId)| {
+            let value = (self.unknown >> place & 1 == 0).then_some(self.values[place]);
+            let mut binding = Binding::new(*name, value);
+            binding.outlived = units.has_outlived(binding.unit(), self.lives.0[place]);
+            binding
+        };
+        names.iter().enumerate().map(binding).collect()
     }
 }

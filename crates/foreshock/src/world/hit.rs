@@ -5,7 +5,7 @@ use super::events::{Event, Hit};
 use super::frame::{Blow, Frame, Marks, Scope};
 use super::probe::Note;
 use super::state::Seat;
-use super::time::{Quantity, nearest};
+use super::time::Quantity;
 use crate::ledger::{Kind, Outcome};
 use crate::rules::defs::Proc;
 use crate::rules::formula::Fact;
@@ -70,7 +70,9 @@ impl Cx<'_> {
             Some(_) if frame.facts[Fact::Crit] != 0.0 => Outcome::Crit,
             Some(_) => Outcome::Normal,
         };
-        let number = amount.map_or(0, |amount| nearest(amount).clamp(0, u32::MAX.into()) as u32);
+        let number = amount.map_or(0, |amount| {
+            self.round_hit(amount, attack.kind, target, &frame)
+        });
         frame.facts[Fact::Amount] = number.into();
         self.land(seat, attack.kind, outcome, &mut frame);
 

@@ -9,11 +9,11 @@ use super::ids::{Path, Turn, UnitId};
 use super::settings::Stage;
 use super::state::{Seat, State};
 use super::time::{Quantity, Time};
-use super::unit::{Body, Driver};
-use crate::limits::ROUNDS_PER_TICK_MAX;
+use super::unit::{Body, Driver, Summoned};
+use crate::limits::{Limit, ROUNDS_PER_TICK_MAX};
 use crate::rules::Rules;
 use crate::rules::defs::Proc;
-use crate::rules::formula::{Place, finite};
+use crate::rules::formula::{Place, Role, finite};
 use crate::rules::table::{EffectTypeId, ResourceId, UnitTypeId};
 use crate::space::{Capsule, Vec3};
 
@@ -33,6 +33,8 @@ impl State {
             facing: Vec3::from_yaw(spawn.facing_degrees.to_radians()),
             key: stage.unit_key(id.to_bits()),
             free_at: self.now(),
+            // The mover must see it once, in case it stands on nothing.
+            stirred: true,
             ..Body::new(id, spawn.unit_type, spawn.team)
         };
         let seat = self.units.insert(rules, body);
@@ -54,6 +56,7 @@ impl Cx<'_> {
         if self.unit(seat).is_alive() {
             self.state.fill(self.rules, self.stage, seat);
         }
+        self.check_maximums(seat);
         for (resource, amount) in &spawn.resources {
             self.set_pool(
                 seat,
@@ -118,8 +121,16 @@ impl Cx<'_> {
             return;
         }
         let Ok(seat) = self.state.spawn(self.rules, self.stage, &spawn) else {
-            return;
+            return self.report_limit(Limit::Units, scope.source());
         };
+        let owner = self.read().unit_of(Role::Source, scope);
+        let elder = owner.and_then(|owner| owner.summoned);
+        self.unit_mut(seat).summoned = Some(Summoned {
+            owner: scope.source(),
+            root_owner: elder.map_or(scope.source(), |it| it.root_owner),
+            at: frame.time,
+        });
+        self.scratch.has_summoned = true;
         self.scratch.awake.push(seat);
         self.scratch.nearby.note_jump(seat);
         self.unit_mut(seat).leaves_at = frame.time + lifetime;
@@ -159,7 +170,9 @@ impl Cx<'_> {
         let unit = self.unit_mut(seat);
         (unit.blow, unit.free_at) = (None, now);
         if unit.respawn_at.take().is_some() {
+            unit.life = unit.life.wrapping_add(1);
             let unit = unit.id;
+            self.scratch.risen.push(unit);
             self.leap(seat, feet);
             self.restat(seat);
             self.emit(Event::Revived { unit });
@@ -169,11 +182,14 @@ impl Cx<'_> {
     /// Deaths, then respawns. A death may cause another, which is dealt with in the same tick.
     pub fn run_lives(&mut self) {
         // Each pass is for deaths that the last one caused. Hooks that revive could go on for ever.
-        for _ in 0..ROUNDS_PER_TICK_MAX {
+        for round in 1..=ROUNDS_PER_TICK_MAX {
             let mut any = false;
             for index in 0..self.scratch.awake.len() {
                 let seat = self.scratch.awake[index];
                 if !self.unit(seat).is_alive() && self.unit(seat).respawn_at.is_none() {
+                    if round == ROUNDS_PER_TICK_MAX {
+                        self.report_limit(Limit::Rounds, self.unit(seat).id);
+                    }
                     self.die(seat);
                     any = true;
                 }
@@ -190,6 +206,13 @@ impl Cx<'_> {
                 .is_some_and(|at| at <= self.now())
             {
                 self.respawn(seat);
+            }
+        }
+        // Last, because a unit that `on_death` revives loses its old effects only after that.
+        while let Some(unit) = self.scratch.risen.pop() {
+            if let Some(seat) = self.living(unit) {
+                let event = self.begin_event(seat);
+                self.restore_passives(seat, &event);
             }
         }
     }
@@ -249,7 +272,8 @@ impl Cx<'_> {
 
     /// Takes a unit out of the world, with no hooks. Every [`Seat`] held so far is void after it.
     pub fn remove(&mut self, unit: UnitId) {
-        if self.state.units.seat(unit).is_some() {
+        if let Some(last) = self.state.units.get(unit) {
+            self.state.departed.insert(unit, last.clone());
             self.state.units.remove(unit);
             self.state.roster.give_back(unit);
             self.scratch.nearby.invalidate();

@@ -8,10 +8,12 @@ use super::frame::Frame;
 use super::history::Viewpoint;
 use super::ids::{Turn, UnitId};
 use super::object::{Hook, Touch};
+use super::rounding::Pulse;
 use super::select::hit_height;
 use super::state::Seat;
 use super::time::Time;
 use crate::limits::BARRIERS_PER_STEP;
+use crate::rules::defs::OnScenery;
 use crate::rules::formula::Fact;
 
 /// Something that lies on a leg.
@@ -50,12 +52,14 @@ impl Cx<'_> {
         clear
     }
 
-    /// The living units of the right side that the object touches along a leg.
+    /// The living units of the right side that the object touches along a leg. With `sight`,
+    /// scenery shelters them.
     pub(super) fn touching(
         &mut self,
         index: usize,
         leg: &Leg,
         viewpoint: Option<Viewpoint>,
+        sight: bool,
         found: &mut Vec<Meeting>,
     ) {
         self.gather(
@@ -77,6 +81,9 @@ impl Cx<'_> {
                 object
                     .volume
                     .sweep_capsule(object.heading, leg.from, leg.to, &capsule)?;
+            if sight && !read.is_exposed(&capsule, [leg.from, leg.to], fraction) {
+                return None;
+            }
             let hit_height = hit_height(&capsule, leg.from.lerp(leg.to, fraction).y);
             Some(Meeting {
                 fraction,
@@ -99,7 +106,8 @@ impl Cx<'_> {
     ) {
         let def = &self.rules.objects[self.state.objects[index].object_type];
         if !def.on_hit.is_empty() && (def.rewind || self.predicting.is_none()) {
-            self.touching(index, leg, viewpoint, found);
+            let sight = def.scenery != OnScenery::Ignore;
+            self.touching(index, leg, viewpoint, sight, found);
         }
     }
 
@@ -157,8 +165,11 @@ impl Cx<'_> {
         match meeting.other {
             Other::Unit { id, hit_height } => {
                 let path = object.path.turn(Turn::Hook, Hook::Hit as u32);
+                let repeats = object.rehit < Time::NEVER;
+                let pulse = repeats.then(|| Pulse::new(object.path, times, object.rehit));
                 let mut frame =
                     self.object_frame(index, path.to(id).turn(Turn::Rehit, times), time);
+                frame.pulse = pulse;
                 (frame.target, frame.facts[Fact::HitHeight]) = (Some(id), hit_height.into());
                 self.strike_unit(index, &frame);
             }

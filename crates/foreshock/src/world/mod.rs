@@ -34,10 +34,12 @@ pub(crate) mod reader;
 pub(crate) mod refusal;
 pub(crate) mod reload;
 mod resource;
+pub(crate) mod rounding;
 mod run;
 pub(crate) mod saved;
 mod select;
 pub(crate) mod settings;
+mod shedding;
 pub(crate) mod state;
 mod stats;
 pub(crate) mod time;
@@ -217,6 +219,7 @@ impl World {
         let (tick, scratch) = (self.state.tick, &mut self.scratch);
         self.journal.open(tick, &mut self.orders, &mut self.inputs);
         scratch.events.clear();
+        scratch.limits_reached.clear();
         scratch.stride = 0.0;
         scratch.tick_budget = TICK_STEPS_MAX + 64 * self.state.units.len() as u32;
         let mut cx = Cx {
@@ -306,7 +309,7 @@ impl World {
         [state.tick, state.events, state.objects.serials].put(&mut hash);
         hash.word(state.roster.slots as u64);
         state.roster.free.iter().for_each(|id| id.put(&mut hash));
-        for unit in state.units.iter() {
+        for unit in state.units.iter().chain(state.departed.values()) {
             unit.put(&mut hash);
             put_list(&unit.effects, &mut hash);
         }
@@ -400,8 +403,14 @@ impl Cx<'_> {
         self.run_objects();
         self.leave_zones();
         if self.predicting.is_none() {
+            self.shed_objects();
             self.run_lives();
+            self.shed_delays();
             self.retire();
+            self.shed_summons();
+            if self.state.tick.is_multiple_of(self.stage.rate.0.into()) {
+                self.state.prune_departed();
+            }
         }
         self.state.objects.drop_ended();
     }

@@ -3,12 +3,14 @@
 use super::cx::Cx;
 use super::frame::Scope;
 use super::hooks::Motion;
+use super::reader::Reader;
 use super::state::Seat;
 use super::time::Time;
+use crate::limits::Limit;
 use crate::rules::defs::Moving;
 use crate::rules::formula::Place;
 use crate::rules::table::StatId;
-use crate::space::{Capsule, Scenery, Vec3, advance};
+use crate::space::{Capsule, Contact, Scenery, Vec3, advance};
 
 /// A push or dash under way. It takes the place of walking.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +61,7 @@ impl Cx<'_> {
         self.hooks.move_unit(&mut motion);
 
         let (position, state) = (motion.position.bounded(), u128::from_le_bytes(motion.state));
+        let is_at_the_edge = position != motion.position;
         let state = [state as u64, (state >> 64) as u64];
         let changed = position != unit.position || state != unit.mover_state;
         let stunned = unit.status.cannot_move && unit.status.cannot_cast;
@@ -69,6 +72,9 @@ impl Cx<'_> {
         let unit = self.unit_mut(seat);
         (unit.shove, unit.mover_state, unit.stirred) = (shove, state, changed);
         unit.facing = facing.unwrap_or(unit.facing);
+        if is_at_the_edge {
+            self.report_limit(Limit::Extent, self.unit(seat).id);
+        }
         if changed {
             self.scratch.nearby.invalidate();
             let moved = self.unit(seat).position.distance(position);
@@ -80,7 +86,7 @@ impl Cx<'_> {
     /// A negative push pulls, no further than to `from`.
     pub fn push(&mut self, seat: Seat, metres: f32, from: Place, over: Time, scope: &Scope<'_>) {
         let (read, unit) = (self.read(), self.unit(seat));
-        let Some(from) = read.place(from, scope) else {
+        let Some(from) = read.locate(from, scope) else {
             return;
         };
         let away = (read.whereabouts(unit, scope.frame.viewpoint).feet - from).flat();
@@ -135,7 +141,13 @@ impl Cx<'_> {
     pub fn displace(&mut self, seat: Seat, position: Vec3) {
         let position = position.bounded();
         self.scratch.stride += self.unit(seat).position.distance(position);
-        self.unit_mut(seat).position = position;
+        self.put_at(seat, position);
+    }
+
+    /// The mover runs on it in the next tick even if it is idle, so that it can fall.
+    fn put_at(&mut self, seat: Seat, position: Vec3) {
+        let unit = self.unit_mut(seat);
+        (unit.position, unit.stirred) = (position, true);
         self.scratch.nearby.note_jump(seat);
         self.wake(seat);
     }
@@ -154,32 +166,57 @@ impl Cx<'_> {
     /// Moves a unit at once, out of reach of shots at where it was.
     pub fn leap(&mut self, seat: Seat, feet: Vec3) {
         let unit = self.unit_mut(seat);
-        (unit.position, unit.shove) = (feet.bounded(), None);
-        unit.leap = unit.leap.wrapping_add(1);
-        self.scratch.nearby.note_jump(seat);
-        self.wake(seat);
+        (unit.leap, unit.shove) = (unit.leap.wrapping_add(1), None);
+        self.put_at(seat, feet.bounded());
     }
 
-    /// Where a body that comes from `body.feet` can stand at a place: on what lies under it, no
-    /// lower than it came from, inside the arena, and short of a wall that it would be in.
+    /// Where a body that comes from `body.feet` can stand at a place: inside the arena, not under
+    /// the floor, and short of scenery that it would be in.
     pub fn footing(&self, body: Capsule, at: Place, scope: &Scope<'_>) -> Option<Vec3> {
         let read = self.read();
+        let confine = |point| self.stage.walls.confine(point, body.radius);
         let feet = match read.occupant(at, scope) {
-            Some(unit) => read.whereabouts(unit, scope.frame.viewpoint).feet,
-            None => {
-                let point = read.place(at, scope)?;
-                let level = Vec3::new(point.x, point.y.min(body.feet.y), point.z);
-                point.lerp(
-                    level,
-                    read.cast(point, level, 0.0).map_or(1.0, |it| it.fraction),
-                )
-            }
+            Some(unit) => confine(read.whereabouts(unit, scope.frame.viewpoint).feet),
+            None => read.ground_at(confine(read.place(at, scope)?), body),
         };
-        let feet = self.stage.walls.confine(feet, body.radius);
-        Some(if self.stage.walls.overlaps(&Capsule { feet, ..body }) {
+        Some(if read.overlaps_capsule(feet, body.radius, body.height) {
             advance(&read, body, feet - body.feet)
         } else {
             feet
         })
+    }
+}
+
+/// Metres below a point within which a floor is looked for.
+const FLOOR_SEARCH: f32 = 1_000.0;
+
+impl Reader<'_> {
+    /// Where the feet go of a body that is sent to `point`.
+    fn ground_at(&self, point: Vec3, body: Capsule) -> Vec3 {
+        let at_height = |y: f32| Vec3::new(point.x, y, point.z);
+        let drop = |from: Vec3, to: Vec3| Some(from.lerp(to, self.cast(from, to, 0.0)?.fraction));
+        let has_floor = |feet: Vec3| {
+            drop(feet + Vec3::Y * body.radius, feet - Vec3::Y * FLOOR_SEARCH).is_some()
+        };
+        // An aimed point is often at chest height, so it sinks as far as the body's own level.
+        let level = at_height(point.y.min(body.feet.y));
+        let feet = drop(point, level).unwrap_or(level);
+        let is_lower = feet.y < body.feet.y;
+        let is_buried = || is_lower && self.overlaps_capsule(feet, body.radius, body.height);
+        let is_over_floor = drop(feet, feet - Vec3::Y * FLOOR_SEARCH).is_some();
+        if (is_over_floor && !is_buried()) || (!is_lower && !has_floor(body.feet)) {
+            return feet;
+        }
+        // The point is under the floor, if there is one: the floor at the body's own height, or
+        // else a hill no steeper than 45 degrees.
+        let from_above = |height: f32| {
+            let top = at_height(feet.y.max(body.feet.y + height));
+            let ground = self.cast(top, feet, 0.0).filter(Contact::is_ground)?;
+            Some(top.lerp(feet, ground.fraction))
+        };
+        let hill = body.height + (feet - body.feet).flat().length();
+        let floor = from_above(body.height).or_else(|| from_above(hill));
+        // A level with no floor has its ground at 0, or wherever the body is if that is lower.
+        floor.unwrap_or(at_height(feet.y.max(body.feet.y.min(0.0))))
     }
 }

@@ -8,7 +8,7 @@ use super::ids::{Path, Turn, UnitId, mix};
 use super::select::scatter;
 use super::state::push_sparingly;
 use super::time::{Rate, Time};
-use crate::limits::OBJECTS_MAX;
+use crate::limits::{Limit, OBJECTS_MAX};
 use crate::rules::defs::Extent;
 use crate::rules::formula::{Fact, Formula, Place, Role};
 use crate::rules::step::{Fan, Step};
@@ -64,6 +64,9 @@ pub(crate) struct Object {
     pub attached: Option<UnitId>,
     /// The [`leap`](super::unit::Body::leap) of the unit that it is attached to.
     pub leap: u8,
+    /// The [`life`](super::unit::Body::life) of the unit that it is attached to, or else of its
+    /// quarry.
+    pub life: u8,
     pub born: Time,
     /// It has met all that lay in its way up to here.
     pub swept: Time,
@@ -110,6 +113,7 @@ impl Object {
             quarry: None,
             attached: None,
             leap: 0,
+            life: 0,
             born: course.since,
             swept: course.since,
             expires: Time::NEVER,
@@ -244,9 +248,9 @@ impl Cx<'_> {
         fan: &Fan,
         scope: &Scope<'_>,
     ) -> Option<()> {
+        let spray = self.spray(fan, scope)?;
         let read = self.read();
         let def = &self.rules.objects[object_type];
-        let spray = self.spray(fan, scope)?;
         let attached = def.attach.map(Place::Unit);
         let from =
             attached.map_or_else(|| read.launch_point(at, scope), |it| read.place(it, scope));
@@ -254,14 +258,21 @@ impl Cx<'_> {
         let toward = toward.or(scope.target().map(|_| Place::Unit(Role::Target)));
         let (middle, quarry) = self.bearing(from, toward, scope);
         let middle = middle.unwrap_or_else(|| read.direction(scope.frame));
+        let followed = def.attach.and_then(|role| read.id_of(role, scope));
+        let life = read.life_to_keep(followed.or(quarry), false);
         for index in 0..spray.count {
-            if self.state.objects.len() == OBJECTS_MAX || !self.spend(1) {
+            if self.state.objects.len() >= 2 * OBJECTS_MAX {
+                self.report_limit(Limit::Objects, scope.source());
+                break;
+            }
+            if !self.spend(1) {
                 break;
             }
             let heading = spray.direction(middle, index, scope.rng);
             let object = Object {
                 path: scope.path.turn(Turn::Spawn, index),
                 quarry,
+                life,
                 ..self.make_object(object_type, from, heading, scope)?
             };
             self.state.objects.serials += 1;
@@ -309,7 +320,7 @@ impl Cx<'_> {
             gravity: read.measure(&def.gravity, scope)?,
         };
         let every = rate.period(seconds(&def.every)?);
-        let attached = def.attach.and_then(|role| read.unit_of(role, scope));
+        let attached = def.attach.and_then(|role| read.reached(role, scope));
         Some(Object {
             serial: self
                 .predicting
@@ -332,7 +343,7 @@ impl Cx<'_> {
             every,
             max_hits: (read.eval_or(&def.max_hits, f64::MAX, scope)? + 0.5).max(1.0) as u32,
             rehit: rate.period(seconds(&def.rehit)?),
-            captures: self.capture(&def.captures),
+            captures: self.capture(&def.captures, scope.frame),
             ..Object::new(object_type, scope.frame.credit, course)
         })
     }
@@ -350,6 +361,7 @@ impl Cx<'_> {
             (frame.viewpoint, frame.foreign) = (None, true);
         }
         (frame.object_type, frame.object) = (Some(object.object_type), Some(index as u32));
+        frame.source_outlived = self.has_outlived(&object.credit, &object.captures);
         frame.point = Some(point);
         frame.aiming = Some(Aiming {
             point: point + direction,
@@ -363,11 +375,9 @@ impl Cx<'_> {
 
     pub fn run_object_hook(&mut self, index: usize, steps: &[Step], frame: &Frame) {
         let object = &self.state.objects[index];
-        let (captures, names) = (
-            object.captures,
-            &self.rules.objects[object.object_type].captures,
-        );
-        self.run_hook(steps, frame, captures.bindings(names));
+        let names = &self.rules.objects[object.object_type].captures;
+        let bindings = object.captures.bindings(names, &self.state.units);
+        self.run_hook(steps, frame, bindings);
     }
 
     pub fn destroy(&mut self, index: usize, parent: &Frame) {
@@ -406,13 +416,17 @@ impl Cx<'_> {
             velocity.length()
         };
 
+        let quarry_life = read.life_to_keep(quarry, false);
+        let source_life = read.life_to_keep(Some(scope.source()), frame.source_outlived);
+
         let object = &mut self.state.objects[index];
         object.steer(time, from, direction * speed);
         (object.heading, object.turned) = (direction, self.state.tick);
-        if toward.is_some() || take {
-            object.quarry = quarry;
+        if (toward.is_some() || take) && object.attached.is_none() {
+            (object.quarry, object.life) = (quarry, quarry_life);
         }
         if take {
+            object.captures.source_life = source_life;
             (object.credit, object.hits) = (frame.credit, 0);
             object.path = Path {
                 id: mix(object.path.id, scope.path.id),

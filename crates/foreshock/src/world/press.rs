@@ -31,6 +31,8 @@ pub(crate) struct Press {
     pub since: Time,
     pub released: Time,
     pub target: Option<UnitId>,
+    /// The life that its player saw the target in.
+    pub target_life: u8,
     /// What its player saw on pressing or releasing, kept for the tick that the news arrives on.
     pub sight: Option<Sight>,
 }
@@ -92,6 +94,10 @@ impl Cx<'_> {
         let sight = self.sight_of(seat, &stamped);
         let in_time = stamp + self.stage.rewind_ticks >= tick;
         let usable = |ability: &AbilityId| in_time && rules.abilities.get(*ability).is_some();
+        let target = input
+            .target
+            .filter(|_| input.press.is_some() || input.held != Held::default());
+        let target_life = self.read().life_as_seen(target, sight.viewpoint);
         self.wake(seat);
 
         let unit = self.unit_mut(seat);
@@ -116,6 +122,7 @@ impl Cx<'_> {
                 time
             },
             target: input.target,
+            target_life,
             sight: Some(sight),
         };
         if let Some(ability) = input.press.filter(usable) {

@@ -167,13 +167,13 @@ impl Cx<'_> {
         }
         let effect = self.unit(seat).effects[index];
         let def = &self.rules.effects[effect.effect_type];
-        let bindings = effect.captures.bindings(&def.captures);
+        let bindings = effect.captures.bindings(&def.captures, &self.state.units);
         let outer = mem::take(&mut self.scratch.chain.acted);
         self.scratch.chain.procs.push(effect.effect_type);
         self.note(Note::Proc(occasion.proc, &effect, &frame));
         self.within_hook(
             &frame,
-            bindings.chain(occasion.values.iter().copied()),
+            bindings.into_iter().chain(occasion.values.iter().copied()),
             |cx| {
                 cx.run_list(steps, &frame);
                 if let Some(cooldown) = &def.proc_cooldown
@@ -211,8 +211,8 @@ impl Cx<'_> {
             ..Credit::new(unit.id, unit.team)
         };
         let mut frame = event.sets_off(credit, path);
-        frame.facts = event.facts;
-        effect.describe(&mut frame, unit.id, self.stage.rate);
+        (frame.facts, frame.pulse) = (event.facts, event.pulse);
+        self.describe(effect, &mut frame, unit.id);
         (frame.target, frame.cause) = (Some(occasion.other), event.cause);
         frame.pending = occasion.pending;
         if occasion.pending.is_some() {

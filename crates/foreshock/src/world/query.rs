@@ -1,7 +1,7 @@
 //! Answers a [`Query`] about a world.
 
 use super::World;
-use super::frame::{Credit, Frame, Scope};
+use super::frame::{Binding, Credit, Frame, Scope};
 use super::ids::{Path, Team, UnitId};
 use crate::content::Query;
 use crate::event::Stream;
@@ -11,7 +11,8 @@ impl World {
     /// The value of a query that was compiled for this world's rules, with `units` in the order of
     /// its names. True is 1, a duration is in seconds, and a unit that has left reads as 0.
     pub fn evaluate(&self, query: &Query, units: &[UnitId]) -> f64 {
-        let bind = |(index, unit): (u16, &UnitId)| (LetId(index), Some(unit.to_bits().into()));
+        let bind =
+            |(index, unit): (u16, &UnitId)| Binding::new(LetId(index), Some(unit.to_bits().into()));
         let lets: Vec<_> = (0..=u16::MAX).zip(units).map(bind).collect();
         let mut read = self.read();
         read.locals.lets = &lets;

@@ -40,9 +40,35 @@ pub(crate) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// A `let` whose step did not run is 0.
+    pub fn find_binding(&self, name: LetId) -> Binding {
+        let found = self
+            .locals
+            .lets
+            .iter()
+            .rfind(|binding| binding.name == name);
+        found.copied().unwrap_or(Binding::new(name, Some(0.0)))
+    }
+
     pub fn binding(&self, name: LetId) -> Option<f64> {
-        let found = self.locals.lets.iter().rfind(|binding| binding.0 == name);
-        found.map_or(Some(0.0), |binding| binding.1)
+        self.find_binding(name).value
+    }
+
+    /// Whether the role's unit has begun another life since the role was given.
+    pub fn is_outlived(&self, role: Role, scope: &Scope<'_>) -> bool {
+        match role {
+            Role::Source => scope.frame.source_outlived,
+            Role::Applier => scope.frame.applier_outlived,
+            Role::Let(name) => self.find_binding(name).outlived,
+            // A delay lets go of these when it resumes, and other hooks name them afresh.
+            Role::Target | Role::Bearer => false,
+        }
+    }
+
+    /// The life to store with a role, for [`Units::has_outlived`](super::state::Units::has_outlived)
+    /// to test later. A role that is outlived already stays so.
+    pub fn life_to_keep(&self, unit: Option<UnitId>, outlived: bool) -> u8 {
+        let unit = unit.and_then(|id| self.state.units.get(id));
+        unit.map_or(0, |unit| unit.life.wrapping_sub(outlived.into()))
     }
 
     pub fn id_of(&self, role: Role, scope: &Scope<'_>) -> Option<UnitId> {
@@ -55,14 +81,32 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The unit that a formula reads through a role. A source or applier that has left is read as
+    /// it last was.
     pub fn unit_of(&self, role: Role, scope: &Scope<'_>) -> Option<&'a Unit> {
-        self.state.units.get(self.id_of(role, scope)?)
+        let id = self.id_of(role, scope)?;
+        let is_kept = matches!(role, Role::Source | Role::Applier);
+        let departed = || self.state.departed.get(&id).filter(|_| is_kept);
+        self.state.units.get(id).or_else(departed)
+    }
+
+    /// The unit that a step reaches through a role: one that is still here, in the same life.
+    pub fn reached(&self, role: Role, scope: &Scope<'_>) -> Option<&'a Unit> {
+        let unit = self.state.units.get(self.id_of(role, scope)?);
+        unit.filter(|_| !self.is_outlived(role, scope))
     }
 
     /// The unit's past pose, unless it has died or teleported since.
     fn sample(&self, unit: &Unit, viewpoint: Viewpoint) -> Option<Sample> {
         let sample = self.history.track(unit.id)?.sample(viewpoint.time)?;
         (sample.pose.leap == unit.leap).then_some(sample)
+    }
+
+    /// The life that a unit was in when it was seen.
+    pub fn life_as_seen(&self, unit: Option<UnitId>, viewpoint: Option<Viewpoint>) -> u8 {
+        let seen = unit.zip(viewpoint).filter(|(id, seen)| *id != seen.viewer);
+        let sample = seen.and_then(|(id, seen)| self.history.track(id)?.sample(seen.time));
+        sample.map_or_else(|| self.life_to_keep(unit, false), |it| it.pose.life)
     }
 
     /// Where a shape can hit the unit; `None` if it cannot.
@@ -107,28 +151,43 @@ impl<'a> Reader<'a> {
         self.aiming(frame).map_or(Vec3::X, |aim| aim.direction)
     }
 
-    /// The unit that stands at a place, if the place is a unit's.
+    /// The unit that stands at a place, if the place is a unit's and a step can reach it.
     pub fn occupant(&self, place: Place, scope: &Scope<'_>) -> Option<&'a Unit> {
-        match place {
-            Place::Unit(role) => self.unit_of(role, scope),
-            Place::Point if scope.frame.point.is_none() => {
-                let id = scope.target().unwrap_or(scope.source());
-                self.state.units.get(id)
+        self.reached(role_at(place, scope)?, scope)
+    }
+
+    /// Where a step acts. A unit's place is its centre; `None` if the step cannot reach the unit.
+    pub fn place(&self, place: Place, scope: &Scope<'_>) -> Option<Vec3> {
+        if let Some(role) = role_at(place, scope) {
+            self.reached(role, scope)?;
+        }
+        self.locate(place, scope)
+    }
+
+    /// Where a place is, for measuring from. That includes a unit that steps no longer reach.
+    pub fn locate(&self, place: Place, scope: &Scope<'_>) -> Option<Vec3> {
+        match role_at(place, scope) {
+            Some(role) => {
+                let unit = self.unit_of(role, scope)?;
+                Some(self.whereabouts(unit, scope.frame.viewpoint).centre())
             }
-            Place::Point | Place::Aim => None,
+            None if place == Place::Aim => self.aiming(scope.frame).map(|aiming| aiming.point),
+            None => scope.frame.point,
         }
     }
 
-    /// A unit's place is its centre. `None` if the unit is gone.
-    pub fn place(&self, place: Place, scope: &Scope<'_>) -> Option<Vec3> {
-        if let Some(unit) = self.occupant(place, scope) {
-            return Some(self.whereabouts(unit, scope.frame.viewpoint).centre());
-        }
-        match place {
-            Place::Unit(_) => None,
-            Place::Point => scope.frame.point,
-            Place::Aim => self.aiming(scope.frame).map(|aiming| aiming.point),
-        }
+    /// Whether a shape whose centre moves along `path`, and that first touches a body `fraction` of
+    /// the way along, does so with no scenery between them.
+    pub fn is_exposed(&self, body: &Capsule, [from, to]: [Vec3; 2], fraction: f32) -> bool {
+        let is_clear = |fraction: f32| {
+            let centre = from.lerp(to, fraction);
+            self.cast(centre, body.nearest_on_spine(centre), 0.0)
+                .is_none()
+        };
+        // Passing a corner, the first touch can be sheltered and the closest approach not.
+        let travel = to - from;
+        let closest = (body.centre() - from).dot(travel) / travel.length_squared();
+        is_clear(fraction) || (closest > fraction && is_clear(closest.min(1.0)))
     }
 
     /// Where a shot from a place starts: the muzzle, if the place is the source's.
@@ -153,6 +212,17 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// The role that a place stands for, if it is a unit's.
+fn role_at(place: Place, scope: &Scope<'_>) -> Option<Role> {
+    match place {
+        Place::Unit(role) => Some(role),
+        Place::Point if scope.frame.point.is_some() => None,
+        Place::Point if scope.target().is_some() => Some(Role::Target),
+        Place::Point => Some(Role::Source),
+        Place::Aim => None,
+    }
+}
+
 /// A host's answer reaches state, so it must be finite.
 fn is_sound(contact: &Contact) -> bool {
     (0.0..=1.0).contains(&contact.fraction) && contact.normal.length_squared() < 2.0
@@ -165,5 +235,10 @@ impl Scenery for Reader<'_> {
 
     fn cast_capsule(&self, from: Vec3, to: Vec3, radius: f32, height: f32) -> Option<Contact> {
         self.nearest(|scenery| scenery.cast_capsule(from, to, radius, height))
+    }
+
+    fn overlaps_capsule(&self, feet: Vec3, radius: f32, height: f32) -> bool {
+        let overlaps = |scenery: &dyn Scenery| scenery.overlaps_capsule(feet, radius, height);
+        overlaps(&self.stage.walls) || self.hooks.scenery().is_some_and(overlaps)
     }
 }

@@ -168,6 +168,29 @@ impl Reader<'_> {
         )
     }
 
+    /// Moves an aimed point that is beyond the ability's range to the edge of the range.
+    pub fn keep_in_range(&self, def: &AbilityDef, frame: &mut Frame) {
+        let caster = self.state.units.get(frame.credit.source);
+        let (Aim::Point, Some(range), Some(unit), Some(point), None) = (
+            def.aim,
+            &def.range,
+            caster,
+            frame.point,
+            self.stage.rehearsal,
+        ) else {
+            return;
+        };
+        let range = self.of_cast(range, frame).max(0.0);
+        let own = unit.capsule_at(self.rules, unit.position);
+        let distance = f64::from(own.axis_distance(point));
+        if distance - RANGE_TOLERANCE > range {
+            let point = own
+                .nearest_on_axis(point)
+                .lerp(point, (range / distance) as f32);
+            (frame.point, frame.aiming) = (Some(point), Some(self.aiming_at(unit, Some(point))));
+        }
+    }
+
     fn can_aim_at(&self, unit: &Unit, def: &AbilityDef, target: &Unit) -> bool {
         target.is_among(def.who, unit.team)
             && !target.is_hidden_from(unit.team)

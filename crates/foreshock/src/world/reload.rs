@@ -7,7 +7,7 @@ use super::command::Order;
 use super::effect::{Effect, Tenure};
 use super::frame::{Captures, Lineage};
 use super::object::Object;
-use super::state::State;
+use super::state::{Seat, State};
 use super::unit::{Body, Pool, Unit};
 use super::words::{Sink, Source, Words};
 use crate::rules::Rules;
@@ -72,10 +72,13 @@ impl<'a> Translation<'a> {
     }
 
     fn captures(&self, captures: &Captures, old: &[LetId], new: &[LetId]) -> Captures {
-        let mut moved = Captures::default();
-        for (name, value) in old.iter().zip(captures.values) {
+        let mut moved = Captures {
+            source_life: captures.source_life,
+            ..Captures::default()
+        };
+        for ((name, value), life) in old.iter().zip(captures.values).zip(captures.lives.0) {
             if let Some(place) = new.iter().position(|it| Some(*it) == self.id(*name)) {
-                moved.values[place] = value;
+                (moved.values[place], moved.lives.0[place]) = (value, life);
             }
         }
         moved
@@ -176,6 +179,13 @@ impl World {
         }
         for seat in state.units.seats() {
             state.derive(&rules, &self.stage, seat);
+        }
+        for unit in old.departed.values() {
+            let mut alone = State::default();
+            if translation.unit(unit, &mut alone).is_some() {
+                alone.derive(&rules, &self.stage, Seat(0));
+                state.departed.insert(unit.id, alone.units[Seat(0)].clone());
+            }
         }
         state.objects.serials = old.objects.serials;
         for (index, object) in old.objects.iter().enumerate() {

@@ -215,7 +215,7 @@ impl<'w> Action<Cx<'w>> for Verb {
         // `to` as a role belongs to the verb, not to its `else`.
         let recipient = position(event).recipient.filter(|_| met == Some(true));
         cx.note(Note::Verb(self, &scope));
-        let done = met.and_then(|_| cx.perform(self, recipient, &scope, event));
+        let done = met.and_then(|_| cx.perform(self, recipient, &scope));
         cx.note(Note::End);
         cx.scratch.chain.met = Some(true);
         done.unwrap_or_else(|| {
@@ -230,7 +230,7 @@ impl Cx<'_> {
     fn skip(&mut self, verb: &Verb) {
         let chain = &mut self.scratch.chain;
         match verb {
-            Verb::Let(name, _) => chain.lets.push((*name, None)),
+            Verb::Let(name, _) => chain.lets.push(Binding::new(*name, None)),
             Verb::Damage(_) => chain.hook.dealing = None,
             _ => {}
         }

@@ -5,9 +5,10 @@ use super::events::Event;
 use super::frame::{Scope, Selected};
 use super::hooks::Call;
 use super::ids::{Turn, UnitId, mix};
+use super::reader::Reader;
 use super::state::Seat;
 use crate::event::Stream;
-use crate::limits::FAN_MAX;
+use crate::limits::{FAN_MAX, Limit};
 use crate::rules::formula::Formula;
 use crate::rules::step::{Fan, Pick, Selection, Shape};
 use crate::rules::table::{CueTypeId, HostId};
@@ -20,6 +21,8 @@ pub(crate) struct Candidate {
     centre: Vec3,
     distance: f32,
     hit_height: f32,
+    /// Whether it is hidden from the step's source.
+    hidden: bool,
     /// Lowest first.
     rank: f64,
 }
@@ -68,10 +71,14 @@ pub(crate) fn hit_height(capsule: &Capsule, y: f32) -> f32 {
 }
 
 impl Cx<'_> {
-    pub fn spray(&self, fan: &Fan, scope: &Scope<'_>) -> Option<Spray> {
+    pub fn spray(&mut self, fan: &Fan, scope: &Scope<'_>) -> Option<Spray> {
+        let count = self.read().count(&fan.count, scope)?;
+        if count > FAN_MAX {
+            self.report_limit(Limit::Fan, scope.source());
+        }
         let read = self.read();
         Some(Spray {
-            count: read.count(&fan.count, scope)?.min(FAN_MAX),
+            count: count.min(FAN_MAX),
             spread: read.measure(&fan.spread, scope)?,
             scatter: read.measure(&fan.scatter, scope)?,
         })
@@ -119,7 +126,8 @@ impl Cx<'_> {
                 fan,
                 cue,
             } => {
-                let (size, spray) = ([length(reach)?, length(width)?], self.spray(fan, scope)?);
+                let size = [length(reach)?, length(width)?];
+                let spray = self.spray(fan, scope)?;
                 self.select_rays(&search, from, size, &spray, *cue)
             }
             Shape::Chain { targets, range } => {
@@ -146,7 +154,7 @@ impl Cx<'_> {
     ) -> Option<()> {
         let direction = self.read().direction(search.scope.frame);
         self.gather([apex; 2], range, search.scope.frame.viewpoint);
-        self.touch(search, Some(search.scope.source()), |capsule| {
+        self.touch(search, Some(search.scope.source()), |_, capsule| {
             let touches = capsule.touches_cone(apex, direction, half_angle, range);
             touches.then(|| (capsule.centre().distance(apex), apex.y))
         });
@@ -171,9 +179,11 @@ impl Cx<'_> {
             let length = length * contact.map_or(1.0, |contact| contact.fraction);
             let to = from + direction * length;
             self.gather([from, to], width / 2.0, scope.frame.viewpoint);
-            self.touch(search, Some(scope.source()), |capsule| {
+            self.touch(search, Some(scope.source()), |read, capsule| {
                 let fraction = capsule.sweep(from, to, width / 2.0)?;
-                Some((fraction * length, from.lerp(to, fraction).y))
+                let is_thin_and_free = width == 0.0 && contact.is_none();
+                (is_thin_and_free || read.is_exposed(capsule, [from, to], fraction))
+                    .then(|| (fraction * length, from.lerp(to, fraction).y))
             });
             self.rank(search, from)?;
             let taken = self.take(search.max, ray as u16);
@@ -217,7 +227,10 @@ impl Cx<'_> {
             self.find_within(search, at, range);
             let visited = &self.scratch.targets[first..];
             let is_new = |it: &Candidate| visited.iter().all(|seen| seen.unit != it.unit);
-            self.scratch.candidates.retain(is_new);
+            // A hop is aimed, so it cannot find a hidden unit.
+            self.scratch
+                .candidates
+                .retain(|it| !it.hidden && is_new(it));
         }
         Some(())
     }
@@ -239,7 +252,7 @@ impl Cx<'_> {
         seats.sort_unstable();
         seats.dedup();
         self.scratch.host_targets = found;
-        self.touch(search, None, |capsule| {
+        self.touch(search, None, |_, capsule| {
             Some((capsule.centre().distance(centre), capsule.centre().y))
         });
         self.rank(search, centre)?;
@@ -249,7 +262,7 @@ impl Cx<'_> {
 
     fn find_within(&mut self, search: &Search<'_>, centre: Vec3, radius: f32) {
         self.gather([centre; 2], radius, search.scope.frame.viewpoint);
-        self.touch(search, None, |capsule| {
+        self.touch(search, None, |_, capsule| {
             (capsule.gap(centre) <= radius).then(|| (capsule.centre().distance(centre), centre.y))
         });
     }
@@ -260,7 +273,7 @@ impl Cx<'_> {
         &mut self,
         search: &Search<'_>,
         except: Option<UnitId>,
-        test: impl Fn(&Capsule) -> Option<(f32, f32)>,
+        test: impl Fn(&Reader<'_>, &Capsule) -> Option<(f32, f32)>,
     ) {
         let mut candidates = std::mem::take(&mut self.scratch.candidates);
         let (read, frame) = (self.read(), search.scope.frame);
@@ -271,9 +284,12 @@ impl Cx<'_> {
                 return None;
             }
             let capsule = read.capsule(unit, frame.viewpoint)?;
-            let (distance, y) = test(&capsule)?;
+            let (distance, y) = test(&read, &capsule)?;
             let height = hit_height(&capsule, y);
-            Some(Candidate::new(unit.id, capsule.centre(), distance, height))
+            Some(Candidate {
+                hidden: unit.is_hidden_from(frame.credit.team),
+                ..Candidate::new(unit.id, capsule.centre(), distance, height)
+            })
         };
         candidates.clear();
         candidates.extend(self.scratch.seats.iter().filter_map(candidate));
@@ -291,7 +307,16 @@ impl Cx<'_> {
             known = known.and(rank.map(drop));
             rank.flatten().map(|rank| candidate.rank = rank).is_some()
         });
-        candidates.sort_unstable_by(|a, b| a.rank.total_cmp(&b.rank).then(a.unit.cmp(&b.unit)));
+        // A shape that chooses must not pass over a visible unit for a hidden one, which would give
+        // it away. A ray does not choose.
+        let chooses =
+            search.selection.max.is_some() && !matches!(search.selection.shape, Shape::Ray { .. });
+        candidates.sort_unstable_by(|a, b| {
+            let by_sight = (chooses && a.hidden).cmp(&(chooses && b.hidden));
+            by_sight
+                .then(a.rank.total_cmp(&b.rank))
+                .then(a.unit.cmp(&b.unit))
+        });
         self.scratch.candidates = candidates;
         known
     }
@@ -356,6 +381,7 @@ impl Candidate {
             centre,
             distance,
             hit_height,
+            hidden: false,
             rank: 0.0,
         }
     }

@@ -1,6 +1,6 @@
 //! Everything that a step changes: plain data, cheap to clone, restore and hash.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::{Index, IndexMut};
 
 use super::delay::Delay;
@@ -23,11 +23,29 @@ pub(crate) struct State {
     /// Numbers the events that no cast is behind.
     pub events: u64,
     pub roster: Roster,
+    /// Units that have left, as they last were, for the formulas of their shots and effects.
+    pub departed: BTreeMap<UnitId, Unit>,
 }
 
 impl State {
     pub fn now(&self) -> Time {
         Time::of_tick(self.tick)
+    }
+
+    /// Forgets the departed units that are the source of nothing any more.
+    pub fn prune_departed(&mut self) {
+        if self.departed.is_empty() {
+            return;
+        }
+        let effects = self.units.iter().flat_map(|unit| &unit.effects);
+        let delays = self.delays.iter().map(|it| &it.frame);
+        let sources = (effects.map(|it| it.credit.source))
+            .chain(self.objects.iter().map(|it| it.credit.source))
+            .chain(delays.flat_map(|it| it.applier.into_iter().chain([it.credit.source])));
+        let needed: BTreeSet<_> = sources
+            .filter(|id| self.units.seat(*id).is_none())
+            .collect();
+        self.departed.retain(|id, _| needed.contains(id));
     }
 }
 
@@ -44,6 +62,7 @@ impl Clone for State {
         self.objects.copy_from(&other.objects);
         self.delays.clone_from(&other.delays);
         self.events = other.events;
+        self.departed.clone_from(&other.departed);
         self.roster.slots = other.roster.slots;
         self.roster.free.clone_from(&other.roster.free);
     }
@@ -119,6 +138,12 @@ impl Units {
 
     pub fn get(&self, id: UnitId) -> Option<&Unit> {
         self.seat(id).map(|seat| &self[seat])
+    }
+
+    /// Whether the unit is here, and has begun another life since the one given.
+    pub fn has_outlived(&self, id: Option<UnitId>, life: u8) -> bool {
+        id.and_then(|id| self.get(id))
+            .is_some_and(|unit| unit.life != life)
     }
 
     /// Asks for the memory of the units that a loop will come to. `ahead` gives the seat of the one

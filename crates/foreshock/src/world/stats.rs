@@ -1,11 +1,9 @@
 //! What is derived from a unit's bases and effects. It is recomputed, never adjusted, so it cannot
 //! drift.
 
-use smallvec::SmallVec;
-
 use super::cx::Cx;
 use super::effect::Tenure;
-use super::frame::{Binding, Credit, Frame, Scope};
+use super::frame::{Credit, Frame, Scope};
 use super::history::History;
 use super::ids::Path;
 use super::reader::{Locals, Reader};
@@ -14,7 +12,7 @@ use super::state::{Seat, State, Units};
 use super::time::Time;
 use super::unit::Unit;
 use crate::event::Stream;
-use crate::limits::CAPTURES_MAX;
+use crate::limits::{Limit, RESOURCE_MAX};
 use crate::rules::Rules;
 use crate::rules::defs::{EffectDef, Operation};
 use crate::rules::formula::{Formula, finite};
@@ -147,8 +145,7 @@ fn stat_value(read: Reader<'_>, unit: &Unit, stat: StatId, scope: &Scope<'_>) ->
     for effect in &unit.effects {
         let effect_def = &rules.effects[effect.effect_type];
         for modifier in effect_def.modifiers.iter().filter(|it| it.stat == stat) {
-            let lets: SmallVec<[Binding; CAPTURES_MAX]> =
-                effect.captures.bindings(&effect_def.captures).collect();
+            let lets = (effect.captures).bindings(&effect_def.captures, &read.state.units);
             let mut read = read;
             read.locals.lets = &lets;
             let mut frame = *scope.frame;
@@ -214,12 +211,21 @@ impl Cx<'_> {
         }
     }
 
+    /// Reports a resource whose maximum is more than can be stored.
+    pub fn check_maximums(&mut self, seat: Seat) {
+        let (unit, mut resources) = (self.unit(seat), self.rules.resources.defs.iter());
+        if resources.any(|def| unit.stat(def.max) > RESOURCE_MAX) {
+            self.report_limit(Limit::Resource, unit.id);
+        }
+    }
+
     /// Recomputes stats, and carries a change of either rate into the timers that run at it.
     pub fn restat(&mut self, seat: Seat) {
         let speeds =
             |unit: &Unit| [StatId::CAST_SPEED, StatId::COOLDOWN_SPEED].map(|it| unit.speed(it));
         let (was, now) = (speeds(self.unit(seat)), self.now());
         self.state.recompute_stats(self.rules, self.stage, seat);
+        self.check_maximums(seat);
         let unit = self.unit_mut(seat);
         let [cast, cooldown] = speeds(unit);
         if let Some(under_way) = unit.cast.as_mut().filter(|_| cast != was[0]) {

@@ -3,6 +3,8 @@
 use std::ops::{Add, AddAssign, Sub};
 use std::time::Duration;
 
+use crate::limits::RESOURCE_MAX;
+
 /// An instant or a span, in ten-thousandths of a tick. A whole number of milliseconds is exact at
 /// any tick rate, so remainders carry without drift.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,7 +101,7 @@ impl Rate {
 
     pub fn quantity(self, amount: f64) -> Quantity {
         Quantity(nearest(
-            amount.clamp(-1e12, 1e12) * self.per_second() as f64,
+            amount.clamp(-RESOURCE_MAX, RESOURCE_MAX) * self.per_second() as f64,
         ))
     }
 

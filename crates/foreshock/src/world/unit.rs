@@ -11,6 +11,7 @@ use super::ids::{Team, UnitId};
 use super::input::Stamped;
 use super::movement::Shove;
 use super::press::Press;
+use super::rounding::Remainder;
 use super::stats::Status;
 use super::time::{Quantity, Time};
 use crate::prefetch::prefetch;
@@ -68,10 +69,20 @@ pub(crate) struct Body {
     /// No cast can count from before this, however early its press is stamped.
     pub free_at: Time,
     pub home: Vec3,
+    pub summoned: Option<Summoned>,
     /// When a summoned unit is removed.
     pub leaves_at: Time,
     /// What took its last health, until its death is dealt with.
     pub blow: Option<Blow>,
+}
+
+/// Where a summon came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Summoned {
+    pub owner: UnitId,
+    /// The first owner up the line that is no summon itself. The limit on summons counts by it.
+    pub root_owner: UnitId,
+    pub at: Time,
 }
 
 /// The current amount of one resource.
@@ -98,6 +109,8 @@ pub(crate) struct Unit {
     pub groups: SmallVec<[(GroupId, Time); 1]>,
     /// Presses that are waiting, held or being cast, oldest first.
     pub presses: Vec<Press>,
+    /// What rounding has left over from its pulses.
+    pub remainders: Vec<Remainder>,
 }
 
 impl std::ops::Deref for Unit {
@@ -131,6 +144,7 @@ impl Clone for Unit {
         self.slots.clone_from(&other.slots);
         self.groups.clone_from(&other.groups);
         self.presses.clone_from(&other.presses);
+        self.remainders.clone_from(&other.remainders);
     }
 }
 
@@ -158,6 +172,7 @@ impl Body {
             next_serial: 0,
             home: Vec3::ZERO,
             respawn_at: None,
+            summoned: None,
             leaves_at: Time::NEVER,
             blow: None,
             as_of: 0,
@@ -217,6 +232,7 @@ impl Unit {
             slots: SmallVec::new(),
             groups: SmallVec::new(),
             presses: Vec::with_capacity(3),
+            remainders: Vec::new(),
         }
     }
 
@@ -232,6 +248,7 @@ impl Unit {
         self.slots.clear();
         self.groups.clear();
         self.presses.clear();
+        self.remainders.clear();
     }
 
     /// Asks for the part of it that a hit reads.
@@ -270,6 +287,11 @@ impl Unit {
     pub fn stacks(&self, effect_type: EffectTypeId) -> u32 {
         let instances = self.effects.iter().filter(|e| e.effect_type == effect_type);
         instances.map(|effect| u32::from(effect.stacks)).sum()
+    }
+
+    /// The damage that its shields can still take.
+    pub fn shield(&self) -> f64 {
+        self.effects.iter().fold(0.0, |sum, it| sum + it.absorb)
     }
 
     pub fn effect_index(&self, serial: u32) -> Option<usize> {

@@ -2,12 +2,11 @@
 
 use super::cx::Cx;
 use super::events::{Cue, Event};
-use super::frame::{Frame, Scope, Selected};
+use super::frame::{Binding, Frame, Scope};
 use super::hit::Attack;
 use super::ids::{Path, Turn, UnitId};
 use super::state::Seat;
 use super::time::{Rate, Time};
-use crate::event::{EventData, Salt};
 use crate::ledger::Kind;
 use crate::limits::VALUES_MAX;
 use crate::rules::formula::{Formula, Place, Role};
@@ -17,13 +16,7 @@ use crate::trigger::Flow;
 
 impl Cx<'_> {
     /// `None` on a client that cannot predict the step.
-    pub fn perform(
-        &mut self,
-        verb: &Verb,
-        to: Option<Role>,
-        scope: &Scope<'_>,
-        event: &EventData<'_, UnitId, Selected>,
-    ) -> Option<Flow> {
+    pub fn perform(&mut self, verb: &Verb, to: Option<Role>, scope: &Scope<'_>) -> Option<Flow> {
         let decides = matches!(
             verb,
             Verb::Set(_) | Verb::Cancel | Verb::Let(..) | Verb::Do(_)
@@ -32,13 +25,21 @@ impl Cx<'_> {
         if self.predicting.is_some() && scope.frame.foreign && !decides {
             return None;
         }
+        let read = self.read();
+        let reached = |role| {
+            let unit = read.id_of(role, scope);
+            let unit = unit.filter(|_| !read.is_outlived(role, scope));
+            unit.unwrap_or(UnitId::UNKNOWN)
+        };
         let chosen = match to {
-            Some(role) => Some(self.read().id_of(role, scope).unwrap_or(UnitId::UNKNOWN)),
+            Some(role) => Some(reached(role)),
             None => scope.selected.map(|it| it.unit).or(scope.frame.recipient),
         };
+        if scope.frame.restoring && !self.restores(verb, chosen, scope) {
+            return Some(Flow::Continue);
+        }
         let recipient = match verb.default_recipient() {
-            Some(Role::Source) => chosen.or(Some(scope.source())),
-            Some(_) => chosen.or(scope.target()),
+            Some(role) => chosen.or_else(|| Some(reached(role))),
             None => {
                 self.perform_alone(verb, chosen, scope)?;
                 return Some(Flow::Continue);
@@ -55,17 +56,30 @@ impl Cx<'_> {
         {
             return self.try_spend(seat, *resource, amount, otherwise, scope);
         }
-        self.perform_on(verb, seat, scope, event)?;
+        self.perform_on(verb, seat, scope)?;
         Some(Flow::Continue)
     }
 
-    fn perform_on(
-        &mut self,
-        verb: &Verb,
-        seat: Seat,
-        scope: &Scope<'_>,
-        event: &EventData<'_, UnitId, Selected>,
-    ) -> Option<()> {
+    /// Whether a step of a passive's `on_apply` puts back something that its bearer lost by dying.
+    fn restores(&self, verb: &Verb, to: Option<UnitId>, scope: &Scope<'_>) -> bool {
+        let read = self.read();
+        let Some(bearer) = read.reached(Role::Bearer, scope) else {
+            return false;
+        };
+        match verb {
+            Verb::Let(..) | Verb::Do(_) | Verb::Delay { .. } => true,
+            Verb::Apply { effect, .. } => {
+                to.or(scope.target()) == Some(bearer.id) && bearer.stacks(*effect) == 0
+            }
+            Verb::Spawn { object, .. } => {
+                let carrier = self.rules.objects[*object].attach;
+                carrier.and_then(|role| read.id_of(role, scope)) == Some(bearer.id)
+            }
+            _ => false,
+        }
+    }
+
+    fn perform_on(&mut self, verb: &Verb, seat: Seat, scope: &Scope<'_>) -> Option<()> {
         let (read, frame) = (self.read(), scope.frame);
         let count = |formula: &Option<Formula>| match formula {
             Some(formula) => read.count(formula, scope),
@@ -92,7 +106,7 @@ impl Cx<'_> {
             }
             Verb::Dispel { tag, count: most } => {
                 let most = count(most)?;
-                self.dispel(seat, *tag, most, event.independent_rng(Salt::DISPEL), frame);
+                self.dispel(seat, *tag, most, scope);
             }
             Verb::Gain { resource, amount } => {
                 let amount = read.eval(amount, scope)?;
@@ -162,8 +176,14 @@ impl Cx<'_> {
                 self.emit(Event::Cue(cue));
             }
             Verb::Let(name, value) => {
-                let value = self.read().eval(value, scope);
-                self.scratch.chain.lets.push((*name, value));
+                let read = self.read();
+                let mut binding = Binding::new(*name, read.eval(value, scope));
+                binding.outlived = match value {
+                    Formula::Unit(role) => read.is_outlived(*role, scope),
+                    Formula::Let(name) => read.is_outlived(Role::Let(*name), scope),
+                    _ => false,
+                };
+                self.scratch.chain.lets.push(binding);
             }
             Verb::Set(value) => {
                 let value = self.read().eval(value, scope)?;

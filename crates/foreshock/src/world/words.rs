@@ -5,15 +5,16 @@ use super::cast::Cast;
 use super::cooldown::Slot;
 use super::delay::Delay;
 use super::effect::{Effect, Tenure};
-use super::frame::{Aiming, Captures, Credit, Facts, Frame, Lineage, Marks};
+use super::frame::{Aiming, Captures, Credit, Facts, Frame, Lineage, Lives, Marks};
 use super::ids::{Path, Team, UnitId};
 use super::input::{Held, Input, Stamped};
 use super::movement::Shove;
 use super::object::{Course, Object, Touch};
 use super::press::Press;
+use super::rounding::Remainder;
 use super::stats::Status;
 use super::time::{Quantity, Time};
-use super::unit::{Body, Driver, Pool, Unit};
+use super::unit::{Body, Driver, Pool, Summoned, Unit};
 use crate::rules::Rules;
 use crate::rules::formula::finite;
 use crate::rules::step::{DelayId, TagList};
@@ -114,6 +115,8 @@ scalars! {
     u8: |it| it.into(), |word, _| Some(word as u8);
     u16: |it| it.into(), |word, _| Some(word as u16);
     u32: |it| it.into(), |word, _| Some(word as u32);
+    i32: |it| i64::from(it) as u64, |word, _| Some(word as i32);
+    Lives: |it| u64::from_le_bytes(it.0), |word, _| Some(Lives(word.to_le_bytes()));
     u64: |it| it, |word, _| Some(word);
     f32: |it| it.to_bits().into(), |word, _| Some(f32::from_bits(word as u32)).filter(|it| it.is_finite());
     f64: |it| it.to_bits(), |word, _| Some(finite(f64::from_bits(word)));
@@ -292,42 +295,45 @@ macro_rules! records {
 records! {
     Path { id, key }
     Credit { source, team, ability, lineage }
-    Captures { values; unknown: 0 }
+    Captures { values, lives, source_life; unknown: 0 }
     Facts { 0 }
-    Marks { damage_type, ability, effect, object, tags }
+    Marks { damage_type, ability, effect, object, tags, through_effect }
     Aiming { point, direction }
     Frame {
         credit, path, time, effect, object_type, target, recipient, bearer, applier, point, aiming,
-        facts, cause;
-        object: None, pending: None, viewpoint: None, foreign: false
+        facts, cause, restoring;
+        object: None, pending: None, viewpoint: None, foreign: false, source_outlived: false,
+        applier_outlived: false, pulse: None
     }
-    Delay { body, frame, captures, object }
+    Delay { body, frame, captures, object, made, lives }
+    Summoned { owner, root_owner, at }
+    Remainder { key, value, expires }
     Held { 0 }
     Input { movement, aim, target, held, host; press: None }
     Stamped { stamp, lag, input }
     Shove { velocity, until }
     Pool { value, regen_from }
     Slot { ability, learnt, casts, charges, spent, refill_at, period }
-    Press { ability, stamp, shot, waiting, since, released, target; sight: None }
+    Press { ability, stamp, shot, waiting, since, released, target, target_life; sight: None }
     Cast {
-        ability, path, target, channelling, started, ends, lateness, charge_up, released,
+        ability, path, target, target_life, channelling, started, ends, lateness, charge_up, released,
         next_pulse, every, pulses, charge;
         release_sight: None
     }
     Body {
         position, facing, heard, control, free_at, cast, shove, id, unit_type, team, leap, life,
-        driver, posed, stirred, key, mover_state, next_serial, home, respawn_at, leaves_at;
+        driver, posed, stirred, key, mover_state, next_serial, home, respawn_at, summoned, leaves_at;
         status: Status::default(), blow: None, as_of: 0
     }
     Effect {
         effect_type, stacks, serial, next_pulse, expires, every, pulses, tenure, inert, credit,
-        path, applied, span, absorb, proc_ready, captures
+        path, applied, span, absorb, proc_ready, captures, zone
     }
     Course { since, from, velocity, gravity }
     Touch { with, times, again_at }
     Object {
         object_type, serial, credit, path, course, turned, heading, speed, volume, homing, quarry,
-        attached, leap, born, swept, expires, range, travelled, next_pulse, every, pulses, hits,
+        attached, leap, life, born, swept, expires, range, travelled, next_pulse, every, pulses, hits,
         max_hits, rehit, captures;
         ended: false, inert: false
     }
@@ -341,6 +347,7 @@ impl Unit {
         put_list(&self.bases, sink);
         put_list(&self.groups, sink);
         put_list(&self.slots, sink);
+        put_list(&self.remainders, sink);
         put_list(&self.presses, sink);
     }
 
@@ -354,6 +361,7 @@ impl Unit {
         source.take_list::<(StatId, f64)>(&mut self.bases)?;
         source.take_list::<(GroupId, Time)>(&mut self.groups)?;
         source.take_list::<Slot>(&mut self.slots)?;
+        source.take_list::<Remainder>(&mut self.remainders)?;
         source.take_list::<Press>(&mut self.presses)
     }
 }

@@ -9,8 +9,10 @@ use super::frame::Scope;
 use super::history::Viewpoint;
 use super::ids::{Turn, UnitId};
 use super::object::Hook;
+use super::state::Seat;
 use super::time::Rate;
 use crate::event::Stream;
+use crate::rules::table::EffectTypeId;
 
 impl Cx<'_> {
     /// Applies or renews `while_inside` on all that the object touches now.
@@ -20,16 +22,8 @@ impl Cx<'_> {
         let Some(effect_type) = def.while_inside.filter(|_| !object.ended) else {
             return;
         };
-        let path = object.path.turn(Turn::Hook, Hook::Inside as u32);
-        let frame = self.object_frame(
-            index,
-            path.turn(Turn::Pulse, (now - object.born).tick()),
-            now,
-        );
-        let (at, captures) = (
-            object.course.position(now, self.stage.rate),
-            object.captures,
-        );
+        let (zone, source) = (object.path.id, object.credit.source);
+        let at = object.course.position(now, self.stage.rate);
         let leg = Leg {
             from: at,
             to: at,
@@ -37,7 +31,7 @@ impl Cx<'_> {
             end: now,
         };
         let mut inside = mem::take(&mut self.scratch.meetings);
-        self.touching(index, &leg, viewpoint, &mut inside);
+        self.touching(index, &leg, viewpoint, false, &mut inside);
         inside.sort_unstable_by_key(|meeting| meeting.with);
         for meeting in inside.drain(..) {
             let Some(seat) = UnitId::from_bits(meeting.with as u32).and_then(|id| self.living(id))
@@ -45,32 +39,70 @@ impl Cx<'_> {
                 continue;
             };
             let unit = &mut self.state.units[seat];
-            match unit.instance(
-                &self.rules.effects[effect_type],
-                effect_type,
-                frame.credit.source,
-            ) {
-                Some(held) if unit.effects[held].tenure == Tenure::Held => {
-                    unit.effects[held].tenure = Tenure::Renewed
-                }
-                None if self.runs(&frame) => {
-                    let application = Application {
-                        tenure: Tenure::Renewed,
-                        ..(effect_type, 1, Some(Rate::ENDLESS_SECONDS)).into()
-                    };
-                    let rng = Stream::new(frame.path.rng());
-                    self.within_hook(&frame, captures.bindings(&def.captures), |cx| {
-                        cx.apply(seat, application, &Scope::of(&frame, &rng))
-                    });
-                }
-                _ => {}
+            let id = unit.id;
+            let held = unit.instance(&self.rules.effects[effect_type], effect_type, source);
+            match held.map(|held| &mut unit.effects[held]) {
+                None => self.as_zone(index, effect_type, |cx, application, scope| {
+                    cx.apply(seat, application, scope);
+                }),
+                Some(effect) if effect.tenure != Tenure::Held || effect.inert => {}
+                Some(effect) if effect.zone == zone => effect.tenure = Tenure::Renewed,
+                Some(_) => self.scratch.standby_zones.push((index, id)),
             }
         }
         self.scratch.meetings = inside;
     }
 
-    /// Ends the effects that no zone has renewed in this tick.
+    /// Calls `body` with the zone's application of its effect, and with its roles and `let` names.
+    fn as_zone(
+        &mut self,
+        index: usize,
+        effect_type: EffectTypeId,
+        body: impl FnOnce(&mut Self, Application, &Scope<'_>),
+    ) {
+        let (object, now) = (&self.state.objects[index], self.now());
+        let path = object.path.turn(Turn::Hook, Hook::Inside as u32);
+        let path = path.turn(Turn::Pulse, (now - object.born).tick());
+        let frame = self.object_frame(index, path, now);
+        let application = Application {
+            tenure: Tenure::Renewed,
+            zone: object.path.id,
+            ..(effect_type, 1, Some(Rate::ENDLESS_SECONDS)).into()
+        };
+        let names = &self.rules.objects[object.object_type].captures;
+        let bindings = object.captures.bindings(names, &self.state.units);
+        if self.runs(&frame) {
+            let rng = Stream::new(frame.path.rng());
+            let scope = Scope::of(&frame, &rng);
+            self.within_hook(&frame, bindings, |cx| body(cx, application, &scope));
+        }
+    }
+
+    /// Gives the zone the unit's effect, unless the zone that holds it has renewed it by now.
+    fn take_over(&mut self, index: usize, seat: Seat) {
+        let (object, unit) = (&self.state.objects[index], self.unit(seat));
+        let Some(effect_type) = self.rules.objects[object.object_type].while_inside else {
+            return;
+        };
+        let def = &self.rules.effects[effect_type];
+        let held = unit.instance(def, effect_type, object.credit.source);
+        if let Some(held) = held.filter(|held| unit.effects[*held].tenure == Tenure::Held) {
+            self.begin_chain();
+            self.as_zone(index, effect_type, |cx, application, scope| {
+                cx.transfer(seat, held, application, scope);
+            });
+        }
+    }
+
+    /// Ends the effects that no zone has renewed or taken over in this tick.
     pub fn leave_zones(&mut self) {
+        let mut standby = mem::take(&mut self.scratch.standby_zones);
+        for (index, unit) in standby.drain(..) {
+            if let Some(seat) = self.living(unit) {
+                self.take_over(index, seat);
+            }
+        }
+        self.scratch.standby_zones = standby;
         let leave = |cx: &mut Self, seat| {
             if cx.unit(seat).status.in_zone {
                 cx.release_held(seat);

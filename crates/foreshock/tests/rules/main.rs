@@ -1,15 +1,20 @@
 //! Rules that a scenario file cannot state: they compare runs, read events, or need a host.
 
+mod aiming;
 mod commands;
 mod handlers;
 mod host;
 mod life;
+mod limits;
 mod loops;
 #[cfg(feature = "mesh")]
 mod mesh;
 mod preview;
+mod refresh;
 mod reload;
 mod rig;
 mod rolls;
 mod saved;
+mod scenery;
 mod stats;
+mod totals;

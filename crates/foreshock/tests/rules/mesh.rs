@@ -4,6 +4,7 @@ use foreshock::rng::DeterministicRng;
 use foreshock::{Hooks, Input, Mesh, MeshError, Scenery, Vec3};
 
 use crate::rig::Rig;
+use crate::scenery::{BLINK, aim, places};
 
 /// Terrain of one-metre squares, `half` of them each way from `middle`.
 fn terrain(middle: Vec3, half: u32, height: impl Fn(f32, f32) -> f32) -> Mesh {
@@ -110,4 +111,47 @@ fn bad_triangles_are_named_and_empty_ones_ignored() {
     assert_eq!(fault(&[[0.0; 3], [1.0; 3]]), Some(MeshError::Triangle(1)));
     let nothing = Mesh::new(&[[0.0; 3]], &[[0, 0, 0]]).unwrap();
     assert_eq!(nothing.cast(Vec3::Y, -Vec3::Y, 0.5), None);
+}
+
+#[test]
+fn a_teleport_or_summon_stops_short_of_a_solid_and_passes_it_to_open_ground() {
+    // A block from 3 to 9 along x and from -3 to 3 along z, with very steep sides.
+    let block = |x: f32, z: f32| match (4.0..=8.0).contains(&x) && z.abs() <= 2.0 {
+        true => 50.0,
+        false => 0.0,
+    };
+    let mut level = Level(terrain(Vec3::ZERO, 12, block));
+    for (aimed, reached) in [
+        (2.4, 2.4),
+        (2.8, 2.5),
+        (3.05, 2.5),
+        (6.0, 2.5),
+        (11.0, 11.0),
+    ] {
+        let mut rig = Rig::new(BLINK);
+        let hero = rig.spawn("it", 1, 0.0);
+        aim(&mut rig, hero, Vec3::new(aimed, 1.0, 0.0), &mut level);
+        for feet in places(&rig) {
+            assert!(feet.distance(Vec3::X * reached) < 0.05, "{aimed}: {feet:?}");
+        }
+    }
+}
+
+#[test]
+fn a_blink_aimed_into_a_slope_lands_on_it() {
+    let mut level = Level(terrain(Vec3::ZERO, 12, |x, _| x / 2.0));
+    for point in [[6.0, 1.0], [6.0, -2.0], [-6.0, -5.0], [-6.0, -3.0]] {
+        let mut rig = Rig::new(BLINK);
+        let hero = rig.spawn("it", 1, 0.0);
+        aim(
+            &mut rig,
+            hero,
+            Vec3::new(point[0], point[1], 0.0),
+            &mut level,
+        );
+        for feet in places(&rig) {
+            let ground = Vec3::new(point[0], point[0] / 2.0, 0.0);
+            assert!(feet.distance(ground) < 0.05, "{point:?}: {feet:?}");
+        }
+    }
 }

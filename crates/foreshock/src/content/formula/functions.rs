@@ -46,6 +46,7 @@ pub(in crate::content) const FUNCTIONS: &[Function] = functions! {
     "secret_chance"("probability"), Has::EVENT, |c, a| c.chance(Dice::Secret, &a[0]);
     "has"("unit, name"), PURE, |c, a| c.has(a);
     "stacks"("unit, effect"), PURE, |c, a| c.stacks(a);
+    "shield"("unit"), Has::WORLD, |c, a| Some((Formula::Shield(c.unit(&a[0])?), Type::Number));
     "alive"("unit"), PURE, |c, a| c.alive(&a[0]);
     "enemy"("unit"), Has::SOURCE, |c, a| Some((Formula::Enemy(c.unit(&a[0])?), Type::Condition));
     "ready"("unit, ability"), Has::WORLD, |c, a| c.ready(a);

@@ -306,6 +306,7 @@ impl Codec<'_> {
             ability,
             path: Path::default(),
             target: None,
+            target_life: 0,
             channelling,
             started,
             ends: started + Time::of_tick(r.code(3)?),

@@ -157,6 +157,7 @@ impl Printer<'_> {
             Formula::HasTag(role, tag) => about("has", role, rules.name(*tag)),
             Formula::Stacks(role, effect) => about("stacks", role, rules.name(*effect)),
             Formula::Ready(role, ability) => about("ready", role, rules.name(*ability)),
+            Formula::Shield(role) => format!("shield({})", self.role(*role)),
             Formula::Alive(role) => format!("alive({})", self.role(*role)),
             Formula::Enemy(role) => format!("enemy({})", self.role(*role)),
             Formula::Distance(a, b) => format!("distance({}, {})", self.place(*a), self.place(*b)),

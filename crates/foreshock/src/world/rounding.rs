@@ -1,0 +1,99 @@
+//! Rounds hits to whole numbers, so that a run of pulses adds up to what its fractions do.
+
+use super::cx::Cx;
+use super::frame::Frame;
+use super::ids::{Path, UnitId, mix};
+use super::time::{Time, nearest};
+use crate::ledger::Kind;
+use crate::limits::{AMOUNT_MAX, Limit};
+
+/// Remainders that one source keeps. They travel in its player's own state, so they are few.
+const REMAINDERS_MAX: usize = 64;
+/// Steps of a remainder in one point of damage or healing.
+const REMAINDER_STEPS: f64 = (1 << 24) as f64;
+
+/// One pulse of an effect, object or channel, or one of an object's repeated hits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pulse {
+    /// The same for every pulse of one effect, object or channel.
+    pub run: u64,
+    /// Counts from 1.
+    pub number: u32,
+    /// The time until the next pulse.
+    pub every: Time,
+}
+
+impl Pulse {
+    /// Pulse `number` of the effect, object or channel that has this path.
+    pub fn new(of: Path, number: u32, every: Time) -> Self {
+        let run = of.id;
+        Self { run, number, every }
+    }
+}
+
+/// The fraction that one run of pulses owes to one unit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Remainder {
+    /// A hash of the run, the unit and whether it is damage or healing.
+    pub key: u32,
+    /// From -0.5 to 0.5, in [`REMAINDER_STEPS`].
+    pub value: i32,
+    /// After this time the run has missed a pulse, and another may take its place.
+    pub expires: Time,
+}
+
+impl Cx<'_> {
+    /// The number that a hit of this size shows and deals.
+    pub fn round_hit(&mut self, amount: f64, kind: Kind, target: UnitId, frame: &Frame) -> u32 {
+        let (amount, source) = (amount.max(0.0), frame.credit.source);
+        if amount > f64::from(AMOUNT_MAX) {
+            self.report_limit(Limit::Amount, source);
+            return AMOUNT_MAX;
+        }
+        let Some(pulse) = frame.pulse else {
+            return nearest(amount) as u32;
+        };
+        let key = mix(pulse.run, u64::from(target.to_bits()) << 8 | kind as u64) as u32;
+        let is_whole = f64::from(amount as u32) == amount;
+        let Some(remainder) = self.remainder(key, is_whole, frame) else {
+            // With nowhere to keep a remainder, assume that the earlier pulses were like this one.
+            let total = |pulses: f64| nearest(amount * pulses);
+            let pulses = f64::from(pulse.number);
+            return (total(pulses) - total(pulses - 1.0)) as u32;
+        };
+        let owed = amount + f64::from(remainder.value) / REMAINDER_STEPS;
+        let number = (owed + 0.5) as u32;
+        remainder.value = nearest((owed - f64::from(number)) * REMAINDER_STEPS) as i32;
+        remainder.expires = frame.time + pulse.every + Time::TICK;
+        number
+    }
+
+    /// The source's remainder under `key`. It makes one unless the amount is whole or there is no
+    /// room.
+    fn remainder(&mut self, key: u32, is_whole: bool, frame: &Frame) -> Option<&mut Remainder> {
+        let seat = self.state.units.seat(frame.credit.source)?;
+        let remainders = &mut self.state.units[seat].remainders;
+        let is_live = |it: &Remainder| it.expires >= frame.time;
+        if let Some(index) = remainders.iter().position(|it| it.key == key) {
+            return Some(&mut remainders[index]);
+        }
+        if is_whole {
+            return None;
+        }
+        let (value, expires) = (0, frame.time);
+        let new = Remainder {
+            key,
+            value,
+            expires,
+        };
+        // Reusing a place keeps the others where they were, which keeps the snapshot small.
+        match remainders.iter().position(|it| !is_live(it)) {
+            Some(index) => {
+                remainders[index] = new;
+                Some(&mut remainders[index])
+            }
+            None if remainders.len() < REMAINDERS_MAX => Some(remainders.push_mut(new)),
+            None => None,
+        }
+    }
+}
