@@ -138,7 +138,7 @@ const OBJECT: Form = Form {
         "max_hits": Either(&[COUNT, Words(&["unlimited"])]), "It ends after this many hits. Default 1.";
         "rehit": DURATION, "How soon it can hit the same unit again. Default: never.";
         "while_inside": Name("effect"), "An effect that units have for as long as they touch it.";
-        "scenery": Words(&["destroy", "bounce", "stop", "ignore"]), "What it does on moving into scenery. Default `\"destroy\"`.";
+        "scenery": Words(&["destroy", "bounce", "stop", "ignore"]), "What it does on moving into scenery. Unless it ignores scenery, it cannot hit through it. Default `\"destroy\"`.";
         "intercepts": Name("tag"), "It meets enemies' objects that have this tag, and runs `on_intercept`.";
         "rewind": Flag, "Whether its hits are tested against what its player saw. If false they use the server's time and are not predicted. Default true.";
         "on_spawn": STEPS, "Runs when it is made.";

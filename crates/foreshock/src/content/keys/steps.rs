@@ -105,7 +105,7 @@ const SELECTOR: &[Key] = keys! {
     "where": Condition, "Keeps only the units for which this holds, each seen as `target`. Applies before `max`.";
     "max": SIZE, "The most units to take. Default: 1 for each ray, otherwise all.";
     "pick": Either(&[Words(&["nearest", "furthest", "random"]), Table(&PICK)]), "Which units come first. Default `\"nearest\"`.";
-    "sight": Flag, "Whether scenery shelters a unit. It always stops a ray. Default false.";
+    "sight": Flag, "Whether scenery shelters a unit. It always stops a ray. Default: true for a cone, otherwise false.";
     "from": Place, "Where the shape starts. Default `\"source\"` for a cone or ray, otherwise `\"point\"`.";
 };
 
