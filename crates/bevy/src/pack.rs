@@ -70,7 +70,7 @@ pub struct LoadedRules(pub Arc<Rules>);
 #[derive(Message, Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum PackError {
-    /// A file or the folder could not be read, or a file is not UTF-8.
+    /// A file or the folder could not be read, or a file is neither UTF-8 nor marked as UTF-16.
     #[error("{0}")]
     Unreadable(String),
     /// The pack has mistakes, each given with its file and line.
@@ -111,9 +111,10 @@ impl AssetLoader for PackFileLoader {
     ) -> io::Result<PackFile> {
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
-        String::from_utf8(bytes)
-            .map(PackFile)
-            .map_err(io::Error::other)
+        match encoding_rs::UTF_8.decode(&bytes) {
+            (text, _, false) => Ok(PackFile(text.into_owned())),
+            (.., true) => Err(io::Error::other("its encoding is not UTF-8")),
+        }
     }
 }
 

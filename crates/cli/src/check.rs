@@ -1,11 +1,12 @@
 //! `foreshock check`: every problem in a pack or scenario, without running it.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use foreshock::content::{Diagnostics, Pack, Severity, read_text};
-use foreshock_lab::{Loader, is_scenario};
+use foreshock::content::{Diagnostic, Diagnostics, FileKind, Listing, Pack, Severity, read_text};
+use foreshock_lab::Loader;
 
 use crate::failure::Failure;
 use crate::output::{stdout, tell};
@@ -14,7 +15,7 @@ use crate::style::{BAD, GOOD, plural};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A pack (a folder or one file) or a scenario
+    /// A scenario, one file of content, or a folder with a pack and its scenarios
     #[arg(default_value = ".", value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Leave out the notes on what is not predicted
@@ -46,25 +47,61 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 }
 
 fn diagnose(path: &Path) -> Diagnostics {
-    let text = path.is_file().then(|| read_text(path).ok()).flatten();
-    let pack = match text.filter(|text| is_scenario(text)) {
-        Some(text) => {
-            let scenario = Loader::new()
-                .with_starter(starter::pack())
-                .parse(path, &text);
-            scenario.map(|scenario| scenario.pack)
-        }
-        None => Pack::read(path),
+    let loader = Loader::new().with_starter(starter::pack());
+    let check_scenario = |path| loader.read(path).map_or_else(|it| it, |it| it.check());
+    let check_pack = || Pack::read(path).map_or_else(|it| it, |it| it.check());
+    if !path.is_dir() {
+        return match kind_of(path) {
+            Some(FileKind::Scenario) => check_scenario(path),
+            _ => check_pack(),
+        };
+    }
+    let listing = match Listing::of(path) {
+        Ok(listing) => listing,
+        Err(problems) => return problems,
     };
-    pack.map_or_else(|errors| errors, |pack| pack.check())
+    let mut scenarios = Vec::new();
+    let mut has_content = false;
+    for file in &listing.files {
+        match kind_of(file) {
+            Some(FileKind::Scenario) => scenarios.push(file),
+            Some(FileKind::Foreign) => {}
+            Some(FileKind::Content | FileKind::Unclear) | None => has_content = true,
+        }
+    }
+    let mut found = Vec::from_iter(match has_content || scenarios.is_empty() {
+        true => check_pack(),
+        false => listing.warnings.clone(),
+    });
+    // Each scenario repeats what is said of its pack, under another path.
+    let mut seen: BTreeSet<_> = found.iter().map(identity).collect();
+    for scenario in scenarios {
+        let own = check_scenario(scenario).into_iter();
+        found.extend(own.filter(|it| seen.insert(identity(it))));
+    }
+    found.sort_by_key(Diagnostic::severity);
+    found.into_iter().collect()
+}
+
+fn identity(found: &Diagnostic) -> (PathBuf, Option<usize>, Option<usize>, String) {
+    // The folder is resolved, not the file, which may be a link that leads nowhere.
+    let path = Path::new(".").join(found.file());
+    let resolve = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    let file = resolve().unwrap_or(path);
+    (file, found.line(), found.column(), found.message().into())
+}
+
+/// `None` if it is not a file that can be read.
+fn kind_of(path: &Path) -> Option<FileKind> {
+    let text = path.is_file().then(|| read_text(path).ok())??;
+    Some(FileKind::of(&path.to_string_lossy(), &text))
 }
 
 /// Whether a file of content names something unknown, which a file beside it could define.
 fn may_need_its_folder(path: &Path, found: &Diagnostics) -> bool {
     let is_content = |path: &Path| {
         (path.extension()).is_some_and(|end| end.eq_ignore_ascii_case("toml"))
-            && path.is_file()
-            && read_text(path).is_ok_and(|text| !is_scenario(&text))
+            && kind_of(path) == Some(FileKind::Content)
     };
     let beside = fs::read_dir(path.with_file_name(".")).into_iter().flatten();
     let mut others = (beside.flatten()).filter(|it| Some(&*it.file_name()) != path.file_name());

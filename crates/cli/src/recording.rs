@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use foreshock::record::{RecordError, Recorder};
+use foreshock::record::{ReadError, Reader, RecordError, Recorder};
 use foreshock::{UnitId, World};
 use foreshock_lab::{Roster, Scenario};
 
@@ -19,7 +19,16 @@ pub struct Recording {
 }
 
 impl Recording {
+    /// Replaces the recording of an earlier local match, and no other file. A server's match cannot
+    /// be played again, so its recording stays.
     pub fn create(path: &Path) -> Result<Self, Failure> {
+        if may_be_of_a_server(path) {
+            let name = path.display();
+            return Err(Failure::Input(format!(
+                "cannot record to {name}: it is not known to be a recording from `sim` or `play`, \
+                and a server's is never replaced"
+            )));
+        }
         let (recording, name) = (Self::create_quietly(path)?, path.display());
         tell!("Recording to {name}. It holds the match's secret, so keep it private.");
         Ok(recording)
@@ -75,6 +84,18 @@ impl Recording {
         finished.map_err(|error| {
             Failure::Input(format!("{} is cut short: {error}", self.path.display()))
         })
+    }
+}
+
+/// Whether the file is a recording, and not one whose rolls follow from a scenario's seed. One that
+/// is damaged, or has no tick yet, cannot be told apart and so counts as a server's.
+fn may_be_of_a_server(path: &Path) -> bool {
+    let Some(Ok(file)) = path.is_file().then(|| File::open(path)) else {
+        return false;
+    };
+    match Reader::new(file) {
+        Ok(mut reader) => !matches!(reader.next_tick(), Ok(Some(tick)) if tick.is_seeded()),
+        Err(error) => !matches!(error, ReadError::NotARecording),
     }
 }
 

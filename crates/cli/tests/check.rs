@@ -57,11 +57,41 @@ fn a_scenario_has_its_own_tables_checked_along_with_its_content() {
 }
 
 #[test]
+fn a_folder_has_its_scenarios_checked_and_each_problem_told_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name, text| fs::write(folder.path().join(name), text).unwrap();
+    fs::create_dir(folder.path().join("tests")).unwrap();
+    write("pack.toml", "[ability.jab]");
+    write("tests/good.toml", "[match]\npack = '..'");
+    write(
+        "tests/bad.toml",
+        "[match]\npack = '..'\n[[spawn]]\nunit = 'ghost'",
+    );
+    for path in [".", "tests"] {
+        let (status, out, err) = foreshock(folder.path(), &["check", path]);
+        assert!(status == 2 && err.contains("bad.toml:4"), "{err}");
+        assert!(out.contains("(1 error, 1 warning)"), "{out}{err}");
+    }
+}
+
+#[test]
+fn new_leaves_nothing_if_it_fails_and_can_then_be_run_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let obstacle = folder.path().join("tests");
+    fs::write(&obstacle, "not a folder").unwrap();
+    let (status, _, err) = foreshock(folder.path(), &["new", "."]);
+    assert!(status == 2 && err.contains("nothing was written"), "{err}");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    fs::remove_file(obstacle).unwrap();
+    assert_eq!(foreshock(folder.path(), &["new", "."]).0, 0);
+}
+
+#[test]
 fn a_new_pack_is_clean_and_every_file_finds_the_schema() {
     let root = tempfile::tempdir().unwrap();
     assert_eq!(foreshock(root.path(), &["new", "My Game"]).0, 0);
     let pack = root.path().join("My Game");
-    let (status, _, err) = foreshock(&pack, &["check", "--quiet", ".", "brawl.toml"]);
+    let (status, _, err) = foreshock(&pack, &["check", "--quiet", ".", "tests"]);
     assert_eq!((status, err.as_str()), (0, ""));
 
     let schema = foreshock(&pack, &["schema"]).1;

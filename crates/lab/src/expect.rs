@@ -60,8 +60,8 @@ impl Judge {
     pub fn after_tick(&mut self, scenario: &Scenario, roster: &Roster, world: &World) {
         let now = world.tick().min(roster.timeline().end);
         while let Some((_, index)) = self.agenda.pop_front_if(|due| due.0 <= now) {
-            self.rule(scenario, index, |formula| {
-                evaluate(formula, scenario, roster, world)
+            self.rule(scenario, index, |formula, groups| {
+                evaluate(formula, groups, scenario, roster, world)
             });
         }
     }
@@ -70,11 +70,16 @@ impl Judge {
         &mut self,
         scenario: &Scenario,
         index: usize,
-        test: impl Fn(&str) -> Result<(), Vec<String>>,
+        test: impl Fn(&str, &[usize]) -> Result<(), Vec<String>>,
     ) {
         let expectation = &scenario.expectations[index];
-        if let Claim::That { formula, time } = &expectation.claim {
-            let result = test(formula);
+        if let Claim::That {
+            formula,
+            groups,
+            time,
+        } = &expectation.claim
+        {
+            let result = test(formula, groups);
             self.verdicts.push(Verdict {
                 line: expectation.line,
                 claim: format!("`{formula}` at {:?}", time.unwrap_or(scenario.duration)),
@@ -92,7 +97,7 @@ impl Judge {
     ) -> Vec<Verdict> {
         while let Some((_, index)) = self.agenda.pop_front() {
             let ended = format!("the match ended at {:?}", scenario.duration);
-            self.rule(scenario, index, |_| Err(vec![ended.clone()]));
+            self.rule(scenario, index, |_, _| Err(vec![ended.clone()]));
         }
         for expectation in &scenario.expectations {
             let Claim::Seen { group, counts } = &expectation.claim else {
@@ -136,13 +141,13 @@ impl Judge {
 /// Compiles the formula afresh, as the rules may have been reloaded. It fails with its operands.
 fn evaluate(
     formula: &str,
+    groups: &[usize],
     scenario: &Scenario,
     roster: &Roster,
     world: &World,
 ) -> Result<(), Vec<String>> {
-    let groups = scenario.groups.iter().enumerate();
-    let named =
-        groups.filter_map(|(index, group)| Some((group.unit_name()?, roster.units(index)[0])));
+    let named = (groups.iter())
+        .filter_map(|&group| Some((scenario.groups[group].unit_name()?, roster.units(group)[0])));
     let (names, units): (Vec<&str>, Vec<UnitId>) = named.unzip();
     let query =
         Query::compile(world.rules(), formula, &names).map_err(|error| vec![error.message])?;

@@ -6,8 +6,6 @@ use std::time::Duration;
 pub const DURATION_MAX: Duration = Duration::from_secs(24 * 60 * 60);
 /// Players in one scenario. Each has a whole client in memory.
 pub const PLAYERS_MAX: usize = 4_096;
-/// Walls in one scenario. Bots look at every one when they choose a way.
-pub const WALLS_MAX: usize = 4_096;
 /// Outages on one link, all of which every packet is tested against.
 pub const OUTAGES_MAX: usize = 1_024;
 /// Lines of script in one scenario, counting an `[[input]]` once for each unit that it drives.

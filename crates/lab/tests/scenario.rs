@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use foreshock::content::{Pack, Severity};
+use foreshock::limits::WALLS_MAX;
 use foreshock_lab::{Loader, Match, Report, Scenario};
 
 /// Thirteen lines, so that a test's own text starts on line 14.
@@ -160,4 +162,74 @@ fn an_expectation_that_an_override_cuts_off_fails() {
     let scenario = load(loader, "[[expect]]\ntime = '5s'\nthat = 'alive(a)'").unwrap();
     let report = Match::run(&scenario).unwrap();
     assert_eq!(report.expectations[0].found, ["the match ended at 1s"]);
+}
+
+#[test]
+fn each_doubtful_case_gets_one_warning_at_the_line_that_it_names() {
+    let cases: Vec<_> = std::fs::read_dir("cases/doubtful").unwrap().collect();
+    assert!(cases.len() >= 6);
+    for case in cases {
+        let path = case.unwrap().path();
+        let text = std::fs::read_to_string(&path).unwrap();
+        let claim = text.strip_prefix("# warning: line ").unwrap();
+        let line = claim.split_once('.').unwrap().0.parse().unwrap();
+        let found = Pack::read(&path).unwrap().check();
+        let places: Vec<_> = found.iter().map(|it| (it.severity(), it.line())).collect();
+        assert_eq!(
+            places,
+            [(Severity::Warning, Some(line))],
+            "{path:?}\n{found}"
+        );
+    }
+}
+
+#[test]
+fn what_cannot_work_in_this_match_gets_a_warning() {
+    let late = "[[input]]\ntime = '11s'\nunit = 'a'\npress = 'shoot'";
+    let vacuous =
+        "[[spawn]]\nname = 'p'\nunit = 'archer'\nplayer = true\n[[expect]]\nseen_by = 'p'";
+    for (text, line, words) in [
+        ("interest = 19", 4, "beyond the match's `interest`"),
+        (
+            "[ability.snipe]\nextends = 'shoot'\nrange = 150\n[unit.x]\nabilities = ['snipe']",
+            16,
+            "of 100",
+        ),
+        (late, 15, "never runs"),
+        (vacuous, 19, "cannot fail"),
+    ] {
+        let found = load(Loader::new(), text).unwrap().check();
+        assert_eq!((found.len(), found[0].line()), (1, Some(line)), "{found}");
+        assert!(found[0].message().contains(words), "{found}");
+    }
+    assert!(
+        load(Loader::new(), "interest = 20")
+            .unwrap()
+            .check()
+            .is_empty()
+    );
+}
+
+#[test]
+fn a_scenario_takes_as_many_walls_as_the_engine() {
+    let walls = |count| "[[wall]]\nmin=[9,0,9]\nmax=[9,1,9]\n".repeat(count);
+    let scenario = load(Loader::new(), &walls(WALLS_MAX)).unwrap();
+    assert_eq!(scenario.settings.walls.len(), WALLS_MAX);
+    let refusal = load(Loader::new(), &walls(WALLS_MAX + 1)).unwrap_err();
+    assert!(refusal.contains("at most 65536"), "{refusal}");
+}
+
+#[test]
+fn thousands_of_named_spawns_each_have_their_own_expectation() {
+    let unit = |n| {
+        format!(
+            "[[spawn]]\nname = 'u{n}'\nunit = 'archer'\nstats.max_health = {n}\n\
+            [[expect]]\nthat = 'u{n}.health == {n} and alive(a)'\n"
+        )
+    };
+    let report = play(&format!(
+        "duration = '100ms'\n{}",
+        (1..=4_000).map(unit).collect::<String>()
+    ));
+    assert!(report.passed() && report.expectations.len() == 4_000);
 }

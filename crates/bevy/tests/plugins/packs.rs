@@ -153,9 +153,9 @@ fn a_folder_as_people_keep_it_gives_the_same_rules_as_its_files_by_name() {
 
 #[test]
 fn a_pack_that_is_missing_or_not_utf_8_says_so() {
-    let files: &[(&str, &[u8])] = &[("combat/all.toml", b"\xff\xfe[\0"), ("art/a.txt", b"")];
+    let files: &[(&str, &[u8])] = &[("combat/all.toml", b"# \xe9"), ("art/a.txt", b"")];
     let cases = [
-        (PackPlugin::folder("combat"), "utf-8"),
+        (PackPlugin::folder("combat"), "UTF-8"),
         (PackPlugin::folder("art"), "no `.toml` file"),
         (PackPlugin::folder("nowhere"), "nowhere"),
         (PackPlugin::files(["typo.toml"]), "typo.toml"),
@@ -165,6 +165,21 @@ fn a_pack_that_is_missing_or_not_utf_8_says_so() {
         assert!(errors(&app)[0].contains(cause), "{:?}", errors(&app));
         assert_eq!(loaded(&app), None);
     }
+}
+
+#[test]
+fn utf_16_loads_and_another_tools_file_is_left_out() {
+    let marked = format!("\u{feff}{PACK}");
+    let utf16: Vec<_> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let files: &[(&str, &[u8])] = &[
+        ("combat/all.toml", &utf16),
+        ("combat/tombi.toml", b"[lint]"),
+    ];
+    let (app, _) = load(PackPlugin::folder("combat"), files);
+    assert_eq!(
+        loaded(&app),
+        Some(foreshock::Rules::from_toml(PACK).unwrap().hash())
+    );
 }
 
 #[test]

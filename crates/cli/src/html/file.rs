@@ -1,7 +1,7 @@
-//! Writes a page whole or not at all.
+//! Writes a page whole or not at all, and over nothing but an earlier page.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use maud::Markup;
@@ -24,24 +24,48 @@ impl PageFile {
             return Err(file.failure("that is a folder"));
         }
         if !file.is_stream() {
+            file.check_replaceable()?;
             file.draft().map_err(|error| file.failure(reason(&error)))?;
         }
         Ok(file)
     }
 
     pub fn write(self, page: Markup) -> Result<(), Failure> {
-        let written = match self.is_stream() {
-            true => fs::write(&self.0, page.0),
-            false => self.replace(page.0.as_bytes()),
+        let written = if self.is_stream() {
+            fs::write(&self.0, page.0)
+        } else {
+            // Another file may have taken the name during the run.
+            self.check_replaceable()?;
+            self.replace(page.0.as_bytes())
         };
         written.map_err(|error| self.failure(reason(&error)))
+    }
+
+    /// Whether `path` is where the page will go, however either was spelt.
+    pub fn is_at(&self, path: &Path) -> bool {
+        resolve(path) == resolve(&self.0)
+    }
+
+    fn check_replaceable(&self) -> Result<(), Failure> {
+        /// Enough to hold a page's title, which has the path of its scenario.
+        const HEAD_BYTES: u64 = 32 << 10;
+        let mut head = Vec::new();
+        match fs::File::open(&self.0).and_then(|it| it.take(HEAD_BYTES).read_to_end(&mut head)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            Err(error) => Err(self.failure(reason(&error))),
+            Ok(_) if head.is_empty() || is_our_page(&String::from_utf8_lossy(&head)) => Ok(()),
+            Ok(_) => {
+                Err(self
+                    .failure("it exists and is not a page from --html, so it was left as it is"))
+            }
+        }
     }
 
     fn replace(&self, bytes: &[u8]) -> io::Result<()> {
         let mut draft = self.draft()?;
         draft.write_all(bytes)?;
         draft.as_file().sync_all()?;
-        draft.persist(self.target())?;
+        draft.persist(resolve(&self.0))?;
         Ok(())
     }
 
@@ -50,14 +74,9 @@ impl PageFile {
         fs::metadata(&self.0).is_ok_and(|it| !it.is_file())
     }
 
-    /// The file itself, if the path is a link.
-    fn target(&self) -> PathBuf {
-        fs::canonicalize(&self.0).unwrap_or_else(|_| self.0.clone())
-    }
-
     /// A file beside the target, with the target's permissions or else those of any new file.
     fn draft(&self) -> io::Result<NamedTempFile> {
-        let target = self.target();
+        let target = resolve(&self.0);
         let folder = target.parent().unwrap_or(Path::new("."));
         let draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
         if let Ok(old) = fs::metadata(&target) {
@@ -72,6 +91,18 @@ impl PageFile {
             self.0.display()
         ))
     }
+}
+
+fn is_our_page(head: &str) -> bool {
+    let title = head.split_once("</title>").map_or("", |(before, _)| before);
+    head.starts_with("<!DOCTYPE html>") && title.contains(" · foreshock ")
+}
+
+/// The path with every link followed, also if only its folder exists so far.
+fn resolve(path: &Path) -> PathBuf {
+    let path = Path::new(".").join(path);
+    let by_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(by_folder).unwrap_or(path)
 }
 
 /// The error in words, without the draft's name, which means nothing to the user.

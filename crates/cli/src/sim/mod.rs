@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         .then(|| Log::new(&game, args.player.as_deref(), sink));
     let log = log.transpose()?;
     let page = args.html.as_deref().map(PageFile::reserve).transpose()?;
-    if page.is_some() && args.html == args.record {
+    if (page.as_ref().zip(args.record.as_ref())).is_some_and(|(page, path)| page.is_at(path)) {
         return Err(Failure::input("--html and --record name the same file"));
     }
     let trail = (page.as_ref()).map(|_| Trail::new(&game, args.player.as_deref()));

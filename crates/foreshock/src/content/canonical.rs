@@ -145,9 +145,10 @@ impl Writer<'_> {
                 _ if names.contains(&text[bytes.clone()]) => self.out.push_str(&text[bytes]),
                 Token::Number(number) => write!(self.out, "{number}")?,
                 Token::Seconds(seconds) => write!(self.out, "{seconds}s")?,
-                Token::Word(word) | Token::Symbol(word) => {
-                    self.out.push_str(&word.to_ascii_lowercase());
-                }
+                Token::Word(word) | Token::Symbol(word) => match lexer::duration_of_word(word) {
+                    Some(seconds) => write!(self.out, "{seconds}s")?,
+                    None => self.out.push_str(&word.to_ascii_lowercase()),
+                },
             }
         }
         Ok(())

@@ -87,6 +87,13 @@ impl Diagnostic {
         self
     }
 
+    /// Makes it a warning.
+    #[cfg(feature = "unstable")]
+    #[must_use]
+    pub fn into_warning(self) -> Self {
+        self.with_severity(Severity::Warning)
+    }
+
     pub(super) fn with_severity(mut self, severity: Severity) -> Self {
         self.severity = severity;
         self

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::FORMAT;
 use super::fields::{expect_table, mismatch};
 use super::host::{self, HostEntry};
-use super::keys::{DEFINITIONS, SCENARIO};
+use super::keys::{SCENARIO, section_names, top_level_names};
 use super::names::{check_name, one_of};
 use super::report::Report;
 use super::tree::{self, Entry, Node, Table, Value};
@@ -30,14 +30,19 @@ pub(super) fn built_in(section: &str, name: &str) -> Option<&'static str> {
         .map(|it| it.2)
 }
 
+/// The entries of one section, by name.
+pub(super) type Definitions = BTreeMap<Box<str>, Entry>;
+
 /// Every definition in it is a table with a valid name. `extends` is not yet resolved.
 #[derive(Default)]
 pub(super) struct Document {
     /// `const` and each kind of definition.
-    pub sections: BTreeMap<&'static str, Table>,
+    pub sections: BTreeMap<&'static str, Definitions>,
     pub host: BTreeMap<Box<str>, HostEntry>,
     /// The words in scenario tables: a definition named there is in use.
     pub scenario_words: BTreeSet<Box<str>>,
+    /// The `interest` of the match that the content is checked for, in metres.
+    pub interest: Option<f32>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,13 +51,9 @@ enum Layer {
     Overlay,
 }
 
-pub(super) fn section_names() -> impl Iterator<Item = &'static str> + Clone {
-    DEFINITIONS.iter().map(|form| form.name).chain(["const"])
-}
-
 impl Document {
-    pub fn section(&self, name: &str) -> &Table {
-        static EMPTY: Table = Table::new();
+    pub fn section(&self, name: &str) -> &Definitions {
+        static EMPTY: Definitions = Definitions::new();
         self.sections.get(name).unwrap_or(&EMPTY)
     }
 
@@ -96,11 +97,8 @@ impl Document {
             } else if &*key == "host" {
                 self.add_host(&entry.node, layer, report);
             } else if SCENARIO.key(&key).is_none() {
-                let known = section_names()
-                    .chain(["host", "format"])
-                    .chain(SCENARIO.names());
                 report.error(entry.key, format!("unknown table `{key}`"), || {
-                    one_of(&key, known)
+                    one_of(&key, top_level_names())
                 });
             } else if is_scenario {
                 self.add_words(&entry.node);
@@ -159,7 +157,7 @@ impl Document {
         old.key = entry.key;
         match (&mut old.node.value, entry.node.value) {
             (Value::Table(keys), Value::Table(new)) => {
-                keys.retain(|key, _| rival(key).is_none_or(|rival| !new.contains_key(rival)));
+                keys.retain(|key| rival(key).is_none_or(|rival| !new.contains_key(rival)));
                 keys.extend(new);
             }
             (_, value) => {

@@ -24,7 +24,8 @@ pub(super) fn expand<'a>(
     for form in DEFINITIONS {
         let section = resolve(document, form, report);
         for fields in section.values() {
-            let weights = fields.entries.iter().map(|(_, entry)| weight(&entry.node));
+            let weights =
+                (fields.entries.iter()).map(|(key, entry)| weight(&entry.node, key.name == "meta"));
             bytes = weights.fold(bytes, usize::saturating_add);
             if bytes > EXPANDED_BYTES_MAX {
                 let limit = EXPANDED_BYTES_MAX >> 20;
@@ -75,17 +76,27 @@ fn resolve<'a>(document: &'a Document, form: &'static Form, report: &mut Report)
     names.into_iter().zip(all).collect()
 }
 
-/// Roughly the bytes that a value takes to write, counting twice what is compiled twice.
-fn weight(node: &Node) -> usize {
+/// Roughly the bytes that a value takes to write, counting twice what is compiled twice. Operators,
+/// and tables in `meta`, count for more, because they take far more memory than text.
+fn weight(node: &Node, is_meta: bool) -> usize {
+    const VALUE: usize = 8;
+    const META_TABLE: usize = 48;
     let inside = match &node.value {
         Value::Flag(_) | Value::Number(_) => 0,
-        Value::Text(text) => text.len(),
-        Value::List(items) => items.iter().map(weight).fold(0, usize::saturating_add),
-        Value::Table(table) => table.iter().fold(0, |sum: usize, (key, entry)| {
-            let twice = &**key == "else" && table.contains_key("spend") && table.contains_key("if");
-            let own = weight(&entry.node).saturating_mul(1 + usize::from(twice));
-            sum.saturating_add(own).saturating_add(key.len())
-        }),
+        Value::Text(text) if is_meta => text.len(),
+        Value::Text(text) => text.len() + VALUE * text.matches(['+', '-', '*', '/', ',']).count(),
+        Value::List(items) => (items.iter())
+            .map(|item| weight(item, is_meta))
+            .fold(0, usize::saturating_add),
+        Value::Table(table) => {
+            let own = if is_meta { META_TABLE } else { 0 };
+            table.iter().fold(own, |sum, (key, entry)| {
+                let twice =
+                    &**key == "else" && table.contains_key("spend") && table.contains_key("if");
+                let value = weight(&entry.node, is_meta).saturating_mul(1 + usize::from(twice));
+                sum.saturating_add(value).saturating_add(key.len())
+            })
+        }
     };
-    inside.saturating_add(8)
+    inside.saturating_add(VALUE)
 }

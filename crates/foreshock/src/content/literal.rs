@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::formula::FormulaError;
-use super::formula::lexer::{Token, tokens};
+use super::formula::lexer::{Token, duration_of_word, tokens};
 
-/// Reads a duration such as `250ms`, `1.5 s` or `2min`.
+/// Reads a duration such as `250ms`, `1.5 s`, `2min` or `1h`.
 pub fn parse_duration(text: &str) -> Result<Duration, FormulaError> {
     let error = |message: String| FormulaError::new(0..text.len(), message);
     match literal(text) {
@@ -15,7 +15,7 @@ pub fn parse_duration(text: &str) -> Result<Duration, FormulaError> {
         Some((_, Token::Number(number))) => Err(error(format!("`{text}` needs a unit of time"))
             .with_help(format!("write `{number}ms` or `{number}s`"))),
         _ => Err(error(format!("`{text}` is not a duration"))
-            .with_help("write a number and `ms`, `s` or `min`, as in `250ms` or `1.5s`")),
+            .with_help("write a number and `ms`, `s`, `min` or `h`, as in `250ms` or `1.5s`")),
     }
 }
 
@@ -36,7 +36,10 @@ pub fn parse_fraction(text: &str) -> Result<f64, FormulaError> {
 fn literal(text: &str) -> Option<(bool, Token<'_>)> {
     let mut tokens = tokens(text).map(|(token, _)| token).peekable();
     let sign = tokens.next_if(|token| matches!(token, Token::Symbol("-" | "+")));
-    let token = tokens.next()?;
+    let token = match tokens.next()? {
+        Token::Word(word) => Token::Seconds(duration_of_word(word)?),
+        token => token,
+    };
     tokens
         .next()
         .is_none()

@@ -20,6 +20,7 @@ mod compile;
 mod diagnostic;
 mod document;
 mod fields;
+mod files;
 mod formula;
 mod graph;
 mod host;
@@ -33,8 +34,10 @@ mod pack;
 #[cfg(feature = "unstable")]
 mod query;
 mod report;
+mod scan;
 mod schema;
 mod secret;
+mod sorted_map;
 mod tree;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
@@ -44,11 +47,11 @@ pub use schema::schema;
 #[cfg(feature = "unstable")]
 pub use {
     diagnostic::suggest,
+    files::{Listing, SizeCheck, read_text},
     formula::FormulaError,
     literal::{parse_duration, parse_fraction},
-    pack::read_text,
     query::Query,
-    tree::is_scenario,
+    scan::{FileKind, is_scenario},
 };
 
 use crate::Rules;

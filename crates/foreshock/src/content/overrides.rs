@@ -1,6 +1,7 @@
 //! `--set KEY=VALUE`: one value changed from outside the files.
 
-use super::document::{Document, rival, section_names};
+use super::document::{Definitions, Document, rival};
+use super::keys::section_names;
 use super::names::one_of;
 use super::report::{Report, Span};
 use super::tree::{self, Entry, Node, Table, Value};
@@ -53,7 +54,7 @@ fn replace(document: &mut Document, path: &[&str], new: Entry) -> Result<(), Ref
         return Err((format!("unknown {section} `{name}`"), help));
     };
     if let (Value::Table(own), Some(&key)) = (&mut definition.node.value, keys.first()) {
-        own.retain(|other, _| rival(other) != Some(key));
+        own.retain(|other| rival(other) != Some(key));
         own.extend(inherited.map(|entry| (key.into(), entry)));
     }
     let mut node = &mut definition.node;
@@ -65,7 +66,7 @@ fn replace(document: &mut Document, path: &[&str], new: Entry) -> Result<(), Ref
 }
 
 /// The nearest value of a key along `extends`, so that changing part of it keeps the rest.
-fn inherited(definitions: &Table, name: &str, key: &str) -> Option<Entry> {
+fn inherited(definitions: &Definitions, name: &str, key: &str) -> Option<Entry> {
     let parent = |child: &&Entry| definitions.get(child.node.get("extends")?.text()?);
     std::iter::successors(definitions.get(name), parent)
         .take(definitions.len())
@@ -78,10 +79,7 @@ fn child<'a>(node: &'a mut Node, key: &str, span: Span) -> Result<&'a mut Node, 
         Value::Table(table) => {
             let value = Value::Table(Table::new());
             let node = Node { span, value };
-            Ok(&mut table
-                .entry(key.into())
-                .or_insert(Entry { key: span, node })
-                .node)
+            Ok(&mut table.get_or_insert(key, Entry { key: span, node }).node)
         }
         Value::List(items) => {
             let help = format!(

@@ -3,6 +3,7 @@
 use super::formula::FormulaError;
 use super::formula::check::Checker;
 use super::formula::lets::Lets;
+use super::formula::lexer::{Token, tokens};
 use super::formula::parser::{self, Expr, Form};
 use super::formula::scope::{Has, Scope};
 use crate::Rules;
@@ -55,6 +56,15 @@ impl Query {
         Ok(query)
     }
 
+    /// Every word of a formula. Compiling takes time for each unit that it is given, so a caller
+    /// with many passes only those that are named here.
+    pub fn words(text: &str) -> impl Iterator<Item = &str> {
+        tokens(text).filter_map(|(token, _)| match token {
+            Token::Word(word) => Some(word),
+            _ => None,
+        })
+    }
+
     /// Whether it is true (1) or false (0), rather than a quantity.
     pub fn is_condition(&self) -> bool {
         self.is_condition
@@ -71,7 +81,7 @@ impl Query {
 /// Fields, calls and the sides of comparisons, outermost first.
 fn collect_operands<'e, 't>(expr: &'e Expr<'t>, parts: &mut Vec<&'e Expr<'t>>) {
     match &expr.form {
-        Form::Literal(..) | Form::Name(_) => {}
+        Form::Literal(..) | Form::Percent(_) | Form::Name(_) => {}
         Form::Field(..) => parts.push(expr),
         Form::Call(_, arguments) => {
             parts.push(expr);

@@ -1,16 +1,16 @@
 //! A TOML document as owned values that remember where they were written.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::report::{Report, Span};
+use super::sorted_map::SortedMap;
 use crate::limits::{ERRORS_MAX, NESTING_MAX};
 use crate::rules::table::Meta;
 
-pub(super) type Table = BTreeMap<Box<str>, Entry>;
+pub(super) type Table = SortedMap<Entry>;
 
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
@@ -98,11 +98,6 @@ impl Node {
     }
 }
 
-/// Whether the text has a `[match]` table, even if some other part of it is broken.
-pub fn is_scenario(text: &str) -> bool {
-    text.contains("match") && parse(text).0.get_ref().contains_key("match")
-}
-
 /// The parser cannot be told to stop, and its errors take far more memory than their text. So ever
 /// longer beginnings are tried first, and one with more errors than are reported stands for all.
 fn parse(text: &str) -> (Spanned<DeTable<'_>>, Vec<toml::de::Error>) {
@@ -149,7 +144,7 @@ pub(super) fn parse_file(name: &str, text: &str, report: &mut Report) -> Table {
         text,
         report,
     };
-    reader.table(root.get_ref(), 0)
+    reader.table(root.into_inner(), 0)
 }
 
 /// Reads the text at `span` as a TOML value, or else as a string without its quotes.
@@ -164,7 +159,7 @@ pub(super) fn parse_value(text: &str, span: Span, report: &mut Report) -> Node {
         text,
         report,
     };
-    reader.node(&value, 0)
+    reader.node(value, 0)
 }
 
 fn syntax_help(message: &str, text: &str, bytes: Range<usize>) -> Option<String> {
@@ -204,21 +199,23 @@ impl Reader<'_> {
         )
     }
 
-    fn table(&mut self, table: &DeTable<'_>, depth: usize) -> Table {
-        let entry = |(key, value): (&Spanned<std::borrow::Cow<'_, str>>, _)| {
+    /// Takes the parser's table by value, so that its memory is freed as ours is filled.
+    fn table(&mut self, table: DeTable<'_>, depth: usize) -> Table {
+        let entry = |(key, value): (Spanned<std::borrow::Cow<'_, str>>, _)| {
             let entry = Entry {
                 key: self.span(key.span()),
                 node: self.node(value, depth + 1),
             };
             (key.get_ref().as_ref().into(), entry)
         };
-        table.iter().map(entry).collect()
+        table.into_iter().map(entry).collect()
     }
 
-    fn node(&mut self, value: &Spanned<DeValue<'_>>, depth: usize) -> Node {
-        let mut span = self.span(value.span());
-        let written = self.text.get(value.span()).unwrap_or("");
-        let value = match value.get_ref() {
+    fn node(&mut self, value: Spanned<DeValue<'_>>, depth: usize) -> Node {
+        let bytes = value.span();
+        let mut span = self.span(bytes.clone());
+        let written = self.text.get(bytes.clone()).unwrap_or("");
+        let value = match value.into_inner() {
             DeValue::Array(_) | DeValue::Table(_) if depth > NESTING_MAX => {
                 let message = format!("tables and lists nest more than {NESTING_MAX} deep");
                 self.report.syntax_error(span, &message, ());
@@ -226,14 +223,14 @@ impl Reader<'_> {
             }
             DeValue::Array(items) => Value::List(
                 items
-                    .iter()
+                    .into_iter()
                     .map(|item| self.node(item, depth + 1))
                     .collect(),
             ),
             DeValue::Table(table) => Value::Table(self.table(table, depth)),
             DeValue::String(text) => {
-                if let Some(at) = written.get(1..).and_then(|inner| inner.find(&**text)) {
-                    let start = value.span().start + 1 + at;
+                if let Some(at) = written.get(1..).and_then(|inner| inner.find(&*text)) {
+                    let start = bytes.start + 1 + at;
                     span = self.span(start..start + text.len());
                 }
                 Value::Text(text.as_ref().into())
@@ -243,7 +240,7 @@ impl Reader<'_> {
                 Value::Number(whole.map_or(f64::INFINITY, |whole| whole as f64))
             }
             DeValue::Float(number) => Value::Number(number.as_str().parse().unwrap_or(f64::NAN)),
-            DeValue::Boolean(flag) => Value::Flag(*flag),
+            DeValue::Boolean(flag) => Value::Flag(flag),
             DeValue::Datetime(_) => Value::Text(written.into()),
         };
         Node { span, value }

@@ -49,6 +49,13 @@ impl Tick {
     pub fn events(&self) -> &[Entry] {
         &self.log[self.log.len().saturating_sub(self.items.events)..]
     }
+
+    /// Whether this tick begins a scene whose secret came from
+    /// [`Settings::seeded`](crate::Settings::seeded), as no real server's does.
+    #[cfg(feature = "unstable")]
+    pub fn is_seeded(&self) -> bool {
+        (self.items.scene.as_ref()).is_some_and(|scene| scene.secret[8..] == [0; 24])
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use foreshock::content::Pack;
+use foreshock::content::{Pack, Severity};
 use foreshock::{AbilityId, Rules};
 
 use crate::{load, pack};
@@ -38,6 +38,88 @@ fn a_byte_order_mark_crlf_and_a_folder_with_spaces_change_nothing() {
 }
 
 #[test]
+fn utf_16_with_a_byte_order_mark_changes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = format!("\u{feff}{}", JAB.replace('\n', "\r\n"));
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<_> = text.encode_utf16().flat_map(order).collect();
+        fs::write(folder.path().join("jab.toml"), bytes).unwrap();
+        assert_eq!(read(folder.path()).to_toml(), load(JAB).to_toml());
+    }
+}
+
+/// The names of the files that `check` says are left out.
+fn left_out(pack: &Pack) -> Vec<String> {
+    let found = pack.check().into_iter();
+    let found = found.filter(|it| it.severity() == Severity::Warning && it.line().is_none());
+    let name = |file: &str| Path::new(file).file_name().unwrap().display().to_string();
+    found.map(|it| name(it.file())).collect()
+}
+
+#[test]
+fn other_tools_files_are_left_out_of_a_pack() {
+    let files = [
+        ("jab.toml", JAB),
+        ("Cargo.toml", "[package]\nname = 'game'\n[patch.crates-io]"),
+        ("tombi.toml", "[format.rules]\nindent-width = 2"),
+        ("netlify.toml", "[build]\npublish = 'web'"),
+        ("melee/cargo.toml", "[object.cargo]"),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    let mut in_memory = Pack::new();
+    for name in ["melee", "target"] {
+        fs::create_dir(folder.path().join(name)).unwrap();
+    }
+    fs::write(folder.path().join("target/CACHEDIR.TAG"), "").unwrap();
+    fs::write(folder.path().join("target/jab.toml"), JAB).unwrap();
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text).unwrap();
+        in_memory.add_file(name, text);
+    }
+    let expected = load(&format!("{JAB}[object.cargo]")).hash();
+    for pack in [Pack::read(folder.path()).unwrap(), in_memory] {
+        assert_eq!(pack.compile().unwrap().hash(), expected);
+        assert_eq!(left_out(&pack), ["netlify.toml"]);
+    }
+}
+
+#[test]
+fn a_file_that_resembles_content_is_never_left_out() {
+    for text in [
+        "[abilty.bash]",
+        "[spell.bash]",
+        "[mach]",
+        "[[spawn]]",
+        "[ability.b]\n[build]",
+        "some notes",
+    ] {
+        assert!(pack(&[JAB, text]).compile().is_err(), "{text}");
+    }
+    let lookalike = "[tag.a]\nmeta.list = [\n['match'],\n]\nmeta.text = '''\n[match]'''";
+    let rules = pack(&[JAB, lookalike]).compile().unwrap();
+    assert!(rules.find::<foreshock::TagId>("a").is_some());
+}
+
+#[cfg(unix)]
+#[test]
+fn lock_links_dangling_links_and_loops_do_not_break_a_pack() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path();
+    fs::write(path.join("jab.toml"), JAB).unwrap();
+    for (link, target) in [
+        (".#jab.toml", "ada@desk.4242"),
+        ("art", "unmounted/art"),
+        ("gone.toml", "moved.toml"),
+        ("here", "."),
+        ("knot", "knot"),
+    ] {
+        std::os::unix::fs::symlink(target, path.join(link)).unwrap();
+    }
+    assert_eq!(read(path).hash(), load(JAB).hash());
+    assert_eq!(left_out(&Pack::read(path).unwrap()), ["gone.toml"]);
+}
+
+#[test]
 fn another_encoding_gets_a_message_that_says_so() {
     let text = "[tag.a]\nmeta = { name = 'é' }";
     let utf16 = |text: &str| {
@@ -48,11 +130,7 @@ fn another_encoding_gets_a_message_that_says_so() {
     let latin1 = text.chars().map(|letter| letter as u8).collect();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.toml");
-    for (bytes, line) in [
-        (utf16(&format!("\u{feff}{text}")), 1),
-        (utf16("[tag.a]"), 1),
-        (latin1, 2),
-    ] {
+    for (bytes, line) in [(utf16("[tag.a]"), 1), (latin1, 2)] {
         fs::write(&path, bytes).unwrap();
         let errors = Pack::read(&path).unwrap_err();
         assert!(errors[0].message().contains("not UTF-8"), "{errors}");

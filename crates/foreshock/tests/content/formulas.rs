@@ -50,7 +50,7 @@ fn mistakes_in_formulas_are_named() {
         ("7 % 2", "mod(a, b)"),
         ("if(true && true, 1, 2)", "write `and`"),
         ("1 + 2s", "cannot add a number and a duration"),
-        ("2sec", "`ms`, `s` or `min`"),
+        ("2days", "`ms`, `s`, `min` or `h`"),
         ("true", "expected a number, found a condition"),
         ("target", "expected a number, found a unit"),
         ("if(1 < 2 < 3, 1, 2)", "join comparisons"),
@@ -77,7 +77,16 @@ fn a_packs_own_names_shadow_built_in_ones() {
 
 #[test]
 fn literals_are_read_as_people_type_them() {
-    for text in ["1500ms", "1.5s", " 1.5 s ", "1.5S", "0.025 min"] {
+    for text in [
+        "1500ms",
+        "1.5s",
+        " 1.5 s ",
+        "1.5S",
+        "0.025 min",
+        "1.5 sec",
+        "1.5Seconds",
+        "1500msec",
+    ] {
         assert_eq!(
             parse_duration(text),
             Ok(Duration::from_millis(1500)),
@@ -125,4 +134,15 @@ proptest! {
             prop_assert!(text.get(error.span).is_some());
         }
     }
+}
+
+#[test]
+fn a_long_unit_of_time_is_one_unless_the_pack_has_that_name() {
+    let lasting = |time| load(&format!("[effect.e]\nduration = '{time}'")).hash();
+    for time in ["2h", "2 H", "2.0hours", "120 minutes", "7200sec"] {
+        assert_eq!(lasting(time), lasting("7200s"), "{time}");
+        assert_eq!(parse_duration(time).unwrap().as_secs(), 7_200, "{time}");
+    }
+    assert!(parse_duration("2m").is_err());
+    load(&(casting("{ damage = '2h + 1', if = 'has(target, 1h)' }") + "[tag.1h]\n[const]\n2h = 5"));
 }

@@ -36,6 +36,14 @@ fn sizes_and_counts_past_their_limits_are_refused() {
 }
 
 #[test]
+fn a_file_that_would_take_gigabytes_to_parse_is_refused_first() {
+    let keys = repeated(20_000, |n| format!("k{n}{} = 1\n", ".a".repeat(40)));
+    for data in [format!("list = [{}]", "{a=1},".repeat(600_000)), keys] {
+        refused(&format!("[tag.a.meta]\n{data}"), "768 MiB of memory");
+    }
+}
+
+#[test]
 fn a_file_of_rubbish_is_refused_by_its_beginning() {
     let found = errors(&"match ? ?\n".repeat(PACK_BYTES_MAX / 10));
     assert!((1..=ERRORS_MAX + 2).contains(&found.len()));

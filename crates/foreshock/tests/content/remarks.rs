@@ -62,8 +62,112 @@ fn a_number_that_cannot_mean_what_it_says_gets_a_warning() {
             { stat = 'move_speed', increase = -30 }, # is -3000%
             { stat = 'move_speed', increase = 25 }, # is 2500%
             { stat = 'move_speed', increase = '900%' },
+            { stat = 'move_speed', increase = '3 * 5' }, # is 1500%
+            { stat = 'move_speed', add = '15%' }, # just 0.15
+            { stat = 'cast_speed', add = '15%' },
+            { stat = 'move_speed', multiply = '-15%' }, # negative
             { stat = 'move_speed', increase = -1 },
             { stat = 'move_speed', add = 25 },
+        ]",
+    );
+}
+
+#[test]
+fn a_percentage_beside_an_amount_gets_a_warning_and_beside_a_share_none() {
+    remarks(
+        Severity::Warning,
+        "[stat.crit]
+        [resource.heat]
+        max = 1
+        [resource.mana]
+        regen = '2%' # just 0.02
+        [unit.u]
+        abilities = ['a']
+        effects = ['e']
+        [ability.a]
+        cost = { mana = '10%', heat = '10%' } # just 0.1
+        [effect.e]
+        absorb = '20%' # just 0.2
+        on_dealt = [
+            { damage = 'amount - 25%' }, # just 0.25
+            { damage = '10% + roll(5, 9)' }, # just 0.1
+            { damage = 1, if = '30% >= source.mana' }, # just 0.3
+            { heal = '50%' }, # just 0.5
+            { gain = 'mana', amount = '-5%' }, # just -0.05
+            { damage = 'amount * (1 + 10%)', if = 'chance(source.crit + 5%)' },
+            { damage = 1, if = 'target.health / target.max_health < 50%' },
+            { damage = 1, if = 'target.health < 50% * target.max_health' },
+            { damage = 1, if = 'source.heat > 50% and source.mana > 0%' },
+        ]",
+    );
+}
+
+#[test]
+fn a_benefit_for_enemies_gets_a_warning() {
+    remarks(
+        Severity::Warning,
+        "[unit.u]
+        abilities = ['a', 'b']
+        [ability.a]
+        aim = 'unit'
+        on_cast = [
+            { heal = 5 }, # goes to an enemy
+            { heal = 5, to = 'source' },
+            { do = [{ heal = 5 }], to = 'source' },
+            { heal = 5, to = { area = 5 } }, # goes to an enemy
+            { heal = 5, to = { area = 5, who = 'enemies' } },
+            { reduce_cooldown = 'a', to = { ray = 5 } }, # each selected enemy
+            { gain = 'health', amount = '-2 * source.move_speed', to = { area = 5 } },
+            { do = [{ gain = 'health', amount = 1 }], to = { area = 5 } },
+            { revive = 5, to = { area = 5, who = 'allies' } }, # only the living
+        ]
+        [ability.b]
+        aim = 'unit'
+        who = 'allies'
+        on_cast = [{ heal = 5 }, { revive = 5 }]",
+    );
+}
+
+#[test]
+fn an_object_that_may_never_end_gets_a_warning() {
+    let spawns = ["shot", "ball", "zone", "lob", "trap", "aura", "fuse"];
+    let spawns = spawns
+        .map(|name| format!("{{ spawn = '{name}' }},"))
+        .concat();
+    remarks(
+        Severity::Warning,
+        &format!(
+            "unit.u.abilities = ['a']
+            ability.a.on_cast = [{spawns}]
+            object.base = {{ speed = 9 }}
+            object.shot = {{ extends = 'base', range = 9 }}
+            object.ball = {{ speed = 9, gravity = 9, scenery = 'bounce' }} # never end
+            object.zone = {{ radius = 9, range = 9 }} # never end
+            object.lob = {{ speed = 9, gravity = 9 }}
+            object.trap = {{ on_hit = [{{ damage = 1 }}] }}
+            object.aura = {{ attach = 'source' }}
+            object.fuse = {{ on_spawn = [{{ after = '1s', do = [{{ destroy = true }}] }}] }}"
+        ),
+    );
+}
+
+#[test]
+fn a_number_that_the_engine_would_cut_gets_a_warning() {
+    remarks(
+        Severity::Warning,
+        "[resource.health]
+        max = 1e13 # cut to 1000000000000
+        [unit.u]
+        stats = { max_health = 1e13 } # cut to 1000000000000
+        abilities = ['a']
+        [effect.e]
+        [ability.a]
+        aim = 'self'
+        charges = 70000 # cut to 65535
+        on_cast = [
+            { damage = 1e10 }, # cut to 4294967295
+            { damage = 1, to = { ray = 5, count = 300 } }, # cut to 256
+            { apply = 'e', stacks = 3 }, # only one stack
         ]",
     );
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foreshock::limits::{EFFECTS_PER_UNIT_MAX, UNITS_MAX};
 use foreshock::{Definition, EffectTypeId, ResourceId, Rules, StatId, UnitTypeId, Vec3};
 
-use super::field::{Field, Table, advice};
+use super::field::{Field, Table};
 use super::setting::{read_link, read_point};
 use super::{Group, Scenario};
 use crate::Bot;
@@ -70,10 +70,14 @@ impl<'a> Cast<'a> {
     /// The index of the group that a value names.
     pub fn group(&self, field: Field) -> Option<usize> {
         let name = field.text()?;
-        self.names.get(name).copied().or_else(|| {
-            let help = advice(name, self.names.keys().copied());
-            field.fail_with(format!("no spawn is named `{name}`"), help)
+        self.find(name).or_else(|| {
+            let known = self.names.keys().copied();
+            field.unknown(format!("no spawn is named `{name}`"), name, known)
         })
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.names.get(name).copied()
     }
 }
 

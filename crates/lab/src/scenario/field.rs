@@ -21,19 +21,24 @@ pub struct Source<'a> {
     /// The file's text. A flag has none.
     pub text: Option<&'a str>,
     pub problems: &'a RefCell<Vec<Diagnostic>>,
+    pub warnings: &'a RefCell<Vec<Diagnostic>>,
 }
 
 impl Source<'_> {
+    /// Whether further problems are dropped, so that there is no point in describing them.
+    pub fn is_full(self) -> bool {
+        self.problems.borrow().len() >= PROBLEMS_MAX
+    }
+
     pub fn report(self, span: Range<usize>, message: impl Display, help: Option<String>) {
-        let mut problems = self.problems.borrow_mut();
-        if problems.len() >= PROBLEMS_MAX {
+        if self.is_full() {
             return;
         }
         let problem = match self.text {
             Some(text) => Diagnostic::error(self.name, text, span, message.to_string()),
             None => Diagnostic::of_file(self.name, message.to_string()),
         };
-        problems.push(match help {
+        self.problems.borrow_mut().push(match help {
             Some(help) => problem.with_help(help),
             None => problem,
         });
@@ -41,7 +46,7 @@ impl Source<'_> {
 }
 
 /// Advice for an unknown word: the nearest known one, or else a short list of them.
-pub fn advice<'k>(word: &str, known: impl IntoIterator<Item = &'k str>) -> Option<String> {
+fn advice<'k>(word: &str, known: impl IntoIterator<Item = &'k str>) -> Option<String> {
     let known: Vec<_> = known.into_iter().collect();
     if let Some(near) = content::suggest(word, known.iter().copied()) {
         return Some(format!("did you mean `{near}`?"));
@@ -66,6 +71,27 @@ impl<'a> Field<'a> {
     pub fn fail_with<T>(self, message: impl Display, help: Option<String>) -> Option<T> {
         self.source.report(self.value.span(), message, help);
         None
+    }
+
+    pub fn warn(self, message: impl Display) {
+        let mut warnings = self.source.warnings.borrow_mut();
+        if let Some(text) = self.source.text.filter(|_| warnings.len() < PROBLEMS_MAX) {
+            let (name, span) = (self.source.name, self.value.span());
+            warnings.push(Diagnostic::error(name, text, span, message.to_string()).into_warning());
+        }
+    }
+
+    /// Reports an unknown name, with the nearest of the known ones.
+    pub fn unknown<'k, T>(
+        self,
+        message: impl Display,
+        name: &str,
+        known: impl IntoIterator<Item = &'k str>,
+    ) -> Option<T> {
+        if self.source.is_full() {
+            return None;
+        }
+        self.fail_with(message, advice(name, known))
     }
 
     pub fn expected<T>(self, what: impl Display) -> Option<T> {
@@ -172,8 +198,8 @@ impl<'a> Field<'a> {
         rules: Option<&Rules>,
     ) -> Option<String> {
         if let Some(rules) = rules.filter(|rules| rules.find::<I>(name).is_none()) {
-            let help = advice(name, rules.all::<I>().map(|id| rules.name(id)));
-            return self.fail_with(format!("unknown {kind} `{name}`"), help);
+            let known = rules.all::<I>().map(|id| rules.name(id));
+            return self.unknown(format!("unknown {kind} `{name}`"), name, known);
         }
         Some(name.to_owned())
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foreshock::Settings;
-use foreshock::content::{self, Diagnostic, Diagnostics, Pack};
-use foreshock::limits::UNITS_MAX;
+use foreshock::content::{self, Diagnostic, Diagnostics, Pack, SizeCheck};
+use foreshock::limits::{UNITS_MAX, WALLS_MAX};
 use toml::de::{DeTable, DeValue};
 
 use super::Scenario;
@@ -16,7 +16,7 @@ use super::field::{Field, Source, find};
 use super::script::{read_expectations, read_inputs};
 use super::setting::{read_link, read_match, read_wall};
 use crate::LinkSettings;
-use crate::limits::{INPUTS_MAX, WALLS_MAX};
+use crate::limits::INPUTS_MAX;
 
 /// Loads scenarios, applying the same overrides to each.
 #[derive(Clone, Debug, Default)]
@@ -80,36 +80,38 @@ impl Loader {
 
     /// Loads a scenario from text. `path` names it, and is where a relative `pack` starts from.
     pub fn parse(&self, path: &Path, text: &str) -> Result<Scenario, Diagnostics> {
-        let (name, problems) = (path.display().to_string(), RefCell::default());
+        let name = path.display().to_string();
+        SizeCheck::default().add(&name, text)?;
+        let (problems, warnings) = (RefCell::default(), RefCell::default());
         let source = Source {
             name: &name,
             text: Some(text),
             problems: &problems,
+            warnings: &warnings,
         };
-        let scenario = match DeTable::parse(text) {
-            Ok(document) => self.build(path, document.get_ref(), source),
-            Err(error) => {
-                let span = error.span().unwrap_or(0..0);
-                source.report(span, error.message(), syntax_help(text, error.message()));
-                None
-            }
-        };
+        let scenario = self.build(path, text, source);
         let problems: Vec<Diagnostic> = problems.into_inner();
-        let scenario = scenario.filter(|_| problems.is_empty());
-        scenario.ok_or_else(|| problems.into_iter().collect())
+        match scenario.filter(|_| problems.is_empty()) {
+            Some(scenario) => Ok(Scenario {
+                warnings: warnings.into_inner(),
+                ..scenario
+            }),
+            None => Err(problems.into_iter().collect()),
+        }
     }
 
-    fn build(&self, path: &Path, document: &DeTable, source: Source) -> Option<Scenario> {
-        let list = |key, max| find(document, key, source).map_or(Vec::new(), |f| f.list(max));
-        let Some(header) = find(document, "match", source) else {
-            let help = "add one, such as `[match]` and then `duration = \"10s\"`".to_owned();
-            source.report(
-                0..0,
-                "not a scenario: it has no `[match]` table",
-                Some(help),
-            );
+    fn build(&self, path: &Path, text: &str, source: Source) -> Option<Scenario> {
+        // Compiling parses the file as well. To halve the peak of memory, only `[match]` is kept
+        // until that is done, and the rest is parsed again afterwards.
+        let document = parse_toml(text, source)?;
+        if !document.contains_key("match") {
+            report_missing_match(&document, source);
             return None;
-        };
+        }
+        let header: DeTable = (document.into_iter())
+            .filter(|(key, _)| key.get_ref() == "match")
+            .collect();
+        let header = find(&header, "match", source)?;
         let mut scenario = Scenario::blank(source.name);
         let folder = path.parent().unwrap_or(Path::new(""));
         let named = read_match(header, &mut scenario);
@@ -127,6 +129,8 @@ impl Loader {
         };
         let compiled = pack.is_some_and(|pack| self.compile(pack, source, &mut scenario));
 
+        let document = &parse_toml(text, source)?;
+        let list = |key, max| find(document, key, source).map_or(Vec::new(), |f| f.list(max));
         if let Some(link) = find(document, "link", source) {
             read_link(link, &mut scenario.link);
         }
@@ -138,8 +142,8 @@ impl Loader {
             &scenario,
             compiled.then_some(&rules),
         );
-        read_inputs(list("input", INPUTS_MAX), &mut cast);
         let duration = written_duration.max(scenario.duration);
+        read_inputs(list("input", INPUTS_MAX), &mut cast, duration);
         scenario.expectations = read_expectations(list("expect", INPUTS_MAX), &cast, duration);
         scenario.groups = cast.groups;
         self.apply("link", source, |field| {
@@ -216,6 +220,27 @@ impl Loader {
     }
 }
 
+fn parse_toml<'t>(text: &'t str, source: Source) -> Option<DeTable<'t>> {
+    let report = |error: toml::de::Error| {
+        let span = error.span().unwrap_or(0..0);
+        source.report(span, error.message(), syntax_help(text, error.message()));
+    };
+    Some(DeTable::parse(text).map_err(report).ok()?.into_inner())
+}
+
+fn report_missing_match(document: &DeTable, source: Source) {
+    let mut keys = document.keys();
+    let (span, help) = match keys.find(|key| content::suggest(key.get_ref(), ["match"]).is_some()) {
+        Some(key) => (key.span(), "did you mean `match`?"),
+        None => (
+            0..0,
+            "add one, such as `[match]` and then `duration = \"10s\"`",
+        ),
+    };
+    let message = "not a scenario: it has no `[match]` table";
+    source.report(span, message, Some(help.to_owned()));
+}
+
 /// The advice that the same mistake would get in a pack.
 fn syntax_help(text: &str, message: &str) -> Option<String> {
     let problems = foreshock::Rules::from_toml(text).err()?;
@@ -235,6 +260,7 @@ impl Scenario {
             link: LinkSettings::default(),
             groups: Vec::new(),
             expectations: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 }

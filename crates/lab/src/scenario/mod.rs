@@ -9,7 +9,7 @@ mod setting;
 use std::sync::Arc;
 use std::time::Duration;
 
-use foreshock::content::Pack;
+use foreshock::content::{Diagnostic, Diagnostics, Pack};
 use foreshock::{Rules, Settings, Vec3};
 
 use crate::{Bot, LinkSettings};
@@ -38,9 +38,17 @@ pub struct Scenario {
     /// The `[[spawn]]` tables.
     pub groups: Vec<Group>,
     pub(crate) expectations: Vec<Expectation>,
+    /// Warnings of the scenario's own tables.
+    warnings: Vec<Diagnostic>,
 }
 
 impl Scenario {
+    /// Every warning and note, of its own tables and of its content.
+    pub fn check(&self) -> Diagnostics {
+        let content = self.pack.check_for_interest(self.settings.interest);
+        self.warnings.iter().cloned().chain(content).collect()
+    }
+
     /// How many units are players.
     pub fn player_count(&self) -> usize {
         let players = self.groups.iter().filter(|group| group.player);
@@ -134,6 +142,8 @@ pub(crate) enum Claim {
     /// A condition on the server's state, at a time or else at the end.
     That {
         formula: String,
+        /// The groups, of one unit each, that the formula names.
+        groups: Vec<usize>,
         time: Option<Duration>,
     },
     /// What the players of a group were shown.

@@ -1,5 +1,6 @@
 //! Reads the `[[input]]` and `[[expect]]` tables.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use foreshock::content::Query;
@@ -12,7 +13,7 @@ use super::{Claim, Count, Expectation, Group, Line, Mark, Press};
 use crate::limits::{DURATION_MAX, INPUTS_MAX, TIMES_MAX};
 
 /// Adds each input to the script of the group that it names.
-pub fn read_inputs(tables: Vec<Field>, cast: &mut Cast) {
+pub fn read_inputs(tables: Vec<Field>, cast: &mut Cast, duration: Duration) {
     let keys = [
         "time", "unit", "press", "hold", "move", "aim", "every", "times",
     ];
@@ -20,6 +21,11 @@ pub fn read_inputs(tables: Vec<Field>, cast: &mut Cast) {
     for table in tables.into_iter().filter_map(|field| field.table(&keys)) {
         let group = table.need("unit").and_then(|unit| cast.group(unit));
         if let Some((group, line)) = group.zip(read_line(table, cast)) {
+            if let Some(time) = table.get("time").filter(|_| line.time > duration) {
+                time.warn(format!(
+                    "this input never runs: the match lasts {duration:?}"
+                ));
+            }
             let group = &mut cast.groups[group];
             add_up(&mut total, group.count, INPUTS_MAX, "inputs", table.whole);
             group.script.push(line);
@@ -86,7 +92,6 @@ pub fn read_expectations(tables: Vec<Field>, cast: &Cast, duration: Duration) ->
     let mut counts = Count::NUMBERS.map(|count| count.key()).to_vec();
     counts.push("cues");
     let keys = [&["time", "that", "seen_by"], &counts[..]].concat();
-    let names: Vec<_> = cast.groups.iter().filter_map(Group::unit_name).collect();
     let (mut line, mut counted) = (1, 0);
     let tables = tables.into_iter().filter_map(|field| field.table(&keys));
     let expectations = tables.filter_map(|table| {
@@ -97,8 +102,12 @@ pub fn read_expectations(tables: Vec<Field>, cast: &Cast, duration: Duration) ->
             (Some(that), None) => {
                 table.forbid(&counts, "needs `seen_by`, in an `[[expect]]` of its own");
                 let time = table.get("time").and_then(|f| read_time(f, duration));
-                let formula = read_formula(that, cast, &names)?;
-                Claim::That { formula, time }
+                let (formula, groups) = read_formula(that, cast)?;
+                Claim::That {
+                    formula,
+                    groups,
+                    time,
+                }
             }
             (None, Some(player)) => read_seen(player, table, cast)?,
             _ => return (table.whole).fail("an `expect` needs either `that` or `seen_by`"),
@@ -113,13 +122,24 @@ fn read_time(field: Field, duration: Duration) -> Option<Duration> {
     time.or_else(|| field.expected(format!("within the match, which lasts {duration:?}")))
 }
 
-fn read_formula(field: Field, cast: &Cast, names: &[&str]) -> Option<String> {
-    let formula = field.text()?;
-    let error = match Query::compile(cast.rules?, formula, names) {
-        Ok(query) if query.is_condition() => return Some(formula.to_owned()),
+/// A condition, and the groups that it names.
+fn read_formula(field: Field, cast: &Cast) -> Option<(String, Vec<usize>)> {
+    let (formula, rules) = (field.text()?, cast.rules?);
+    let named: BTreeSet<_> = Query::words(formula)
+        .filter_map(|it| cast.find(it))
+        .collect();
+    let (groups, names): (Vec<_>, Vec<_>) = (named.into_iter())
+        .filter_map(|group| Some((group, cast.groups[group].unit_name()?)))
+        .unzip();
+    match Query::compile(rules, formula, &names) {
+        Ok(query) if query.is_condition() => return Some((formula.to_owned(), groups)),
         Ok(_) => return field.expected("a condition, such as \"mob.health == 70\""),
-        Err(error) => error,
-    };
+        Err(_) if field.source.is_full() => return None,
+        Err(_) => {}
+    }
+    // With every name in scope, the error can suggest the one that was meant.
+    let names: Vec<_> = cast.groups.iter().filter_map(Group::unit_name).collect();
+    let error = Query::compile(rules, formula, &names).err()?;
     let word = formula.get(error.span.clone());
     if let Some(group) = (cast.groups.iter()).find(|g| g.count > 1 && g.name.as_deref() == word) {
         let (name, count) = (word?, group.count);
@@ -149,13 +169,16 @@ fn read_seen(player: Field, table: Table, cast: &Cast) -> Option<Claim> {
         let name = cue.known::<CueTypeId>(cue.key, "cue", cast.rules)?;
         Some((cue, Count::Cue(name)))
     });
-    let counts = (numbers.chain(cues))
+    let counts: Vec<_> = (numbers.chain(cues))
         .filter_map(|(field, count)| Some((count, field.whole(0..=u64::MAX)?)))
         .collect();
     let group = cast.group(player)?;
     if !cast.groups[group].player {
         let help = "give its spawn `player = true`".to_owned();
         return player.fail_with("only a player sees numbers", Some(help));
+    }
+    if counts.is_empty() {
+        player.warn("this expectation cannot fail: it has no count, such as `confirmed`");
     }
     Some(Claim::Seen { group, counts })
 }

@@ -18,7 +18,10 @@ impl Compiler<'_> {
             None if fields.get("aim").is_some() => ("an ability", Has::TARGET),
             _ => ("an ability aimed in a direction", Has::empty()),
         };
-        let hook = Scope::new(place, Has::ACTION | Has::CHARGE | Has::AGE | target);
+        let mut hook = Scope::new(place, Has::ACTION | Has::CHARGE | Has::AGE | target);
+        if aim == Some(Aim::Unit) && fields.get("who").is_none() {
+            hook.has |= Has::DEFAULT_ENEMY;
+        }
         let scope = Scope::new("the keys of this ability", Has::ACTION | target);
         let movings = [Moving::Free, Moving::Stop, Moving::Cancel];
         let def = AbilityDef {

@@ -8,7 +8,7 @@ use crate::content::keys::MODIFIER;
 use crate::content::names;
 use crate::content::tree::Node;
 use crate::rules::defs::{EffectDef, HostKind, Modifier, Operation, Proc, Refresh};
-use crate::rules::formula::{Formula, Type};
+use crate::rules::formula::Type;
 use crate::rules::step::Steps;
 use crate::rules::table::{DamageTypeId, EffectTypeId, TagId};
 
@@ -138,15 +138,7 @@ impl Compiler<'_> {
             return None;
         };
         let value = self.formula(&fields, key, scope)?;
-        // Only a bare number: whoever writes a percentage or a formula means it.
-        if key == "increase"
-            && let Formula::Const(share @ (..-1.0 | 5.0..)) = value
-            && fields.get(key).is_some_and(|node| node.text().is_none())
-        {
-            let message = format!("an `increase` of {share} is {}%", 100.0 * share);
-            let help = format!("did you mean \"{share}%\"?");
-            self.report.warn(fields.span_of(key), message, help);
-        }
+        self.lint_modifier(stat, operation, &value, fields.get(key)?);
         self.feed(stat?);
         Some(Modifier {
             stat: stat?,

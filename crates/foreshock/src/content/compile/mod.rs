@@ -8,6 +8,7 @@ mod captures;
 mod constants;
 mod declare;
 mod effects;
+mod lints;
 mod objects;
 mod prediction;
 mod selectors;
@@ -21,12 +22,12 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::canonical;
 use super::document::{Document, built_in};
 use super::fields::Fields;
+use super::files::SizeCheck;
 use super::formula::check::Read;
 use super::formula::lets::{Holder, Lets, Withheld};
 use super::inherit::{self, Section};
 use super::names::{self, Sectioned};
 use super::report::{Report, Span};
-use crate::limits::PACK_BYTES_MAX;
 use crate::rules::Rules;
 use crate::rules::table::{
     AbilityId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LetId,
@@ -151,12 +152,13 @@ impl<'a> Compiler<'a> {
         self.warn_of_unused::<ObjectTypeId>();
         self.warn_of_unused::<EffectTypeId>();
         self.warn_of_unused_constants();
+        self.lint_definitions();
         self.rules.files = self.report.file_names();
         self.rules.hash = canonical::hash(self.document, &own_names(&self.rules));
         self.rules.toml = canonical::to_toml(self.document);
-        if self.rules.toml.len() > PACK_BYTES_MAX {
-            let limit = PACK_BYTES_MAX >> 20;
-            let message = format!("as one document, the content is more than {limit} MiB");
+        // Clients download the content as one document, so that has to load too.
+        if let Err(problems) = SizeCheck::default().add("", &self.rules.toml) {
+            let message = format!("as one document: {}", problems[0].message());
             self.report.error(Span::default(), message, ());
             return None;
         }

@@ -15,6 +15,9 @@ impl Compiler<'_> {
         let hook = |place| held(place, Has::OBJECT | Has::AGE);
         let rewind = fields.flag("rewind", self.report).unwrap_or(true);
         let mut on_hit = hook("an object's `on_hit`").with(Has::TARGET | Has::HIT_HEIGHT);
+        on_hit
+            .has
+            .set(Has::DEFAULT_ENEMY, fields.get("who").is_none());
         if !rewind {
             on_hit = self.unpredicted(
                 fields,

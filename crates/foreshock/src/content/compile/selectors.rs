@@ -18,15 +18,19 @@ impl Compiler<'_> {
             _ => Place::Point,
         };
         let max = (form.name == "ray").then_some(Formula::Const(1.0));
-        Some(Selection {
+        let selection = Selection {
             who: self.who(&fields),
             filter: self.formula(&fields, "where", candidate),
             max: self.formula(&fields, "max", scope).or(max),
             pick: self.pick(&fields, candidate),
-            sight: fields.flag("sight", self.report).unwrap_or(false),
+            sight: fields
+                .flag("sight", self.report)
+                .unwrap_or(form.name == "cone"),
             from: self.place(&fields, "from", scope).unwrap_or(from),
             shape: self.shape(form.name, &fields, scope)?,
-        })
+        };
+        self.lint_selection(&selection, &fields);
+        Some(selection)
     }
 
     fn shape(&mut self, name: &str, fields: &Fields<'_>, scope: Scope) -> Option<Shape> {

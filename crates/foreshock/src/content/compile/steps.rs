@@ -106,8 +106,12 @@ impl Compiler<'_> {
             Some(to) if to.table().is_some() => {
                 selection = self.selection(to, scope);
                 scope.has |= Has::TARGET | Has::INDEX | Has::HIT_HEIGHT;
+                scope.has.set(Has::DEFAULT_ENEMY, to.get("who").is_none());
             }
-            Some(to) => recipient = self.role(to, scope),
+            Some(to) => {
+                recipient = self.role(to, scope);
+                scope.has -= Has::DEFAULT_ENEMY;
+            }
             None => self.check_recipient(name, fields, scope),
         }
         let condition = self.formula(fields, "if", scope);
@@ -121,6 +125,7 @@ impl Compiler<'_> {
         let Some(verb) = verb else {
             return;
         };
+        self.lint_step(name, &verb, selection.as_ref(), fields, scope);
         if let Some(reason) = self.why_unpredicted(&verb, selection.as_ref(), scope) {
             self.report.note(
                 fields.span_of(name),

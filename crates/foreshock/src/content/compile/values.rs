@@ -132,13 +132,22 @@ impl Compiler<'_> {
         }
         let mut checker = Checker::new(&self.rules, &self.lets, scope);
         let result = check(&mut checker);
-        let Checker { errors, reads, .. } = checker;
+        let Checker {
+            errors,
+            warnings,
+            reads,
+            ..
+        } = checker;
         if !errors.is_empty() {
             self.faulty.insert(node.span);
         }
         for error in errors {
             self.report
                 .error(node.within(error.span), error.message, error.help);
+        }
+        for warning in warnings {
+            self.report
+                .warn(node.within(warning.span), warning.message, warning.help);
         }
         for (read, bytes) in reads {
             self.take_note(&read, node.within(bytes.clone()), scope);

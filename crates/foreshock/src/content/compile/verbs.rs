@@ -162,14 +162,8 @@ impl Compiler<'_> {
             tags = TagList(self.rules.tag_lists.len() as u32);
             self.rules.tag_lists.push(list);
         }
-        let amount = self.required(fields, name, scope);
-        if matches!(amount, Formula::Const(..0.0)) {
-            let message = format!("this `{name}` is negative, and so comes to 0");
-            let help = "a range is `roll(5, 10)`, and `damage` and `heal` both count up from 0";
-            self.report.warn(fields.span_of(name), message, help);
-        }
         Strike {
-            amount,
+            amount: self.required(fields, name, scope),
             damage_type: self.id(fields, "type"),
             tags,
         }
@@ -177,10 +171,7 @@ impl Compiler<'_> {
 
     pub(super) fn fan(&mut self, fields: &Fields<'_>, scope: Scope) -> Fan {
         let count = self.formula_or(fields, "count", scope, 1.0);
-        if matches!(count, Formula::Const(count) if count > FAN_MAX.into()) {
-            let message = format!("`count` is cut to {FAN_MAX}, the most for one step");
-            self.report.warn(fields.span_of("count"), message, ());
-        }
+        self.lint_limit(&count, FAN_MAX.into(), fields, "count");
         Fan {
             count,
             spread: self.formula_or(fields, "spread", scope, 0.0),

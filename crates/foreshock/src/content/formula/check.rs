@@ -37,6 +37,7 @@ pub(in crate::content) struct Checker<'a> {
     pub(super) lets: &'a Lets,
     pub(super) scope: Scope,
     pub errors: Vec<FormulaError>,
+    pub warnings: Vec<FormulaError>,
     pub reads: Vec<(Read, Range<usize>)>,
 }
 
@@ -56,6 +57,7 @@ impl<'a> Checker<'a> {
             lets,
             scope,
             errors: Vec::new(),
+            warnings: Vec::new(),
             reads: Vec::new(),
         }
     }
@@ -82,6 +84,7 @@ impl<'a> Checker<'a> {
         }
         match &expr.form {
             Form::Literal(value, found) => Some((Formula::Const(*value), *found)),
+            Form::Percent(share) => Some((Formula::Const(*share), Type::Number)),
             Form::Name(_) => self.name(&expr.word()?),
             Form::Field(unit, field) => self.field(unit, field),
             Form::Call(function, arguments) => self.call(function, arguments),
@@ -177,6 +180,7 @@ impl<'a> Checker<'a> {
             (Binary::Divide, Duration, Duration) => Number,
             _ => return self.misfit(operation, left, right, span),
         };
+        self.lint_percentages(operator, sides, [&a, &b]);
         Some((binary(operation, a, b), result))
     }
 

@@ -44,27 +44,47 @@ fn word_or_symbol(text: &str) -> Option<(Token<'_>, usize)> {
     Some((Token::Symbol(&text[..length]), length))
 }
 
-/// A number and its unit, if any. A name such as `9mm` is not one.
-fn quantity(text: &str) -> Option<(Token<'_>, usize)> {
+/// The seconds in `number` of a unit of time. `m` is none, since it could mean metres.
+fn in_seconds(number: f64, unit: &str) -> Option<f64> {
+    Some(match unit.to_ascii_lowercase().as_str() {
+        "ms" | "msec" | "msecs" | "millisecond" | "milliseconds" => number / 1000.0,
+        "s" | "sec" | "secs" | "second" | "seconds" => number,
+        "min" | "mins" | "minute" | "minutes" => number * 60.0,
+        "h" | "hr" | "hrs" | "hour" | "hours" => number * 3600.0,
+        _ => return None,
+    })
+}
+
+/// The number that starts a text, and its length.
+fn number(text: &str) -> Option<(f64, usize)> {
     let length = number_length(text)?;
-    let number: f64 = text[..length].replace('_', "").parse().ok()?;
+    Some((text[..length].replace('_', "").parse().ok()?, length))
+}
+
+/// The seconds that a word such as `2h` or `5sec` stands for where the pack has no such name.
+pub(in crate::content) fn duration_of_word(word: &str) -> Option<f64> {
+    let (number, length) = number(word)?;
+    in_seconds(number, &word[length..]).filter(|seconds| seconds.is_finite())
+}
+
+/// A number and its unit, if any. What could be a name, such as `9mm` or the two-handed `2h`, is
+/// not one, unless its unit is `ms`, `s` or `min`.
+fn quantity(text: &str) -> Option<(Token<'_>, usize)> {
+    let (number, length) = number(text)?;
     let rest = text[length..].trim_start();
-    let unit = if rest.starts_with('%') {
-        "%"
-    } else {
-        word(rest)
-    };
-    let token = match unit.to_ascii_lowercase().as_str() {
-        "%" => Token::Number(number / 100.0),
-        "ms" => Token::Seconds(number / 1000.0),
-        "s" => Token::Seconds(number),
-        "min" => Token::Seconds(number * 60.0),
-        _ if text[length..].starts_with(is_name_char) && !text[..length].contains('.') => {
-            return None;
-        }
-        _ => return Some((Token::Number(number), length)),
-    };
-    Some((token, text.len() - rest.len() + unit.len()))
+    let end = |unit: &str| text.len() - rest.len() + unit.len();
+    if rest.starts_with('%') {
+        return Some((Token::Number(number / 100.0), end("%")));
+    }
+    let unit = word(rest);
+    let is_short = (["ms", "s", "min"].iter()).any(|short| short.eq_ignore_ascii_case(unit));
+    if word(text).len() > length && !is_short {
+        return None;
+    }
+    Some(match in_seconds(number, unit) {
+        Some(seconds) => (Token::Seconds(seconds), end(unit)),
+        None => (Token::Number(number), length),
+    })
 }
 
 fn number_length(text: &str) -> Option<usize> {

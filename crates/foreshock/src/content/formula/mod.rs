@@ -4,6 +4,7 @@ pub(super) mod check;
 pub(super) mod functions;
 pub(super) mod lets;
 pub(super) mod lexer;
+pub(super) mod lints;
 pub(super) mod parser;
 pub(super) mod resolve;
 pub(super) mod scope;

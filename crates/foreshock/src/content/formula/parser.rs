@@ -16,6 +16,8 @@ pub(in crate::content) struct Expr<'t> {
 
 pub(in crate::content) enum Form<'t> {
     Literal(f64, Type),
+    /// A number written with `%`, as a fraction.
+    Percent(f64),
     Name(&'t str),
     /// A unit and its stat or resource.
     Field(Word<'t>, Word<'t>),
@@ -78,7 +80,7 @@ impl<'t> Expr<'t> {
     /// Calls `visit` with every bare name.
     pub fn names(&self, visit: &mut impl FnMut(Word<'t>)) {
         match &self.form {
-            Form::Literal(..) | Form::Field(..) => {}
+            Form::Literal(..) | Form::Percent(_) | Form::Field(..) => {}
             Form::Name(_) => self.word().into_iter().for_each(visit),
             Form::Call(_, arguments) => arguments.iter().for_each(|inner| inner.names(visit)),
             Form::Prefix(_, inner) => inner.names(visit),
@@ -158,6 +160,7 @@ impl<'t> Parser<'t> {
         let token = token.ok_or_else(|| self.expected("a number, a name or `(`"))?;
         self.next += 1;
         let form = match token {
+            Token::Number(share) if self.text[span.clone()].ends_with('%') => Form::Percent(share),
             Token::Number(number) => Form::Literal(number, Type::Number),
             Token::Seconds(seconds) => Form::Literal(seconds, Type::Duration),
             Token::Symbol("+") => return self.expr(MINUS_PRECEDENCE, nesting),
@@ -210,10 +213,10 @@ impl<'t> Parser<'t> {
         let span = start..self.tokens[self.next - 1].1.end;
         let deepest = |inner: &[Expr<'_>]| inner.iter().map(|expr| expr.depth).max().unwrap_or(0);
         let depth = match &form {
-            Form::Literal(number, _) if !number.is_finite() => {
+            Form::Literal(number, _) | Form::Percent(number) if !number.is_finite() => {
                 return Err(FormulaError::new(span, "this number is too large"));
             }
-            Form::Literal(..) | Form::Name(_) | Form::Field(..) => 0,
+            Form::Literal(..) | Form::Percent(_) | Form::Name(_) | Form::Field(..) => 0,
             Form::Call(_, arguments) => deepest(arguments) + arguments.len(),
             Form::Prefix(_, inner) => inner.depth + 1,
             Form::Infix(_, sides) => deepest(&**sides) + 1,

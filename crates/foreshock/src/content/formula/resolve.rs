@@ -5,6 +5,7 @@
 
 use super::check::{Checker, Read, Typed};
 use super::lets::Binding;
+use super::lexer;
 use super::parser::Word;
 use super::scope::Has;
 use crate::content::names::{self, Sectioned};
@@ -12,7 +13,7 @@ use crate::rules::formula::{Fact, Formula, Place, Role, Type};
 use crate::rules::table::{LetId, ResourceId, StatId};
 
 pub(super) const UNITS_HELP: &str =
-    "times are in `ms`, `s` or `min`; metres and degrees are plain numbers";
+    "times are in `ms`, `s`, `min` or `h`; metres and degrees are plain numbers";
 
 /// Whether a word is tabletop notation, such as `2d6` or `d20`.
 fn is_dice(word: &str) -> bool {
@@ -190,6 +191,9 @@ impl Checker<'_> {
             && let Some(binding) = self.lets.inherited(self.scope, word.text, id)
         {
             return self.bound(binding, word);
+        }
+        if let Some(seconds) = lexer::duration_of_word(word.text) {
+            return Some(Resolved::Value(Formula::Const(seconds), Type::Duration));
         }
         let Some(known) = known else {
             let help = self.advice(word.text);

@@ -39,6 +39,8 @@ bitflags::bitflags! {
         const OTHERS_RUN = 1 << 22;
         /// The hook is known to be the server's alone, so its steps need no notes of their own.
         const UNPREDICTED = 1 << 23;
+        /// The target is an enemy only because no `who` was written.
+        const DEFAULT_ENEMY = 1 << 24;
 
         const ACTION = Self::SOURCE.bits() | Self::PLACES.bits() | Self::WORLD.bits() | Self::EVENT.bits();
         const BEFORE = Self::SET_AMOUNT.bits() | Self::SET_DURATION.bits();

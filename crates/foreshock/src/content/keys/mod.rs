@@ -14,6 +14,16 @@ pub(super) use definitions::{DEFINITIONS, HOST, HOST_ENTRY, MODIFIER};
 pub(super) use scenario::SCENARIO;
 pub(super) use steps::{SHAPES, VERBS};
 
+/// The tables that hold named entries: each kind of definition, and `const`.
+pub(super) fn section_names() -> impl Iterator<Item = &'static str> + Clone {
+    DEFINITIONS.iter().map(|form| form.name).chain(["const"])
+}
+
+/// Every key that a pack or scenario can have at its top level.
+pub(super) fn top_level_names() -> impl Iterator<Item = &'static str> + Clone {
+    (section_names().chain(["host", "format"])).chain(SCENARIO.names())
+}
+
 /// A kind of table.
 pub(super) struct Form {
     /// Its section, or the key that identifies it.
