@@ -129,3 +129,18 @@ fn entities_go_with_their_unit_their_scene_or_their_resource() {
     app.frames(4);
     assert_eq!(app.entities::<With<Unit>>(), []);
 }
+
+#[test]
+fn a_limit_that_is_reached_is_a_message() {
+    let mut app = playing();
+    app.listen::<WorldMessage>().tap("flood");
+    app.frames(50);
+    let limits = app
+        .heard::<WorldMessage>()
+        .iter()
+        .filter_map(|it| match it.0 {
+            foreshock::Event::LimitReached { limit, .. } => Some(limit),
+            _ => None,
+        });
+    assert_eq!(limits.collect::<Vec<_>>(), [foreshock::Limit::Amount]);
+}

@@ -15,7 +15,7 @@ conditions = [{ name = "is_night", predictable = true }]
 actions = ["loot"]
 
 [unit.hero]
-abilities = ["shoot", "throw", "ambush"]
+abilities = ["shoot", "throw", "ambush", "flood"]
 
 [unit.dummy]
 
@@ -29,6 +29,9 @@ on_cast = [{ spawn = "stone" }]
 speed = 10
 range = 30
 on_hit = [{ damage = 5 }]
+
+[ability.flood]
+on_cast = [{ heal = "source.max_health * 10000000000", to = "source" }]
 
 [ability.ambush]
 on_cast = [{ damage = "if(is_night(), 9, 3)", to = { ray = 30 } }, { call = "loot" }]

@@ -2,6 +2,7 @@
 
 #[cfg(all(feature = "agones", unix))]
 mod agones;
+mod limits;
 #[cfg(target_os = "linux")]
 mod recording;
 mod rig;

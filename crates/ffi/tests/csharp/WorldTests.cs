@@ -112,6 +112,16 @@ sealed class WorldTests : Fixture
         Equal("died True, overrun True, summoned True, removed, revived at 9", string.Join(", ", log));
     }
 
+    public void ALimitThatIsReachedRaisesAnEvent()
+    {
+        var log = new List<string>();
+        world.LimitReached += (limit, unit) => log.Add($"{limit} {unit == mage}");
+        world.Learn(mage, Id<AbilityId>("flood"));
+        world.Step();
+        Cast("flood");
+        Equal("amount True", string.Join(", ", log));
+    }
+
     public void AHandlerThatStepsLosesNoEvent()
     {
         var hits = 0;
