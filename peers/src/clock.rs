@@ -16,7 +16,7 @@ pub fn time(work: impl FnOnce()) -> Duration {
     start.elapsed()
 }
 
-/// The seconds that one step takes: the unit in which times carry over between machines.
+/// The seconds that one reference op takes: the unit in which times carry over between machines.
 pub fn yardstick() -> f64 {
     const STEPS: u32 = 1_000_000;
     let spent = time(|| {

@@ -87,15 +87,15 @@ fn main() -> ExitCode {
         });
         let entrants: Vec<Entrant> = entrants.collect();
         // Taking turns gives every entrant the same share of the machine's quiet moments.
-        let mut step_seconds = f64::INFINITY;
+        let mut op_seconds = f64::INFINITY;
         let mut tick_seconds = vec![f64::INFINITY; entrants.len()];
         for _ in 0..options.runs {
-            step_seconds = step_seconds.min(clock::yardstick());
+            op_seconds = op_seconds.min(clock::yardstick());
             for (entrant, best) in entrants.iter().zip(&mut tick_seconds) {
                 *best = best.min((entrant.run)());
             }
         }
-        table.add(row, &entrants, &tick_seconds, step_seconds);
+        table.add(row, &entrants, &tick_seconds, op_seconds);
     }
     print!("{table}");
     ExitCode::SUCCESS

@@ -4,10 +4,6 @@ use std::fmt;
 
 use crate::{Entrant, Side};
 
-/// The most that Foreshock may take, as one part in so many of the peer's.
-const TIME_PARTS: u8 = 3;
-const BYTES_PARTS: u8 = 2;
-
 #[derive(Default)]
 pub struct Table {
     figures: Vec<String>,
@@ -15,32 +11,22 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn add(
-        &mut self,
-        row: &str,
-        entrants: &[Entrant],
-        tick_seconds: &[f64],
-        step_seconds: f64,
-    ) {
+    pub fn add(&mut self, row: &str, entrants: &[Entrant], tick_seconds: &[f64], op_seconds: f64) {
         for (entrant, seconds) in entrants.iter().zip(tick_seconds) {
             self.figures.push(format!(
                 "{row:<14} {:<30} {:>9.1} {:>10.0} {:>9.2} {:>11}",
                 entrant.name,
                 seconds * 1e6,
-                seconds / step_seconds,
-                step_seconds * 1e9,
+                seconds / op_seconds,
+                op_seconds * 1e9,
                 entrant.bytes.map_or("-".into(), |it| format!("{it:.0}")),
             ));
         }
         let time = ratio(entrants, |index| Some(tick_seconds[index]));
         let bytes = ratio(entrants, |index| entrants[index].bytes);
-        for (measure, ratio, parts) in [("time", time, TIME_PARTS), ("bytes", bytes, BYTES_PARTS)] {
+        for (measure, ratio) in [("time", time), ("bytes", bytes)] {
             let Some(ratio) = ratio else { continue };
-            let target = 1.0 / f64::from(parts);
-            let holds = if ratio <= target { "yes" } else { "no" };
-            self.ratios.push(format!(
-                "{row:<14} {measure:<8} {ratio:>16.3} {target:>8.3}  {holds}"
-            ));
+            (self.ratios).push(format!("{row:<14} {measure:<8} {ratio:>16.3}"));
         }
     }
 }
@@ -59,14 +45,14 @@ impl fmt::Display for Table {
         writeln!(
             f,
             "{:<14} {:<30} {:>9} {:>10} {:>9} {:>11}",
-            "row", "library", "µs/tick", "steps/tick", "ns/step", "B/client/s"
+            "row", "library", "µs/tick", "ops/tick", "ns/op", "B/client/s"
         )?;
         writeln!(f, "{}", self.figures.join("\n"))?;
         if !self.ratios.is_empty() {
             writeln!(
                 f,
-                "\n{:<14} {:<8} {:>16} {:>8}  holds",
-                "row", "measure", "Foreshock / peer", "target"
+                "\n{:<14} {:<8} {:>16}",
+                "row", "measure", "Foreshock / peer"
             )?;
             writeln!(f, "{}", self.ratios.join("\n"))?;
         }

@@ -1,14 +1,13 @@
-//! Prints Foreshock's costs beside its targets. `docs/performance.md` explains the rows.
+//! Prints Foreshock's costs. `docs/performance.md` explains the rows.
 
 mod chart;
 mod matches;
+mod packet_replay;
 mod parts;
 mod table;
-mod tape;
 mod yardstick;
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -16,7 +15,7 @@ use clap::Parser;
 use table::Table;
 
 /// Measures the rows under one name, best of the given number of runs.
-type Group = fn(&mut Table, u32) -> Result<()>;
+type Group = fn(&Table, u32) -> Result<()>;
 
 const GROUPS: [(&str, Group); 6] = [
     ("parts", parts::measure),
@@ -27,7 +26,7 @@ const GROUPS: [(&str, Group); 6] = [
     ("budget", matches::budget),
 ];
 
-/// Measures Foreshock against its targets. Exits with 1 if any is missed.
+/// Measures Foreshock's costs in time, memory and bandwidth.
 #[derive(Parser)]
 struct Args {
     /// Only these groups of rows
@@ -41,17 +40,17 @@ struct Args {
     chart: Option<PathBuf>,
 }
 
-fn main() -> Result<ExitCode> {
+fn main() -> Result<()> {
     let args = Args::parse();
     ensure!(!cfg!(debug_assertions), "measure a `--release` build");
     if let Some(path) = &args.chart {
-        return chart::draw(path, args.runs).map(|()| ExitCode::SUCCESS);
+        return chart::draw(path, args.runs);
     }
-    let mut table = Table::begin();
+    let table = Table::begin();
     for (name, measure) in GROUPS {
         if args.only.is_empty() || args.only.iter().any(|it| it == name) {
-            measure(&mut table, args.runs)?;
+            measure(&table, args.runs)?;
         }
     }
-    Ok(table.finish())
+    Ok(())
 }

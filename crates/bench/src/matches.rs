@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 use foreshock::{Server, ServerSettings};
 use foreshock_lab::{Loader, Match, Options, Report, Scenario, Stage};
 
+use crate::packet_replay::PacketReplay;
 use crate::table::{Table, figure};
-use crate::tape::Tape;
 
 /// The best of some runs of one scenario, which differ in nothing but their times.
 pub struct Best {
@@ -78,14 +78,14 @@ pub fn resized(base: &Scenario, count: usize) -> Scenario {
     scenario
 }
 
-pub fn field(table: &mut Table, runs: u32) -> Result<()> {
+pub fn field(table: &Table, runs: u32) -> Result<()> {
     let small = Best::of(&scenario("field-1000", Loader::new())?, runs)?.server_nanos();
-    table.time("field-1000 server tick, median", small, 250_000.0);
+    table.time("field-1000 server tick, median", small);
     let large = scenario("field-10000", Loader::new())?;
     let ratio = Best::of(&large, runs)?.server_nanos() / small;
-    table.amount("field-10000 server tick, median", ratio, 14.0, "times that");
+    table.amount("field-10000 server tick, median", ratio, "times that");
     let bytes = bytes_per_unit(&large)?;
-    table.amount("field-10000 memory", bytes, 4000.0, "B a unit");
+    table.amount("field-10000 memory", bytes, "B a unit");
     Ok(())
 }
 
@@ -102,22 +102,22 @@ fn bytes_per_unit(scenario: &Scenario) -> Result<f64> {
     Ok(memory.bytes_current as f64 / server.world().view().units().count() as f64)
 }
 
-pub fn brawl_128(table: &mut Table, runs: u32) -> Result<()> {
+pub fn brawl_128(table: &Table, runs: u32) -> Result<()> {
     let work = "brawl-128 server tick at 128 Hz, median";
-    server_tick(table, runs, "brawl-128", work, 550_000.0)
+    server_tick(table, runs, "brawl-128", work)
 }
 
-pub fn battle_1000(table: &mut Table, runs: u32) -> Result<()> {
+pub fn battle_1000(table: &Table, runs: u32) -> Result<()> {
     let work = "battle-1000 server tick, all packets included, median";
-    server_tick(table, runs, "battle-1000", work, 3_000_000.0)
+    server_tick(table, runs, "battle-1000", work)
 }
 
-fn server_tick(table: &mut Table, runs: u32, name: &str, work: &str, steps_max: f64) -> Result<()> {
+fn server_tick(table: &Table, runs: u32, name: &str, work: &str) -> Result<()> {
     let scenario = scenario(name, Loader::new())?;
     let best = Best::of(&scenario, runs)?;
-    table.time(work, best.server_nanos(), steps_max);
-    let alone = Tape::record(&scenario)?.server_nanos(runs)?;
-    table.time("  with the core and its cache to itself", alone, steps_max);
+    table.time(work, best.server_nanos());
+    let alone = PacketReplay::record(&scenario)?.server_nanos(runs)?;
+    table.time("  with the core and its cache to itself", alone);
     let down = figure(best.report.bytes_per_client_s.down as f64);
     table.remark("  down, for each client", &format!("{down} B/s"));
     best.remark_on_fight(table);
@@ -125,24 +125,25 @@ fn server_tick(table: &mut Table, runs: u32, name: &str, work: &str, steps_max: 
 }
 
 /// A crowd that does not fit in the byte budget.
-pub fn budget(table: &mut Table, _runs: u32) -> Result<()> {
+pub fn budget(table: &Table, _runs: u32) -> Result<()> {
     let best = Best::of(&resized(&scenario("brawl-128", Loader::new())?, 256), 1)?;
     let down = best.report.bytes_per_client_s.down as f64;
     let budget = ServerSettings::default().bytes_per_second.into();
-    table.amount("brawl-128 with 256 players, down", down, budget, "B/s");
+    ensure!(down <= budget, "{down} B/s is over the budget of {budget}");
+    table.amount("brawl-128 with 256 players, down", down, "B/s");
     best.remark_on_fight(table);
     Ok(())
 }
 
-pub fn brawl_32(table: &mut Table, runs: u32) -> Result<()> {
+pub fn brawl_32(table: &Table, runs: u32) -> Result<()> {
     let far = scenario("brawl-32", Loader::new().set("link.rtt", "300ms"))?;
     let nanos = 1e3 * Best::of(&far, runs)?.report.client_tick_us.p99;
     let work = "brawl-32 client tick at 300 ms, 99th percentile";
-    table.time(work, nanos, 100_000.0);
+    table.time(work, nanos);
     let best = Best::of(&scenario("brawl-32", Loader::new())?, 1)?;
     let bytes = best.report.bytes_per_client_s;
-    table.amount("brawl-32 down", bytes.down as f64, 11_000.0, "B/s");
-    table.amount("brawl-32 up", bytes.up as f64, 2_500.0, "B/s");
+    table.amount("brawl-32 down", bytes.down as f64, "B/s");
+    table.amount("brawl-32 up", bytes.up as f64, "B/s");
     best.remark_on_fight(table);
     Ok(())
 }

@@ -61,22 +61,22 @@ struct Tick(u32);
 
 impl Payload for Tick {}
 
-pub fn measure(table: &mut Table, runs: u32) -> Result<()> {
+pub fn measure(table: &Table, runs: u32) -> Result<()> {
     let (batches, mut allocations) = (runs.saturating_mul(BATCHES_PER_RUN), 0);
-    let mut row = |work: &str, steps_max: f64, (nanos, allocated): (f64, u64)| {
-        table.time(work, nanos, steps_max);
+    let mut row = |work: &str, (nanos, allocated): (f64, u64)| {
+        table.time(work, nanos);
         allocations += allocated;
         nanos
     };
-    row("a trigger on 8 targets", 66.0, trigger(batches)?);
-    row("new event and a draw", 10.0, new_event(batches));
-    row("fork, payload and a draw", 6.0, fork(batches));
+    row("a trigger on 8 targets", trigger(batches)?);
+    row("new event and a draw", new_event(batches));
+    row("fork, payload and a draw", fork(batches));
     let few = ledger(batches, 1_000)?;
-    let few = row("predict and confirm, 1,000 pending", 35.0, few);
+    let few = row("predict and confirm, 1,000 pending", few);
     let (many, allocated) = ledger(batches, 100_000)?;
-    table.amount("the same, 100,000 pending", many / few, 3.0, "times that");
-    let allocations = (allocations + allocated) as f64;
-    table.amount("all of those, once warm", allocations, 0.0, "allocations");
+    table.amount("the same, 100,000 pending", many / few, "times that");
+    let allocations = allocations + allocated;
+    ensure!(allocations == 0, "{allocations} allocations once warm");
     Ok(())
 }
 

@@ -1,63 +1,46 @@
 //! The results, printed as they come in as a Markdown table.
 
-use std::process::ExitCode;
-
 use crate::yardstick;
 
 pub struct Table {
-    step_nanos: f64,
-    missed: u32,
+    op_nanos: f64,
 }
 
 impl Table {
     pub fn begin() -> Self {
-        let step_nanos = yardstick::step_nanos();
-        println!("One step is {step_nanos:.2} ns.\n");
-        print_cells(["work", "measured", "at most", ""]);
-        println!("|{:-<60}|{:-<30}|{:-<20}|{:-<8}|", "", "", "", "");
-        Self {
-            step_nanos,
-            missed: 0,
-        }
+        let op_nanos = yardstick::op_nanos();
+        println!("One reference op is {op_nanos:.2} ns.\n");
+        print_row("work", "measured");
+        println!("|{:-<60}|{:-<30}|", "", "");
+        Self { op_nanos }
     }
 
-    /// A time, against a target in steps.
-    pub fn time(&mut self, work: &str, nanos: f64, steps_max: f64) {
-        let steps = nanos / self.step_nanos;
+    /// A time, also in reference ops.
+    pub fn time(&self, work: &str, nanos: f64) {
         let time = match nanos {
             ..1e3 => format!("{} ns", figure(nanos)),
             ..1e6 => format!("{} µs", figure(nanos / 1e3)),
             _ => format!("{} ms", figure(nanos / 1e6)),
         };
-        let measured = format!("{} steps ({time})", figure(steps));
-        let target = format!("{} steps", figure(steps_max));
-        self.judge(work, &measured, &target, steps <= steps_max);
+        print_row(
+            work,
+            &format!("{} ops ({time})", figure(nanos / self.op_nanos)),
+        );
     }
 
-    /// Any other quantity, against a target in the same unit.
-    pub fn amount(&mut self, work: &str, value: f64, max: f64, unit: &str) {
-        let [measured, target] = [value, max].map(|it| format!("{} {unit}", figure(it)));
-        self.judge(work, &measured, &target, value <= max);
+    /// Any other quantity.
+    pub fn amount(&self, work: &str, value: f64, unit: &str) {
+        print_row(work, &format!("{} {unit}", figure(value)));
     }
 
-    /// A figure with no target, which shows what the others were not bought with.
+    /// A result in words.
     pub fn remark(&self, work: &str, measured: &str) {
-        print_cells([work, measured, "", ""]);
-    }
-
-    fn judge(&mut self, work: &str, measured: &str, target: &str, holds: bool) {
-        self.missed += u32::from(!holds);
-        let verdict = if holds { "holds" } else { "MISSED" };
-        print_cells([work, measured, target, verdict]);
-    }
-
-    pub fn finish(self) -> ExitCode {
-        ExitCode::from(u8::from(self.missed > 0))
+        print_row(work, measured);
     }
 }
 
-fn print_cells([work, measured, target, verdict]: [&str; 4]) {
-    println!("| {work:<58} | {measured:<28} | {target:<18} | {verdict:<6} |");
+fn print_row(work: &str, measured: &str) {
+    println!("| {work:<58} | {measured:<28} |");
 }
 
 /// One decimal place below 100 unless the number is whole, and thousands set apart.

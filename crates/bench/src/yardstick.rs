@@ -3,8 +3,8 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-/// The nanoseconds that one step takes: a multiply, an add and a shift, each waiting for the last.
-pub fn step_nanos() -> f64 {
+/// The nanoseconds that one reference op takes: a dependent multiply, add and shift.
+pub fn op_nanos() -> f64 {
     let mut x = black_box(1u64);
     let nanos = best_nanos(20, 200_000, |_| {
         x = x

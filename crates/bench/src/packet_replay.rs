@@ -1,4 +1,5 @@
-//! A server's tick without its clients, which in the lab push its memory out of the cache.
+//! Times a server alone by replaying a match's packets to it. In the lab, its clients share its core
+//! and push its memory out of the cache.
 
 use std::time::{Duration, Instant};
 
@@ -7,7 +8,7 @@ use foreshock::{PeerId, Server};
 use foreshock_lab::{Match, Observer, Options, Scenario};
 
 /// All that the players of one match sent. The scenario must have no other units that act.
-pub struct Tape<'a> {
+pub struct PacketReplay<'a> {
     scenario: &'a Scenario,
     ticks: Vec<Tick>,
     outcome: (u64, u64),
@@ -43,7 +44,7 @@ impl Tick {
     }
 }
 
-impl<'a> Tape<'a> {
+impl<'a> PacketReplay<'a> {
     pub fn record(scenario: &'a Scenario) -> Result<Self> {
         let mut game = Match::new(scenario, Options::default())?;
         let mut ticks = Vec::new();
