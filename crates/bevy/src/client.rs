@@ -8,8 +8,8 @@ use bevy_ecs::system::StaticSystemParam;
 use bevy_time::{Real, Time};
 use foreshock::{Client, ClientEvent, Controls, ObjectId, UnitId};
 
-use crate::mirror::{Mirror, Reflections};
-use crate::{ClientSide, HooksParam};
+use crate::hooks::HooksParam;
+use crate::mirror::{ClientSide, Mirror, MirroredEntities};
 
 /// Runs the [`ForeshockClient`] resource, whenever there is one.
 ///
@@ -110,7 +110,7 @@ fn tick<H: HooksParam>(
     let mut hooks = hooks.into_inner();
     loop {
         let is_due = client.poll_tick(time.elapsed()).is_some();
-        // Before the tick, which must not be given ids that these events have voided.
+        // Events come first, because they may invalidate ids that the controls hold.
         while let Some(event) = client.poll_event() {
             if event == ClientEvent::Cleared {
                 (client.mirror, controls.target) = (Mirror::default(), None);
@@ -130,15 +130,15 @@ fn tick<H: HooksParam>(
 fn mirror(
     client: Option<ResMut<ForeshockClient>>,
     time: Res<Time<Real>>,
-    mut entities: Reflections<ClientSide>,
+    mut entities: MirroredEntities<ClientSide>,
 ) {
     let Some(mut client) = client else {
-        return entities.sweep(&Mirror::default());
+        return entities.despawn_stale(&Mirror::default());
     };
     let ForeshockClient { client, mirror } = &mut *client;
     // There is no view while new content downloads, and the entities then stand still.
     if let Some(view) = client.view_at(time.elapsed()) {
         entities.update(mirror, view, client.unit());
     }
-    entities.sweep(mirror);
+    entities.despawn_stale(mirror);
 }

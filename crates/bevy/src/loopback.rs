@@ -33,8 +33,8 @@ impl Plugin for LoopbackPlugin {
 pub struct Loopback {
     round_trip: Duration,
     peer: Option<PeerId>,
-    up: Lane,
-    down: Lane,
+    up: InFlight,
+    down: InFlight,
 }
 
 impl Loopback {
@@ -51,8 +51,8 @@ impl Loopback {
     }
 }
 
-/// Datagrams with when they arrive.
-type Lane = VecDeque<(Duration, Vec<u8>)>;
+/// Datagrams in flight, with their arrival times.
+type InFlight = VecDeque<(Duration, Vec<u8>)>;
 
 fn server_receive(
     mut link: If<ResMut<Loopback>>,

@@ -8,8 +8,6 @@ use bevy_math::Vec3;
 use bevy_transform::components::Transform;
 use foreshock::{ObjectId, ObjectTypeId, ObjectView, Team, UnitId, UnitTypeId, UnitView, View};
 
-use crate::Posed;
-
 /// A unit. Its `Transform` is at its feet and looks the way that it faces.
 ///
 /// The entity lasts for as long as the unit is in the view, dead or alive, and you may add what you
@@ -61,6 +59,11 @@ pub struct ClientSide;
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct LocalPlayer;
 
+/// Put it on a [`ServerSide`] unit to move that unit by its `Transform`, as a navigation or physics
+/// plugin would. A teleport or respawn still moves the `Transform`.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct Posed;
+
 /// The same point as Bevy's type. The two share their axes.
 pub fn to_bevy(vector: foreshock::Vec3) -> Vec3 {
     Vec3::from_array(vector.into())
@@ -76,7 +79,7 @@ pub fn to_foreshock(vector: Vec3) -> foreshock::Vec3 {
 pub(crate) struct Mirror {
     pub units: BTreeMap<UnitId, Entity>,
     pub objects: BTreeMap<ObjectId, Entity>,
-    /// The objects in the view, sorted. Kept for its memory.
+    /// The objects in the view, sorted. It is a field only to reuse the allocation.
     present: Vec<ObjectId>,
 }
 
@@ -90,13 +93,13 @@ type ObjectParts = (&'static mut Object, &'static mut Transform);
 
 /// The entities of one side.
 #[derive(SystemParam)]
-pub(crate) struct Reflections<'w, 's, Side: Component> {
+pub(crate) struct MirroredEntities<'w, 's, Side: Component> {
     commands: Commands<'w, 's>,
     units: Query<'w, 's, (Entity, UnitParts), With<Side>>,
     objects: Query<'w, 's, (Entity, ObjectParts), (With<Side>, Without<Unit>)>,
 }
 
-impl<Side: Component + Default> Reflections<'_, '_, Side> {
+impl<Side: Component + Default> MirroredEntities<'_, '_, Side> {
     /// Makes the entities match `view`, in which `player` is this client's unit.
     pub fn update(&mut self, mirror: &mut Mirror, view: View<'_>, player: Option<UnitId>) {
         mirror.units.retain(|id, _| view.unit(*id).is_some());
@@ -118,7 +121,7 @@ impl<Side: Component + Default> Reflections<'_, '_, Side> {
     }
 
     /// Despawns every entity that `mirror` does not list.
-    pub fn sweep(&mut self, mirror: &Mirror) {
+    pub fn despawn_stale(&mut self, mirror: &Mirror) {
         for (entity, (unit, ..)) in &self.units {
             if mirror.units.get(&unit.id) != Some(&entity) {
                 self.commands.entity(entity).try_despawn();
@@ -149,7 +152,7 @@ impl<Side: Component + Default> Reflections<'_, '_, Side> {
         let mut pose = pose(view.position(), view.facing());
         let Some((entity, mut parts)) = known.and_then(|it| self.units.get_mut(it).ok()) else {
             let mut entity = self.commands.spawn_empty();
-            // First, so that an observer of `Unit` finds it there.
+            // Inserted first, so that an observer of `Unit` finds it there.
             entity.insert_if(LocalPlayer, || player == Some(unit.id));
             return entity.insert((unit, health, pose, Side::default())).id();
         };

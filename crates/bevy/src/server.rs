@@ -13,8 +13,9 @@ use bevy_time::{Fixed, Real, Time};
 use bevy_transform::components::Transform;
 use foreshock::{Command, Event, ObjectId, ReloadError, Rules, Server, ServerEvent, UnitId};
 
-use crate::mirror::{Mirror, Reflections};
-use crate::{HooksParam, LoadedRules, PackError, ServerSide, Unit, to_foreshock};
+use crate::hooks::HooksParam;
+use crate::mirror::{Mirror, MirroredEntities, Posed, ServerSide, Unit, to_foreshock};
+use crate::pack::{LoadedRules, PackError};
 
 /// Runs the [`ForeshockServer`] resource, whenever there is one.
 ///
@@ -48,8 +49,8 @@ impl<H: HooksParam> Plugin for ServerPlugin<H> {
             .configure_sets(PreUpdate, Receive.run_if(running))
             .configure_sets(FixedPostUpdate, (Tick, Send).chain().run_if(running))
             .configure_sets(FixedPostUpdate, Mirror.after(Tick))
-            .add_systems(PreUpdate, keep_pace.in_set(Receive))
-            .add_systems(FixedFirst, announce_peers.run_if(running))
+            .add_systems(PreUpdate, set_timestep.in_set(Receive))
+            .add_systems(FixedFirst, write_peer_messages.run_if(running))
             .add_systems(FixedPostUpdate, (each_tick, mirror.in_set(Mirror)));
     }
 }
@@ -114,11 +115,6 @@ pub struct PeerMessage(pub ServerEvent);
 #[derive(Message, Clone, Debug, PartialEq)]
 pub struct WorldMessage(pub Event);
 
-/// Put it on a [`ServerSide`] unit to move that unit by its `Transform`, as a navigation or physics
-/// plugin would. A teleport or respawn still moves the `Transform`.
-#[derive(Component, Clone, Copy, Debug, Default)]
-pub struct Posed;
-
 /// How often each limit has been reached.
 #[derive(Default)]
 struct LimitLog(HashMap<&'static str, u64>);
@@ -134,11 +130,14 @@ impl LimitLog {
     }
 }
 
-fn keep_pace(server: Res<ForeshockServer>, mut time: ResMut<Time<Fixed>>) {
+fn set_timestep(server: Res<ForeshockServer>, mut time: ResMut<Time<Fixed>>) {
     time.set_timestep(Duration::from_secs(1) / server.world().settings().tick_rate);
 }
 
-fn announce_peers(mut server: ResMut<ForeshockServer>, mut messages: MessageWriter<PeerMessage>) {
+fn write_peer_messages(
+    mut server: ResMut<ForeshockServer>,
+    mut messages: MessageWriter<PeerMessage>,
+) {
     messages.write_batch(std::iter::from_fn(|| server.poll_event()).map(PeerMessage));
 }
 
@@ -188,7 +187,7 @@ fn tick<H: HooksParam>(
     messages.write_batch(server.world().events().iter().cloned().map(WorldMessage));
 }
 
-/// Straight after a tick, when no command with ids of the old content is waiting.
+/// Runs straight after a tick, when no waiting command holds ids of the old content.
 fn reload(
     mut server: ResMut<ForeshockServer>,
     loaded: Option<Res<LoadedRules>>,
@@ -206,17 +205,17 @@ fn reload(
     }
     match server.reload(rules.clone()) {
         Ok(()) => log::info!("the match goes on under the new content"),
-        // Only during a countdown, so a later tick will take it.
+        // Commands wait across ticks only during a countdown, so a later tick will succeed.
         Err(ReloadError::CommandsWaiting) => *offered = None,
         Err(error) => PackError::Refused(error).report(&mut errors),
     }
 }
 
-fn mirror(server: Option<ResMut<ForeshockServer>>, mut entities: Reflections<ServerSide>) {
+fn mirror(server: Option<ResMut<ForeshockServer>>, mut entities: MirroredEntities<ServerSide>) {
     let Some(mut server) = server else {
-        return entities.sweep(&Mirror::default());
+        return entities.despawn_stale(&Mirror::default());
     };
     let ForeshockServer { server, mirror, .. } = &mut *server;
     entities.update(mirror, server.world().view(), None);
-    entities.sweep(mirror);
+    entities.despawn_stale(mirror);
 }

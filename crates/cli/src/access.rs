@@ -13,6 +13,9 @@ use foreshock_udp::{Key, ParseError, Token};
 
 use crate::failure::Failure;
 
+/// Where a server listens unless told otherwise.
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7777";
+
 /// The key in the file at `path`.
 pub fn read_key(path: &Path) -> Result<Key, Failure> {
     read_secret(path, "key", "foreshock token --new-key FILE")
@@ -82,4 +85,9 @@ pub fn address(text: &str) -> Result<SocketAddr, String> {
 /// Parses a flag's duration, written as in a pack.
 pub fn duration(text: &str) -> Result<Duration, String> {
     content::parse_duration(text).map_err(|error| error.to_string())
+}
+
+/// A player number that nobody else is likely to have, and that a log's JSON holds exactly.
+pub fn random_player() -> u64 {
+    getrandom::u64().expect("the system has a random source") >> 12
 }

@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", group = "task")]
     key: Option<PathBuf>,
     /// The server, as the player reaches it
-    #[arg(long, value_name = "HOST:PORT", default_value = crate::serve::ADDRESS, value_parser = access::address)]
+    #[arg(long, value_name = "HOST:PORT", default_value = access::DEFAULT_ADDRESS, value_parser = access::address)]
     server: SocketAddr,
     /// The player's number. Joining again under it takes back the same unit [default: random]
     #[arg(long, value_name = "N")]
@@ -43,16 +43,14 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         tell!("Wrote a key to {}. Keep it from players.", path.display());
     }
     if let Some(path) = &args.key {
-        let mut grant = Grant::new(args.server, args.player.unwrap_or_else(random_player));
+        let mut grant = Grant::new(
+            args.server,
+            args.player.unwrap_or_else(access::random_player),
+        );
         grant.user_data = args.data.clone().unwrap_or_default().into_bytes();
         grant.lifetime = args.lifetime;
         let token = Token::issue(&access::read_key(path)?, &grant).map_err(Failure::input)?;
         writeln!(stdout(), "{}", token.to_text())?;
     }
     Ok(())
-}
-
-/// A number that no other player is likely to have, and that a log's JSON holds exactly.
-pub fn random_player() -> u64 {
-    getrandom::u64().expect("the system has a random source") >> 12
 }

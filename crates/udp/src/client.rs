@@ -7,12 +7,12 @@ use std::time::Duration;
 use foreshock::{Client, DisconnectReason, Status};
 
 use crate::Token;
-use crate::caller::{Caller, Phase};
-use crate::notice::Notice;
+use crate::netcode_client::{NetcodeClient, Phase};
+use crate::rejection::Rejection;
 use crate::socket::Socket;
 
-/// Copies of the goodbye. If all are lost, the server times the client out.
-const GOODBYES: usize = 3;
+/// Copies of the disconnect packet. If all are lost, the server times the client out.
+const DISCONNECT_COPIES: usize = 3;
 
 /// Why a connection is over, or never began. `Display` words it for a player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,14 +41,14 @@ pub enum ConnectionError {
     Disconnected(DisconnectReason),
 }
 
-impl From<Notice> for ConnectionError {
-    fn from(notice: Notice) -> Self {
-        match notice {
-            Notice::Invalid => Self::TokenInvalid,
-            Notice::Expired => Self::TokenExpired,
-            Notice::Used => Self::TokenUsed,
-            Notice::Early => Self::TokenPredatesServer,
-            Notice::Full => Self::Disconnected(DisconnectReason::Full),
+impl From<Rejection> for ConnectionError {
+    fn from(rejection: Rejection) -> Self {
+        match rejection {
+            Rejection::Invalid => Self::TokenInvalid,
+            Rejection::Expired => Self::TokenExpired,
+            Rejection::Used => Self::TokenUsed,
+            Rejection::PredatesServer => Self::TokenPredatesServer,
+            Rejection::Full => Self::Disconnected(DisconnectReason::Full),
         }
     }
 }
@@ -61,7 +61,7 @@ impl From<Notice> for ConnectionError {
 pub struct ClientTransport {
     socket: Socket,
     server: SocketAddr,
-    caller: Caller,
+    netcode: NetcodeClient,
     started_at: Option<Duration>,
 }
 
@@ -78,7 +78,7 @@ impl ClientTransport {
         Ok(Self {
             socket: Socket::bind(SocketAddr::new(local, 0))?,
             server,
-            caller: Caller::new(token),
+            netcode: NetcodeClient::new(token),
             started_at: None,
         })
     }
@@ -90,14 +90,14 @@ impl ClientTransport {
     /// Once the connection is over, for whatever reason, this and every later call say why.
     pub fn receive(&mut self, now: Duration, client: &mut Client) -> Result<(), ConnectionError> {
         self.socket.receive(|_, datagram| {
-            if let Some(payload) = self.caller.receive(datagram) {
+            if let Some(payload) = self.netcode.receive(datagram) {
                 client.handle_packet(now, payload);
             }
         });
         let started_at = *self.started_at.get_or_insert(now);
-        self.caller.set_age(now.saturating_sub(started_at));
-        match (self.caller.phase(), client.status()) {
-            (Phase::Refused(notice), _) => Err(notice.into()),
+        self.netcode.set_age(now.saturating_sub(started_at));
+        match (self.netcode.phase(), client.status()) {
+            (Phase::Refused(rejection), _) => Err(rejection.into()),
             (Phase::Unanswered, _) => Err(ConnectionError::Unreachable),
             (_, Status::Disconnected(reason)) => Err(ConnectionError::Disconnected(reason)),
             (Phase::Closed, _) => Err(ConnectionError::Closed),
@@ -105,15 +105,15 @@ impl ClientTransport {
         }
     }
 
-    /// Sends what the client has to say.
+    /// Sends the client's datagrams, and any handshake packet or keep-alive that is due.
     pub fn send(&mut self, client: &mut Client) {
-        while self.caller.phase() == Phase::Open
+        while self.netcode.phase() == Phase::Open
             && let Some(payload) = client.poll_transmit()
-            && let Some(datagram) = self.caller.encrypt(payload)
+            && let Some(datagram) = self.netcode.encrypt(payload)
         {
             self.socket.send(self.server, datagram);
         }
-        if let Some(datagram) = self.caller.upkeep() {
+        if let Some(datagram) = self.netcode.poll_control() {
             self.socket.send(self.server, datagram);
         }
     }
@@ -121,8 +121,8 @@ impl ClientTransport {
 
 impl Drop for ClientTransport {
     fn drop(&mut self) {
-        if let Some(datagram) = self.caller.close() {
-            for _ in 0..GOODBYES {
+        if let Some(datagram) = self.netcode.close() {
+            for _ in 0..DISCONNECT_COPIES {
                 self.socket.send(self.server, datagram);
             }
         }

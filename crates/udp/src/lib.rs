@@ -17,12 +17,12 @@
 
 pub mod limits;
 
-mod caller;
 mod client;
-mod gate;
-mod guard;
+mod filter;
 mod key;
-mod notice;
+mod netcode_client;
+mod netcode_server;
+mod rejection;
 mod server;
 mod socket;
 #[cfg(test)]

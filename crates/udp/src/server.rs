@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use foreshock::{DisconnectReason, PeerId, Server};
 
-use crate::gate::{Arrival, Channel, Gate};
+use crate::netcode_server::{Channel, NetcodeServer, Received};
 use crate::socket::Socket;
-use crate::token::{Serial, unix_time};
+use crate::token::{TokenId, unix_time};
 use crate::{Identity, Key};
 
 /// How long a connection outlasts its peer, so that the reason for the end gets through.
@@ -50,22 +50,22 @@ impl Traffic {
 struct Connection {
     channel: Channel,
     identity: Identity,
-    /// When the server was first seen to have let go of the peer.
+    /// When the server was first seen to have dropped the peer.
     ended_at: Option<Duration>,
 }
 
 /// A socket that turns holders of tokens into a [`Server`]'s peers.
 ///
 /// Each tick, call [`receive`](Self::receive), handle the server's events, tick it, and call
-/// [`send`](Self::send). Receiving between ticks as well makes round trips read truer. `now` is the
-/// time that the server is given.
+/// [`send`](Self::send). Receiving between ticks as well measures round trips more exactly.
+/// `now` is the time that the server is given.
 ///
 /// The server may have other peers too, but `send` takes all of its datagrams and discards theirs.
 pub struct ServerTransport {
     socket: Socket,
     address: SocketAddr,
-    gate: Gate,
-    peers: HashMap<Serial, PeerId>,
+    netcode: NetcodeServer,
+    peers: HashMap<TokenId, PeerId>,
     connections: HashMap<PeerId, Connection>,
     traffic: Traffic,
 }
@@ -89,7 +89,7 @@ impl ServerTransport {
         Ok(Self {
             socket,
             address,
-            gate: Gate::new(unix_time(), key, [public, &[address]].concat()),
+            netcode: NetcodeServer::new(unix_time(), key, [public, &[address]].concat()),
             peers: HashMap::new(),
             connections: HashMap::new(),
             traffic: Traffic::default(),
@@ -120,22 +120,22 @@ impl ServerTransport {
     pub fn receive(&mut self, now: Duration, server: &mut Server) {
         let Self {
             socket,
-            gate,
+            netcode,
             peers,
             connections,
             traffic,
             ..
         } = self;
-        gate.set_time(unix_time());
+        netcode.set_time(unix_time());
         socket.receive(|from, datagram| {
             traffic.received += 1;
             traffic.received_bytes += datagram.len() as u64;
-            match gate.receive(from, datagram, |reply| {
+            match netcode.receive(from, datagram, |reply| {
                 traffic.send(socket, from, Some(reply))
             }) {
-                Arrival::Opened(channel, identity) => {
+                Received::Opened(channel, identity) => {
                     let peer = server.connect(now);
-                    peers.insert(channel.serial, peer);
+                    peers.insert(channel.token_id, peer);
                     connections.insert(
                         peer,
                         Connection {
@@ -145,24 +145,24 @@ impl ServerTransport {
                         },
                     );
                 }
-                Arrival::Payload(serial, payload) => {
-                    server.handle_packet(now, peers[&serial], payload);
+                Received::Payload(token_id, payload) => {
+                    server.handle_packet(now, peers[&token_id], payload);
                 }
-                Arrival::Closed(serial) => {
-                    server.disconnect(peers[&serial], DisconnectReason::Left)
+                Received::Closed(token_id) => {
+                    server.disconnect(peers[&token_id], DisconnectReason::Left)
                 }
-                Arrival::Upkeep => {}
-                Arrival::Refused => traffic.refused += 1,
-                Arrival::Dropped => traffic.dropped += 1,
+                Received::Control => {}
+                Received::Refused => traffic.refused += 1,
+                Received::Dropped => traffic.dropped += 1,
             }
         });
     }
 
-    /// Sends what the server has to say, and closes the connections that it has done with.
+    /// Sends the server's datagrams, and closes the connections of peers that it has dropped.
     pub fn send(&mut self, now: Duration, server: &mut Server) {
         let Self {
             socket,
-            gate,
+            netcode,
             peers,
             connections,
             traffic,
@@ -173,7 +173,7 @@ impl ServerTransport {
                 channel, identity, ..
             }) = connections.get(&peer)
             {
-                traffic.send(socket, identity.address, gate.encrypt(*channel, payload));
+                traffic.send(socket, identity.address, netcode.encrypt(*channel, payload));
             }
         }
         connections.retain(
@@ -186,10 +186,10 @@ impl ServerTransport {
                 let over = server.peer_stats(peer).is_none()
                     && now >= *ended_at.get_or_insert(now) + LINGER;
                 if over {
-                    peers.remove(&channel.serial);
-                    traffic.send(socket, identity.address, gate.close(*channel));
+                    peers.remove(&channel.token_id);
+                    traffic.send(socket, identity.address, netcode.close(*channel));
                 } else {
-                    traffic.send(socket, identity.address, gate.keep_alive(*channel));
+                    traffic.send(socket, identity.address, netcode.keep_alive(*channel));
                 }
                 !over
             },

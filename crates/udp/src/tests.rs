@@ -1,4 +1,4 @@
-//! The handshake and the guard, with datagrams passed by hand and a clock that the test sets.
+//! The handshake and the filter, with datagrams passed by hand and a clock that the test sets.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
@@ -7,10 +7,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::caller::{Caller, Phase};
-use crate::gate::{Arrival, Channel, Gate};
 use crate::limits::{CONNECT_TIMEOUT, CONNECTIONS_MAX, USER_DATA_BYTES_MAX};
-use crate::notice::Notice;
+use crate::netcode_client::{NetcodeClient, Phase};
+use crate::netcode_server::{Channel, NetcodeServer, Received};
+use crate::rejection::Rejection;
 use crate::{Grant, GrantError, Identity, Key, ParseError, Token};
 
 const START: Duration = Duration::from_secs(1_800_000_000);
@@ -23,8 +23,8 @@ const fn address(port: u16) -> SocketAddr {
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), port)
 }
 
-fn gate() -> Gate {
-    Gate::new(START, &KEY, vec![SERVER])
+fn server() -> NetcodeServer {
+    NetcodeServer::new(START, &KEY, vec![SERVER])
 }
 
 fn token() -> Token {
@@ -32,33 +32,37 @@ fn token() -> Token {
 }
 
 /// One round trip of the handshake.
-fn exchange(gate: &mut Gate, caller: &mut Caller, from: SocketAddr) -> Option<(Channel, Identity)> {
-    let mut datagram = caller.upkeep()?.to_vec();
-    match gate.receive(from, &mut datagram, |reply| {
-        _ = caller.receive(&mut reply.to_vec())
+fn exchange(
+    server: &mut NetcodeServer,
+    client: &mut NetcodeClient,
+    from: SocketAddr,
+) -> Option<(Channel, Identity)> {
+    let mut datagram = client.poll_control()?.to_vec();
+    match server.receive(from, &mut datagram, |reply| {
+        _ = client.receive(&mut reply.to_vec())
     }) {
-        Arrival::Opened(channel, identity) => Some((channel, identity)),
+        Received::Opened(channel, identity) => Some((channel, identity)),
         _ => None,
     }
 }
 
 fn open(
-    gate: &mut Gate,
+    server: &mut NetcodeServer,
     token: Token,
     from: SocketAddr,
-) -> Result<(Caller, Channel, Identity), Phase> {
-    let mut caller = Caller::new(token);
-    match (0..2).find_map(|_| exchange(gate, &mut caller, from)) {
-        Some((channel, identity)) => Ok((caller, channel, identity)),
-        None => Err(caller.phase()),
+) -> Result<(NetcodeClient, Channel, Identity), Phase> {
+    let mut client = NetcodeClient::new(token);
+    match (0..2).find_map(|_| exchange(server, &mut client, from)) {
+        Some((channel, identity)) => Ok((client, channel, identity)),
+        None => Err(client.phase()),
     }
 }
 
 #[track_caller]
-fn assert_refused(gate: &mut Gate, token: Token, notice: Notice) {
+fn assert_refused(server: &mut NetcodeServer, token: Token, rejection: Rejection) {
     assert_eq!(
-        open(gate, token, CLIENT).err(),
-        Some(Phase::Refused(notice))
+        open(server, token, CLIENT).err(),
+        Some(Phase::Refused(rejection))
     );
 }
 
@@ -68,8 +72,8 @@ fn the_server_learns_what_was_granted() {
         let mut grant = Grant::new(SERVER, u64::MAX);
         grant.user_data = (0..length as u8).collect();
         let text = Token::issue_at(START, &KEY, &grant).unwrap().to_text();
-        let (caller, _, identity) = open(&mut gate(), text.parse().unwrap(), CLIENT).unwrap();
-        assert_eq!(caller.phase(), Phase::Open);
+        let (client, _, identity) = open(&mut server(), text.parse().unwrap(), CLIENT).unwrap();
+        assert_eq!(client.phase(), Phase::Open);
         assert_eq!(
             (identity.player, identity.user_data),
             (grant.player, grant.user_data)
@@ -79,138 +83,145 @@ fn the_server_learns_what_was_granted() {
 
 #[test]
 fn a_token_for_another_key_or_server_is_invalid() {
-    for (key, server) in [(Key::generate(), SERVER), (KEY, address(7778))] {
-        let token = Token::issue_at(START, &key, &Grant::new(server, 1)).unwrap();
-        assert_refused(&mut gate(), token, Notice::Invalid);
+    for (key, named) in [(Key::generate(), SERVER), (KEY, address(7778))] {
+        let token = Token::issue_at(START, &key, &Grant::new(named, 1)).unwrap();
+        assert_refused(&mut server(), token, Rejection::Invalid);
     }
 }
 
 #[test]
 fn a_token_lasts_its_lifetime_and_no_longer() {
-    let mut gate = gate();
-    gate.set_time(START + 59 * SECOND);
-    assert!(open(&mut gate, token(), address(1)).is_ok());
-    gate.set_time(START + 60 * SECOND);
-    assert_refused(&mut gate, token(), Notice::Expired);
+    let mut server = server();
+    server.set_time(START + 59 * SECOND);
+    assert!(open(&mut server, token(), address(1)).is_ok());
+    server.set_time(START + 60 * SECOND);
+    assert_refused(&mut server, token(), Rejection::Expired);
 }
 
 #[test]
 fn a_token_opens_one_connection() {
-    let (mut gate, text) = (gate(), token().to_text());
-    let (_, channel, _) = open(&mut gate, text.parse().unwrap(), address(1)).unwrap();
-    assert_refused(&mut gate, text.parse().unwrap(), Notice::Used);
-    gate.close(channel);
-    assert_refused(&mut gate, text.parse().unwrap(), Notice::Used);
-    let mut restarted = Gate::new(START + SECOND, &KEY, vec![SERVER]);
-    assert_refused(&mut restarted, text.parse().unwrap(), Notice::Early);
+    let (mut server, text) = (server(), token().to_text());
+    let (_, channel, _) = open(&mut server, text.parse().unwrap(), address(1)).unwrap();
+    assert_refused(&mut server, text.parse().unwrap(), Rejection::Used);
+    server.close(channel);
+    assert_refused(&mut server, text.parse().unwrap(), Rejection::Used);
+    let mut restarted = NetcodeServer::new(START + SECOND, &KEY, vec![SERVER]);
+    assert_refused(
+        &mut restarted,
+        text.parse().unwrap(),
+        Rejection::PredatesServer,
+    );
 }
 
 #[test]
 fn one_connection_too_many_is_told_that_the_server_is_full() {
-    let mut gate = gate();
+    let mut server = server();
     for port in 1..=CONNECTIONS_MAX as u16 {
-        assert!(open(&mut gate, token(), address(port)).is_ok());
+        assert!(open(&mut server, token(), address(port)).is_ok());
     }
-    assert_refused(&mut gate, token(), Notice::Full);
+    assert_refused(&mut server, token(), Rejection::Full);
 }
 
 #[test]
 fn any_number_of_clients_may_come_and_go_while_one_stays() {
-    let (mut gate, first) = (gate(), token().to_text());
-    let (mut stayer, channel, _) = open(&mut gate, first.parse().unwrap(), address(1)).unwrap();
+    let (mut server, first) = (server(), token().to_text());
+    let (mut stayer, channel, _) = open(&mut server, first.parse().unwrap(), address(1)).unwrap();
     let second = token().to_text();
-    let (_, leaver, _) = open(&mut gate, second.parse().unwrap(), address(2)).unwrap();
-    gate.close(leaver);
+    let (_, leaver, _) = open(&mut server, second.parse().unwrap(), address(2)).unwrap();
+    server.close(leaver);
     for port in 3..2_200 {
-        let (_, leaver, _) = open(&mut gate, token(), address(port)).unwrap();
-        gate.close(leaver);
+        let (_, leaver, _) = open(&mut server, token(), address(port)).unwrap();
+        server.close(leaver);
     }
     for text in [first, second] {
-        assert_refused(&mut gate, text.parse().unwrap(), Notice::Used);
+        assert_refused(&mut server, text.parse().unwrap(), Rejection::Used);
     }
     let mut up = stayer.encrypt(b"here").unwrap().to_vec();
     assert_eq!(
-        gate.receive(address(1), &mut up, |_| ()),
-        Arrival::Payload(channel.serial, b"here")
+        server.receive(address(1), &mut up, |_| ()),
+        Received::Payload(channel.token_id, b"here")
     );
 }
 
 #[test]
 fn unfinished_handshakes_hold_their_places_for_seconds_only() {
-    let (mut gate, waiting) = (gate(), token().to_text());
+    let (mut server, waiting) = (server(), token().to_text());
     for port in 1..=CONNECTIONS_MAX as u16 {
-        exchange(&mut gate, &mut Caller::new(token()), address(port));
+        exchange(&mut server, &mut NetcodeClient::new(token()), address(port));
     }
-    assert_refused(&mut gate, waiting.parse().unwrap(), Notice::Full);
-    gate.set_time(START + CONNECT_TIMEOUT);
-    assert!(open(&mut gate, waiting.parse().unwrap(), CLIENT).is_ok());
+    assert_refused(&mut server, waiting.parse().unwrap(), Rejection::Full);
+    server.set_time(START + CONNECT_TIMEOUT);
+    assert!(open(&mut server, waiting.parse().unwrap(), CLIENT).is_ok());
 }
 
 #[test]
 fn an_address_joins_with_a_new_token_after_one_that_got_nowhere() {
-    let mut gate = gate();
+    let mut server = server();
     let early = Token::issue_at(START - SECOND, &KEY, &Grant::new(SERVER, 1)).unwrap();
-    assert_refused(&mut gate, early, Notice::Early);
-    exchange(&mut gate, &mut Caller::new(token()), CLIENT);
-    assert!(open(&mut gate, token(), CLIENT).is_ok());
+    assert_refused(&mut server, early, Rejection::PredatesServer);
+    exchange(&mut server, &mut NetcodeClient::new(token()), CLIENT);
+    assert!(open(&mut server, token(), CLIENT).is_ok());
 }
 
 #[test]
 fn a_request_is_answered_again_when_its_challenge_is_lost() {
-    let (mut gate, mut caller) = (gate(), Caller::new(token()));
-    gate.receive(CLIENT, &mut caller.upkeep().unwrap().to_vec(), |_| ());
-    caller.set_age(SECOND);
-    assert!((0..2).any(|_| exchange(&mut gate, &mut caller, CLIENT).is_some()));
+    let (mut server, mut client) = (server(), NetcodeClient::new(token()));
+    server.receive(CLIENT, &mut client.poll_control().unwrap().to_vec(), |_| ());
+    client.set_age(SECOND);
+    assert!((0..2).any(|_| exchange(&mut server, &mut client, CLIENT).is_some()));
 }
 
 #[test]
 fn a_datagram_is_accepted_once_and_only_unchanged() {
-    let mut gate = gate();
-    let (mut caller, channel, _) = open(&mut gate, token(), CLIENT).unwrap();
-    let up = caller.encrypt(b"fire").unwrap().to_vec();
+    let mut server = server();
+    let (mut client, channel, _) = open(&mut server, token(), CLIENT).unwrap();
+    let up = client.encrypt(b"fire").unwrap().to_vec();
     assert!(!up.windows(4).any(|bytes| bytes == b"fire"));
     for bit in 0..8 * up.len() {
         let mut changed = up.clone();
         changed[bit / 8] ^= 1 << (bit % 8);
-        assert_eq!(gate.receive(CLIENT, &mut changed, |_| ()), Arrival::Dropped);
+        assert_eq!(
+            server.receive(CLIENT, &mut changed, |_| ()),
+            Received::Dropped
+        );
     }
-    let payload = Arrival::Payload(channel.serial, b"fire");
+    let payload = Received::Payload(channel.token_id, b"fire");
     assert_eq!(
-        gate.receive(address(1), &mut up.clone(), |_| ()),
-        Arrival::Dropped
+        server.receive(address(1), &mut up.clone(), |_| ()),
+        Received::Dropped
     );
-    assert_eq!(gate.receive(CLIENT, &mut up.clone(), |_| ()), payload);
+    assert_eq!(server.receive(CLIENT, &mut up.clone(), |_| ()), payload);
     assert_eq!(
-        gate.receive(CLIENT, &mut up.clone(), |_| ()),
-        Arrival::Dropped
+        server.receive(CLIENT, &mut up.clone(), |_| ()),
+        Received::Dropped
     );
 
-    let down = gate.encrypt(channel, b"hit").unwrap().to_vec();
-    assert_eq!(caller.receive(&mut down.clone()), Some(b"hit".as_slice()));
-    assert_eq!(caller.receive(&mut down.clone()), None);
+    let down = server.encrypt(channel, b"hit").unwrap().to_vec();
+    assert_eq!(client.receive(&mut down.clone()), Some(b"hit".as_slice()));
+    assert_eq!(client.receive(&mut down.clone()), None);
 }
 
 #[test]
 fn a_handshake_survives_the_loss_of_its_last_step() {
-    let (mut gate, mut caller) = (gate(), Caller::new(token()));
-    exchange(&mut gate, &mut caller, CLIENT);
-    let mut response = caller.upkeep().unwrap().to_vec();
-    let Arrival::Opened(channel, _) = gate.receive(CLIENT, &mut response, |_| ()) else {
+    let (mut server, mut client) = (server(), NetcodeClient::new(token()));
+    exchange(&mut server, &mut client, CLIENT);
+    let mut response = client.poll_control().unwrap().to_vec();
+    let Received::Opened(channel, _) = server.receive(CLIENT, &mut response, |_| ()) else {
         panic!("the response was refused");
     };
-    gate.set_time(START + SECOND);
-    caller.receive(&mut gate.keep_alive(channel).unwrap().to_vec());
-    assert_eq!(caller.phase(), Phase::Open);
+    server.set_time(START + SECOND);
+    client.receive(&mut server.keep_alive(channel).unwrap().to_vec());
+    assert_eq!(client.phase(), Phase::Open);
 }
 
 #[test]
-fn a_notice_about_another_token_is_ignored_and_silence_times_out() {
-    let mut caller = Caller::new(token());
-    caller.receive(&mut Notice::Invalid.write(&[0; 16]));
-    caller.set_age(CONNECT_TIMEOUT - SECOND);
-    assert_eq!(caller.phase(), Phase::Connecting);
-    caller.set_age(CONNECT_TIMEOUT);
-    assert_eq!(caller.phase(), Phase::Unanswered);
+fn a_rejection_about_another_token_is_ignored_and_silence_times_out() {
+    let mut client = NetcodeClient::new(token());
+    client.receive(&mut Rejection::Invalid.write(&[0; 16]));
+    client.set_age(CONNECT_TIMEOUT - SECOND);
+    assert_eq!(client.phase(), Phase::Connecting);
+    client.set_age(CONNECT_TIMEOUT);
+    assert_eq!(client.phase(), Phase::Unanswered);
 }
 
 #[test]
@@ -280,22 +291,22 @@ proptest! {
 
     #[test]
     fn garbage_harms_no_connection_at_any_stage(datagrams in prop::collection::vec(garbage(), 200)) {
-        let (mut gate, mut halfway) = (gate(), Caller::new(token()));
-        let (mut caller, channel, _) = open(&mut gate, token(), CLIENT).unwrap();
-        exchange(&mut gate, &mut halfway, address(1));
+        let (mut server, mut halfway) = (server(), NetcodeClient::new(token()));
+        let (mut client, channel, _) = open(&mut server, token(), CLIENT).unwrap();
+        exchange(&mut server, &mut halfway, address(1));
         for datagram in datagrams {
             for from in [CLIENT, address(1), address(2)] {
                 let (mut copy, mut replied) = (datagram.clone(), 0);
-                let arrival = gate.receive(from, &mut copy, |reply| replied += reply.len());
-                prop_assert!(matches!(arrival, Arrival::Dropped | Arrival::Refused | Arrival::Upkeep));
+                let received = server.receive(from, &mut copy, |reply| replied += reply.len());
+                prop_assert!(matches!(received, Received::Dropped | Received::Refused | Received::Control));
                 prop_assert!(replied <= datagram.len() / 50);
             }
-            prop_assert!(caller.receive(&mut datagram.clone()).is_none());
+            prop_assert!(client.receive(&mut datagram.clone()).is_none());
             prop_assert!(halfway.receive(&mut datagram.clone()).is_none());
         }
-        prop_assert!(exchange(&mut gate, &mut halfway, address(1)).is_some());
-        let mut up = caller.encrypt(b"alive").unwrap().to_vec();
-        prop_assert_eq!(gate.receive(CLIENT, &mut up, |_| ()), Arrival::Payload(channel.serial, b"alive"));
+        prop_assert!(exchange(&mut server, &mut halfway, address(1)).is_some());
+        let mut up = client.encrypt(b"alive").unwrap().to_vec();
+        prop_assert_eq!(server.receive(CLIENT, &mut up, |_| ()), Received::Payload(channel.token_id, b"alive"));
     }
 
     #[test]
@@ -303,9 +314,9 @@ proptest! {
         let mut damaged = BASE64_STANDARD.decode(token().to_text()).unwrap();
         damaged.iter_mut().skip(at).zip(bytes).for_each(|(byte, flip)| *byte ^= flip);
         if let Ok(token) = BASE64_STANDARD.encode(damaged).parse()
-            && let Ok((mut caller, _, identity)) = open(&mut gate(), token, CLIENT)
+            && let Ok((mut client, _, identity)) = open(&mut server(), token, CLIENT)
         {
-            caller.set_age(SECOND);
+            client.set_age(SECOND);
             prop_assert_eq!(identity.player, 1);
         }
     }

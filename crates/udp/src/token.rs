@@ -86,16 +86,16 @@ impl Token {
         if server.ip().is_unspecified() || server.port() == 0 {
             return Err(GrantError::Address(server));
         }
-        let serial = Serial::new(now);
+        let token_id = TokenId::new(now);
         let inner = ConnectToken::generate(
             now,
             PROTOCOL,
             grant.lifetime.as_secs(),
-            serial.0,
+            token_id.0,
             NO_TIMEOUT,
             0,
             vec![server],
-            Some(&pack(serial, grant)),
+            Some(&pack(token_id, grant)),
             &key.0,
         );
         let inner = Box::new(inner.expect("one address fits a token"));
@@ -148,14 +148,14 @@ pub struct Identity {
     pub address: SocketAddr,
 }
 
-/// Names one token, as netcode's client id: the second of its issue, then 32 random bits.
+/// Identifies one token: the second of its issue, then 32 random bits. It is netcode's client id.
 ///
 /// With the player's number there instead, netcode would shut out a player who has crashed until
 /// the old connection timed out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Serial(pub u64);
+pub(crate) struct TokenId(pub u64);
 
-impl Serial {
+impl TokenId {
     fn new(now: Duration) -> Self {
         let random = u32::from_le_bytes(generate_random_bytes());
         Self(now.as_secs() << 32 | u64::from(random))
@@ -168,10 +168,10 @@ impl Serial {
 
 type Sealed = [u8; NETCODE_USER_DATA_BYTES];
 
-/// Lays out the serial, the player, the length of the user data, and the user data.
-fn pack(serial: Serial, grant: &Grant) -> Sealed {
+/// Lays out the token id, the player, the length of the user data, and the user data.
+fn pack(token_id: TokenId, grant: &Grant) -> Sealed {
     let fields: [&[u8]; 4] = [
-        &serial.0.to_le_bytes(),
+        &token_id.0.to_le_bytes(),
         &grant.player.to_le_bytes(),
         &[grant.user_data.len() as u8],
         &grant.user_data,
@@ -182,8 +182,8 @@ fn pack(serial: Serial, grant: &Grant) -> Sealed {
 
 /// Reads what [`pack`] wrote, unless it was written for another token. renetcode2 takes these bytes
 /// from the challenge that a client returns, and does not check that it was this token's challenge.
-pub(crate) fn unpack(serial: Serial, sealed: &Sealed, address: SocketAddr) -> Option<Identity> {
-    let rest = sealed.strip_prefix(&serial.0.to_le_bytes())?;
+pub(crate) fn unpack(token_id: TokenId, sealed: &Sealed, address: SocketAddr) -> Option<Identity> {
+    let rest = sealed.strip_prefix(&token_id.0.to_le_bytes())?;
     let (player, rest) = rest.split_first_chunk()?;
     let (length, rest) = rest.split_first()?;
     Some(Identity {

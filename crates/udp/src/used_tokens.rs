@@ -4,9 +4,9 @@
 
 use std::collections::HashMap;
 
-use crate::guard::Tag;
+use crate::filter::Tag;
 use crate::limits::USED_TOKENS_MAX;
-use crate::notice::Notice;
+use crate::rejection::Rejection;
 
 struct Dates {
     issued_second: u64,
@@ -41,12 +41,12 @@ impl UsedTokens {
         tag: Tag,
         issued_second: u64,
         expiry_second: u64,
-    ) -> Result<(), Notice> {
+    ) -> Result<(), Rejection> {
         if issued_second < self.started_second {
-            return Err(Notice::Early);
+            return Err(Rejection::PredatesServer);
         }
         if issued_second < self.forgotten_second {
-            return Err(Notice::Expired);
+            return Err(Rejection::Expired);
         }
         if self.dates.len() >= USED_TOKENS_MAX {
             self.forget_older_half();

@@ -10,30 +10,30 @@ use foreshock_udp::{ClientTransport, ConnectionError, Grant, Key, Token};
 use crate::failure::Failure;
 
 /// After its last input, a bot waits this long for the reports of hits that it did not predict.
-const AFTERMATH: Duration = Duration::from_secs(1);
+const REPORT_WAIT: Duration = Duration::from_secs(1);
 /// How long a bot waits for a unit, and for its last numbers to settle.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// What all the bots of a run share.
-pub struct Plan {
+pub struct Config {
     pub key: Key,
     pub rules: Option<Arc<Rules>>,
     pub style: Style,
     pub duration: Duration,
 }
 
-/// How a bot's run ended, if not well.
+/// Why a bot's run failed.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
-pub enum Mishap {
+pub enum BotError {
     #[error(transparent)]
     Connection(#[from] ConnectionError),
     #[error("the server gave it no unit")]
     NoUnit,
-    #[error("it was still waiting for the server {} seconds after its last input", PATIENCE.as_secs())]
+    #[error("it was still waiting for the server {} seconds after its last input", TIMEOUT.as_secs())]
     Stalled,
 }
 
-struct Play {
+struct Playing {
     driver: Driver,
     tally: Tally,
     /// The sum of the amounts that the server has reported for the tally's hits.
@@ -46,19 +46,19 @@ pub struct Bot {
     grant: Grant,
     client: Client,
     transport: ClientTransport,
-    play: Option<Play>,
-    outcome: Option<Result<(), Mishap>>,
+    play: Option<Playing>,
+    outcome: Option<Result<(), BotError>>,
 }
 
 impl Bot {
-    pub fn new(plan: &Plan, grant: Grant) -> Result<Self, Failure> {
-        let token = Token::issue(&plan.key, &grant).map_err(Failure::input)?;
+    pub fn new(config: &Config, grant: Grant) -> Result<Self, Failure> {
+        let token = Token::issue(&config.key, &grant).map_err(Failure::input)?;
         let transport = ClientTransport::connect(token).map_err(|error| {
             Failure::Input(format!("cannot open a socket for each bot: {error}"))
         })?;
         Ok(Self {
             grant,
-            client: Client::new(plan.rules.clone(), ClientSettings::default()),
+            client: Client::new(config.rules.clone(), ClientSettings::default()),
             transport,
             play: None,
             outcome: None,
@@ -66,7 +66,7 @@ impl Bot {
     }
 
     /// `None` while it has more to do. A bot that is done stays connected, as a target.
-    pub fn outcome(&self) -> Option<Result<(), Mishap>> {
+    pub fn outcome(&self) -> Option<Result<(), BotError>> {
         self.outcome
     }
 
@@ -79,11 +79,11 @@ impl Bot {
     }
 
     /// Does what is due at `now`, which counts from the start of the run.
-    pub fn advance(&mut self, now: Duration, plan: &Plan) {
+    pub fn advance(&mut self, now: Duration, config: &Config) {
         let received = self.transport.receive(now, &mut self.client);
         if received.is_ok() {
             while let Some(stamp) = self.client.poll_tick(now) {
-                let input = self.input(now, stamp, plan);
+                let input = self.input(now, stamp, config);
                 self.client.tick(input, &mut ());
             }
             self.transport.send(&mut self.client);
@@ -92,25 +92,25 @@ impl Bot {
         match received {
             // Bots that are started together with their server may get ahead of it.
             Err(ConnectionError::TokenPredatesServer)
-                if now < PATIENCE
-                    && let Ok(fresh) = Self::new(plan, self.grant.clone()) =>
+                if now < TIMEOUT
+                    && let Ok(fresh) = Self::new(config, self.grant.clone()) =>
             {
                 *self = fresh
             }
             _ if self.outcome.is_some() => {}
             Err(error) => self.outcome = Some(Err(error.into())),
-            Ok(()) => self.outcome = self.verdict(now, plan),
+            Ok(()) => self.outcome = self.verdict(now, config),
         }
     }
 
-    fn input(&mut self, now: Duration, stamp: u64, plan: &Plan) -> Input {
+    fn input(&mut self, now: Duration, stamp: u64, config: &Config) -> Input {
         let (Some(view), Some(unit)) = (self.client.view(), self.client.unit()) else {
             return Input::default();
         };
         let play = self.play.get_or_insert_with(|| {
-            let timeline = Timeline::new(view.tick_rate(), stamp, plan.duration);
-            Play {
-                driver: Driver::new(Some(plan.style), self.grant.player, timeline),
+            let timeline = Timeline::new(view.tick_rate(), stamp, config.duration);
+            Playing {
+                driver: Driver::new(Some(config.style), self.grant.player, timeline),
                 tally: Tally::new(timeline),
                 server_total: 0,
                 began: now,
@@ -135,15 +135,15 @@ impl Bot {
         }
     }
 
-    fn verdict(&self, now: Duration, plan: &Plan) -> Option<Result<(), Mishap>> {
+    fn verdict(&self, now: Duration, config: &Config) -> Option<Result<(), BotError>> {
         let Some(play) = &self.play else {
-            return (now > PATIENCE).then_some(Err(Mishap::NoUnit));
+            return (now > TIMEOUT).then_some(Err(BotError::NoUnit));
         };
         let played = play.tally.timeline.time_of(play.stamp);
-        if played.saturating_sub(plan.duration) >= AFTERMATH && play.tally.unsettled() == 0 {
+        if played.saturating_sub(config.duration) >= REPORT_WAIT && play.tally.unsettled() == 0 {
             return Some(Ok(()));
         }
-        ((now - play.began).saturating_sub(plan.duration) > PATIENCE)
-            .then_some(Err(Mishap::Stalled))
+        ((now - play.began).saturating_sub(config.duration) > TIMEOUT)
+            .then_some(Err(BotError::Stalled))
     }
 }

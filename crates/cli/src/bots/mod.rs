@@ -19,8 +19,8 @@ use foreshock_udp::limits::CONNECTIONS_MAX;
 
 use crate::failure::Failure;
 use crate::progress::Progress;
-use crate::{access, starter, token};
-use bot::{Bot, Plan};
+use crate::{access, starter};
+use bot::{Bot, Config};
 use report::Report;
 
 /// Each bot runs this often, as a game would once a frame.
@@ -31,7 +31,7 @@ const BOTS_PER_THREAD: usize = 64;
 #[derive(clap::Args)]
 pub struct Args {
     /// The server
-    #[arg(long, value_name = "HOST:PORT", default_value = crate::serve::ADDRESS, value_parser = access::address)]
+    #[arg(long, value_name = "HOST:PORT", default_value = access::DEFAULT_ADDRESS, value_parser = access::address)]
     connect: SocketAddr,
     /// The server's key, with which each bot makes its own token
     #[arg(long, value_name = "FILE")]
@@ -72,7 +72,7 @@ enum Style {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let plan = Plan {
+    let config = Config {
         key: access::read_key(&args.key)?,
         rules: args.pack.as_deref().map(read_rules).transpose()?,
         style: match args.bot {
@@ -81,18 +81,18 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         },
         duration: args.duration,
     };
-    let first = args.first_player.unwrap_or_else(token::random_player);
+    let first = args.first_player.unwrap_or_else(access::random_player);
     let grants =
         (0..args.count).map(|index| Grant::new(args.connect, first.wrapping_add(index.into())));
     let mut bots = grants
-        .map(|grant| Bot::new(&plan, grant))
+        .map(|grant| Bot::new(&config, grant))
         .collect::<Result<Vec<_>, _>>()?;
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let threads = (args.threads).map_or(
         bots.len().div_ceil(BOTS_PER_THREAD).min(cores),
         NonZero::get,
     );
-    play(&mut bots, &plan, threads);
+    play(&mut bots, &config, threads);
     let report = Report::new(&bots);
     drop(bots);
     report.print(args.json)?;
@@ -110,16 +110,16 @@ fn read_rules(path: &Path) -> Result<Arc<Rules>, Failure> {
 }
 
 /// Runs every bot until the last one is done.
-fn play(bots: &mut [Bot], plan: &Plan, threads: usize) {
+fn play(bots: &mut [Bot], config: &Config, threads: usize) {
     let (origin, busy) = (Instant::now(), &AtomicUsize::new(bots.len()));
     thread::scope(|scope| {
         let shares = bots.chunks_mut(bots.len().div_ceil(threads));
         let workers: Vec<_> = shares
-            .map(|share| scope.spawn(move || work(share, plan, origin, busy)))
+            .map(|share| scope.spawn(move || work(share, config, origin, busy)))
             .collect();
-        let mut progress = Progress::new("playing", plan.duration.as_millis() as u64);
+        let mut progress = Progress::new("playing", config.duration.as_millis() as u64);
         while !workers.iter().any(|worker| worker.is_finished()) {
-            progress.set(origin.elapsed().min(plan.duration).as_millis() as u64);
+            progress.set(origin.elapsed().min(config.duration).as_millis() as u64);
             thread::sleep(Duration::from_millis(50));
         }
         // If a worker has panicked, the others must not wait for its bots.
@@ -127,12 +127,12 @@ fn play(bots: &mut [Bot], plan: &Plan, threads: usize) {
     });
 }
 
-fn work(bots: &mut [Bot], plan: &Plan, origin: Instant, busy: &AtomicUsize) {
+fn work(bots: &mut [Bot], config: &Config, origin: Instant, busy: &AtomicUsize) {
     while busy.load(Relaxed) > 0 {
         let frame = Instant::now();
         for bot in &mut *bots {
             let was_busy = bot.outcome().is_none();
-            bot.advance(origin.elapsed(), plan);
+            bot.advance(origin.elapsed(), config);
             if was_busy && bot.outcome().is_some() {
                 let _ = busy.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
             }

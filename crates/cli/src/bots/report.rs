@@ -1,4 +1,4 @@
-//! What a run of bots comes to.
+//! The results of a run of bots.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -31,8 +31,8 @@ impl Report {
         let mut report = Self::default();
         for bot in bots {
             report.bots += 1;
-            if let Some(Err(mishap)) = bot.outcome() {
-                *report.failures.entry(mishap.to_string()).or_default() += 1;
+            if let Some(Err(error)) = bot.outcome() {
+                *report.failures.entry(error.to_string()).or_default() += 1;
             }
             if let Some((tally, numbers)) = bot.tally() {
                 report.joined += 1;

@@ -11,8 +11,8 @@ use super::cockpit::Cockpit;
 use super::message::{Frame, Order};
 use super::scene::Scene;
 use super::session::{Notes, Source};
+use crate::access;
 use crate::failure::Failure;
-use crate::{access, token};
 
 /// How long a server that answers may take to give the player a unit.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -37,7 +37,7 @@ impl Args {
     pub fn token(&self) -> Result<Option<Token>, Failure> {
         match (self.connect, &self.key, &self.token) {
             (Some(server), Some(key), _) => {
-                let grant = Grant::new(server, token::random_player());
+                let grant = Grant::new(server, access::random_player());
                 let token = Token::issue(&access::read_key(key)?, &grant);
                 token.map(Some).map_err(Failure::input)
             }

@@ -1,4 +1,4 @@
-//! Reports a server's life to the Agones sidecar in its pod.
+//! Reports a server's state to the Agones sidecar in its pod.
 
 use std::fmt::Display;
 use std::net::SocketAddr;
@@ -18,7 +18,7 @@ use crate::failure::Failure;
 const HEALTH_PERIOD: Duration = Duration::from_secs(1);
 const ALLOCATION_POLL_PERIOD: Duration = Duration::from_secs(1);
 /// The longest wait for an answer, or for the pod to be given its address.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Runs a server under Agones. `open` is given the public addresses and returns the match, which
 /// is run once it has been reported ready. Shutdown is reported however either of them ends.
@@ -57,7 +57,7 @@ fn call<T, E: Display>(
     call: impl Future<Output = Result<T, E>>,
 ) -> Result<T, Failure> {
     let failed = |why: &dyn Display| Failure::Input(format!("Agones: cannot {task}: {why}"));
-    let answer = runtime.block_on(async { timeout(PATIENCE, call).await });
+    let answer = runtime.block_on(async { timeout(TIMEOUT, call).await });
     answer
         .map_err(|_| failed(&"no answer in time"))?
         .map_err(|error| failed(&error))
@@ -104,7 +104,7 @@ async fn resolve(status: &Status) -> Vec<SocketAddr> {
 /// Polls rather than watches: the sidecar answers from its cache, and there is no stream to mend.
 async fn await_allocation(mut sdk: Sdk, monitor: Arc<Monitor>) {
     loop {
-        if let Ok(Ok(server)) = timeout(PATIENCE, sdk.get_gameserver()).await
+        if let Ok(Ok(server)) = timeout(TIMEOUT, sdk.get_gameserver()).await
             && server.status.is_some_and(|it| it.state == "Allocated")
         {
             info!("allocated by Agones");

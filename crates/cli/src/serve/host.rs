@@ -12,14 +12,14 @@ use foreshock_udp::ServerTransport;
 use tracing::{error, info, warn};
 
 use super::monitor::Monitor;
-use super::seats::Seats;
+use super::slots::Slots;
 use crate::failure::Failure;
 use crate::recording::Recording;
 
 pub struct Host {
     server: Server,
     transport: ServerTransport,
-    seats: Seats,
+    slots: Slots,
     crew: Crew,
     recording: Option<Recording>,
     monitor: Arc<Monitor>,
@@ -35,7 +35,7 @@ impl Host {
         record: Option<&Path>,
         monitor: Arc<Monitor>,
     ) -> Result<Self, Failure> {
-        // A scenario's duration and seed are a test's. Players could foresee rolls from the seed.
+        // A scenario's duration and seed are for tests. Players could foresee rolls from the seed.
         scenario.duration = Duration::MAX;
         let mut secret = [0; 32];
         getrandom::fill(&mut secret).map_err(Failure::input)?;
@@ -45,9 +45,9 @@ impl Host {
             mut crew,
             ..
         } = Stage::with_secret(&scenario, Duration::ZERO, secret)?;
-        let seats = Seats::new(&scenario, &roster);
-        for seat in seats.iter() {
-            crew.add(seat.unit, seat.stand_in.clone());
+        let slots = Slots::new(&scenario, &roster);
+        for slot in slots.iter() {
+            crew.add(slot.unit, slot.bot.clone());
         }
         let mut recording = record.map(Recording::create_quietly).transpose()?;
         if let Some(recording) = &mut recording {
@@ -58,7 +58,7 @@ impl Host {
         Ok(Self {
             server: Server::new(world, ServerSettings::default()),
             transport,
-            seats,
+            slots,
             crew,
             recording,
             monitor,
@@ -72,7 +72,7 @@ impl Host {
     }
 
     pub fn player_count(&self) -> usize {
-        self.seats.peers().count()
+        self.slots.peers().count()
     }
 
     pub fn has_connections(&self) -> bool {
@@ -95,12 +95,12 @@ impl Host {
     }
 
     /// Turns away whoever joins from now on.
-    pub fn close_doors(&mut self) {
+    pub fn stop_admitting(&mut self) {
         self.admitting = false;
     }
 
-    pub fn dismiss_players(&mut self) {
-        for peer in self.seats.peers() {
+    pub fn disconnect_players(&mut self) {
+        for peer in self.slots.peers() {
             self.server.disconnect(peer, DisconnectReason::Shutdown);
         }
     }
@@ -114,17 +114,17 @@ impl Host {
         while let Some(event) = self.server.poll_event() {
             match event {
                 ServerEvent::Joined { peer } => {
-                    if let Err(reason) = self.seat(peer) {
+                    if let Err(reason) = self.admit(peer) {
                         self.server.disconnect(peer, reason);
                     }
                 }
-                ServerEvent::Left { peer, reason, .. } => self.unseat(peer, reason),
+                ServerEvent::Left { peer, reason, .. } => self.release(peer, reason),
                 _ => {}
             }
         }
     }
 
-    fn seat(&mut self, peer: PeerId) -> Result<(), DisconnectReason> {
+    fn admit(&mut self, peer: PeerId) -> Result<(), DisconnectReason> {
         if !self.admitting {
             return Err(DisconnectReason::Shutdown);
         }
@@ -133,10 +133,10 @@ impl Host {
             .identity(peer)
             .ok_or(DisconnectReason::Left)?;
         let view = self.server.world().view();
-        let seat = self
-            .seats
+        let slot = self
+            .slots
             .take(peer, identity, |unit| view.unit(unit).is_some());
-        let (unit, earlier) = seat.ok_or(DisconnectReason::Full)?;
+        let (unit, earlier) = slot.ok_or(DisconnectReason::Full)?;
         if let Some(earlier) = earlier {
             self.server.disconnect(earlier, DisconnectReason::Kicked);
         }
@@ -149,12 +149,12 @@ impl Host {
         Ok(())
     }
 
-    fn unseat(&mut self, peer: PeerId, reason: DisconnectReason) {
-        if let Some(seat) = self.seats.vacate(peer) {
+    fn release(&mut self, peer: PeerId, reason: DisconnectReason) {
+        if let Some(slot) = self.slots.vacate(peer) {
             self.server
                 .world_mut()
-                .set_input(seat.unit, Input::default());
-            self.crew.add(seat.unit, seat.stand_in.clone());
+                .set_input(slot.unit, Input::default());
+            self.crew.add(slot.unit, slot.bot.clone());
         }
         let player = self
             .transport

@@ -8,10 +8,10 @@ mod agones;
 mod host;
 mod http;
 mod monitor;
-mod pace;
 mod record;
-mod seats;
-mod shift;
+mod run_loop;
+mod slots;
+mod tick_timer;
 
 use std::io;
 use std::net::SocketAddr;
@@ -28,10 +28,8 @@ use crate::failure::Failure;
 use crate::{access, overrides, signals, starter};
 use host::Host;
 use monitor::Monitor;
-use shift::Ending;
+use run_loop::Ending;
 
-/// Where a server listens unless told otherwise.
-pub const ADDRESS: &str = "127.0.0.1:7777";
 /// Lines that may wait for the log's reader: enough for a full server to join and leave at once.
 const LOG_LINES_MAX: usize = 4096;
 
@@ -43,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     key: PathBuf,
     /// The UDP address to listen on
-    #[arg(long, value_name = "HOST:PORT", default_value = ADDRESS, value_parser = access::address)]
+    #[arg(long, value_name = "HOST:PORT", default_value = access::DEFAULT_ADDRESS, value_parser = access::address)]
     listen: SocketAddr,
     /// An address that players reach this server at, if not that one. May be repeated
     #[arg(long, value_name = "HOST:PORT", value_parser = access::address)]
@@ -90,13 +88,13 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let monitor = Arc::new(Monitor::new(lines_dropped));
     if !args.agones {
         let host = open(args, &key, scenario, &args.public, &runtime, &monitor)?;
-        return shift::run(host, &args.ending, &monitor);
+        return run_loop::run(host, &args.ending, &monitor);
     }
     #[cfg(feature = "agones")]
     return agones::supervise(&runtime, &monitor, |public| {
         let public = [&args.public, public].concat();
         let host = open(args, &key, scenario, &public, &runtime, &monitor)?;
-        Ok(|| shift::run(host, &args.ending, &monitor))
+        Ok(|| run_loop::run(host, &args.ending, &monitor))
     });
     #[cfg(not(feature = "agones"))]
     Err(Failure::input(

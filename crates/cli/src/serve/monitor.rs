@@ -1,4 +1,4 @@
-//! What the tick loop shows of itself to other threads, and what they ask of it.
+//! The state that the tick loop shares with other threads: metrics, health and requests to stop.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -35,21 +35,21 @@ const OTHER_REASON: &str = "other";
 type Counters = Family<[(&'static str, &'static str); 1], Counter>;
 
 /// A histogram of durations from 125 microseconds to a second.
-struct Times(Histogram);
+struct DurationHistogram(Histogram);
 
-impl Default for Times {
+impl Default for DurationHistogram {
     fn default() -> Self {
         Self(Histogram::new(exponential_buckets(0.000_125, 2.0, 14)))
     }
 }
 
-/// When something last happened, or else when this was made.
-struct Pulse {
+/// The time of the last tick. Before the first, it is the time of the start.
+struct Heartbeat {
     origin: Instant,
     milliseconds: AtomicU64,
 }
 
-impl Default for Pulse {
+impl Default for Heartbeat {
     fn default() -> Self {
         Self {
             origin: Instant::now(),
@@ -58,7 +58,7 @@ impl Default for Pulse {
     }
 }
 
-impl Pulse {
+impl Heartbeat {
     fn beat(&self) {
         self.milliseconds
             .store(self.origin.elapsed().as_millis() as u64, Relaxed);
@@ -98,11 +98,11 @@ pub struct Monitor {
     disconnects: Counters,
     limits_reached: Counters,
     log_lines_dropped: Option<ErrorCounter>,
-    work: Times,
-    lateness: Times,
+    work: DurationHistogram,
+    lateness: DurationHistogram,
     datagrams: Counters,
     bytes: Counters,
-    last_tick: Pulse,
+    last_tick: Heartbeat,
     stops_asked: AtomicU64,
     assignment: Mutex<Assignment>,
 }

@@ -7,13 +7,13 @@ use std::time::Duration;
 const CATCH_UP_MAX: Duration = Duration::from_millis(250);
 
 /// Schedules ticks from one origin, so that neither rounding nor oversleeping adds up.
-pub struct Pace {
+pub struct TickTimer {
     rate: u32,
     /// Periods that have been run or given up.
     periods: u64,
 }
 
-impl Pace {
+impl TickTimer {
     /// The first tick is due at time zero.
     pub fn new(rate: u32) -> Self {
         Self { rate, periods: 0 }
@@ -42,10 +42,10 @@ mod tests {
     use super::*;
 
     /// How many ticks run at once at this time, and how many periods are lost.
-    fn burst(pace: &mut Pace, milliseconds: u64) -> (u64, u64) {
+    fn burst(timer: &mut TickTimer, milliseconds: u64) -> (u64, u64) {
         let (now, mut ticks, mut lost) = (Duration::from_millis(milliseconds), 0, 0);
-        while pace.due() <= now {
-            lost += pace.take(now);
+        while timer.due() <= now {
+            lost += timer.take(now);
             ticks += 1;
         }
         (ticks, lost)
@@ -53,16 +53,18 @@ mod tests {
 
     #[test]
     fn waking_late_costs_no_ticks_in_an_hour() {
-        let mut pace = Pace::new(30);
-        let ticks = (0..3_600_000).step_by(7).map(|now| burst(&mut pace, now).0);
+        let mut timer = TickTimer::new(30);
+        let ticks = (0..3_600_000)
+            .step_by(7)
+            .map(|now| burst(&mut timer, now).0);
         assert_eq!(ticks.sum::<u64>(), 30 * 3600);
     }
 
     #[test]
     fn a_short_stall_is_caught_up_and_a_long_one_given_up() {
-        let mut pace = Pace::new(20);
-        assert_eq!(burst(&mut pace, 200), (5, 0));
-        assert_eq!(burst(&mut pace, 5_250), (1, 100));
-        assert_eq!(burst(&mut pace, 5_300), (1, 0));
+        let mut timer = TickTimer::new(20);
+        assert_eq!(burst(&mut timer, 200), (5, 0));
+        assert_eq!(burst(&mut timer, 5_250), (1, 100));
+        assert_eq!(burst(&mut timer, 5_300), (1, 0));
     }
 }

@@ -2,40 +2,41 @@
 
 use std::time::Duration;
 
-use renetcode2::{ClientAuthentication, DisconnectReason, NetcodeClient};
+use renetcode2::{ClientAuthentication, DisconnectReason};
 
 use crate::Token;
-use crate::guard::{self, Shape, Tag};
+use crate::filter::{self, DatagramKind, Tag};
 use crate::limits::CONNECT_TIMEOUT;
-use crate::notice::Notice;
+use crate::rejection::Rejection;
 
 /// How far a connection has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
     Connecting,
     Open,
-    Refused(Notice),
+    Refused(Rejection),
     Unanswered,
     Closed,
 }
 
-pub(crate) struct Caller {
-    netcode: Box<NetcodeClient>,
+pub(crate) struct NetcodeClient {
+    netcode: Box<renetcode2::NetcodeClient>,
     tag: Tag,
     /// Why the handshake was given up, where netcode does not know.
     failure: Option<Phase>,
 }
 
-impl Caller {
+impl NetcodeClient {
     pub fn new(token: Token) -> Self {
         let mut connect_token = *token.inner;
-        // The server judges expiry. Here a short lifetime would hide that nobody has answered.
+        // Only the server checks expiry. If the client did, a short-lived token would report
+        // "expired" for a server that never answered.
         (
             connect_token.create_timestamp,
             connect_token.timeout_seconds,
         ) = (0, -1);
         let tag = *(connect_token.private_data.last_chunk()).expect("a sealed token ends in a tag");
-        let netcode = NetcodeClient::new(
+        let netcode = renetcode2::NetcodeClient::new(
             Duration::ZERO,
             ClientAuthentication::Secure { connect_token },
         );
@@ -51,8 +52,8 @@ impl Caller {
             .unwrap_or(match self.netcode.disconnect_reason() {
                 None if self.netcode.is_connected() => Phase::Open,
                 None => Phase::Connecting,
-                Some(DisconnectReason::ConnectionDenied) => Phase::Refused(Notice::Full),
-                Some(DisconnectReason::ConnectTokenExpired) => Phase::Refused(Notice::Expired),
+                Some(DisconnectReason::ConnectionDenied) => Phase::Refused(Rejection::Full),
+                Some(DisconnectReason::ConnectTokenExpired) => Phase::Refused(Rejection::Expired),
                 Some(_) => Phase::Closed,
             })
     }
@@ -72,9 +73,9 @@ impl Caller {
     /// Takes a datagram, and returns its payload if it has one.
     pub fn receive<'a>(&mut self, datagram: &'a mut [u8]) -> Option<&'a [u8]> {
         if self.phase() == Phase::Connecting {
-            self.failure = Notice::read(datagram, &self.tag).map(Phase::Refused);
+            self.failure = Rejection::read(datagram, &self.tag).map(Phase::Refused);
         }
-        if self.failure.is_some() || guard::inspect(datagram)? != Shape::Encrypted {
+        if self.failure.is_some() || filter::classify(datagram)? != DatagramKind::Encrypted {
             return None;
         }
         self.netcode.process_packet(datagram)
@@ -86,8 +87,8 @@ impl Caller {
         Some(datagram)
     }
 
-    /// The next step of the handshake or a sign of life, if one is due.
-    pub fn upkeep(&mut self) -> Option<&[u8]> {
+    /// The next step of the handshake or a keep-alive, if one is due.
+    pub fn poll_control(&mut self) -> Option<&[u8]> {
         if self.failure.is_some() {
             return None;
         }

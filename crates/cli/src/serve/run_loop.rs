@@ -1,4 +1,4 @@
-//! A server's life: it ticks until it has a reason to stop, drains, and says goodbye.
+//! The server's main loop: it ticks until it has a reason to stop, drains, and disconnects everyone.
 
 use std::thread;
 use std::time::{Duration, Instant};
@@ -7,14 +7,14 @@ use tracing::{info, warn};
 
 use super::host::Host;
 use super::monitor::{Assignment, Monitor};
-use super::pace::Pace;
+use super::tick_timer::TickTimer;
 use crate::access;
 use crate::failure::Failure;
 
-/// The socket is read this often between ticks, so that packets' times of arrival are true.
+/// The socket is read this often between ticks, so that packets' arrival times are accurate.
 const READ_PERIOD: Duration = Duration::from_millis(2);
 /// The longest wait for clients to hear why they were disconnected.
-const GOODBYE: Duration = Duration::from_secs(2);
+const DISCONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 /// The least time between two warnings of falling behind.
 const WARNING_PERIOD: Duration = Duration::from_secs(10);
 /// The least that an allocated server waits for its first player by default: a token's lifetime.
@@ -47,33 +47,33 @@ impl Ending {
     }
 }
 
-struct Shift<'a> {
+struct RunLoop<'a> {
     host: Host,
     monitor: &'a Monitor,
     origin: Instant,
-    pace: Pace,
+    timer: TickTimer,
     next_warning: Duration,
 }
 
 /// Runs the match to its end.
 pub fn run(host: Host, ending: &Ending, monitor: &Monitor) -> Result<(), Failure> {
-    let mut shift = Shift {
-        pace: Pace::new(host.tick_rate()),
+    let mut run_loop = RunLoop {
+        timer: TickTimer::new(host.tick_rate()),
         host,
         monitor,
         origin: Instant::now(),
         next_warning: Duration::ZERO,
     };
-    let (cause, grace) = shift.play(ending);
-    shift.host.close_doors();
+    let (cause, grace) = run_loop.play(ending);
+    run_loop.host.stop_admitting();
     monitor.draining.set(1);
-    info!(cause, players = shift.host.player_count(), "draining");
-    shift.tick_while(grace, |host| {
+    info!(cause, players = run_loop.host.player_count(), "draining");
+    run_loop.tick_while(grace, |host| {
         host.player_count() > 0 && monitor.stops_asked() < 2
     });
-    shift.host.dismiss_players();
-    shift.tick_while(GOODBYE, Host::has_connections);
-    let finished = shift.host.finish();
+    run_loop.host.disconnect_players();
+    run_loop.tick_while(DISCONNECT_TIMEOUT, Host::has_connections);
+    let finished = run_loop.host.finish();
     info!(
         ticks = monitor.ticks.get(),
         ticks_lost = monitor.ticks_lost.get(),
@@ -82,7 +82,7 @@ pub fn run(host: Host, ending: &Ending, monitor: &Monitor) -> Result<(), Failure
     finished
 }
 
-impl Shift<'_> {
+impl RunLoop<'_> {
     /// Ticks until it is time to stop. Returns why, and how long players may stay.
     fn play(&mut self, ending: &Ending) -> (&'static str, Duration) {
         let (mut first_played, mut last_played) = (None, None);
@@ -130,14 +130,14 @@ impl Shift<'_> {
             self.host.receive(woke);
             let now = self.origin.elapsed();
             work += now - woke;
-            match self.pace.due().checked_sub(now) {
+            match self.timer.due().checked_sub(now) {
                 None => break now,
                 Some(wait) if self.host.has_connections() => thread::sleep(wait.min(READ_PERIOD)),
                 Some(wait) => thread::sleep(wait),
             }
         };
-        let late = now - self.pace.due();
-        let lost = self.pace.take(now);
+        let late = now - self.timer.due();
+        let lost = self.timer.take(now);
         self.host.tick(now);
         self.monitor
             .ticked(work + (self.origin.elapsed() - now), late, lost);

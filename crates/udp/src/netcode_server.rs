@@ -1,21 +1,19 @@
 //! The server's half of netcode, with no socket or clock: it admits, decrypts and encrypts.
 //!
-//! A `NetcodeServer` remembers 2,048 tokens until they expire, whether or not their holders stayed,
-//! and then refuses everyone. So each one here is given only a small batch of tokens, and is dropped
-//! when their connections have ended. [`UsedTokens`] does the remembering for all of them.
+//! renetcode2's server remembers 2,048 tokens until they expire, whether or not their holders stayed,
+//! and then refuses everyone. So this module runs several. Each is given a small batch of tokens and
+//! is dropped when their connections have ended, and [`UsedTokens`] remembers the tokens for all.
 
 use std::collections::{HashMap, HashSet};
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use renetcode2::{
-    NetcodeServer, ServerAuthentication, ServerConfig, ServerResult, ServerSocketConfig,
-};
+use renetcode2::{ServerAuthentication, ServerConfig, ServerResult, ServerSocketConfig};
 
-use crate::guard::{self, Shape, Tag};
+use crate::filter::{self, DatagramKind, Tag};
 use crate::limits::{CONNECT_TIMEOUT, CONNECTIONS_MAX};
-use crate::notice::Notice;
-use crate::token::{self, PROTOCOL, Serial};
+use crate::rejection::Rejection;
+use crate::token::{self, PROTOCOL, TokenId};
 use crate::used_tokens::UsedTokens;
 use crate::{Identity, Key};
 
@@ -25,7 +23,7 @@ const TOKENS_PER_BATCH: usize = 16;
 type BatchId = u64;
 
 struct Batch {
-    netcode: NetcodeServer,
+    netcode: renetcode2::NetcodeServer,
     /// Where its tokens came from. Netcode keeps an address's first keys, so none may come twice.
     addresses: Vec<SocketAddr>,
 }
@@ -38,29 +36,29 @@ struct Route {
     deadline: Option<Duration>,
 }
 
-/// One open connection.
+/// Identifies one open connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Channel {
-    pub serial: Serial,
+    pub token_id: TokenId,
     batch: BatchId,
     slot: usize,
 }
 
-/// What a datagram came to.
+/// The result of processing one datagram.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Arrival<'a> {
+pub(crate) enum Received<'a> {
     Opened(Channel, Identity),
-    Payload(Serial, &'a [u8]),
-    Closed(Serial),
-    /// A step of the handshake, or a sign of life.
-    Upkeep,
+    Payload(TokenId, &'a [u8]),
+    Closed(TokenId),
+    /// A step of the handshake, or a keep-alive.
+    Control,
     /// A token that was turned down.
     Refused,
     /// Garbage, a forgery or a replay.
     Dropped,
 }
 
-pub(crate) struct Gate {
+pub(crate) struct NetcodeServer {
     key: Key,
     addresses: Vec<SocketAddr>,
     now: Duration,
@@ -71,7 +69,7 @@ pub(crate) struct Gate {
     used: UsedTokens,
 }
 
-impl Gate {
+impl NetcodeServer {
     /// `unix_time` is the system clock, here and below.
     pub fn new(unix_time: Duration, key: &Key, addresses: Vec<SocketAddr>) -> Self {
         Self {
@@ -99,22 +97,22 @@ impl Gate {
         }
     }
 
-    /// Takes a datagram, and gives `reply` anything that is owed to its sender.
+    /// Processes a datagram, and calls `reply` with any answer for its sender.
     pub fn receive<'a>(
         &mut self,
         from: SocketAddr,
         datagram: &'a mut [u8],
         mut reply: impl FnMut(&[u8]),
-    ) -> Arrival<'a> {
-        match guard::inspect(datagram) {
-            None => Arrival::Dropped,
-            Some(Shape::Encrypted) => self.decrypt(from, datagram, reply),
-            Some(Shape::Request { expiry_second, tag }) => {
+    ) -> Received<'a> {
+        match filter::classify(datagram) {
+            None => Received::Dropped,
+            Some(DatagramKind::Encrypted) => self.decrypt(from, datagram, reply),
+            Some(DatagramKind::Request { expiry_second, tag }) => {
                 match self.challenge(from, datagram, expiry_second, tag, &mut reply) {
-                    Ok(()) => Arrival::Upkeep,
-                    Err(notice) => {
-                        reply(&notice.write(&tag));
-                        Arrival::Refused
+                    Ok(()) => Received::Control,
+                    Err(rejection) => {
+                        reply(&rejection.write(&tag));
+                        Received::Refused
                     }
                 }
             }
@@ -128,12 +126,12 @@ impl Gate {
         expiry_second: u64,
         tag: Tag,
         mut reply: impl FnMut(&[u8]),
-    ) -> Result<(), Notice> {
+    ) -> Result<(), Rejection> {
         let (id, is_repeat) = match self.routes.get(&from) {
             Some(route) if route.deadline.is_none() => return Ok(()),
             Some(route) if route.tag == tag => (route.batch, true),
-            _ if self.used.contains(&tag) => return Err(Notice::Used),
-            None if self.routes.len() >= CONNECTIONS_MAX => return Err(Notice::Full),
+            _ if self.used.contains(&tag) => return Err(Rejection::Used),
+            None if self.routes.len() >= CONNECTIONS_MAX => return Err(Rejection::Full),
             _ => (self.batch_for(from), false),
         };
         let batch = (self.batches.get_mut(&id)).expect("a batch outlives its routes");
@@ -143,7 +141,7 @@ impl Gate {
             } => {
                 if !is_repeat {
                     batch.addresses.push(from);
-                    let issued_second = Serial(client_id).issued_second();
+                    let issued_second = TokenId(client_id).issued_second();
                     self.used.insert(tag, issued_second, expiry_second)?;
                     let route = Route {
                         batch: id,
@@ -155,9 +153,9 @@ impl Gate {
                 reply(payload);
                 Ok(())
             }
-            ServerResult::ConnectionDenied { .. } => Err(Notice::Used),
-            _ if expiry_second <= self.now.as_secs() => Err(Notice::Expired),
-            _ => Err(Notice::Invalid),
+            ServerResult::ConnectionDenied { .. } => Err(Rejection::Used),
+            _ if expiry_second <= self.now.as_secs() => Err(Rejection::Expired),
+            _ => Err(Rejection::Invalid),
         }
     }
 
@@ -168,9 +166,9 @@ impl Gate {
         if !self.batches.get(&self.newest).is_some_and(has_room) {
             self.newest += 1;
             self.drop_idle_batches();
-            let netcode = NetcodeServer::new(ServerConfig {
+            let netcode = renetcode2::NetcodeServer::new(ServerConfig {
                 current_time: self.now,
-                // This would guess a token's date from its expiry. A serial states it.
+                // This would guess a token's date from its expiry. A token id states it.
                 max_token_lifetime: 0,
                 max_clients: TOKENS_PER_BATCH,
                 protocol_id: PROTOCOL,
@@ -195,16 +193,16 @@ impl Gate {
         from: SocketAddr,
         datagram: &'a mut [u8],
         mut reply: impl FnMut(&[u8]),
-    ) -> Arrival<'a> {
+    ) -> Received<'a> {
         let Some(route) = self.routes.get_mut(&from) else {
-            return Arrival::Dropped;
+            return Received::Dropped;
         };
         let batch = route.batch;
         let Batch { netcode, .. } =
             (self.batches.get_mut(&batch)).expect("a batch outlives its routes");
         match netcode.process_packet(0, from, datagram) {
             ServerResult::Payload { client_id, payload } => {
-                Arrival::Payload(Serial(client_id), payload)
+                Received::Payload(TokenId(client_id), payload)
             }
             ServerResult::ClientConnected {
                 client_id,
@@ -212,11 +210,11 @@ impl Gate {
                 payload,
                 ..
             } => {
-                let serial = Serial(client_id);
-                let Some(identity) = token::unpack(serial, &user_data, from) else {
+                let token_id = TokenId(client_id);
+                let Some(identity) = token::unpack(token_id, &user_data, from) else {
                     netcode.disconnect(client_id);
                     self.routes.remove(&from);
-                    return Arrival::Refused;
+                    return Received::Refused;
                 };
                 reply(payload);
                 route.deadline = None;
@@ -224,33 +222,33 @@ impl Gate {
                 let (slot, _) =
                     (clients.find(|&(_, id)| id == client_id)).expect("it has just connected");
                 let channel = Channel {
-                    serial,
+                    token_id,
                     batch,
                     slot,
                 };
-                Arrival::Opened(channel, identity)
+                Received::Opened(channel, identity)
             }
             ServerResult::ClientDisconnected { client_id, .. } => {
                 self.routes.remove(&from);
-                Arrival::Closed(Serial(client_id))
+                Received::Closed(TokenId(client_id))
             }
-            ServerResult::None => Arrival::Upkeep,
-            _ => Arrival::Dropped,
+            ServerResult::None => Received::Control,
+            _ => Received::Dropped,
         }
     }
 
     /// The datagram that carries `payload`, unless the client has closed the channel.
     pub fn encrypt(&mut self, channel: Channel, payload: &[u8]) -> Option<&[u8]> {
         let netcode = &mut self.batches.get_mut(&channel.batch)?.netcode;
-        let sealed = netcode.generate_payload_packet(channel.slot, channel.serial.0, payload);
+        let sealed = netcode.generate_payload_packet(channel.slot, channel.token_id.0, payload);
         sealed.ok().map(|(_, _, datagram)| &*datagram)
     }
 
-    /// A sign of life, if the channel has been quiet. The client's handshake ends on the first
+    /// A keep-alive, if nothing has been sent lately. The client's handshake ends on the first one
     /// that it gets.
     pub fn keep_alive(&mut self, channel: Channel) -> Option<&[u8]> {
         let netcode = &mut self.batches.get_mut(&channel.batch)?.netcode;
-        match netcode.generate_client_ping(channel.slot, channel.serial.0) {
+        match netcode.generate_client_ping(channel.slot, channel.token_id.0) {
             ServerResult::PacketToSend { payload, .. } => Some(payload),
             _ => None,
         }
@@ -259,7 +257,7 @@ impl Gate {
     /// Closes a channel, and returns the datagram that says so.
     pub fn close(&mut self, channel: Channel) -> Option<&[u8]> {
         let netcode = &mut self.batches.get_mut(&channel.batch)?.netcode;
-        match netcode.disconnect(channel.serial.0) {
+        match netcode.disconnect(channel.token_id.0) {
             ServerResult::ClientDisconnected { addr, payload, .. } => {
                 self.routes.remove(&addr);
                 payload.map(|datagram| &*datagram)
