@@ -1115,14 +1115,23 @@ FsStatus fs_view_unit(const struct FsContext *context,
                       FsUnitId unit,
                       struct FsUnit *out);
 
-// A unit's stat after modifiers, its resource, or 1 if it has a tag and 0 if not. Of others'
-// resources, a client is told only health and those that formulas read.
+// A unit's stat after modifiers, its resource, or 1 if it has a tag and 0 if not. One that a
+// client is not told of is 0: see `fs_view_knows`.
 FsStatus fs_view_amount(const struct FsContext *context,
                         FsHandle view,
                         FsUnitId unit,
                         FsTable table,
                         FsId id,
                         double *out);
+
+// Whether the view has the stat, resource or tag that `fs_view_amount` would give. Of other units,
+// a client has health, tags, what it predicts with and what the pack marks `visible`.
+FsStatus fs_view_knows(const struct FsContext *context,
+                       FsHandle view,
+                       FsUnitId unit,
+                       FsTable table,
+                       FsId id,
+                       bool *out);
 
 // Lists a unit's effects, oldest first.
 FsStatus fs_view_effects(const struct FsContext *context,

@@ -145,8 +145,8 @@ pub extern "C" fn fs_view_unit(
     })
 }
 
-/// A unit's stat after modifiers, its resource, or 1 if it has a tag and 0 if not. Of others'
-/// resources, a client is told only health and those that formulas read.
+/// A unit's stat after modifiers, its resource, or 1 if it has a tag and 0 if not. One that a
+/// client is not told of is 0: see `fs_view_knows`.
 #[unsafe(no_mangle)]
 pub extern "C" fn fs_view_amount(
     context: Option<&FsContext>,
@@ -161,6 +161,27 @@ pub extern "C" fn fs_view_amount(
             FS_TABLE_STAT => Ok(unit.stat(defined(rules, id)?)),
             FS_TABLE_RESOURCE => Ok(unit.resource(defined(rules, id)?)),
             FS_TABLE_TAG => Ok(u8::from(unit.has_tag(defined(rules, id)?)).into()),
+            other => Err(Error::unknown_constant("FsTable", other)),
+        })
+    })
+}
+
+/// Whether the view has the stat, resource or tag that `fs_view_amount` would give. Of other units,
+/// a client has health, tags, what it predicts with and what the pack marks `visible`.
+#[unsafe(no_mangle)]
+pub extern "C" fn fs_view_knows(
+    context: Option<&FsContext>,
+    view: FsHandle,
+    unit: FsUnitId,
+    table: FsTable,
+    id: FsId,
+    out: Option<&mut MaybeUninit<bool>>,
+) -> FsStatus {
+    answer(context, out, |context| {
+        context.with_unit(view, unit, |unit, rules| match table {
+            FS_TABLE_STAT => Ok(unit.known_stat(defined(rules, id)?).is_some()),
+            FS_TABLE_RESOURCE => Ok(unit.known_resource(defined(rules, id)?).is_some()),
+            FS_TABLE_TAG => defined::<foreshock::TagId>(rules, id).map(|_| true),
             other => Err(Error::unknown_constant("FsTable", other)),
         })
     })

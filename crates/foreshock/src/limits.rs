@@ -59,6 +59,11 @@ limits! {
     Rounds = "rounds", "too many casts, bounces or deaths fell in one tick, so the rest came late";
     /// [`EXTENT_MAX`].
     Extent = "extent", "a unit was stopped 65,000 metres from the origin";
+    /// A player's own state holds 70 to 120 of its objects, delays and effects on others. Only
+    /// [`ServerEvent::LimitReached`](crate::ServerEvent::LimitReached) reports this and the next.
+    OwnState = "own_state", "a player has too many objects, delays and effects, so the oldest and idlest go unpredicted";
+    /// [`ServerSettings::bytes_per_second`](crate::ServerSettings::bytes_per_second).
+    Bandwidth = "bandwidth", "a player's byte budget is spent, so distant units come less often and others' hits are left out";
 }
 
 /// Units in one world. A [`UnitId`](crate::UnitId) has 16 bits of slot. Past it, a spawn is
@@ -140,8 +145,8 @@ pub(crate) const UNACKNOWLEDGED_SECONDS_MAX: u64 = 30;
 pub(crate) const MALFORMED_MAX: u32 = 32;
 /// Ticks that a client replays over the server's state. A client further ahead waits.
 pub const ROLLBACK_TICKS_MAX: usize = 512;
-/// 64-bit words of objects, delays and effects on others in a player's own state: about 150 of
-/// them. Past it, the newest are left to the server and go unpredicted.
+/// 64-bit words of objects, delays and effects on others in a player's own state: 70 to 120 of
+/// them. Past it, those at rest and then the oldest are left to the server and go unpredicted.
 pub(crate) const OWNED_WORDS_MAX: usize = 4_096;
 /// Bytes of walls and content that a client downloads. A larger offer is refused.
 pub(crate) const DOWNLOAD_BYTES_MAX: usize = 64 << 20;

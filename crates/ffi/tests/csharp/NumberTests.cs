@@ -73,6 +73,9 @@ sealed class NumberTests : Fixture
         Equal((Phase.Playing, duel.Mage, true, true), (info.Phase, info.Unit, Math.Abs(info.RoundTrip - 0.2) < 0.05, confirmed > 3));
         Equal((true, duel.Mage), (duel.Server.TryGetPeer(duel.Peer, out var stats), stats.Unit));
 
+        var (view, speed) = (duel.Client.View, duel.Client.Definitions.Find<StatId>("move_speed"));
+        foreach (var unit in view.Units()) Equal(unit.Id == duel.Mage, view.Knows(unit.Id, speed));
+
         duel.Server.ChangeScene(duel.Rules, new Settings());
         duel.Run(30);
         Equal(Status.Refused, Throws<ForeshockException>(() => duel.Client.View.Units()).Status);

@@ -83,6 +83,7 @@ namespace Foreshock
         [DllImport(Library, CallingConvention = C)] public static extern Status fs_view_units(IntPtr context, ulong view, UnitView* items, nuint capacity, out nuint count);
         [DllImport(Library, CallingConvention = C)] public static extern Status fs_view_unit(IntPtr context, ulong view, UnitId unit, UnitView* found);
         [DllImport(Library, CallingConvention = C)] public static extern Status fs_view_amount(IntPtr context, ulong view, UnitId unit, Table table, uint id, out double amount);
+        [DllImport(Library, CallingConvention = C)] public static extern Status fs_view_knows(IntPtr context, ulong view, UnitId unit, Table table, uint id, bool* known);
         [DllImport(Library, CallingConvention = C)] public static extern Status fs_view_effects(IntPtr context, ulong view, UnitId unit, EffectView* items, nuint capacity, out nuint count);
         [DllImport(Library, CallingConvention = C)] public static extern Status fs_view_abilities(IntPtr context, ulong view, UnitId unit, AbilityView* items, nuint capacity, out nuint count);
         [DllImport(Library, CallingConvention = C)] public static extern Status fs_view_costs(IntPtr context, ulong view, UnitId unit, AbilityId ability, Cost* items, nuint capacity, out nuint count);

@@ -37,11 +37,17 @@ namespace Foreshock
             return status == Status.Ok;
         }
 
-        /// <summary>After modifiers.</summary>
+        /// <summary>After modifiers. 0 if the view does not know it.</summary>
         public double Stat(UnitId unit, StatId stat) => Amount(unit, Table.Stat, (uint)stat);
 
-        /// <summary>Of other units, a client is told only health and the resources that formulas read.</summary>
+        /// <summary>0 if the view does not know it.</summary>
         public double Resource(UnitId unit, ResourceId resource) => Amount(unit, Table.Resource, (uint)resource);
+
+        /// <summary>Of other units, a client knows only what it predicts with and what the pack marks <c>visible</c>.</summary>
+        public bool Knows(UnitId unit, StatId stat) => Knows(unit, Table.Stat, (uint)stat);
+
+        /// <summary>Of other units, a client knows only health, what it predicts with and what the pack marks <c>visible</c>.</summary>
+        public bool Knows(UnitId unit, ResourceId resource) => Knows(unit, Table.Resource, (uint)resource);
 
         public bool HasTag(UnitId unit, TagId tag) => Amount(unit, Table.Tag, (uint)tag) != 0;
 
@@ -87,6 +93,13 @@ namespace Foreshock
 
         public ReadOnlySpan<Cost> Costs(UnitId unit, AbilityId ability) => List(ref lists.Costs, unit, ability,
             (in Query q, out nuint count) => Native.fs_view_costs(q.Context, q.View, q.Unit, q.Ability, (Cost*)q.Items, q.Capacity, out count));
+
+        bool Knows(UnitId unit, Table table, uint id)
+        {
+            bool known;
+            context.Check(Native.fs_view_knows(context.Pointer, handle, unit, table, id, &known));
+            return known;
+        }
 
         double Amount(UnitId unit, Table table, uint id)
         {

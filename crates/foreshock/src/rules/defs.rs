@@ -6,6 +6,15 @@ use super::table::{
     AbilityId, DamageTypeId, EffectTypeId, GroupId, HostId, LetId, ResourceId, StatId, TagId,
 };
 
+/// Which clients are told of one of a unit's values, from the fewest to the most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Visible {
+    #[default]
+    Owner,
+    Allies,
+    All,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StatDef {
     pub default: Formula,
@@ -14,6 +23,8 @@ pub(crate) struct StatDef {
     pub max: Option<Formula>,
     /// The resource whose maximum this is.
     pub caps: Option<ResourceId>,
+    /// As written. [`Disclosure`](super::disclosure::Disclosure) adds what prediction needs.
+    pub visible: Visible,
 }
 
 #[derive(Clone, Debug)]
@@ -26,9 +37,8 @@ pub(crate) struct ResourceDef {
     pub regen_delay: Option<Formula>,
     /// Whether a stat or modifier formula reads it, so that a change recomputes stats.
     pub feeds_stats: bool,
-    /// Whether a client may need it of a unit not its own: it feeds stats, or is read through a
-    /// role other than `source`, or through any role in a before-hook.
-    pub read_of_others: bool,
+    /// As written, like [`StatDef::visible`].
+    pub visible: Visible,
 }
 
 #[derive(Clone, Debug, Default)]

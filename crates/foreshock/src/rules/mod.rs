@@ -1,7 +1,9 @@
 //! Compiled content: dense ids, formulas and steps, with no text left to parse.
 
 pub(crate) mod defs;
+pub(crate) mod disclosure;
 pub(crate) mod formula;
+mod reads;
 pub(crate) mod step;
 pub(crate) mod table;
 
@@ -11,6 +13,7 @@ use defs::{
     AbilityDef, CueDef, DamageDef, EffectDef, HostDef, ObjectDef, ResourceDef, StatDef, TagDef,
     UnitDef,
 };
+use disclosure::Disclosure;
 use step::DelayDef;
 use table::{
     AbilityId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LetId, Meta,
@@ -59,6 +62,8 @@ pub struct Rules {
     pub(crate) stat_order: Vec<StatId>,
     /// Whether a stat or modifier formula calls `has`, `stacks` or `alive`.
     pub(crate) stats_read_effects: bool,
+    /// What clients are told of units other than their own.
+    pub(crate) disclosure: Disclosure,
     /// The names of the files that sites point into.
     pub(crate) files: Vec<Box<str>>,
     /// What it was compiled from, for recordings.

@@ -14,7 +14,8 @@ use crate::rules::formula::Formula;
 use crate::rules::step::Who;
 use crate::rules::table::{AbilityId, ResourceId, StatId};
 
-/// A button on an ability bar. A client knows the cooldowns of its own unit only.
+/// A button on an ability bar. A client knows the cooldowns of its own unit only, and works out
+/// the figures of others from the stats that it is told of.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct AbilityView {

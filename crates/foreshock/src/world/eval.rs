@@ -65,12 +65,13 @@ impl Reader<'_> {
 
     fn compute(&self, formula: &Formula, scope: &Scope<'_>) -> Option<f64> {
         let eval = |formula| self.eval(formula, scope);
-        let read = |role: &Role, read: &dyn Fn(&Unit) -> f64| {
+        let try_read = |role: &Role, read: &dyn Fn(&Unit) -> Option<f64>| {
             if let Role::Let(name) = role {
                 self.binding(*name)?;
             }
-            Some(self.unit_of(*role, scope).map_or(0.0, read))
+            self.unit_of(*role, scope).map_or(Some(0.0), read)
         };
+        let read = |role, read: &dyn Fn(&Unit) -> f64| try_read(role, &|unit| Some(read(unit)));
         let test = |role, test: &dyn Fn(&Unit) -> bool| read(role, &|unit| test(unit).into());
         let (rules, frame) = (self.rules, scope.frame);
         match formula {
@@ -80,8 +81,10 @@ impl Reader<'_> {
             Formula::Unit(role) => {
                 Some(self.id_of(*role, scope).map_or(0, |id| id.to_bits()).into())
             }
-            Formula::Stat(role, stat) => read(role, &|unit| unit.stat(*stat)),
-            Formula::Resource(role, id) => read(role, &|u| self.stage.rate.amount(u.pool(*id))),
+            Formula::Stat(role, stat) => try_read(role, &|unit| unit.known_stat(rules, *stat)),
+            Formula::Resource(role, id) => try_read(role, &|unit| {
+                Some(self.stage.rate.amount(unit.known_pool(rules, *id)?))
+            }),
             Formula::Unary(operator, x) => Some(finite(operator.apply(eval(x)?))),
             Formula::Binary(operator, x) => Some(operator.apply(eval(&x[0])?, eval(&x[1])?)),
             Formula::If(x) => eval(&x[if eval(&x[0])? != 0.0 { 1 } else { 2 }]),

@@ -156,6 +156,7 @@ impl UnitView<'_> {
         };
         let seat = state.units.insert(read.rules, body);
         let copy = &mut state.units[seat];
+        copy.access = unit.access;
         copy.pools.clone_from(&unit.pools);
         copy.stats.clone_from(&unit.stats);
         copy.bases.clone_from(&unit.bases);

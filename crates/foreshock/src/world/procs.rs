@@ -43,10 +43,6 @@ impl Proc {
     pub fn bit(self) -> u16 {
         1 << self.number()
     }
-
-    pub fn is_before(self) -> bool {
-        self.number() <= Self::BeforeEffect.number()
-    }
 }
 
 /// One event, as an effect's hook sees it.

@@ -14,7 +14,7 @@ use super::unit::Unit;
 use crate::event::Stream;
 use crate::limits::{Limit, RESOURCE_MAX};
 use crate::rules::Rules;
-use crate::rules::defs::{EffectDef, Operation};
+use crate::rules::defs::{EffectDef, Operation, Visible};
 use crate::rules::formula::{Formula, finite};
 use crate::rules::table::{Definition, StatId, TagId};
 
@@ -81,7 +81,12 @@ impl State {
     }
 
     fn recompute_stats(&mut self, rules: &Rules, stage: &Stage, seat: Seat) {
+        let is_copy = self.units[seat].access != Visible::Owner;
         for stat in &rules.stat_order {
+            // A client lacks the inputs of the rest, which it is sent as final values or not at all.
+            if is_copy && !rules.disclosure.stat(*stat).predicted {
+                continue;
+            }
             let value = self.of_self(rules, stage, seat, |read, scope| {
                 stat_value(read, &self.units[seat], *stat, scope)
             });

@@ -16,6 +16,7 @@ use super::stats::Status;
 use super::time::{Quantity, Time};
 use crate::prefetch::prefetch;
 use crate::rules::Rules;
+use crate::rules::defs::Visible;
 use crate::rules::step::Who;
 use crate::rules::table::{
     AbilityId, Definition, EffectTypeId, GroupId, ResourceId, StatId, TagId, UnitTypeId,
@@ -109,6 +110,9 @@ pub(crate) struct Unit {
     pub groups: SmallVec<[(GroupId, Time); 1]>,
     /// Presses that are waiting, held or being cast, oldest first.
     pub presses: Vec<Press>,
+    /// The most private of its values that this copy holds. It is `Owner`, which is all of them,
+    /// except in a client's copy of another unit.
+    pub access: Visible,
     /// What rounding has left over from its pulses.
     pub remainders: Vec<Remainder>,
 }
@@ -136,7 +140,7 @@ impl Clone for Unit {
 
     /// Keeps the lists' memory, so that restoring allocates nothing.
     fn clone_from(&mut self, other: &Self) {
-        self.body = other.body;
+        (self.body, self.access) = (other.body, other.access);
         self.pools.clone_from(&other.pools);
         self.stats.clone_from(&other.stats);
         self.effects.clone_from(&other.effects);
@@ -232,13 +236,14 @@ impl Unit {
             slots: SmallVec::new(),
             groups: SmallVec::new(),
             presses: Vec::with_capacity(3),
+            access: Visible::Owner,
             remainders: Vec::new(),
         }
     }
 
     /// Becomes a unit with this body and nothing else, keeping its memory.
     pub fn reset(&mut self, rules: &Rules, body: Body) {
-        self.body = body;
+        (self.body, self.access) = (body, Visible::Owner);
         self.pools.clear();
         self.pools.resize(rules.resources.len(), Pool::default());
         self.stats.clear();
@@ -275,6 +280,20 @@ impl Unit {
 
     pub fn stat(&self, stat: StatId) -> f64 {
         self.stats[stat.index()]
+    }
+
+    /// `None` on a client that is not told of it.
+    #[inline]
+    pub fn known_stat(&self, rules: &Rules, stat: StatId) -> Option<f64> {
+        let is_told = || rules.disclosure.stat(stat).visible >= self.access;
+        (self.access == Visible::Owner || is_told()).then(|| self.stat(stat))
+    }
+
+    /// `None` on a client that is not told of it.
+    #[inline]
+    pub fn known_pool(&self, rules: &Rules, resource: ResourceId) -> Option<Quantity> {
+        let is_told = || rules.disclosure.resource(resource).visible >= self.access;
+        (self.access == Visible::Owner || is_told()).then(|| self.pool(resource))
     }
 
     pub fn tags<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = TagId> + 'a {

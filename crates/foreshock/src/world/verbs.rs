@@ -224,7 +224,8 @@ impl Cx<'_> {
         otherwise: &[Step],
         scope: &Scope<'_>,
     ) -> Option<Flow> {
-        let known = resource == ResourceId::HEALTH || self.rules.resources[resource].read_of_others;
+        let known =
+            resource == ResourceId::HEALTH || self.rules.disclosure.resource(resource).predicted;
         if !known && !self.steps(seat) {
             return None;
         }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::effect::Effect;
-use super::history::{SUBTICKS, Viewpoint};
+use super::history::{SUBTICKS, Sample, Viewpoint};
 use super::hooks::Hooks;
 use super::ids::{EffectId, ObjectId, Team, UnitId, mix};
 use super::object::Object;
@@ -13,7 +13,7 @@ use super::time::Time;
 use super::unit::Unit;
 use crate::rules::Rules;
 use crate::rules::table::{
-    AbilityId, Definition, EffectTypeId, ObjectTypeId, ResourceId, StatId, TagId, UnitTypeId,
+    AbilityId, EffectTypeId, ObjectTypeId, ResourceId, StatId, TagId, UnitTypeId,
 };
 use crate::space::{Scenery, Vec3, Volume, Wall};
 
@@ -257,16 +257,17 @@ impl<'a> UnitView<'a> {
         } = self.view;
         match (viewpoint, display) {
             (Some(seen), Some(display)) if seen.viewer == self.id() => display.own_position,
-            // Unlike a hit test, a display wants the past pose of a unit that has leapt since.
-            (Some(seen), Some(_)) => {
-                let sample = read
-                    .history
-                    .track(self.id())
-                    .and_then(|it| it.sample(seen.time));
-                sample.map_or(self.unit.position, |sample| sample.feet)
-            }
+            (Some(_), Some(_)) => self.drawn().map_or(self.unit.position, |it| it.feet),
             _ => read.whereabouts(self.unit, viewpoint).feet,
         }
+    }
+
+    /// The past pose in which a client draws another unit. Unlike a hit test, a display wants it
+    /// even if the unit has died or teleported since.
+    fn drawn(&self) -> Option<Sample> {
+        let seen = self.view.display.and(self.view.viewpoint);
+        let seen = seen.filter(|seen| seen.viewer != self.id())?;
+        self.view.read.history.track(self.id())?.sample(seen.time)
     }
 
     /// The point to aim at.
@@ -281,7 +282,8 @@ impl<'a> UnitView<'a> {
 
     /// A level direction of length 1.
     pub fn facing(&self) -> Vec3 {
-        self.view.read.facing(self.unit, self.view.viewpoint)
+        let tested = || self.view.read.facing(self.unit, self.view.viewpoint);
+        self.drawn().map_or_else(tested, |it| it.pose.facing())
     }
 
     /// Of its capsule.
@@ -309,22 +311,38 @@ impl<'a> UnitView<'a> {
         self.stat(StatId::MAX_HEALTH)
     }
 
-    /// A resource. Of other units, a client is told only health and those that formulas read; the
-    /// rest, like an id from other rules, are 0.
+    /// A resource, or 0 where [`known_resource`](Self::known_resource) gives `None`.
     pub fn resource(&self, id: ResourceId) -> f64 {
-        let pool = self.unit.pools.get(id.index());
-        pool.map_or(0.0, |pool| self.view.read.stage.rate.amount(pool.value))
+        self.known_resource(id).unwrap_or(0.0)
     }
 
-    /// A resource's maximum.
+    /// A resource. `None` for an id from other rules, and on a client that is not told of it: of
+    /// other units, a client has health, what it predicts with and what the pack marks `visible`.
+    pub fn known_resource(&self, id: ResourceId) -> Option<f64> {
+        let rules = self.view.rules();
+        rules.resources.get(id)?;
+        let amount = self.unit.known_pool(rules, id)?;
+        Some(self.view.read.stage.rate.amount(amount))
+    }
+
+    /// A resource's maximum. A client that knows the resource knows this too.
     pub fn max_resource(&self, id: ResourceId) -> f64 {
         let def = self.view.rules().resources.get(id);
         def.map_or(0.0, |def| self.stat(def.max))
     }
 
-    /// A stat, after modifiers; 0 for an id from other rules.
+    /// A stat after modifiers, or 0 where [`known_stat`](Self::known_stat) gives `None`.
     pub fn stat(&self, id: StatId) -> f64 {
-        self.unit.stats.get(id.index()).copied().unwrap_or(0.0)
+        self.known_stat(id).unwrap_or(0.0)
+    }
+
+    /// A stat after modifiers. `None` for an id from other rules, and on a client that is not told
+    /// of it: of other units, a client has `max_health`, what it predicts with and what the pack
+    /// marks `visible`.
+    pub fn known_stat(&self, id: StatId) -> Option<f64> {
+        let rules = self.view.rules();
+        rules.stats.get(id)?;
+        self.unit.known_stat(rules, id)
     }
 
     /// Whether its definition or an effect gives it the tag.
@@ -347,7 +365,7 @@ impl<'a> UnitView<'a> {
         self.unit.shove.map(|shove| shove.velocity)
     }
 
-    /// How long until it respawns, if it is dead and will.
+    /// How long until it respawns, if it is dead and will. A client knows this of its own unit only.
     pub fn respawn_in(&self) -> Option<Duration> {
         let at = self.unit.respawn_at.filter(|at| *at < Time::NEVER)?;
         Some(self.view.until(at))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foreshock::ledger::Kind;
 use foreshock::limits::BACKLOG_MAX;
-use foreshock::{DisconnectReason, Input, ServerSettings, Settings, Status, UnitId, World};
+use foreshock::{DisconnectReason, Input, Limit, ServerSettings, Settings, Status, UnitId, World};
 
 use crate::duel::{CONTENT, Tally, duel, open};
 use crate::link::Link;
@@ -98,6 +98,7 @@ fn a_byte_budget_holds_and_starves_no_unit() {
     }
     let tally = rig.players[0].tally();
     assert!(tally.confirmed > 30 && tally.corrected + tally.rejected == 0);
+    assert_eq!(rig.limits, [(rig.players[0].peer, Limit::Bandwidth); 7]);
 }
 
 #[test]

@@ -121,7 +121,7 @@ pub fn own_state(honest: &[u8], lie: Lie) -> Option<Vec<u8>> {
         state.code(0, 0);
     }
     bits.0.truncate(31);
-    bits.put(2, 3).code(0, 0).code(0, 0);
+    bits.put(2, 4).code(0, 0).code(0, 0);
     bits.code(state.0.len() as u64, 8).0.extend(state.0);
-    Some(bits.flag(false).put(0, 3).put(2, 2).bytes())
+    Some(bits.flag(false).put(0, 4).put(2, 2).bytes())
 }

@@ -6,9 +6,9 @@ use std::time::Duration;
 use foreshock::content::Pack;
 use foreshock::rng::DeterministicRng;
 use foreshock::{
-    Client, ClientEvent, ClientSettings, Controls, Definition, DisconnectReason, Event, PeerId,
-    Rules, Server, ServerEvent, ServerSettings, Settings, Spawn, Status, Team, UnitId, UnitView,
-    Vec3, World,
+    Client, ClientEvent, ClientSettings, Controls, Definition, DisconnectReason, Event, Limit,
+    PeerId, Rules, Server, ServerEvent, ServerSettings, Settings, Spawn, Status, Team, UnitId,
+    UnitView, Vec3, World,
 };
 
 use crate::link::Link;
@@ -109,6 +109,7 @@ pub struct Rig {
     /// Every event of the server's world so far, with its tick.
     pub events: Vec<(u64, Event)>,
     pub departures: Vec<(PeerId, DisconnectReason)>,
+    pub limits: Vec<(PeerId, Limit)>,
     pub dice: DeterministicRng,
     /// The server's.
     pub allocations: u64,
@@ -136,6 +137,7 @@ impl Rig {
             allocations: 0,
             events: Vec::new(),
             departures: Vec::new(),
+            limits: Vec::new(),
             dice: DeterministicRng::from_seed(1),
         }
     }
@@ -244,8 +246,10 @@ impl Rig {
             }
         }
         while let Some(event) = self.server.poll_event() {
-            if let ServerEvent::Left { peer, reason, .. } = event {
-                self.departures.push((peer, reason));
+            match event {
+                ServerEvent::Left { peer, reason, .. } => self.departures.push((peer, reason)),
+                ServerEvent::LimitReached { peer, limit, .. } => self.limits.push((peer, limit)),
+                _ => {}
             }
         }
     }

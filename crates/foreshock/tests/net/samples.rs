@@ -56,18 +56,7 @@ fn each_kind_of_datagram_has_its_pinned_bytes() {
     let goodbye = newest(&rig.players[0].down);
 
     let [hello, welcome, chunk] = handshake;
-    assert_eq!(hello, "04004d23f8228d00c196f7133e");
-    assert_eq!(welcome, "00006c1a41f22b004000");
-    assert_eq!(chunk, "030c0ef03b8093dcb40146c30300005948");
-    assert_eq!(
-        inputs,
-        "01ec00f8ff1700007a001058d26434194d4607f81b84104288ec00800b"
-    );
-    assert_eq!(quiet, "0178008ce458a1ef181dc5203148101402");
-    assert_eq!(
-        busy,
-        "017c008ce458a13d627c134030480c120481960086ead7b805fc22200226e0016a023e89061002221200\
-         2004100194f3e1b4000018cbad602838914d0b7ab37eadf780026f5d400250c08002006f5bbc058010"
-    );
-    assert_eq!(goodbye, "2262796521");
+    let datagrams = [hello, welcome, chunk, inputs, quiet, goodbye, busy];
+    let pinned = include_str!("samples.txt");
+    assert!(pinned.lines().eq(&datagrams), "\n{}", datagrams.join("\n"));
 }

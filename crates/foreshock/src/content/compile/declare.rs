@@ -10,7 +10,7 @@ use crate::content::report::{Report, Span};
 use crate::content::tree::Node;
 use crate::limits::{DEFINITIONS_MAX, VALUES_MAX};
 use crate::rules::Rules;
-use crate::rules::defs::{CueDef, HostDef, HostKind, ResourceDef};
+use crate::rules::defs::{CueDef, HostDef, HostKind, ResourceDef, Visible};
 use crate::rules::table::{Definition, Meta, StatId, Table};
 
 /// Rules with every name in place and no behaviour yet, or `None` if there are too many names.
@@ -156,7 +156,7 @@ fn stats_and_resources(rules: &mut Rules, sections: &Sections<'_>, report: &mut 
             regen: None,
             regen_delay: None,
             feeds_stats: false,
-            read_of_others: false,
+            visible: Visible::Owner,
         };
         let max = def.max;
         rules.stats[max].caps = Some(rules.resources.push(name, meta(Some(fields), report), def));

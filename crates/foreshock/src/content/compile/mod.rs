@@ -29,6 +29,7 @@ use super::inherit::{self, Section};
 use super::names::{self, Sectioned};
 use super::report::{Report, Span};
 use crate::rules::Rules;
+use crate::rules::disclosure::Disclosure;
 use crate::rules::table::{
     AbilityId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LetId,
     ObjectTypeId, ResourceId, StatId, TagId, UnitTypeId,
@@ -153,6 +154,7 @@ impl<'a> Compiler<'a> {
         self.warn_of_unused::<EffectTypeId>();
         self.warn_of_unused_constants();
         self.lint_definitions();
+        self.rules.disclosure = Disclosure::of(&self.rules);
         self.rules.files = self.report.file_names();
         self.rules.hash = canonical::hash(self.document, &own_names(&self.rules));
         self.rules.toml = canonical::to_toml(self.document);

@@ -7,7 +7,7 @@ use crate::content::formula::lets::Holder;
 use crate::content::formula::scope::{Has, Scope};
 use crate::content::{graph, names};
 use crate::limits::EXTENT_MAX;
-use crate::rules::defs::{DamageDef, TagDef, UnitDef};
+use crate::rules::defs::{DamageDef, TagDef, UnitDef, Visible};
 use crate::rules::formula::Formula;
 use crate::rules::table::{DamageTypeId, Definition, ResourceId, StatId, TagId, UnitTypeId};
 
@@ -21,6 +21,13 @@ impl Compiler<'_> {
         self.rules.resources[id].start = self.formula(fields, "start", scope);
         self.rules.resources[id].regen = self.formula(fields, "regen", scope);
         self.rules.resources[id].regen_delay = self.formula(fields, "regen_delay", scope);
+        self.rules.resources[id].visible = self.visible(fields);
+    }
+
+    fn visible(&mut self, fields: &Fields<'_>) -> Visible {
+        let meanings = [Visible::Owner, Visible::Allies, Visible::All];
+        let visible = fields.word("visible", &meanings, self.report);
+        visible.unwrap_or_default()
     }
 
     pub(super) fn stat(&mut self, id: StatId, fields: &Fields<'_>) {
@@ -50,6 +57,7 @@ impl Compiler<'_> {
                 help,
             );
         }
+        self.rules.stats[id].visible = self.visible(fields);
         let def = &mut self.rules.stats[id];
         (def.bonus, def.min, def.max) = (bonus, min, max);
         if let Some(default) = default {
@@ -63,11 +71,10 @@ impl Compiler<'_> {
         for (read, span) in self.reads.drain(..) {
             match read {
                 Read::Stat(input) => inputs.push((input.index(), span)),
-                Read::Resource(_, input) => {
+                Read::Resource(input) => {
                     // A resource is clamped to its maximum, so it depends on that.
                     inputs.push((self.rules.resources[input].max.index(), span));
                     self.rules.resources[input].feeds_stats = true;
-                    self.rules.resources[input].read_of_others = true;
                 }
                 Read::Effects => self.rules.stats_read_effects = true,
                 _ => {}

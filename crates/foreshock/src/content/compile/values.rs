@@ -6,7 +6,7 @@ use super::Compiler;
 use crate::content::fields::{Fields, expect_name, mismatch};
 use crate::content::formula::check::{Checker, Read, Typed, noun};
 use crate::content::formula::parser::{self, Word};
-use crate::content::formula::scope::{Has, Scope};
+use crate::content::formula::scope::Scope;
 use crate::content::host;
 use crate::content::keys::{Bound, Kind};
 use crate::content::names::{self, Sectioned};
@@ -160,14 +160,10 @@ impl Compiler<'_> {
         match *read {
             Read::Definition(section, index) => drop(self.used.insert((section, index))),
             Read::Constant(ref name) => drop(self.used_constants.insert(name.clone())),
-            Read::Resource(role, id) => {
-                let of_others = role != Role::Source || scope.has.intersects(Has::BEFORE);
-                self.rules.resources[id].read_of_others |= of_others;
-            }
             Read::Capture(id, found) => self.captures.read(scope, id, found, span),
             Read::BorrowedRole(role) => self.captures.borrow(scope, role, span),
             Read::Withheld(reason) => self.withheld = Some(reason),
-            Read::Stat(_) | Read::Effects => {}
+            Read::Stat(_) | Read::Resource(_) | Read::Effects => {}
         }
     }
 

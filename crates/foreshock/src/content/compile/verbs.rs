@@ -33,12 +33,6 @@ impl Compiler<'_> {
                 let amount = self.required(fields, "amount", *scope);
                 let otherwise = self.nested(fields, "else", scope);
                 let resource = self.id(fields, name)?;
-                // Whether another can pay decides which steps run, so clients must be told.
-                let to = fields.get("to").map(|to| to.text().unwrap_or(""));
-                self.rules.resources[resource].read_of_others |= match to {
-                    Some(role) => !role.trim().eq_ignore_ascii_case("source"),
-                    None => scope.has.contains(Has::RECIPIENT),
-                };
                 Some(Verb::Spend {
                     resource,
                     amount,

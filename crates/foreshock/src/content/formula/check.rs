@@ -9,7 +9,7 @@ use super::scope::{Has, Scope};
 use crate::content::report::Help;
 use crate::limits::ERRORS_MAX;
 use crate::rules::Rules;
-use crate::rules::formula::{Binary, Formula, Role, Type, Unary};
+use crate::rules::formula::{Binary, Formula, Type, Unary};
 use crate::rules::table::{LetId, ResourceId, StatId};
 
 /// A formula and its type, or `None` after an error.
@@ -22,7 +22,7 @@ pub(in crate::content) enum Read {
     Definition(&'static str, usize),
     Constant(Box<str>),
     Stat(StatId),
-    Resource(Role, ResourceId),
+    Resource(ResourceId),
     /// `has`, `stacks` or `alive`.
     Effects,
     /// A `let` from outside the scope's holder.

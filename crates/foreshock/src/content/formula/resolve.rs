@@ -140,7 +140,7 @@ impl Checker<'_> {
             self.read(Read::Stat(stat), &field.span);
             Formula::Stat(role?, stat)
         } else if let Some(resource) = self.lookup::<ResourceId>(field) {
-            self.read(Read::Resource(role?, resource), &field.span);
+            self.read(Read::Resource(resource), &field.span);
             Formula::Resource(role?, resource)
         } else {
             let known = names::all::<StatId>(rules).chain(names::all::<ResourceId>(rules));

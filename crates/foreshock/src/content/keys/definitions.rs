@@ -14,6 +14,8 @@ const SHARED: &[Key] = keys! {
     "meta": Free, "Anything that the game wants to know, such as an icon or a colour. The engine and the content hash ignore it.";
 };
 
+const VISIBLE: Kind = Words(&["owner", "allies", "all"]);
+
 const STAT: Form = Form {
     name: "stat",
     noun: "a stat",
@@ -24,6 +26,7 @@ const STAT: Form = Form {
         "bonus": NUMBER, "Added to the base before any modifier, as in `\"2 * self.strength\"`.";
         "min": NUMBER, "The least that the final value can be.";
         "max": NUMBER, "The most that the final value can be.";
+        "visible": VISIBLE, "Whose clients are told a unit's value. Default `owner`. One that a prediction needs goes to all.";
     },
 };
 
@@ -37,6 +40,7 @@ const RESOURCE: Form = Form {
         "start": SIZE, "What a unit spawns with. Default: the maximum.";
         "regen": NUMBER, "Gained each second, or lost if negative. Default 0.";
         "regen_delay": DURATION, "How long regeneration pauses after some is spent or lost.";
+        "visible": VISIBLE, "Whose clients are told a unit's amount and maximum. Default `owner`. `health`, and one that a prediction needs, go to all.";
     },
 };
 

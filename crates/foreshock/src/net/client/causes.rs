@@ -223,9 +223,8 @@ impl Evidence<'_> {
 
     /// Only those that may have been read count. A proc can read health through `dealt`.
     fn resources_changed(&self, premise: &Premise) -> bool {
-        let mut resources = self.rules.resources.defs.iter();
         let read =
-            matches!(premise.origin, Origin::Proc(_)) || resources.any(|def| def.read_of_others);
+            matches!(premise.origin, Origin::Proc(_)) || self.rules.disclosure.predicts_resources();
         let changed = self.target(premise).map_or(0, |it| it.1.resources_changed);
         read && changed > premise.basis
     }

@@ -69,13 +69,13 @@ pub enum ClientEvent {
         /// The cue's id.
         id: CueId,
     },
-    /// A reported hit was fatal. For others' fights this is best effort, as their numbers are; the
-    /// view says who is alive.
+    /// A unit that this client could see has died, of whatever cause. It comes once for each death,
+    /// however lossy the link.
     #[non_exhaustive]
     Died {
         /// Who died.
         unit: UnitId,
-        /// The hit's source, if this client can see it.
+        /// The source of what took its last health, if this client can see it.
         killer: Option<UnitId>,
     },
     /// The scene or the player's unit has changed, or the connection has ended. Every handle and

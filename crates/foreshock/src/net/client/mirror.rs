@@ -7,7 +7,8 @@ use crate::net::wire::bits::Reader;
 use crate::net::wire::objects::News;
 use crate::net::wire::units::{Basis, Codec, Facet, PoseUpdate, read_changes};
 use crate::rules::Rules;
-use crate::rules::table::{Definition, UnitTypeId};
+use crate::rules::defs::Visible;
+use crate::rules::table::{Definition, StatId, UnitTypeId};
 use crate::space::Vec3;
 use crate::world::World;
 use crate::world::history::{History, Pose};
@@ -22,7 +23,7 @@ use crate::world::unit::{Body, Unit};
 pub(super) struct Remote {
     pub appeared: u64,
     pub died: u64,
-    /// Its effects or bases.
+    /// Its effects or stats.
     pub changed: u64,
     pub resources_changed: u64,
 }
@@ -112,7 +113,14 @@ impl Mirror {
             ..Remote::default()
         };
         self.roster_changed = tick;
-        self.state.units.insert(rules, body)
+        let seat = self.state.units.insert(rules, body);
+        let unit = &mut self.state.units[seat];
+        unit.access = Visible::All;
+        // Times are divided by these, so they need a neutral value where they are not told.
+        for speed in [StatId::CAST_SPEED, StatId::COOLDOWN_SPEED] {
+            unit.stats[speed.index()] = 1.0;
+        }
+        seat
     }
 
     /// Brings what is derived up to date with a record that has just been read.
@@ -120,7 +128,7 @@ impl Mirror {
         &mut self,
         seat: Seat,
         pose: Option<Pose>,
-        changes: [bool; 4],
+        changes: [bool; Facet::COUNT],
         tick: u64,
         world: &World,
     ) {
@@ -129,6 +137,7 @@ impl Mirror {
         unit.as_of = tick;
         if let Some(pose) = pose {
             (unit.position, unit.life) = (pose.feet().bounded(), pose.life);
+            unit.facing = pose.facing();
             if std::mem::replace(&mut unit.leap, pose.leap) != pose.leap {
                 self.roster_changed = tick;
             }
@@ -140,7 +149,7 @@ impl Mirror {
         if resources {
             remote.resources_changed = tick;
         }
-        let changed = changes[Facet::Effects as usize] || changes[Facet::Bases as usize];
+        let changed = changes[Facet::Effects as usize] || changes[Facet::Stats as usize];
         if changed {
             remote.changed = tick;
         }
@@ -253,7 +262,7 @@ impl Sightings {
             let mut barrier = *barrier;
             if let Some(unit) = barrier.attached.and_then(|id| state.units.get(id)) {
                 barrier.course.from = unit.capsule_at(rules, unit.position).centre();
-                barrier.course.velocity = Vec3::ZERO;
+                (barrier.course.velocity, barrier.heading) = (Vec3::ZERO, unit.facing);
             }
             state.objects.push(barrier);
         }

@@ -443,7 +443,8 @@ impl Client {
             (unit == session.unit).then_some(0)
         });
         let seat = state.units.seat(session.unit)?;
-        restored.capture(&state, seat, holdings.get(0), sent.stream_end(), |_| true);
+        let (holdings, stream_end) = (holdings.get(0), sent.stream_end());
+        restored.capture(&world.rules, &state, seat, holdings, stream_end, |_| true);
         Some((state.tick, restored.hash().wrapping_add(homeless)))
     }
 

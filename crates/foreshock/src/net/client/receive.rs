@@ -2,28 +2,34 @@
 
 use std::time::Duration;
 
+use smallvec::SmallVec;
+
 use super::events::ClientEvent;
 use super::session::Session;
 use super::settlement::Settlement;
 use crate::net::wire::SEQUENCE_BITS;
 use crate::net::wire::bits::{Reader, expand};
+use crate::net::wire::fragments::{Fragment, Reassembly};
 use crate::net::wire::objects::read_serial;
-use crate::net::wire::owned::{BASELINES, FRAGMENT_BITS, FRAGMENTS_MAX, Owned, Spares};
+use crate::net::wire::owned::{BASELINES, Owned, Spares};
 use crate::net::wire::reports::{Entry, Number, read_cue};
 use crate::net::wire::snapshot::{Ending, Feedback, Header, Section};
 use crate::net::wire::units::{Codec, Cursor};
 
 /// Ticks for which a duplicate is recognised. An older datagram is of no use anyway.
 const RECENT_TICKS: usize = 32;
+/// Fragmented unit records in one tick. A server's budget for a tick holds fewer.
+const LONG_RECORDS_MAX: usize = 64;
 
 /// Which datagrams of one tick have come.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Debug, Default)]
 struct Parts {
     tick: u64,
-    seen: [u64; 4],
-    applied: u16,
+    /// A bit for each part.
+    seen: SmallVec<[u64; 2]>,
+    applied: u32,
     /// From the last of them: how many there are, and how it ended.
-    last: Option<(u16, Ending)>,
+    last: Option<(u32, Ending)>,
 }
 
 /// Which snapshots have come.
@@ -42,9 +48,29 @@ pub(super) struct OwnedStates {
     /// Oldest first.
     held: std::collections::VecDeque<Owned>,
     spare: Spares,
-    /// The tick being put together, its number of fragments, and a bit for each that has come.
-    partial: (u64, u32, u128),
-    bytes: Vec<u8>,
+    /// The tick being put together.
+    partial: u64,
+    fragments: Reassembly,
+}
+
+/// The unit records of the newest tick that come in fragments, each under its slot.
+#[derive(Debug, Default)]
+pub(super) struct LongRecords {
+    tick: u64,
+    by_slot: Vec<(u16, Reassembly)>,
+}
+
+impl LongRecords {
+    fn of(&mut self, tick: u64, slot: u16) -> Option<&mut Reassembly> {
+        if std::mem::replace(&mut self.tick, tick) != tick {
+            self.by_slot.clear();
+        }
+        if self.by_slot.len() < LONG_RECORDS_MAX && self.by_slot.iter().all(|it| it.0 != slot) {
+            self.by_slot.push((slot, Reassembly::default()));
+        }
+        let found = self.by_slot.iter_mut().find(|it| it.0 == slot);
+        found.map(|it| &mut it.1)
+    }
 }
 
 impl OwnedStates {
@@ -53,38 +79,17 @@ impl OwnedStates {
     }
 
     fn read_fragment(&mut self, tick: u64, r: &mut Reader<'_>) -> Option<()> {
-        let count = r.small::<u32>().filter(|it| *it < FRAGMENTS_MAX)? + 1;
-        let index = r.small::<u32>().filter(|it| *it < count)?;
-        let bits = r.code(8).filter(|it| *it <= FRAGMENT_BITS.into())? as u32;
-        let wanted = tick >= self.partial.0 && self.newest().is_none_or(|it| it.tick < Some(tick));
-        if wanted && (self.partial.0, self.partial.1) != (tick, count) {
-            self.partial = (tick, count, 0);
-            self.bytes.clear();
+        let fragment = Fragment::read(r)?;
+        if tick < self.partial || self.newest().is_some_and(|it| it.tick >= Some(tick)) {
+            return Some(());
         }
-        let start = (index * FRAGMENT_BITS / 8) as usize;
-        if wanted {
-            self.bytes.resize(
-                self.bytes.len().max(start + bits.div_ceil(32) as usize * 4),
-                0,
-            );
+        if std::mem::replace(&mut self.partial, tick) != tick {
+            self.fragments.clear();
         }
-        for offset in (0..bits).step_by(32) {
-            let word = r.bits((bits - offset).min(32))? as u32;
-            if wanted {
-                self.bytes[start + offset as usize / 8..][..4].copy_from_slice(&word.to_le_bytes());
-            }
-        }
-        if wanted {
-            self.partial.2 |= 1 << index;
-            if self.partial.2.count_ones() == count {
-                return self.decode(tick);
-            }
-        }
-        Some(())
-    }
-
-    fn decode(&mut self, tick: u64) -> Option<()> {
-        let r = &mut Reader::new(&self.bytes);
+        let Some(bytes) = self.fragments.add(fragment) else {
+            return Some(());
+        };
+        let r = &mut Reader::new(bytes);
         let age = r.code(2)?;
         let mut owned = self.spare.take();
         let index = self
@@ -135,13 +140,15 @@ impl Session {
                             .read_unit(cursor.read(r)?, tick, current, &mut self.world, r)
                     })
                 }
+                Section::UnitFragments => {
+                    each_item(r, |r| self.read_unit_fragment(tick, current, r))
+                }
                 Section::Objects => self.read_objects(&header, current, r),
                 Section::Reports => each_item(r, |r| {
                     let number = Number::read(tick, header.slot_bits, &self.world.rules, r)?;
                     settlement
                         .events
                         .push_back(ClientEvent::Reported { number });
-                    settlement.report_death(&number);
                     Some(())
                 }),
                 Section::Cues => {
@@ -183,10 +190,9 @@ impl Session {
                 ..Parts::default()
             };
         }
-        let (word, bit) = (
-            &mut parts.seen[usize::from(header.part / 64)],
-            1 << (header.part % 64),
-        );
+        let index = usize::from(header.part / 64);
+        parts.seen.resize(parts.seen.len().max(index + 1), 0);
+        let (word, bit) = (&mut parts.seen[index], 1 << (header.part % 64));
         let new = *word & bit == 0;
         *word |= bit;
         new
@@ -196,7 +202,7 @@ impl Session {
         let parts = &mut self.arrivals.recent[header.tick as usize % RECENT_TICKS];
         parts.applied += 1;
         if ending != Ending::MoreFollow {
-            parts.last = Some((u16::from(header.part) + 1, ending));
+            parts.last = Some((u32::from(header.part) + 1, ending));
         }
         if let Some((_, ending)) = parts.last.filter(|last| last.0 == parts.applied) {
             self.arrivals.whole |= 1;
@@ -212,6 +218,17 @@ impl Session {
         if current {
             self.received = feedback.received;
             self.clock.hear_feedback(feedback);
+        }
+        Some(())
+    }
+
+    fn read_unit_fragment(&mut self, tick: u64, current: bool, r: &mut Reader<'_>) -> Option<()> {
+        let mut cursor = Cursor::START;
+        let ((slot, basis), fragment) = (cursor.read(r)?, Fragment::read(r)?);
+        if current && let Some(bytes) = self.long_records.of(tick, slot)?.add(fragment) {
+            let record = &mut Reader::new(bytes);
+            self.mirror
+                .read_unit((slot, basis), tick, true, &mut self.world, record)?;
         }
         Some(())
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::causes::{Evidence, Origin, Outline, Premise, Surprises};
 use super::clock::Clock;
 use super::mirror::Mirror;
-use super::receive::{Arrivals, OwnedStates};
+use super::receive::{Arrivals, LongRecords, OwnedStates};
 use super::settlement::{Inbox, Mark, Settlement};
 use super::smoothing::Smoothing;
 use crate::limits::{DATAGRAM_BYTES_MAX, ROLLBACK_TICKS_MAX};
@@ -41,6 +41,7 @@ pub(super) struct Session {
     pub clock: Clock,
     pub arrivals: Arrivals,
     pub owned: OwnedStates,
+    pub long_records: LongRecords,
     pub mirror: Mirror,
     pub inbox: Inbox,
     /// The newest input that the server has.
@@ -75,6 +76,7 @@ impl Session {
             clock,
             arrivals: Arrivals::default(),
             owned: OwnedStates::default(),
+            long_records: LongRecords::default(),
             mirror: Mirror::default(),
             inbox,
             received: 0,

@@ -182,13 +182,10 @@ impl Settlement {
     /// Cues from before `fresh_from` are not played.
     pub fn report(&mut self, entry: Entry, fresh_from: u64, evidence: &Evidence<'_>) {
         match entry {
-            Entry::Hit(number) => {
-                match number.id.filter(|_| number.source == Some(evidence.own)) {
-                    Some(id) => self.report_own_hit(id, number, evidence),
-                    None => self.events.push_back(ClientEvent::Reported { number }),
-                }
-                self.report_death(&number);
-            }
+            Entry::Hit(number) => match number.id.filter(|_| number.source == Some(evidence.own)) {
+                Some(id) => self.report_own_hit(id, number, evidence),
+                None => self.events.push_back(ClientEvent::Reported { number }),
+            },
             Entry::Cue { tick, cue } => {
                 let (claim, new) = self.claim(Key::Cue(cue.id), tick);
                 if std::mem::take(&mut claim.pending) {
@@ -197,6 +194,9 @@ impl Settlement {
                 } else if new && tick >= fresh_from {
                     self.play(cue);
                 }
+            }
+            Entry::Death { unit, killer } => {
+                self.events.push_back(ClientEvent::Died { unit, killer });
             }
             Entry::Void => {}
         }
@@ -208,14 +208,6 @@ impl Settlement {
             predicted: false,
             late: false,
         });
-    }
-
-    pub fn report_death(&mut self, number: &Number) {
-        let dead = number.target.filter(|_| number.fatal);
-        self.events.extend(dead.map(|unit| ClientEvent::Died {
-            unit,
-            killer: number.source,
-        }));
     }
 
     fn report_own_hit(&mut self, id: HitId, mut number: Number, evidence: &Evidence<'_>) {

@@ -93,9 +93,13 @@ pub(super) struct Bulletin {
     pub bits: Writer,
     /// By slot.
     generations: Vec<u16>,
-    changed: Vec<u64>,
+    /// The last change that enemies, and that allies, are told of.
+    changed: Vec<[u64; 2]>,
+    /// Empty unless the rules tell allies more than others.
+    teams: Vec<Team>,
     dossiers: Vec<Dossier>,
-    /// By way, then by slot. A way is emptied when the tick first needs it.
+    /// By way, then by slot, with those for allies after all others. A way
+    /// is emptied when the tick first needs it.
     records: [Vec<Record>; WAYS],
     /// The slots that have changed hands in this tick.
     pub newcomers: BitSet,
@@ -111,6 +115,8 @@ pub(super) struct Bulletin {
     pub cues: Vec<Cue>,
     /// Under their sources and their targets.
     pub cue_notices: Notices,
+    /// Under the dead, with the killer as source. They have no bits.
+    pub death_notices: Notices,
     scratch: Writer,
 }
 
@@ -165,7 +171,10 @@ impl Bulletin {
     fn review_units(&mut self, world: &World) {
         let (slots, codec) = (world.state.roster.slots, world.codec());
         self.generations.resize(slots, 0);
-        self.changed.resize(slots, 0);
+        self.changed.resize(slots, [0; 2]);
+        if !world.rules.disclosure.allied.is_empty() {
+            self.teams.resize(slots, Team::default());
+        }
         self.dossiers.resize_with(slots, Dossier::default);
         self.newcomers.reset(slots);
         self.hidden.clear();
@@ -183,6 +192,9 @@ impl Bulletin {
             let pose = track.and_then(|track| track.get(codec.tick));
             let pose = pose.unwrap_or_else(|| Pose::of(unit));
             self.changed[slot] = self.dossiers[slot].review(unit, pose, &codec, &mut self.scratch);
+            if let Some(team) = self.teams.get_mut(slot) {
+                *team = unit.team;
+            }
             if unit.status.hidden {
                 self.hidden.push((slot, unit.team));
             }
@@ -197,26 +209,30 @@ impl Bulletin {
         self.generations[slot].into()
     }
 
-    /// A unit's record for a peer that holds it as of `acked`, or with 0 not at all. `None` if
-    /// there is nothing to tell.
+    /// A unit's record for a peer of `team` that holds it as of `acked`, or with 0 not at all.
+    /// `None` if there is nothing to tell.
     #[inline]
-    pub fn record(&mut self, slot: usize, acked: u64, world: &World) -> Option<Span> {
-        let span = match self.records[way(acked, world)].get(slot) {
+    pub fn record(&mut self, slot: usize, acked: u64, team: Team, world: &World) -> Option<Span> {
+        let ally = self.teams.get(slot) == Some(&team);
+        let place = slot + if ally { self.slots() } else { 0 };
+        let span = match self.records[way(acked, world)].get(place) {
             Some(record) if record.tag == acked + 1 => record.bits,
-            _ => self.encode(slot, acked, world),
+            _ => self.encode(slot, acked, ally, world),
         };
         (span.bits > 0).then_some(span)
     }
 
     #[inline(never)]
-    fn encode(&mut self, slot: usize, acked: u64, world: &World) -> Span {
-        let bits = match self.changed[slot] > acked {
-            true => (self.bits).enclose(|w| self.dossiers[slot].write(slot, acked, world, w)),
+    fn encode(&mut self, slot: usize, acked: u64, ally: bool, world: &World) -> Span {
+        let write = |w: &mut Writer| self.dossiers[slot].write(slot, acked, ally, world, w);
+        let bits = match self.changed[slot][usize::from(ally)] > acked {
+            true => self.bits.enclose(write),
             false => Span::default(),
         };
-        let (records, tag) = (&mut self.records[way(acked, world)], acked + 1);
-        records.resize(self.generations.len(), Record::default());
-        records[slot] = Record { tag, bits };
+        let (slots, tag) = (self.slots(), acked + 1);
+        let records = &mut self.records[way(acked, world)];
+        records.resize(slots + self.teams.len(), Record::default());
+        records[slot + if ally { slots } else { 0 }] = Record { tag, bits };
         bits
     }
 
@@ -230,6 +246,7 @@ impl Bulletin {
     fn gather_notices(&mut self, world: &World) {
         self.numbers.clear();
         self.cues.clear();
+        self.death_notices.reset(self.slots());
         for event in world.events() {
             match event {
                 Event::Hit(hit) => self.numbers.push(Number {
@@ -237,6 +254,15 @@ impl Bulletin {
                     ..Number::of(hit, world.tick())
                 }),
                 Event::Cue(cue) => self.cues.push(*cue),
+                Event::Died { unit, killer } => {
+                    let notice = Notice {
+                        source: *killer,
+                        target: Some(*unit),
+                        index: 0,
+                        bits: Span::default(),
+                    };
+                    self.death_notices.post(notice.target, notice);
+                }
                 _ => {}
             }
         }

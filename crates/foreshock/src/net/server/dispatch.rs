@@ -6,9 +6,12 @@ use super::dossier::age;
 use super::interest::Eyes;
 use super::peer::Peer;
 use super::roll::{Known, UnitRoll};
+use super::shedding::Shedding;
+use crate::limits::Limit;
 use crate::net::wire::bits::{Span, Writer};
+use crate::net::wire::fragments::{FRAGMENT_BITS, FRAGMENTS_MAX, write_fragments};
 use crate::net::wire::objects::{PREFIX_BITS_MAX, write_serial};
-use crate::net::wire::owned::{FRAGMENT_BITS, FRAGMENTS_MAX, Holding};
+use crate::net::wire::owned::Holding;
 use crate::net::wire::reports::{Number, REPORT_BITS_MAX, write_cue};
 use crate::net::wire::snapshot::{Ending, Feedback, Packer, Section};
 use crate::net::wire::units::{Basis, Cursor};
@@ -64,6 +67,7 @@ pub(super) struct Workbench {
     claims: Vec<Claim>,
     known: Vec<Known>,
     owned: Writer,
+    shedding: Shedding,
     /// In bits.
     pub traffic: Traffic,
 }
@@ -78,18 +82,21 @@ pub(super) struct Dispatch<'a, F> {
 }
 
 impl<F: FnMut(&Writer)> Dispatch<'_, F> {
-    /// False if the peer's own state is too large to send.
-    pub fn run(mut self, peer: &mut Peer, holdings: impl Iterator<Item = Holding>) -> bool {
+    /// Gives the limits that it ran into, or `None` if the peer's own state is too large to send.
+    pub fn run(
+        mut self,
+        peer: &mut Peer,
+        holdings: impl Iterator<Item = Holding>,
+    ) -> Option<[Option<Limit>; 2]> {
         let world = self.eyes.world;
         peer.sync.acks <<= 1;
         self.look_around();
+        self.queue_deaths(peer);
         self.packer.item(Section::Feedback, Feedback::BITS_MAX);
         peer.intake.feedback().write(self.packer.w, world.tick());
 
         let start = self.packer.bits();
-        let Some(left_out) = self.own_state(peer, holdings) else {
-            return false;
-        };
+        let shed = self.own_state(peer, holdings)?;
         let own_state = self.packer.bits();
         // However much comes before them, others keep a quarter of the budget to move in.
         let reserve = self.budget_bits / 4;
@@ -99,7 +106,7 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
         self.budget_bits = self.budget_bits.max(own_reports + reserve);
         let ending = self.units(peer);
         let units = self.packer.bits();
-        self.objects(peer, left_out);
+        self.objects(peer);
         let objects = self.packer.bits();
         self.notices();
 
@@ -109,8 +116,12 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
         traffic.units += (units - own_reports) as u64;
         traffic.objects += (objects - units) as u64;
         traffic.other_reports += (self.packer.bits() - objects) as u64;
+        let cut = ending == Ending::Cut || !self.has_room();
         self.packer.close(ending);
-        true
+        Some([
+            shed.then_some(Limit::OwnState),
+            cut.then_some(Limit::Bandwidth),
+        ])
     }
 
     fn has_room(&self) -> bool {
@@ -129,16 +140,34 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
         }
     }
 
-    /// Returns the serial from which the peer's own objects are sent as anyone's.
+    /// Deaths in sight are few and games count them, so bystanders get them reliably too.
+    fn queue_deaths(&self, peer: &mut Peer) {
+        let own = Some(self.eyes.viewer.id);
+        let notices = &self.bulletin.death_notices;
+        notices.visit(&self.bench.units, |_, notice| {
+            if let Some(unit) = notice.target.filter(|_| notice.source != own) {
+                peer.stream.push_death(unit, notice.source, self.eyes);
+            }
+        });
+    }
+
+    /// Says whether some of the player's holdings were left to the server for lack of room.
     fn own_state(
         &mut self,
         peer: &mut Peer,
         holdings: impl Iterator<Item = Holding>,
-    ) -> Option<u64> {
-        let (state, baselines) = (&self.eyes.world.state, &mut peer.sync.owned);
+    ) -> Option<bool> {
+        let (world, baselines) = (self.eyes.world, &mut peer.sync.owned);
+        let (state, own) = (&world.state, self.eyes.viewer.id);
+        let (visible, shedding) = (&self.bench.units, &mut self.bench.shedding);
+        let sees = |id| id == own || is_among(visible, self.bulletin, id);
+        let shed = shedding.choose(
+            state,
+            holdings.filter(|it| it.bearer(state).is_none_or(sees)),
+        );
         let mut owned = baselines.next.take().unwrap_or_default();
-        let sees = |id| self.sees(id);
-        let left_out = owned.capture(state, self.seat, holdings, peer.stream.end(), sees);
+        let (kept, stream_end) = (shedding.kept.iter().copied(), peer.stream.end());
+        owned.capture(&world.rules, state, self.seat, kept, stream_end, sees);
         let w = &mut self.bench.owned;
         w.clear();
         let whole = w.enclose(|w| {
@@ -147,24 +176,10 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
         });
         baselines.sent.push_back(owned);
 
-        let total = whole.bits;
-        let count = Some(total.div_ceil(FRAGMENT_BITS)).filter(|count| *count <= FRAGMENTS_MAX)?;
-        for index in 0..count {
-            let start = index * FRAGMENT_BITS;
-            let bits = FRAGMENT_BITS.min(total - start);
-            self.packer.item(Section::Owned, bits as usize + 64);
-            self.packer.w.small(count - 1);
-            self.packer.w.small(index);
-            self.packer.w.code(bits.into(), 8);
-            self.packer.w.append_span(
-                w,
-                Span {
-                    word: start / 64,
-                    bits,
-                },
-            );
-        }
-        Some(left_out)
+        (whole.bits <= FRAGMENTS_MAX * FRAGMENT_BITS).then(|| {
+            write_fragments(&mut self.packer, Section::Owned, (w, whole), |_| {});
+            shed
+        })
     }
 
     fn units(&mut self, peer: &mut Peer) -> Ending {
@@ -172,8 +187,10 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
         let (tick, acks) = (self.eyes.world.tick(), peer.sync.acks);
         roll.update(tick, acks, &mut bench.known, &bench.units, self.bulletin);
         let room = self.budget_bits.saturating_sub(self.packer.bits());
+        let debt = &mut peer.sync.fragment_debt;
+        *debt = debt.saturating_sub(self.budget_bits / 2);
         let ending = if self.gather(roll) > room {
-            self.triage(roll, room);
+            self.triage(roll, room, debt);
             Ending::Cut
         } else {
             // Leaving a unit out of a whole snapshot tells that it has not changed.
@@ -192,6 +209,7 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
     /// Lists the records that are due, in order of slot, and returns about how many bits they take.
     fn gather(&mut self, roll: &UnitRoll) -> usize {
         let (world, bulletin) = (self.eyes.world, &mut *self.bulletin);
+        let team = self.eyes.viewer.team;
         let (due, mut total) = (&mut self.bench.due, 0);
         due.clear();
         let mut add = |slot: usize, basis: Basis, bits: Span| {
@@ -205,7 +223,7 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
             let known = unsteady.next();
             let until = known.map_or(usize::MAX, |known| known.key as usize);
             while let Some(before) = slot.filter(|slot| *slot < until) {
-                if let Some(bits) = bulletin.record(before, roll.acked, world) {
+                if let Some(bits) = bulletin.record(before, roll.acked, team, world) {
                     add(before, usual, bits);
                 }
                 slot = steady.next();
@@ -213,7 +231,7 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
             let Some(known) = known else { return total };
             if known.left != 0 {
                 add(until, Basis::Gone, Span::default());
-            } else if let Some(bits) = bulletin.record(until, known.acked, world) {
+            } else if let Some(bits) = bulletin.record(until, known.acked, team, world) {
                 let age = (known.acked != 0).then(|| age(world, known.acked));
                 add(until, age.map_or(Basis::Nothing, Basis::Age), bits);
             }
@@ -221,7 +239,8 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
     }
 
     /// Keeps the records that fit: the nearest and the longest unsent first, so none starves.
-    fn triage(&mut self, roll: &mut UnitRoll, room: usize) {
+    /// One record may be larger than a whole budget, so those in fragments wait out their `debt`.
+    fn triage(&mut self, roll: &mut UnitRoll, room: usize, debt: &mut usize) {
         let (world, bench) = (self.eyes.world, &mut *self.bench);
         roll.unsettle(self.bulletin, &mut bench.known);
         let (units, roll) = (&world.state.units, &mut roll.unsteady.known);
@@ -252,14 +271,21 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
             if spent >= room {
                 break;
             }
-            spent += cost(due[usize::from(claim.due)].bits);
+            let record = due[usize::from(claim.due)].bits;
+            if record.bits > FRAGMENT_BITS {
+                if *debt > 0 {
+                    continue;
+                }
+                *debt = cost(record);
+            }
+            spent += cost(record);
             roll[usize::from(claim.known)].sent |= 1;
         }
         let mut sent = roll.iter().filter(|it| it.sent & 1 != 0).peekable();
         due.retain(|due| sent.next_if(|it| it.key == u64::from(due.slot)).is_some());
     }
 
-    fn objects(&mut self, peer: &mut Peer, left_out: u64) {
+    fn objects(&mut self, peer: &mut Peer) {
         let (world, viewer) = (self.eyes.world, self.eyes.viewer);
         let (codec, slot_bits) = (world.codec(), self.packer.header.slot_bits);
         let (bulletin, bench) = (&*self.bulletin, &mut *self.bench);
@@ -272,7 +298,7 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
         );
         let inside = near.iter().filter_map(|index| {
             let object = &sightings[index];
-            let predicted = object.source == viewer.id && object.serial < left_out;
+            let predicted = object.source == viewer.id && !bench.shedding.has_shed(object.serial);
             let shown = !predicted && object.attached.is_none_or(|id| self.eyes.sees(id));
             shown.then_some((object.serial, index as u32))
         });

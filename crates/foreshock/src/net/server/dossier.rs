@@ -15,7 +15,7 @@ use crate::world::unit::Unit;
 pub(super) struct Dossier {
     pose: Pose,
     pose_changed: u64,
-    facets: [Encoded; 4],
+    facets: [Encoded; Facet::COUNT],
 }
 
 #[derive(Debug, Default)]
@@ -26,14 +26,24 @@ struct Encoded {
 }
 
 impl Dossier {
-    /// Takes in the unit as it is now. Returns the last tick on which anything of it changed.
-    pub fn review(&mut self, unit: &Unit, pose: Pose, codec: &Codec<'_>, w: &mut Writer) -> u64 {
+    /// Takes in the unit as it is now. Returns the last tick on which anything changed that its
+    /// enemies are told, and the same for its allies.
+    pub fn review(
+        &mut self,
+        unit: &Unit,
+        pose: Pose,
+        codec: &Codec<'_>,
+        w: &mut Writer,
+    ) -> [u64; 2] {
         if mem::replace(&mut self.pose, pose) != pose {
             // A unit that stops is sent once more, or a client short of news would guess it onward.
             self.pose_changed = codec.tick + 1;
         }
-        let mut changed = self.pose_changed;
+        let mut changed = [self.pose_changed; 2];
         for (facet, old) in Facet::ALL.into_iter().zip(&mut self.facets) {
+            if facet == Facet::Allied && codec.rules.disclosure.allied.is_empty() {
+                continue;
+            }
             w.clear();
             let bits = w.enclose(|w| facet.write(unit, codec, w)).bits;
             if bits != old.bits || !w.full_words().iter().eq(&old.words) {
@@ -41,13 +51,16 @@ impl Dossier {
                 old.words.clear();
                 old.words.extend(w.full_words().iter().copied());
             }
-            changed = changed.max(old.changed);
+            for ally in [false, true].into_iter().filter(|it| facet.is_for(*it)) {
+                let last = &mut changed[usize::from(ally)];
+                *last = old.changed.max(*last);
+            }
         }
         changed
     }
 
     /// The unit's record for a peer that holds it as of `acked`, or with 0 not at all.
-    pub fn write(&self, slot: usize, acked: u64, world: &World, w: &mut Writer) {
+    pub fn write(&self, slot: usize, acked: u64, ally: bool, world: &World, w: &mut Writer) {
         let units = &world.state.units;
         let (id, seat) = units
             .in_slot(slot)
@@ -64,9 +77,11 @@ impl Dossier {
             _ => PoseUpdate::Absolute(self.pose),
         };
         world.codec().write_pose(update, age, w);
-        let is_news = |facet: &Encoded| facet.changed > acked || acked == 0;
-        write_changes(self.facets.each_ref().map(is_news), w);
-        for facet in self.facets.iter().filter(|facet| is_news(facet)) {
+        let news = Facet::ALL.map(|facet| {
+            facet.is_for(ally) && (self.facets[facet as usize].changed > acked || acked == 0)
+        });
+        write_changes(news, w);
+        for (facet, _) in self.facets.iter().zip(news).filter(|it| it.1) {
             w.append(&facet.words, facet.bits);
         }
     }

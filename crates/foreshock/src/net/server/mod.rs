@@ -11,6 +11,7 @@ mod outbox;
 mod peer;
 mod receive;
 mod roll;
+mod shedding;
 mod stream;
 
 use std::collections::VecDeque;
@@ -32,7 +33,7 @@ use super::wire::bits::Writer;
 use super::wire::handshake::{Briefing, GOODBYES, write_goodbye};
 use super::wire::owned::Holding;
 use super::wire::snapshot::{Header, Packer};
-use crate::limits::{BACKLOG_MAX, DATAGRAM_BYTES_MAX, SILENCE_SECONDS_MAX};
+use crate::limits::{BACKLOG_MAX, DATAGRAM_BYTES_MAX, Limit, SILENCE_SECONDS_MAX};
 use crate::prefetch::{CROWD_MIN, prefetch};
 use crate::rules::Rules;
 use crate::world::World;
@@ -40,6 +41,10 @@ use crate::world::events::Event;
 use crate::world::hooks::Hooks;
 use crate::world::ids::UnitId;
 use crate::world::reload::{ReloadError, Translation};
+
+/// The most of its budget that a peer is sent in one tick. A longer burst would overflow the
+/// buffers of a usual socket.
+const BURST_BYTES_MAX: usize = 48 * DATAGRAM_BYTES_MAX;
 
 /// One connection to a [`Server`]. An id is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -96,6 +101,17 @@ pub enum ServerEvent {
         unit: Option<UnitId>,
         /// Why.
         reason: DisconnectReason,
+    },
+    /// The peer's snapshots ran into [`Limit::OwnState`] or [`Limit::Bandwidth`]. While that goes
+    /// on, it is reported once a second.
+    #[non_exhaustive]
+    LimitReached {
+        /// Whose.
+        peer: PeerId,
+        /// Its unit.
+        unit: UnitId,
+        /// Which limit.
+        limit: Limit,
     },
 }
 
@@ -423,13 +439,14 @@ impl Server {
         }
     }
 
-    /// Puts each hit and cue in the streams of its attacker and its victim.
+    /// Puts each hit, cue and death in the streams of its attacker and its victim.
     fn route_events(&mut self) {
         let world = &self.world;
         for event in world.events() {
             let (source, target) = match event {
                 Event::Hit(hit) => (Some(hit.source), Some(hit.target)),
                 Event::Cue(cue) => (cue.source, cue.target),
+                Event::Died { unit, killer } => (*killer, Some(*unit)),
                 _ => continue,
             };
             for unit in [source, target.filter(|_| target != source)]
@@ -443,6 +460,10 @@ impl Server {
                 match event {
                     Event::Hit(hit) => peer.stream.push_hit(hit, Eyes { world, viewer }),
                     Event::Cue(cue) => peer.stream.push_cue(cue, Eyes { world, viewer }),
+                    Event::Died { unit, killer } => {
+                        peer.stream
+                            .push_death(*unit, *killer, Eyes { world, viewer });
+                    }
                     _ => {}
                 }
             }
@@ -486,18 +507,25 @@ impl Server {
             bulletin: &mut self.bulletin,
             bench: &mut self.bench,
             packer: Packer::new(&mut self.writer, header, send),
-            // A tick's datagrams are numbered in a byte, and the own state may take half of those.
-            budget_bits: budget
-                .saturating_sub(peer.overdraft)
-                .min(48 * DATAGRAM_BYTES_MAX)
-                * 8,
+            budget_bits: budget.saturating_sub(peer.overdraft).min(BURST_BYTES_MAX) * 8,
         };
         let sent = dispatch.run(peer, self.holdings.get(index));
         peer.bytes_sent += bytes as u64;
         peer.overdraft = (peer.overdraft + bytes)
             .saturating_sub(budget)
             .min(budget / 2);
-        (!sent).then_some((id, DisconnectReason::Backlog))
+        let Some(reached) = sent else {
+            return Some((id, DisconnectReason::Backlog));
+        };
+        for (limit, quiet_until) in reached.into_iter().zip(&mut peer.limits_quiet_until) {
+            if let Some(limit) = limit.filter(|_| now >= *quiet_until) {
+                *quiet_until = now.saturating_add(Duration::from_secs(1));
+                let peer = id;
+                self.events
+                    .push_back(ServerEvent::LimitReached { peer, unit, limit });
+            }
+        }
+        None
     }
 
     /// The next datagram to send. Those not taken by the next tick are dropped.

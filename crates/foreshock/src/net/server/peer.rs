@@ -43,6 +43,8 @@ pub(super) struct Peer {
     pub briefing_bytes: f64,
     /// Bytes by which its snapshots have overshot their budget, which the next ones make up for.
     pub overdraft: usize,
+    /// When each limit on its snapshots may next be reported.
+    pub limits_quiet_until: [Duration; 2],
     pub intake: Intake,
     pub stream: Stream,
     pub sync: Sync,
@@ -60,6 +62,8 @@ pub(super) struct Sync {
     pub units: UnitRoll,
     pub objects: Roll,
     pub owned: Baselines,
+    /// Bits of fragmented unit records that its budget has yet to make up for.
+    pub fragment_debt: usize,
 }
 
 impl Peer {
@@ -78,6 +82,7 @@ impl Peer {
             suspicion: 0,
             briefing_bytes: f64::MAX,
             overdraft: 0,
+            limits_quiet_until: [Duration::ZERO; 2],
             intake: Intake::default(),
             // Any start would do. This one lets a late first tick bring every counter near its wrap.
             stream: Stream::starting_at(tick),

@@ -11,6 +11,7 @@ use crate::prefetch::prefetch_queue;
 use crate::rules::Rules;
 use crate::space::Vec3;
 use crate::world::events::{Cue, Hit};
+use crate::world::ids::UnitId;
 use crate::world::reload::Translation;
 
 #[derive(Debug, Default)]
@@ -74,6 +75,13 @@ impl Stream {
             .extend(eyes.censor(cue).map(|cue| Entry::Cue { tick, cue }));
     }
 
+    pub fn push_death(&mut self, unit: UnitId, killer: Option<UnitId>, eyes: Eyes<'_>) {
+        if eyes.sees(unit) {
+            let killer = eyes.blank(killer);
+            self.entries.push_back(Entry::Death { unit, killer });
+        }
+    }
+
     pub fn acknowledge(&mut self, below: u64) {
         if (self.first..=self.end()).contains(&below) {
             self.entries.drain(..(below - self.first) as usize);
@@ -98,7 +106,7 @@ impl Stream {
                     }
                     None => *entry = Entry::Void,
                 },
-                Entry::Void => {}
+                Entry::Death { .. } | Entry::Void => {}
             }
         }
     }

@@ -264,6 +264,11 @@ impl<'a> Reader<'a> {
         Some(f32::from_bits(self.bits(32)? as u32)).filter(|value| value.is_finite())
     }
 
+    pub fn skip(&mut self, bits: usize) -> Option<()> {
+        let end = self.at + bits;
+        (end <= self.bytes.len() * 8).then(|| self.at = end)
+    }
+
     /// The whole bytes that have not been touched.
     pub fn rest(&self) -> &'a [u8] {
         &self.bytes[self.at.div_ceil(8)..]

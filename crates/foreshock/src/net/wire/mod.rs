@@ -2,6 +2,7 @@
 //! untrusted.
 
 pub(crate) mod bits;
+pub(crate) mod fragments;
 pub(crate) mod handshake;
 pub(crate) mod inputs;
 pub(crate) mod objects;
@@ -19,7 +20,7 @@ use crate::world::history::{dequantise, quantise};
 use crate::world::ids::UnitId;
 
 /// Raised with any change to the format, or to what a step does with the same state and inputs.
-pub(crate) const PROTOCOL_VERSION: u64 = 1;
+pub(crate) const PROTOCOL_VERSION: u64 = 2;
 /// Ticks travel as their low bits.
 pub(crate) const TICK_BITS: u32 = 16;
 /// Places in the reliable stream do too. The backlog's bound is well inside half this range.

@@ -2,7 +2,6 @@
 //! words, each sent as its difference from a record that the client has.
 
 use super::bits::{Reader, Writer, golomb, unzigzag, zigzag};
-use crate::limits::OWNED_WORDS_MAX;
 use crate::net::buckets::Buckets;
 use crate::prefetch::{prefetch, prefetch_bytes};
 use crate::rules::Rules;
@@ -19,9 +18,6 @@ use crate::world::words::{Sink, Source, Words};
 
 /// Ticks of own state that each side keeps as baselines.
 pub(crate) const BASELINES: usize = 128;
-/// A whole number of words, well inside a datagram.
-pub(crate) const FRAGMENT_BITS: u32 = 8_192;
-pub(crate) const FRAGMENTS_MAX: u32 = 128;
 /// Above the most that a unit with every list at its limit takes.
 const WORDS_MAX: usize = 1 << 17;
 
@@ -43,6 +39,26 @@ pub(crate) enum Holding {
 }
 
 impl Holding {
+    /// How much of an own state it takes, at most.
+    pub fn words(self, state: &State) -> usize {
+        2 + match self {
+            Self::Object(index) => {
+                Object::WORDS + state.objects.touches(index as usize).len() * Touch::WORDS
+            }
+            Self::Delay(_) => Delay::WORDS,
+            Self::Effect(..) => UnitId::WORDS + Effect::WORDS,
+        }
+    }
+
+    /// The unit that it is on or follows. A player that cannot see that unit is not sent it.
+    pub fn bearer(self, state: &State) -> Option<UnitId> {
+        match self {
+            Self::Object(index) => state.objects[index as usize].attached,
+            Self::Delay(_) => None,
+            Self::Effect(seat, _) => Some(state.units[seat].id),
+        }
+    }
+
     /// One pass for all players. `owner` gives a source's key in `all`.
     pub fn collect(
         all: &mut Buckets<Self>,
@@ -203,8 +219,16 @@ impl<F: Fn(UnitId) -> bool> Capture<'_, F> {
 }
 
 /// Another's effect on the player: all that its modifiers, tags and procs read, and no roll key.
-fn as_borne(effect: &Effect) -> Effect {
+fn as_borne(effect: &Effect, rules: &Rules) -> Effect {
+    let needed = rules.disclosure.effect(effect.effect_type).bearer_captures;
+    let mut captures = effect.captures;
+    for (place, value) in captures.values.iter_mut().enumerate() {
+        if needed >> place & 1 == 0 {
+            *value = 0.0;
+        }
+    }
     Effect {
+        captures,
         inert: true,
         credit: Credit::new(effect.credit.source, effect.credit.team),
         path: Path::default(),
@@ -233,15 +257,15 @@ impl Owned {
     }
 
     /// Takes the state of the unit in `seat`. `stream_end` marks where this tick's reports end.
-    /// Returns the serial from which its objects were left out for lack of room.
     pub fn capture(
         &mut self,
+        rules: &Rules,
         state: &State,
         seat: Seat,
         holdings: impl Iterator<Item = Holding>,
         stream_end: u64,
         sees: impl Fn(UnitId) -> bool,
-    ) -> u64 {
+    ) {
         self.clear();
         self.tick = Some(state.tick);
         let (unit, mut sink) = (&state.units[seat], Capture { owned: self, sees });
@@ -251,34 +275,31 @@ impl Owned {
         });
         for effect in &unit.effects {
             let own = effect.credit.source == unit.id;
-            sink.effect(unit.id, &if own { *effect } else { as_borne(effect) });
+            sink.effect(
+                unit.id,
+                &if own {
+                    *effect
+                } else {
+                    as_borne(effect, rules)
+                },
+            );
         }
-        let (full, mut left_out) = (sink.len() + OWNED_WORDS_MAX, u64::MAX);
         for holding in holdings {
             match holding {
                 Holding::Object(index) => {
-                    let object = &state.objects[index as usize];
-                    let touches = state.objects.touches(index as usize);
-                    if left_out < u64::MAX || sink.len() + touches.len() * Touch::WORDS >= full {
-                        left_out = left_out.min(object.serial);
-                    } else if object.attached.is_none_or(&sink.sees) {
-                        sink.object(object, touches);
-                    }
+                    let index = index as usize;
+                    sink.object(&state.objects[index], state.objects.touches(index));
                 }
-                _ if sink.len() >= full => break,
                 Holding::Delay(index) => {
                     let delay = &state.delays[index as usize];
                     sink.record(DELAY, delay.frame.path.id, |sink| sink.value(delay));
                 }
                 Holding::Effect(seat, index) => {
                     let bearer = &state.units[seat];
-                    if (sink.sees)(bearer.id) {
-                        sink.effect(bearer.id, &bearer.effects[usize::from(index)]);
-                    }
+                    sink.effect(bearer.id, &bearer.effects[usize::from(index)]);
                 }
             }
         }
-        left_out
     }
 
     fn close_record(&mut self, header: usize, name: u64) {

@@ -162,53 +162,61 @@ pub(crate) enum Entry {
         tick: u64,
         cue: Cue,
     },
+    Death {
+        unit: UnitId,
+        killer: Option<UnitId>,
+    },
     /// A cue that a change of content has done away with. It keeps its place in the stream.
     Void,
 }
 
 impl Entry {
     pub fn write(&self, now: u64, slot_bits: SlotBits, rules: &Rules, w: &mut Writer) {
-        let mut start = |id: u64, tick: u64| {
-            w.flag(matches!(self, Self::Hit(_)));
-            if matches!(self, Self::Hit(_)) || w.flag(matches!(self, Self::Cue { .. })) {
-                w.bits(id, REPORT_ID_BITS);
-                w.code(now - tick, 2);
-            }
+        let mut start = |kind: u64, id: u64, tick: u64| {
+            w.bits(kind, 2);
+            w.bits(id, REPORT_ID_BITS);
+            w.code(now - tick, 2);
         };
         match self {
             Self::Hit(number) => {
-                start(number.id.map_or(0, |id| id.0), number.tick);
+                start(0, number.id.map_or(0, |id| id.0), number.tick);
                 number.write(slot_bits, w);
             }
             Self::Cue { tick, cue } => {
-                start(cue.id.0, *tick);
+                start(1, cue.id.0, *tick);
                 write_cue(cue, false, slot_bits, rules, w);
             }
-            Self::Void => start(0, now),
+            Self::Death { unit, killer } => {
+                w.bits(2, 2);
+                slot_bits.write(w, Some(*unit));
+                slot_bits.write(w, *killer);
+            }
+            Self::Void => w.bits(3, 2),
         }
     }
 
     pub fn read(now: u64, slot_bits: SlotBits, rules: &Rules, r: &mut Reader<'_>) -> Option<Self> {
-        let is_hit = r.flag()?;
-        if !is_hit && !r.flag()? {
-            return Some(Self::Void);
-        }
-        let (id, tick) = (r.bits(REPORT_ID_BITS)?, now.checked_sub(r.code(2)?)?);
-        Some(if is_hit {
-            let number = Number::read(tick, slot_bits, rules, r)?;
-            Self::Hit(Number {
-                id: Some(HitId(id)),
-                ..number
-            })
-        } else {
-            let (cue, _) = read_cue(slot_bits, rules, r)?;
-            Self::Cue {
-                tick,
-                cue: Cue {
-                    id: CueId(id),
-                    ..cue
-                },
+        let kind = r.bits(2)?;
+        let mut start = || Some((r.bits(REPORT_ID_BITS)?, now.checked_sub(r.code(2)?)?));
+        Some(match kind {
+            0 => {
+                let (id, tick) = start()?;
+                Self::Hit(Number {
+                    id: Some(HitId(id)),
+                    ..Number::read(tick, slot_bits, rules, r)?
+                })
             }
+            1 => {
+                let (id, tick) = start()?;
+                let (mut cue, _) = read_cue(slot_bits, rules, r)?;
+                cue.id = CueId(id);
+                Self::Cue { tick, cue }
+            }
+            2 => Self::Death {
+                unit: slot_bits.read(r)??,
+                killer: slot_bits.read(r)?,
+            },
+            _ => Self::Void,
         })
     }
 }

@@ -18,15 +18,29 @@ pub(crate) enum Section {
     Objects,
     Reports,
     Cues,
+    /// Goes with [`Units`](Self::Units), for a record that is too long for one datagram.
+    UnitFragments,
 }
 
 impl Section {
+    const BITS: u32 = 4;
+    const ALL: [Self; 8] = [
+        Self::Feedback,
+        Self::Owned,
+        Self::Stream,
+        Self::Units,
+        Self::Objects,
+        Self::Reports,
+        Self::Cues,
+        Self::UnitFragments,
+    ];
+
     /// The inner `None` ends the sections.
     pub fn read(r: &mut Reader<'_>) -> Option<Option<Self>> {
-        use Section::{Cues, Feedback, Objects, Owned, Reports, Stream, Units};
-        let number = r.bits(3)? as usize;
-        let all = [Feedback, Owned, Stream, Units, Objects, Reports, Cues];
-        Some(number.checked_sub(1).map(|index| all[index]))
+        match r.bits(Self::BITS)? as usize {
+            0 => Some(None),
+            number => Self::ALL.get(number - 1).copied().map(Some),
+        }
     }
 }
 
@@ -35,7 +49,7 @@ pub(crate) struct Header {
     pub epoch: Epoch,
     pub tick: u64,
     /// Which of the tick's datagrams this is.
-    pub part: u8,
+    pub part: u16,
     pub slot_bits: SlotBits,
 }
 
@@ -183,14 +197,14 @@ impl<'a, F: FnMut(&Writer)> Packer<'a, F> {
         if self.section.replace(section).is_some() {
             self.w.flag(false);
         }
-        self.w.bits(section as u64, 3);
+        self.w.bits(section as u64, Section::BITS);
     }
 
     pub fn close(&mut self, ending: Ending) {
         if self.section.take().is_some() {
             self.w.flag(false);
         }
-        self.w.bits(0, 3);
+        self.w.bits(0, Section::BITS);
         self.w.bits(ending as u64, 2);
         self.sent_bits += self.w.len();
         (self.send)(self.w);

@@ -1,13 +1,15 @@
-//! What everyone may know of a unit, in facets. A record holds each facet that has changed since
+//! What others may know of a unit, in facets. A record holds each facet that has changed since
 //! the last tick on which the client acknowledged that unit.
 
 use super::bits::{Reader, Span, Writer, expand, golomb};
+use super::fragments::{FRAGMENT_BITS, write_fragments};
 use super::snapshot::{Packer, Section};
-use super::{Lattice, TICK_BITS, difference, read_definition, sum, write_definition};
+use super::{Lattice, difference, read_definition, sum, write_definition};
 use crate::rules::Rules;
-use crate::rules::defs::EffectDef;
+use crate::rules::defs::Visible;
+use crate::rules::disclosure::Shown;
 use crate::rules::formula::finite;
-use crate::rules::table::{Definition, ResourceId};
+use crate::rules::table::Definition;
 use crate::world::cast::Cast;
 use crate::world::effect::Effect;
 use crate::world::frame::Credit;
@@ -16,11 +18,8 @@ use crate::world::ids::{Path, Team, UnitId};
 use crate::world::time::{Quantity, Rate, Time};
 use crate::world::unit::{Body, Unit};
 
-/// A list stops growing here, so that a whole record fits a datagram. What is left out can only
-/// make a prediction wrong.
-const LIST_BITS_MAX: usize = 2_048;
-/// A time further off than half this range is sent as never.
-const DEADLINE_BITS: u32 = 24;
+/// A time less than a quarter of this range from now travels as its low bits.
+const NEAR_BITS: u32 = 11;
 const POSITION: Lattice = Lattice {
     steps: POSE_STEPS,
     order: 10,
@@ -33,37 +32,66 @@ pub(crate) enum Facet {
     Resources,
     Cast,
     Effects,
-    Bases,
+    Stats,
+    /// The resources and stats that only allies are told of.
+    Allied,
 }
 
 impl Facet {
-    pub const ALL: [Self; 4] = [Self::Resources, Self::Cast, Self::Effects, Self::Bases];
+    pub const COUNT: usize = Self::ALL.len();
+    pub const ALL: [Self; 5] = [
+        Self::Resources,
+        Self::Cast,
+        Self::Effects,
+        Self::Stats,
+        Self::Allied,
+    ];
+
+    pub fn is_for(self, ally: bool) -> bool {
+        ally || self != Self::Allied
+    }
 
     pub fn write(self, unit: &Unit, codec: &Codec<'_>, w: &mut Writer) {
+        let disclosure = &codec.rules.disclosure;
         match self {
-            Self::Resources => codec.write_resources(unit, w),
-            Self::Cast => write_cast(unit, w),
+            Self::Resources => codec.write_resources(unit, &disclosure.public, w),
+            Self::Cast => codec.write_cast(unit, w),
             Self::Effects => codec.write_effects(unit, w),
-            Self::Bases => {
-                write_list(&unit.bases, w, |(stat, value), w| {
+            Self::Stats => {
+                let bases = unit.bases.iter();
+                for (stat, value) in bases.filter(|it| disclosure.stat(it.0).predicted) {
+                    w.flag(true);
                     write_definition(w, *stat);
                     write_number(*value, w);
-                });
+                }
+                w.flag(false);
+                write_stats(unit, &disclosure.public, w);
+            }
+            Self::Allied => {
+                codec.write_resources(unit, &disclosure.allied, w);
+                write_stats(unit, &disclosure.allied, w);
             }
         }
     }
 
     pub fn read(self, unit: &mut Unit, codec: &Codec<'_>, r: &mut Reader<'_>) -> Option<()> {
+        let disclosure = &codec.rules.disclosure;
         match self {
-            Self::Resources => codec.read_resources(unit, r)?,
+            Self::Resources => codec.read_resources(unit, &disclosure.public, r)?,
             Self::Cast => unit.cast = r.maybe(|r| codec.read_cast(r))?,
             Self::Effects => codec.read_effects(unit, r)?,
-            Self::Bases => {
+            Self::Stats => {
                 unit.bases.clear();
                 while r.flag()? {
                     unit.bases
                         .push((read_definition(r, codec.rules)?, read_number(r)?));
                 }
+                read_stats(unit, &disclosure.public, r)?;
+            }
+            Self::Allied => {
+                unit.access = Visible::Allies;
+                codec.read_resources(unit, &disclosure.allied, r)?;
+                read_stats(unit, &disclosure.allied, r)?;
             }
         }
         Some(())
@@ -116,6 +144,10 @@ impl Cursor {
             self.next_slot = slot + 1;
             return packer.w.exact(word, total);
         }
+        if bits.bits > FRAGMENT_BITS {
+            let prefix = |w: &mut Writer| { Self::START }.write(slot, basis, w);
+            return write_fragments(packer, Section::UnitFragments, (records, bits), prefix);
+        }
         if packer.item(Section::Units, most) {
             *self = Self::START;
         }
@@ -160,16 +192,16 @@ pub(crate) fn write_identity(unit: &Unit, w: &mut Writer) {
 }
 
 /// Which facets follow: one bit for the commonest, and one for whether any other does.
-pub(crate) fn write_changes(changed: [bool; 4], w: &mut Writer) {
+pub(crate) fn write_changes(changed: [bool; Facet::COUNT], w: &mut Writer) {
     w.flag(changed[0]);
     if w.flag(changed[1..].contains(&true)) {
         changed[1..].iter().for_each(|it| w.bits((*it).into(), 1));
     }
 }
 
-pub(crate) fn read_changes(r: &mut Reader<'_>) -> Option<[bool; 4]> {
-    let bits = r.bits(1)? | r.maybe(|r| r.bits(3))?.unwrap_or(0) << 1;
-    Some([0, 1, 2, 3].map(|facet| bits >> facet & 1 != 0))
+pub(crate) fn read_changes(r: &mut Reader<'_>) -> Option<[bool; Facet::COUNT]> {
+    let bits = r.bits(1)? | r.maybe(|r| r.bits(Facet::COUNT as u32 - 1))?.unwrap_or(0) << 1;
+    Some(std::array::from_fn(|facet| bits >> facet & 1 != 0))
 }
 
 /// A pose as it arrives.
@@ -265,20 +297,13 @@ impl Codec<'_> {
         (slot < u16::MAX).then_some(body)
     }
 
-    /// Health, and the first two dozen resources that a formula reads of other units.
-    fn public_resources(&self) -> impl Iterator<Item = (usize, bool)> {
-        let all = self.rules.resources.iter();
-        let public = all.filter(|(id, def)| def.read_of_others || *id == ResourceId::HEALTH);
-        public
-            .take(24)
-            .map(|(id, def)| (id.index(), def.read_of_others))
-    }
-
-    /// Health that no formula reads is rounded up, which keeps both life and the hit that ends it.
-    fn write_resources(&self, unit: &Unit, w: &mut Writer) {
+    /// One that no prediction reads is rounded up. For health, that keeps both life and the hit
+    /// that ends it.
+    fn write_resources(&self, unit: &Unit, shown: &Shown, w: &mut Writer) {
         let one = self.rate.per_second() as u64;
-        for (index, exact) in self.public_resources() {
-            let value = unit.pools[index].value.0 as u64;
+        for resource in &shown.resources {
+            let exact = self.rules.disclosure.resource(*resource).predicted;
+            let value = unit.pool(*resource).0 as u64;
             if exact && w.flag(!value.is_multiple_of(one)) {
                 w.wide(value);
             } else {
@@ -287,21 +312,41 @@ impl Codec<'_> {
         }
     }
 
-    fn read_resources(&self, unit: &mut Unit, r: &mut Reader<'_>) -> Option<()> {
-        for (index, exact) in self.public_resources() {
+    fn read_resources(&self, unit: &mut Unit, shown: &Shown, r: &mut Reader<'_>) -> Option<()> {
+        for resource in &shown.resources {
+            let exact = self.rules.disclosure.resource(*resource).predicted;
             let value = match exact && r.flag()? {
                 true => r.wide()?,
                 false => r.code(8)?.checked_mul(self.rate.per_second() as u64)?,
             };
-            unit.pools[index].value = Quantity(value.try_into().ok()?);
+            unit.pools[resource.index()].value = Quantity(value.try_into().ok()?);
         }
         Some(())
+    }
+
+    fn write_cast(&self, unit: &Unit, w: &mut Writer) {
+        w.flag(unit.cast.is_some());
+        if let Some(cast) = &unit.cast {
+            let charging = if cast.channelling {
+                Time::ZERO
+            } else {
+                cast.charge_up
+            };
+            write_definition(w, cast.ability);
+            w.flag(cast.channelling);
+            self.write_deadline(cast.started, w);
+            let length = (cast.ends - cast.started).max(charging);
+            if w.flag(cast.ends < Time::NEVER) {
+                w.code(length.tick(), 3);
+            }
+        }
     }
 
     /// Enough for a cast bar.
     fn read_cast(&self, r: &mut Reader<'_>) -> Option<Cast> {
         let (ability, channelling) = (read_definition(r, self.rules)?, r.flag()?);
-        let started = Time::of_tick(expand(r.bits(TICK_BITS)?, TICK_BITS, self.tick));
+        let started = self.read_deadline(r)?.unwrap_or_default();
+        let length = r.maybe(|r| r.code(3))?.map_or(Time::NEVER, Time::of_tick);
         Some(Cast {
             ability,
             path: Path::default(),
@@ -309,7 +354,7 @@ impl Codec<'_> {
             target_life: 0,
             channelling,
             started,
-            ends: started + Time::of_tick(r.code(3)?),
+            ends: started + length,
             lateness: Time::ZERO,
             charge_up: Time::ZERO,
             released: Time::NEVER,
@@ -323,25 +368,30 @@ impl Codec<'_> {
 
     fn write_deadline(&self, time: Time, w: &mut Writer) {
         let tick = time.tick();
-        if w.flag(tick.abs_diff(self.tick) < 1 << (DEADLINE_BITS - 2)) {
-            // Near ones, which are most, take fewer bits.
-            let near = tick.abs_diff(self.tick) < 1 << 9;
-            let bits = if w.flag(near) { 11 } else { DEADLINE_BITS };
-            w.bits(tick, bits);
+        if w.flag(Time::ZERO < time && time < Time::NEVER) {
+            match w.flag(tick.abs_diff(self.tick) < 1 << (NEAR_BITS - 2)) {
+                true => w.bits(tick, NEAR_BITS),
+                false => w.wide(tick),
+            }
         }
     }
 
+    /// The inner `None` is never, or the start of time: the caller knows which it can be.
     fn read_deadline(&self, r: &mut Reader<'_>) -> Option<Option<Time>> {
         r.maybe(|r| {
-            let bits = if r.flag()? { 11 } else { DEADLINE_BITS };
-            Some(Time::of_tick(expand(r.bits(bits)?, bits, self.tick)))
+            Some(Time::of_tick(match r.flag()? {
+                true => expand(r.bits(NEAR_BITS)?, NEAR_BITS, self.tick),
+                false => r.wide().filter(|tick| *tick < 1 << 60)?,
+            }))
         })
     }
 
     /// No effect names its applier, which may be hidden from some who read this.
     fn write_effects(&self, unit: &Unit, w: &mut Writer) {
         let mut next_serial = 0;
-        write_list(&unit.effects, w, |effect, w| {
+        for effect in &unit.effects {
+            w.flag(true);
+            let sharing = self.rules.disclosure.effect(effect.effect_type);
             let def = &self.rules.effects[effect.effect_type];
             w.code((effect.serial - next_serial).into(), 1);
             next_serial = effect.serial + 1;
@@ -354,14 +404,16 @@ impl Codec<'_> {
             if def.absorb.is_some() {
                 write_number(effect.absorb, w);
             }
-            if def.judges_hits() {
+            if sharing.judges_attacks {
                 w.flag(effect.credit.source == unit.id);
                 self.write_deadline(effect.proc_ready, w);
                 self.write_deadline(effect.applied, w);
             }
-            let captures = &effect.captures.values[..def.public_captures()];
-            captures.iter().for_each(|value| write_number(*value, w));
-        });
+            for place in places(sharing.public_captures) {
+                write_number(effect.captures.values[place], w);
+            }
+        }
+        w.flag(false);
     }
 
     fn read_effects(&self, unit: &mut Unit, r: &mut Reader<'_>) -> Option<()> {
@@ -381,15 +433,17 @@ impl Codec<'_> {
             if def.absorb.is_some() {
                 effect.absorb = read_number(r)?;
             }
-            if def.judges_hits() {
+            let sharing = self.rules.disclosure.effect(effect.effect_type);
+            if sharing.judges_attacks {
                 if r.flag()? {
                     effect.credit.source = unit.id;
                 }
                 effect.proc_ready = self.read_deadline(r)?.unwrap_or_default();
                 effect.applied = self.read_deadline(r)?.unwrap_or_default();
             }
-            for value in &mut effect.captures.values[..def.public_captures()] {
-                *value = read_number(r)?;
+            effect.captures.unknown = !sharing.public_captures;
+            for place in places(sharing.public_captures) {
+                effect.captures.values[place] = read_number(r)?;
             }
             unit.effects.push(effect);
         }
@@ -397,45 +451,23 @@ impl Codec<'_> {
     }
 }
 
-impl EffectDef {
-    /// Whether another's client runs any of its hooks.
-    fn judges_hits(&self) -> bool {
-        self.procs.iter().any(|(proc, _)| proc.is_before())
-    }
+/// The places of the bits that are set.
+fn places(mask: u8) -> impl Iterator<Item = usize> {
+    let width = (u8::BITS - mask.leading_zeros()) as usize;
+    (0..width).filter(move |place| mask >> place & 1 != 0)
+}
 
-    fn public_captures(&self) -> usize {
-        let read = self.judges_hits() || !self.modifiers.is_empty();
-        if read { self.captures.len() } else { 0 }
+fn write_stats(unit: &Unit, shown: &Shown, w: &mut Writer) {
+    for stat in &shown.stats {
+        write_number(unit.stat(*stat), w);
     }
 }
 
-fn write_cast(unit: &Unit, w: &mut Writer) {
-    w.flag(unit.cast.is_some());
-    if let Some(cast) = &unit.cast {
-        let charging = if cast.channelling {
-            Time::ZERO
-        } else {
-            cast.charge_up
-        };
-        write_definition(w, cast.ability);
-        w.flag(cast.channelling);
-        w.bits(cast.started.tick(), TICK_BITS);
-        w.code(
-            (cast.ends - cast.started).max(charging).tick().min(1 << 20),
-            3,
-        );
+fn read_stats(unit: &mut Unit, shown: &Shown, r: &mut Reader<'_>) -> Option<()> {
+    for stat in &shown.stats {
+        unit.stats[stat.index()] = read_number(r)?;
     }
-}
-
-fn write_list<T>(items: &[T], w: &mut Writer, mut write: impl FnMut(&T, &mut Writer)) {
-    let full = w.len() + LIST_BITS_MAX;
-    for item in items {
-        if w.len() < full {
-            w.flag(true);
-            write(item, w);
-        }
-    }
-    w.flag(false);
+    Some(())
 }
 
 /// Exact, and short for a whole number.

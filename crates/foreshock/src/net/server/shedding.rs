@@ -1,0 +1,90 @@
+//! Chooses what a player predicts when it has more objects, delays and effects than its own state
+//! can hold.
+
+use crate::limits::OWNED_WORDS_MAX;
+use crate::net::wire::owned::Holding;
+use crate::world::state::State;
+use crate::world::time::Time;
+
+/// One player's choice for one tick.
+#[derive(Debug, Default)]
+pub(super) struct Shedding {
+    /// What its own state holds, in the order given.
+    pub kept: Vec<Holding>,
+    /// The serials of its objects that it is sent as anyone's, in order.
+    shed_objects: Vec<u64>,
+    /// Each rank with a place in `kept`.
+    ranks: Vec<(Rank, usize)>,
+}
+
+impl Shedding {
+    /// Takes the holdings, with objects in order of serial. True if some had to be left out.
+    pub fn choose(&mut self, state: &State, holdings: impl Iterator<Item = Holding>) -> bool {
+        self.kept.clear();
+        self.kept.extend(holdings);
+        self.shed_objects.clear();
+        let words = self.kept.iter().map(|it| it.words(state));
+        if words.sum::<usize>() <= OWNED_WORDS_MAX {
+            return false;
+        }
+
+        self.ranks.clear();
+        let ranks = self.kept.iter().map(|it| Rank::of(*it, state));
+        self.ranks.extend(ranks.zip(0..));
+        // Of two alike, the later in the list is the newer.
+        self.ranks
+            .sort_unstable_by_key(|(rank, place)| (*rank, std::cmp::Reverse(*place)));
+        let mut room = OWNED_WORDS_MAX;
+        self.ranks.retain(|(_, place)| {
+            let left = room.checked_sub(self.kept[*place].words(state));
+            room = left.unwrap_or(room);
+            left.is_some()
+        });
+
+        self.ranks.sort_unstable_by_key(|(_, place)| *place);
+        let (mut chosen, mut places) = (self.ranks.iter().peekable(), 0..);
+        self.kept.retain(|holding| {
+            let place = places.next();
+            let fits = chosen.next_if(|it| Some(it.1) == place).is_some();
+            if let Holding::Object(index) = *holding
+                && !fits
+            {
+                self.shed_objects.push(state.objects[index as usize].serial);
+            }
+            fits
+        });
+        true
+    }
+
+    pub fn has_shed(&self, object_serial: u64) -> bool {
+        self.shed_objects.binary_search(&object_serial).is_ok()
+    }
+}
+
+/// The least is the most worth predicting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    /// It neither moves nor has a pulse or step to come, like an arrow in a wall.
+    dormant: bool,
+    /// Its age, or for a delay its wait.
+    distance: Time,
+}
+
+impl Rank {
+    fn of(holding: Holding, state: &State) -> Self {
+        let now = state.now();
+        let (dormant, distance) = match holding {
+            Holding::Object(index) => {
+                let object = &state.objects[index as usize];
+                let rests = object.attached.is_none() && object.course.is_still();
+                (rests && object.next_pulse >= Time::NEVER, now - object.born)
+            }
+            Holding::Delay(index) => (false, state.delays[index as usize].frame.time - now),
+            Holding::Effect(seat, index) => {
+                let effect = &state.units[seat].effects[usize::from(index)];
+                (effect.next_pulse >= Time::NEVER, now - effect.applied)
+            }
+        };
+        Self { dormant, distance }
+    }
+}
