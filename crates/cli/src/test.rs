@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use foreshock::content::{Severity, read_text};
-use foreshock_lab::{Loader, Match, Options, Report, Scenario, is_scenario};
-use walkdir::WalkDir;
+use foreshock::content::{FileKind, Listing, Severity, read_text};
+use foreshock::limits::SILENCE_SECONDS_MAX;
+use foreshock_lab::{Loader, Match, Options, Player, Report, Scenario};
 
 use crate::failure::Failure;
 use crate::output::{stdout, tell};
@@ -33,16 +34,23 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     for file in &files {
         let name = file.display().to_string();
         match play(&loader, file) {
-            Ok((scenario, report)) if report.passed() => {
+            Ok(run) if run.report.passed() && run.dropped == 0 => {
                 passed += 1;
-                let checked = plural(report.expectations.len() as u64, "expectation");
+                let checked = plural(run.report.expectations.len() as u64, "expectation");
                 writeln!(out, "{GOOD}ok{GOOD:#}      {name} ({checked})")?;
-                explain(&mut out, &scenario, &report)?;
+                explain(&mut out, &run.scenario, &run.report)?;
             }
-            Ok((scenario, report)) => {
+            Ok(run) => {
                 failed += 1;
                 writeln!(out, "{BAD}FAILED{BAD:#}  {name}")?;
-                explain(&mut out, &scenario, &report)?;
+                if run.dropped > 0 {
+                    let players = plural(run.dropped, "player");
+                    writeln!(
+                        out,
+                        "  {players} lost the connection, with no outage to cause it"
+                    )?;
+                }
+                explain(&mut out, &run.scenario, &run.report)?;
             }
             Err(failure) => {
                 broken += 1;
@@ -73,25 +81,20 @@ fn scenarios(path: &Path) -> Result<Vec<PathBuf>, Failure> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let walk = WalkDir::new(path)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter();
-    let shown = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
-    };
-    let mut files = Vec::new();
-    for entry in walk.filter_entry(shown) {
-        let entry = entry.map_err(|error| Failure::Input(error.to_string()))?;
-        let toml = (entry.path().extension()).is_some_and(|end| end.eq_ignore_ascii_case("toml"));
-        // A file that cannot be read may be a scenario, so it is kept and reported.
-        if toml
-            && entry.file_type().is_file()
-            && read_text(entry.path()).map_or(true, |text| is_scenario(&text))
-        {
-            files.push(entry.into_path());
-        }
+    let Listing {
+        mut files,
+        warnings,
+        ..
+    } = Listing::of(path)?;
+    for warning in &warnings {
+        tell!("{}\n", warning.to_ansi());
     }
+    // A file that cannot be read, or is not clearly content, may be a scenario with a mistake. It
+    // is kept, so that it is reported.
+    files.retain(|file| {
+        let kind = read_text(file).map(|text| FileKind::of(&file.to_string_lossy(), &text));
+        !matches!(kind, Ok(FileKind::Content | FileKind::Foreign))
+    });
     if files.is_empty() {
         let path = path.display();
         return Err(Failure::Input(format!(
@@ -101,11 +104,33 @@ fn scenarios(path: &Path) -> Result<Vec<PathBuf>, Failure> {
     Ok(files)
 }
 
-fn play(loader: &Loader, file: &Path) -> Result<(Scenario, Report), Failure> {
+/// A scenario that has been played to its end.
+struct Run {
+    scenario: Scenario,
+    report: Report,
+    /// Players who lost their connection, other than through an outage.
+    dropped: u64,
+}
+
+fn play(loader: &Loader, file: &Path) -> Result<Run, Failure> {
     let scenario = loader.read(file)?;
     let mut game = Match::new(&scenario, Options::default())?;
     let report = sim::play(&mut game, &mut sim::Audience::default())?;
-    Ok((scenario, report))
+    let players = game.players().iter();
+    let dropped = players.filter(|it| !it.is_connected() && !has_long_outage(it, &scenario));
+    Ok(Run {
+        dropped: dropped.count() as u64,
+        scenario,
+        report,
+    })
+}
+
+/// Whether a player's outages last long enough to explain a timeout. Half of the timeout counts,
+/// since loss and lag lengthen the silence.
+fn has_long_outage(player: &Player, scenario: &Scenario) -> bool {
+    let outages = player.link.settings.outages.iter();
+    let lengths = outages.map(|it| it.end.min(scenario.duration).saturating_sub(it.start));
+    2 * lengths.sum::<Duration>() >= Duration::from_secs(SILENCE_SECONDS_MAX)
 }
 
 /// Lists what went wrong in a match, and what deserves a warning.
@@ -118,7 +143,7 @@ pub fn explain(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io
         for press in report.vain_presses.iter().take(10) {
             writeln!(out, "  {NOTABLE}note{NOTABLE:#}: {press}")?;
         }
-        let remarks = scenario.pack.check();
+        let remarks = scenario.check();
         let warnings = remarks
             .iter()
             .filter(|it| it.severity() == Severity::Warning);

@@ -155,7 +155,7 @@ fn a_failure_comes_with_the_presses_that_could_not_be_cast() {
             "a could not cast `jab` at 0.5s: out of range",
             "a could not cast `shout` at 1.5s: on cooldown",
             "a could not cast `jab` at 9s: the match is over",
-            "`foreshock check` has 1 warning for it",
+            "`foreshock check` has 2 warnings for it",
         ];
         assert_eq!(notes.collect::<Vec<_>>(), expected, "{}", run.err);
     }
@@ -190,6 +190,45 @@ fn a_folder_runs_its_scenarios_however_they_were_saved_and_skips_the_rest() {
     let run = foreshock(&["test", folder.path().to_str().unwrap()]);
     assert_eq!(run.status, 0, "{}", run.err);
     assert!(run.out.contains("1 passed, 0 failed"), "{}", run.out);
+}
+
+#[test]
+fn a_folder_fails_on_a_scenario_whose_match_table_is_misspelt_or_missing() {
+    for text in [
+        "[mach]",
+        "[Match]",
+        "[matches]",
+        "[match",
+        "[unit.u]\n[[expect]]\nthat = 'false'",
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        write(folder.path(), "good.toml", "[match]\nduration = '1s'");
+        write(folder.path(), "Cargo.toml", "[package]");
+        write(folder.path(), "typo.toml", text);
+        let run = foreshock(&["test", folder.path().to_str().unwrap()]);
+        assert!(
+            run.status == 2 && run.err.contains("typo.toml:1"),
+            "{text}: {}",
+            run.err
+        );
+        assert!(run.err.contains("1 scenario did not load"), "{}", run.err);
+    }
+}
+
+#[test]
+fn a_dropped_player_fails_a_test_unless_an_outage_explains_it() {
+    let folder = tempfile::tempdir().unwrap();
+    for (link, status) in [
+        ("loss = '100%'", 1),
+        ("loss = '100%'\noutages = [{ from = '1s', to = '1.1s' }]", 1),
+        ("outages = [{ from = '1s', to = '13s' }]", 0),
+    ] {
+        let spawn = "[unit.u]\n[[spawn]]\nunit = 'u'\nplayer = true";
+        let text = format!("[match]\nduration = '14s'\n[link]\n{link}\n{spawn}");
+        let run = foreshock(&["test", &write(folder.path(), "a.toml", &text)]);
+        assert_eq!(run.status, status, "{link}: {}{}", run.out, run.err);
+        assert!(run.out.contains("dropped player 0"), "{}", run.out);
+    }
 }
 
 #[test]

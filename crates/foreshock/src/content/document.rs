@@ -212,14 +212,19 @@ pub(super) fn rival(key: &str) -> Option<&'static str> {
 }
 
 fn too_new(format: &Node, report: &mut Report) -> bool {
-    match format.value {
-        Value::Number(number) if number > FORMAT.into() => {
+    let number = match &format.value {
+        Value::Number(number) => Some(*number),
+        Value::Text(text) => text.trim().parse().ok(),
+        _ => None,
+    };
+    match number {
+        Some(number) if number > FORMAT.into() => {
             let message = format!("this file is in format {number}, which is too new");
             let help = format!("this release reads format {FORMAT}: update Foreshock");
             report.error(format.span, message, help);
             return true;
         }
-        Value::Number(number) if number >= 1.0 && number.fract() == 0.0 => {}
+        Some(number) if number >= 1.0 && number.fract() == 0.0 => {}
         _ => {
             let help = format!("write `format = {FORMAT}`");
             report.error(format.span, "`format` is a whole number from 1", help);

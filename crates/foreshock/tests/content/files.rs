@@ -167,7 +167,7 @@ fn a_folder_includes_subfolders_but_not_scenarios_or_hidden_files() {
 #[test]
 fn the_hash_ignores_spelling_layout_and_meta() {
     let retyped = "
-        format = 1 # a comment
+        format = '1' # a comment
         ability.jab.cooldown = \"1500 MS\"
         ability.jab.aim = 'Unit'
         [[ability.jab.on_cast]]
