@@ -107,7 +107,7 @@ impl ForeshockServer {
     }
 }
 
-/// A peer joined or left. Written just before `FixedUpdate`.
+/// A peer joined, left or reached a limit on what it is sent. Written just before `FixedUpdate`.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PeerMessage(pub ServerEvent);
 
@@ -138,7 +138,12 @@ fn write_peer_messages(
     mut server: ResMut<ForeshockServer>,
     mut messages: MessageWriter<PeerMessage>,
 ) {
-    messages.write_batch(std::iter::from_fn(|| server.poll_event()).map(PeerMessage));
+    while let Some(event) = server.poll_event() {
+        if let ServerEvent::LimitReached { limit, .. } = event {
+            server.limits.warn(limit.name(), limit);
+        }
+        messages.write(PeerMessage(event));
+    }
 }
 
 fn pose_units(

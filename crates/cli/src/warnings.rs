@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use foreshock::{Event, World};
+use foreshock::{Event, Limit, World};
 use foreshock_lab::Report;
 
 use crate::output::tell;
@@ -30,14 +30,21 @@ pub struct WarnOnce(HashSet<String>);
 impl WarnOnce {
     pub fn after_step(&mut self, world: &World) {
         for event in world.events() {
-            let warning = match event {
-                Event::Overrun(overrun) => overrun.to_string(),
-                Event::LimitReached { limit, .. } => format!("limit `{}`: {limit}", limit.name()),
-                _ => continue,
-            };
-            if self.0.insert(warning.clone()) {
-                tell!("{NOTABLE}warning{NOTABLE:#}: {warning}");
+            match event {
+                Event::Overrun(overrun) => self.warn(overrun.to_string()),
+                Event::LimitReached { limit, .. } => self.limit_reached(*limit),
+                _ => {}
             }
+        }
+    }
+
+    pub fn limit_reached(&mut self, limit: Limit) {
+        self.warn(format!("limit `{}`: {limit}", limit.name()));
+    }
+
+    fn warn(&mut self, warning: String) {
+        if self.0.insert(warning.clone()) {
+            tell!("{NOTABLE}warning{NOTABLE:#}: {warning}");
         }
     }
 }

@@ -208,7 +208,7 @@ fn of_world(context: &FsContext, rules: &Rules, event: &Event) -> Option<FsEvent
     })
 }
 
-fn of_server(event: ServerEvent) -> Option<FsEvent> {
+fn of_server(context: &FsContext, event: ServerEvent) -> Option<FsEvent> {
     Some(match event {
         ServerEvent::Joined { peer, .. } => event!(FS_EVENT_JOINED, peer: peer.to_bits()),
         ServerEvent::Left {
@@ -218,6 +218,14 @@ fn of_server(event: ServerEvent) -> Option<FsEvent> {
             peer: peer.to_bits(),
             unit: unit_out(unit),
             reason: reason_out(reason),
+        ),
+        ServerEvent::LimitReached {
+            peer, unit, limit, ..
+        } => event!(
+            FS_EVENT_LIMIT_REACHED,
+            peer: peer.to_bits(),
+            unit: unit_out(unit),
+            text: context.intern(limit.name()),
         ),
         _ => return None,
     })
@@ -303,7 +311,7 @@ pub unsafe extern "C" fn fs_poll_events(
                 drain(&mut || next_of_step(context, world, polled))
             } else if let Some(HeldServer { server, polled }) = object.downcast_mut() {
                 drain(&mut || {
-                    let own = server.poll_event().map(of_server);
+                    let own = server.poll_event().map(|it| of_server(context, it));
                     own.or_else(|| next_of_step(context, server.world(), polled))
                 })
             } else if let Some(HeldClient { client, .. }) = object.downcast_mut() {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use foreshock::{ClientEvent, Command, Server, Status};
+use foreshock::{ClientEvent, Command, Server, ServerEvent, Status};
 use foreshock_lab::limits::{DELAY_MAX, DURATION_MAX, RTT_MAX};
 use foreshock_lab::{Group, LinkSettings, Loader, Match, Observer, Options, Player, Scenario};
 
@@ -53,6 +53,12 @@ impl Observer for Listener<'_> {
         self.warned.after_step(server.world());
         if let Some(recording) = self.recording {
             recording.record(server.world());
+        }
+    }
+
+    fn server_event(&mut self, _: Duration, event: &ServerEvent) {
+        if let ServerEvent::LimitReached { limit, .. } = *event {
+            self.warned.limit_reached(limit);
         }
     }
 

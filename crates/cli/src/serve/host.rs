@@ -119,6 +119,9 @@ impl Host {
                     }
                 }
                 ServerEvent::Left { peer, reason, .. } => self.release(peer, reason),
+                ServerEvent::LimitReached { limit, unit, .. } => {
+                    self.report_limit(limit, Some(unit))
+                }
                 _ => {}
             }
         }

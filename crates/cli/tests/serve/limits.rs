@@ -53,3 +53,25 @@ fn a_server_counts_each_limit_and_logs_ever_fewer() {
     assert!(server.metric("limits_reached_total{limit=\"amount\"}") >= 8.0);
     assert_eq!(server.metric("limits_reached_total{limit=\"fan\"}"), 0.0);
 }
+
+#[test]
+fn a_limit_on_what_a_player_is_sent_is_reported_too() {
+    let site = Site::new();
+    let scenario = r#"
+        unit.archer = { effects = ["litter"] }
+        effect.litter = { every = "100ms", on_pulse = [{ spawn = "arrow", count = 100, spread = 360 }] }
+        object.arrow = { speed = 1, lifetime = "1min" }
+        match = { duration = "1s" }
+        spawn = [{ unit = "archer", team = 1, at = [0, 0, 0], player = true }]
+    "#;
+    site.write("match.toml", scenario);
+    let printed = site.run("sim match.toml");
+    assert!(
+        printed.out.contains("limit `own_state`"),
+        "{}",
+        printed.out + &printed.err
+    );
+    let server = site.serve("");
+    let _player = site.bots(&server, "--count 1 --duration 5min");
+    while server.logged("a limit was reached")["limit"] != "own_state" {}
+}

@@ -139,6 +139,13 @@ impl Match {
                         (player.joined, player.left) = (false, true);
                     }
                 }
+                &ServerEvent::LimitReached { limit, unit, .. } => {
+                    let (world, timeline) = (self.server.world(), self.timeline());
+                    if world.tick() <= timeline.end {
+                        let time = timeline.time_of(world.tick());
+                        self.meter.count_limit(time, world, limit, Some(unit));
+                    }
+                }
                 _ => {}
             }
             observer.server_event(self.time(), &event);
