@@ -21,12 +21,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The most named numbers on a cue, a host call or a host event.
+#define FS_VALUES_MAX 8
+
 // The release that this header is from: major * 1,000,000 + minor * 1,000 + patch. A library whose
 // `fs_version` is at least this will do.
 #define FS_VERSION 1000
-
-// The most named numbers on a cue, a host call or a host event.
-#define FS_VALUES_MAX 8
 
 // The most abilities that a unit can hold down at once.
 #define FS_HELD_MAX 4
@@ -586,6 +586,21 @@ typedef struct FsPeerInfo {
 // A bug in Foreshock. The handle that it happened in can only be destroyed; others are unharmed.
 #define FS_PANIC 10
 
+// Deals `amount` of the damage type `id` (0: untyped).
+#define FS_DEED_DAMAGE 1
+
+// Heals `amount`, of the damage type `id` (0: untyped).
+#define FS_DEED_HEAL 2
+
+// Applies `stacks` (0: one) of the effect `id`.
+#define FS_DEED_APPLY 3
+
+// Removes the effect `id`.
+#define FS_DEED_REMOVE 4
+
+// Adds `amount`, which may be negative, to the resource `id`.
+#define FS_DEED_GAIN 5
+
 // The content does not load.
 #define FS_SEVERITY_ERROR 0
 
@@ -682,21 +697,6 @@ typedef struct FsPeerInfo {
 
 // Every button went up and waiting presses are forgotten, as on a loss of focus.
 #define FS_BUTTON_RELEASE_ALL 3
-
-// Deals `amount` of the damage type `id` (0: untyped).
-#define FS_DEED_DAMAGE 1
-
-// Heals `amount`, of the damage type `id` (0: untyped).
-#define FS_DEED_HEAL 2
-
-// Applies `stacks` (0: one) of the effect `id`.
-#define FS_DEED_APPLY 3
-
-// Removes the effect `id`.
-#define FS_DEED_REMOVE 4
-
-// Adds `amount`, which may be negative, to the resource `id`.
-#define FS_DEED_GAIN 5
 
 #define FS_AIM_DIRECTION 0
 

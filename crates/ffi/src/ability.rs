@@ -7,11 +7,11 @@ use foreshock::{AbilityId, AbilityView, Aim, Refusal};
 
 use crate::arguments::Buffer;
 use crate::command::FsAmount;
-use crate::context::{FsContext, FsHandle, answer, guard};
+use crate::context::{FsContext, answer, guard};
 use crate::input::{FsInput, input_in};
 use crate::rules::defined;
 use crate::status::{Error, FsStatus};
-use crate::values::{FsId, FsUnitId, id_out, optional_unit_in};
+use crate::values::{FsHandle, FsId, FsUnitId, id_out, optional_unit_in};
 
 /// How an ability is aimed.
 pub type FsAim = u32;

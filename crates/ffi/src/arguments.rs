@@ -12,7 +12,7 @@ pub(crate) fn required<T>(pointer: Option<T>, name: &str) -> Result<T> {
 }
 
 /// Catches a struct that was never initialised, and one that asks for a later release's feature.
-pub(crate) fn unreserved(reserved: &[u64], of: &str) -> Result {
+pub(crate) fn check_reserved(reserved: &[u64], of: &str) -> Result {
     if reserved.iter().all(|word| *word == 0) {
         return Ok(());
     }
@@ -43,7 +43,7 @@ pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a 
     if pointer.is_null() {
         return Err(Error::null(name));
     }
-    // SAFETY: not null, so the caller vouches for it.
+    // SAFETY: not null, so the caller guarantees it.
     let bytes = unsafe { CStr::from_ptr(pointer) };
     let not_utf8 = |error| Error::invalid(format_args!("`{name}` is not UTF-8: {error}"));
     bytes.to_str().map_err(not_utf8)
@@ -56,7 +56,7 @@ pub(crate) unsafe fn array<'a, T>(items: *const T, count: usize, name: &str) -> 
         0 => Ok(&[]),
         _ if items.is_null() => Err(Error::null(name)),
         _ if count > isize::MAX as usize / size_of::<T>() => Err(too_long(name)),
-        // SAFETY: not null and of a possible size, so the caller vouches for it.
+        // SAFETY: not null and of a possible size, so the caller guarantees it.
         _ => Ok(unsafe { slice::from_raw_parts(items, count) }),
     }
 }
@@ -84,7 +84,7 @@ impl<'a, T> Buffer<'a, T> {
             0 => &mut [],
             _ if items.is_null() => return Err(Error::null("items")),
             _ if capacity > isize::MAX as usize / size_of::<T>() => return Err(too_long("items")),
-            // SAFETY: not null and of a possible size, so the caller vouches for it.
+            // SAFETY: not null and of a possible size, so the caller guarantees it.
             _ => unsafe { slice::from_raw_parts_mut(items.cast(), capacity) },
         };
         Ok(Self { items, count })

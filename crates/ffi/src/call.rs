@@ -3,14 +3,14 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use foreshock::event::Stream;
-use foreshock::{Call, Deeds, UnitId, View};
+use foreshock::Call;
 
-use crate::arguments::{required, unreserved};
-use crate::context::{FsContext, FsHandle, answer, guard};
-use crate::motion::Mover;
-use crate::status::{Error, FsStatus, Result};
-use crate::values::{FsId, FsUnitId, FsValues, FsVec3, id_in, optional_id_in, unit_in, unit_out};
+use crate::arguments::required;
+use crate::context::{FsContext, answer, guard};
+use crate::deed::FsDeed;
+use crate::scope::HookScope;
+use crate::status::{Error, FsStatus};
+use crate::values::{FsHandle, FsUnitId, FsValues, FsVec3, unit_in, unit_out};
 
 /// A use of one of the names in a pack's `[host]` table.
 #[repr(C)]
@@ -32,82 +32,6 @@ pub struct FsCall {
     pub reserved: [u64; 4],
 }
 
-/// What a deed does, and which fields of `FsDeed` it reads.
-pub type FsDeedType = u32;
-/// Deals `amount` of the damage type `id` (0: untyped).
-pub const FS_DEED_DAMAGE: FsDeedType = 1;
-/// Heals `amount`, of the damage type `id` (0: untyped).
-pub const FS_DEED_HEAL: FsDeedType = 2;
-/// Applies `stacks` (0: one) of the effect `id`.
-pub const FS_DEED_APPLY: FsDeedType = 3;
-/// Removes the effect `id`.
-pub const FS_DEED_REMOVE: FsDeedType = 4;
-/// Adds `amount`, which may be negative, to the resource `id`.
-pub const FS_DEED_GAIN: FsDeedType = 5;
-
-/// Something that an action does to a unit, in the name of its step's source.
-#[repr(C)]
-pub struct FsDeed {
-    pub deed_type: FsDeedType,
-    pub id: FsId,
-    pub unit: FsUnitId,
-    pub amount: f64,
-    pub stacks: u32,
-    pub reserved: [u64; 4],
-}
-
-/// A callback under way. The trait objects hide the engine's own lifetimes, so one is left.
-pub(crate) enum Visit<'a> {
-    Action(&'a dyn Asked, &'a mut dyn Doer),
-    Condition(&'a dyn Asked),
-    Selector(&'a dyn Asked, &'a mut Vec<UnitId>),
-    Mover(&'a mut dyn Mover),
-}
-
-impl Visit<'_> {
-    pub fn call(&self) -> Result<&dyn Asked> {
-        match self {
-            Self::Action(call, _) | Self::Condition(call) | Self::Selector(call, _) => Ok(*call),
-            Self::Mover(_) => Err(Error::wrong_handle("an action, condition or selector")),
-        }
-    }
-}
-
-pub(crate) trait Asked {
-    fn view(&self) -> View<'_>;
-    fn rng(&self) -> &Stream;
-}
-
-impl Asked for Call<'_> {
-    fn view(&self) -> View<'_> {
-        self.view()
-    }
-
-    fn rng(&self) -> &Stream {
-        self.rng()
-    }
-}
-
-pub(crate) trait Doer {
-    fn push(&mut self, deed: &FsDeed) -> Result;
-}
-
-impl Doer for Deeds<'_> {
-    fn push(&mut self, deed: &FsDeed) -> Result {
-        unreserved(&deed.reserved, "FsDeed")?;
-        let (unit, id, amount) = (unit_in(deed.unit)?, deed.id, deed.amount);
-        match deed.deed_type {
-            FS_DEED_DAMAGE => self.damage(unit, amount, optional_id_in(id)?),
-            FS_DEED_HEAL => self.heal(unit, amount, optional_id_in(id)?),
-            FS_DEED_APPLY => self.apply(unit, id_in(id)?, deed.stacks.max(1)),
-            FS_DEED_REMOVE => self.remove(unit, id_in(id)?),
-            FS_DEED_GAIN => self.gain(unit, id_in(id)?, amount),
-            other => return Err(Error::unknown_constant("FsDeedType", other)),
-        }
-        Ok(())
-    }
-}
-
 impl FsCall {
     pub(crate) fn new(context: &FsContext, handle: FsHandle, call: &Call<'_>) -> Self {
         let point = call.point();
@@ -119,7 +43,7 @@ impl FsCall {
             point: point.unwrap_or_default().into(),
             has_point: point.is_some(),
             is_prediction: call.is_prediction(),
-            values: FsValues::new(context, call.values()),
+            values: context.values(call.values()),
             reserved: [0; _],
         }
     }
@@ -134,8 +58,8 @@ pub extern "C" fn fs_call_deed(
     deed: Option<&FsDeed>,
 ) -> FsStatus {
     guard(context, |context| {
-        context.with_visit(call, |visit| match visit {
-            Visit::Action(_, deeds) => deeds.push(required(deed, "deed")?),
+        context.with_scope(call, |scope| match scope {
+            HookScope::Action(_, deeds) => deeds.push(required(deed, "deed")?),
             _ => Err(Error::wrong_handle("an action")),
         })
     })
@@ -149,8 +73,8 @@ pub extern "C" fn fs_call_select(
     unit: FsUnitId,
 ) -> FsStatus {
     guard(context, |context| {
-        context.with_visit(call, |visit| match visit {
-            Visit::Selector(_, found) => unit_in(unit).map(|unit| found.push(unit)),
+        context.with_scope(call, |scope| match scope {
+            HookScope::Selector(_, found) => unit_in(unit).map(|unit| found.push(unit)),
             _ => Err(Error::wrong_handle("a selector")),
         })
     })
@@ -164,6 +88,6 @@ pub extern "C" fn fs_call_random(
     out: Option<&mut MaybeUninit<f64>>,
 ) -> FsStatus {
     answer(context, out, |context| {
-        context.with_visit(call, |visit| Ok(visit.call()?.rng().double()))
+        context.with_scope(call, |scope| Ok(scope.call()?.rng().double()))
     })
 }

@@ -3,15 +3,16 @@
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
-use foreshock::{Client, ClientSettings, Status, View};
+use foreshock::{Client, ClientSettings, Status};
 
-use crate::arguments::{Buffer, array, required, seconds, unreserved};
-use crate::context::{FsContext, FsHandle, Object, answer, guard};
+use crate::arguments::{Buffer, array, check_reserved, required, seconds};
+use crate::context::{FsContext, answer, guard};
+use crate::handles::HeldClient;
 use crate::hooks::{Callbacks, FsHooks};
 use crate::input::{FsInput, input_in};
 use crate::server::{FS_DATAGRAM_BYTES_MAX, FS_REASON_NONE, FsReason, reason_out};
-use crate::status::{Error, FS_REFUSED, FsStatus, Result};
-use crate::values::{FsUnitId, seconds_out, unit_out};
+use crate::status::{FsStatus, Result};
+use crate::values::{FsHandle, FsUnitId, seconds_out, unit_out};
 
 /// Where a client stands with its server.
 pub type FsPhase = u32;
@@ -51,26 +52,6 @@ pub struct FsClientInfo {
     pub reserved: [u64; 4],
 }
 
-pub(crate) struct HeldClient {
-    pub client: Client,
-    /// What `fs_client_view_at` asked for.
-    drawn_at: Option<Duration>,
-}
-
-impl Object for HeldClient {
-    const NAME: &str = "a client";
-}
-
-impl HeldClient {
-    pub fn view(&self) -> Result<View<'_>> {
-        let view = match self.drawn_at {
-            Some(now) => self.client.view_at(now),
-            None => self.client.view(),
-        };
-        view.ok_or_else(|| Error::new(FS_REFUSED, "the client is not playing"))
-    }
-}
-
 fn change(
     context: Option<&FsContext>,
     client: FsHandle,
@@ -102,7 +83,7 @@ pub extern "C" fn fs_client_create(
 ) -> FsStatus {
     answer(context, out, |context| {
         let given = required(settings, "settings")?;
-        unreserved(&given.reserved, "FsClientSettings")?;
+        check_reserved(&given.reserved, "FsClientSettings")?;
         let margin = given.has_margin.then(|| seconds(given.margin, "margin"));
         let mut settings = ClientSettings::default();
         (settings.predict, settings.margin) = (given.predict, margin.transpose()?);

@@ -5,10 +5,12 @@ use std::mem::MaybeUninit;
 
 use foreshock::{Command, CommandError, SavedUnit, Spawn, Team};
 
-use crate::arguments::{array, required, seconds, text, unreserved};
-use crate::context::{FsContext, FsHandle, answer, guard};
+use crate::arguments::{array, check_reserved, required, seconds, text};
+use crate::context::{FsContext, answer, guard};
 use crate::status::{Error, FS_NOT_FOUND, FS_REFUSED, FsStatus, Result};
-use crate::values::{FsId, FsUnitId, FsValue, FsVec3, id_in, optional_unit_in, unit_in, unit_out};
+use crate::values::{
+    FsHandle, FsId, FsUnitId, FsValue, FsVec3, id_in, optional_unit_in, unit_in, unit_out,
+};
 
 /// An amount of a stat or resource.
 #[repr(C)]
@@ -111,7 +113,7 @@ impl FsSpawn {
                 .map(|it| Ok((id_in(it.id)?, it.amount)))
                 .collect()
         }
-        unreserved(&self.reserved, "FsSpawn")?;
+        check_reserved(&self.reserved, "FsSpawn")?;
         let mut spawn = Spawn::new(
             id_in(self.unit_type)?,
             Team(self.team),
@@ -138,7 +140,7 @@ impl FsCommand {
     /// # Safety
     /// Its pointers are null or valid.
     unsafe fn read(&self) -> Result<Command> {
-        unreserved(&self.reserved, "FsCommand")?;
+        check_reserved(&self.reserved, "FsCommand")?;
         let (id, amount, position) = (self.id, self.amount, self.position.into());
         Ok(match self.command_type {
             FS_COMMAND_REMOVE => Command::Remove,
@@ -172,7 +174,7 @@ impl FsCommand {
                 }
             },
             FS_COMMAND_IMPORT => {
-                // SAFETY: the caller vouches for it.
+                // SAFETY: the caller guarantees it.
                 let json = unsafe { text(self.text, "text") }?;
                 Command::Import(SavedUnit::from_json(json).map_err(Error::invalid)?)
             }

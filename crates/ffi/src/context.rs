@@ -12,23 +12,20 @@ use std::sync::{Mutex, TryLockError};
 use rustc_hash::FxHashMap;
 
 use crate::arguments::{c_string, required};
-use crate::call::Visit;
+use crate::scope::HookScope;
 use crate::status::{Error, FS_BUSY, FS_NULL, FS_OK, FS_PANIC, FS_STALE_HANDLE, FsStatus, Result};
+use crate::values::{FsHandle, FsValue, FsValues};
 
 /// The release that this header is from: major * 1,000,000 + minor * 1,000 + patch. A library whose
 /// `fs_version` is at least this will do.
 pub const FS_VERSION: u32 = 1000;
-
-/// Names something in a context: a pack, rules, controls, a ledger, a world, a server, a client, or
-/// a callback under way. No handle is given out twice.
-pub type FsHandle = u64;
 
 /// Owns everything else. The library has no other state.
 pub struct FsContext {
     /// The mutex is not for threads: it refuses re-entry, and remembers a panic.
     objects: RefCell<FxHashMap<FsHandle, Rc<Mutex<dyn Any>>>>,
     /// The callbacks under way, innermost last. Each pointer leads into the frame of a `lend`.
-    visits: RefCell<Vec<(FsHandle, NonNull<RefCell<Visit<'static>>>)>>,
+    scopes: RefCell<Vec<(FsHandle, NonNull<RefCell<HookScope<'static>>>)>>,
     texts: RefCell<FxHashMap<Box<str>, CString>>,
     last_error: RefCell<CString>,
     handles_given: Cell<u64>,
@@ -72,7 +69,7 @@ fn panicked(panic: &(dyn Any + Send)) -> Error {
     Error::new(FS_PANIC, format_args!("a bug in Foreshock: {text}"))
 }
 
-/// What a handle of one sort holds.
+/// A type that a handle can refer to. `NAME` describes it in errors.
 pub(crate) trait Object: Any {
     const NAME: &str;
 }
@@ -101,7 +98,7 @@ impl FsContext {
         let object = self.objects.borrow().get(&handle).cloned();
         object.ok_or_else(|| match handle {
             0 => Error::null("handle"),
-            _ if self.is_visit(handle) => Error::wrong_handle("anything that outlives a callback"),
+            _ if self.is_scope(handle) => Error::wrong_handle("anything that outlives a callback"),
             _ => Error::new(FS_STALE_HANDLE, "the handle names nothing in this context"),
         })
     }
@@ -132,32 +129,32 @@ impl FsContext {
         })
     }
 
-    /// Gives `visit` a handle for as long as `callback` runs.
-    pub(crate) fn lend<R>(&self, visit: Visit<'_>, callback: impl FnOnce(FsHandle) -> R) -> R {
+    /// Gives `scope` a handle for as long as `callback` runs.
+    pub(crate) fn lend<R>(&self, scope: HookScope<'_>, callback: impl FnOnce(FsHandle) -> R) -> R {
         struct Revoke<'a>(&'a FsContext);
         impl Drop for Revoke<'_> {
             fn drop(&mut self) {
-                self.0.visits.borrow_mut().pop();
+                self.0.scopes.borrow_mut().pop();
             }
         }
-        let (handle, visit) = (self.next_handle(), RefCell::new(visit));
-        let pointer = NonNull::from(&visit).cast();
-        self.visits.borrow_mut().push((handle, pointer));
+        let (handle, scope) = (self.next_handle(), RefCell::new(scope));
+        let pointer = NonNull::from(&scope).cast();
+        self.scopes.borrow_mut().push((handle, pointer));
         let _revoke = Revoke(self);
         callback(handle)
     }
 
-    pub(crate) fn is_visit(&self, handle: FsHandle) -> bool {
-        self.visits.borrow().iter().any(|visit| visit.0 == handle)
+    pub(crate) fn is_scope(&self, handle: FsHandle) -> bool {
+        self.scopes.borrow().iter().any(|scope| scope.0 == handle)
     }
 
-    pub(crate) fn with_visit<R>(
+    pub(crate) fn with_scope<R>(
         &self,
         handle: FsHandle,
-        body: impl FnOnce(&mut Visit<'_>) -> Result<R>,
+        body: impl FnOnce(&mut HookScope<'_>) -> Result<R>,
     ) -> Result<R> {
         let found = self
-            .visits
+            .scopes
             .borrow()
             .iter()
             .copied()
@@ -166,10 +163,10 @@ impl FsContext {
             self.object(handle)?;
             return Err(Error::wrong_handle("a callback"));
         };
-        // SAFETY: `lend` unlists the pointer before its frame ends, and that frame is below this
+        // SAFETY: `lend` pops the pointer before its frame ends, and that frame is below this
         // one. `body` must accept any lifetime, so it can keep nothing as `'static`.
-        let visit = unsafe { pointer.as_ref() };
-        body(&mut *visit.try_borrow_mut().map_err(|_| Error::busy())?)
+        let scope = unsafe { pointer.as_ref() };
+        body(&mut *scope.try_borrow_mut().map_err(|_| Error::busy())?)
     }
 
     /// A copy for C that lasts as long as the context. Equal texts share one address.
@@ -179,6 +176,17 @@ impl FsContext {
             Some(copy) => copy.as_ptr(),
             None => texts.entry(text.into()).or_insert(c_string(text)).as_ptr(),
         }
+    }
+
+    /// Named numbers for C, with their names interned.
+    pub(crate) fn values<'a>(&self, from: impl Iterator<Item = (&'a str, f64)>) -> FsValues {
+        let mut values = FsValues::default();
+        for (place, (name, value)) in values.items.iter_mut().zip(from) {
+            let name = self.intern(name);
+            *place = FsValue { name, value };
+            values.count += 1;
+        }
+        values
     }
 }
 
@@ -193,7 +201,7 @@ pub extern "C" fn fs_version() -> u32 {
 pub extern "C" fn fs_context_create() -> *mut FsContext {
     Box::into_raw(Box::new(FsContext {
         objects: RefCell::default(),
-        visits: RefCell::default(),
+        scopes: RefCell::default(),
         texts: RefCell::default(),
         last_error: RefCell::default(),
         handles_given: Cell::new(0),

@@ -8,13 +8,12 @@ use foreshock::ledger::{Handle, NumberEvent};
 use foreshock::{Client, ClientEvent, Cue, Event, Hit, Number, Rules, ServerEvent, World};
 
 use crate::arguments::Buffer;
-use crate::client::HeldClient;
-use crate::context::{FsContext, FsHandle, guard};
+use crate::context::{FsContext, guard};
+use crate::handles::{HeldClient, HeldServer, HeldWorld};
 use crate::ledger::{FsNumber, FsNumberHandle, Ledger, kind_out, outcome_out};
-use crate::server::{FsPeerId, FsReason, HeldServer, reason_out};
+use crate::server::{FsPeerId, FsReason, reason_out};
 use crate::status::{Error, FsStatus};
-use crate::values::{FsId, FsUnitId, FsValues, FsVec3, id_out, unit_out};
-use crate::world::HeldWorld;
+use crate::values::{FsHandle, FsId, FsUnitId, FsValues, FsVec3, id_out, unit_out};
 
 /// What happened, and which fields of `FsEvent` are set. A ledger raises the first five.
 pub type FsEventType = u32;
@@ -149,7 +148,7 @@ impl FsCue {
             cue_type: id_out(cue.cue_type),
             point: cue.point.into(),
             direction: cue.direction.into(),
-            values: FsValues::new(context, values.map(|(name, value)| (name, value.into()))),
+            values: context.values(values.map(|(name, value)| (name, value.into()))),
             reserved: [0; _],
         }
     }

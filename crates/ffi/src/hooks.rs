@@ -4,10 +4,12 @@ use std::ffi::c_void;
 
 use foreshock::{Call, Contact, Deeds, Hooks, Motion, Scenery, UnitId, Vec3};
 
-use crate::arguments::unreserved;
-use crate::call::{FsCall, Visit};
+use crate::arguments::check_reserved;
+use crate::call::FsCall;
 use crate::context::FsContext;
-use crate::motion::{FsContact, FsMotion, FsSweep};
+use crate::motion::{FsContact, FsSweep};
+use crate::mover::FsMotion;
+use crate::scope::HookScope;
 use crate::status::Result;
 
 /// Fills `contact` and returns true if the sweep meets something. One that starts touching or inside
@@ -51,28 +53,28 @@ impl<'a> Callbacks<'a> {
     /// # Safety
     /// `hooks` is null or valid, and its callbacks accept its `user` for `'a`.
     pub unsafe fn new(context: &'a FsContext, hooks: *const FsHooks) -> Result<Self> {
-        // SAFETY: the caller vouches for it. It is copied, so a callback may change the original.
+        // SAFETY: the caller guarantees it. It is copied, so a callback may change the original.
         let hooks = unsafe { hooks.as_ref() }.copied().unwrap_or_default();
-        unreserved(&hooks.reserved, "FsHooks")?;
+        check_reserved(&hooks.reserved, "FsHooks")?;
         Ok(Self { context, hooks })
     }
 
     fn sweep(&self, cast: FsCastFn, sweep: &FsSweep) -> Option<Contact> {
         let mut contact = FsContact::default();
-        // SAFETY: vouched for in `new`.
+        // SAFETY: the caller of `new` guarantees it.
         let met = unsafe { cast?(self.hooks.user, sweep, &raw mut contact) };
         met.then(|| Contact::new(contact.fraction, contact.normal.into()))
     }
 
-    fn visit<R>(
+    fn invoke<R>(
         &self,
         callback: unsafe extern "C" fn(*mut c_void, *const FsCall) -> R,
         call: &Call<'_>,
-        visit: Visit<'_>,
+        scope: HookScope<'_>,
     ) -> R {
-        self.context.lend(visit, |handle| {
+        self.context.lend(scope, |handle| {
             let call = FsCall::new(self.context, handle, call);
-            // SAFETY: vouched for in `new`.
+            // SAFETY: the caller of `new` guarantees it.
             unsafe { callback(self.hooks.user, &raw const call) }
         })
     }
@@ -109,29 +111,29 @@ impl Hooks for Callbacks<'_> {
         let Some(callback) = self.hooks.move_unit else {
             return motion.slide();
         };
-        let mut flat = FsMotion::new(motion);
-        self.context.lend(Visit::Mover(motion), |handle| {
-            flat.handle = handle;
-            // SAFETY: vouched for in `new`.
-            unsafe { callback(self.hooks.user, &raw mut flat) };
+        let mut c_motion = FsMotion::new(motion);
+        self.context.lend(HookScope::Mover(motion), |handle| {
+            c_motion.handle = handle;
+            // SAFETY: the caller of `new` guarantees it.
+            unsafe { callback(self.hooks.user, &raw mut c_motion) };
         });
-        (motion.position, motion.state) = (flat.position.into(), flat.state);
+        (motion.position, motion.state) = (c_motion.position.into(), c_motion.state);
     }
 
     fn action(&mut self, call: &Call<'_>, deeds: &mut Deeds<'_>) {
         if let Some(callback) = self.hooks.action {
-            self.visit(callback, call, Visit::Action(call, deeds));
+            self.invoke(callback, call, HookScope::Action(call, deeds));
         }
     }
 
     fn condition(&self, call: &Call<'_>) -> bool {
         let callback = self.hooks.condition;
-        callback.is_some_and(|callback| self.visit(callback, call, Visit::Condition(call)))
+        callback.is_some_and(|callback| self.invoke(callback, call, HookScope::Condition(call)))
     }
 
     fn select(&self, call: &Call<'_>, found: &mut Vec<UnitId>) {
         if let Some(callback) = self.hooks.select {
-            self.visit(callback, call, Visit::Selector(call, found));
+            self.invoke(callback, call, HookScope::Selector(call, found));
         }
     }
 }

@@ -3,10 +3,12 @@
 use foreshock::{Controls, Input};
 use std::mem::MaybeUninit;
 
-use crate::arguments::{required, unreserved};
-use crate::context::{FsContext, FsHandle, Object, answer, guard};
+use crate::arguments::{check_reserved, required};
+use crate::context::{FsContext, Object, answer, guard};
 use crate::status::{Error, FsStatus, Result};
-use crate::values::{FsId, FsUnitId, FsVec3, id_in, id_out, optional_id_in, optional_unit_in};
+use crate::values::{
+    FsHandle, FsId, FsUnitId, FsVec3, id_in, id_out, optional_id_in, optional_unit_in,
+};
 
 /// The most abilities that a unit can hold down at once.
 pub const FS_HELD_MAX: usize = 4;
@@ -45,7 +47,7 @@ pub const FS_BUTTON_RELEASE_ALL: FsButton = 3;
 
 pub(crate) fn input_in(given: Option<&FsInput>) -> Result<Input> {
     let given = required(given, "input")?;
-    unreserved(&given.reserved, "FsInput")?;
+    check_reserved(&given.reserved, "FsInput")?;
     let held = given.held.into_iter().filter(|id| *id != 0);
     let mut input = Input::default();
     input.movement = [given.move_x, given.move_z];

@@ -4,10 +4,10 @@ use std::mem::MaybeUninit;
 
 use foreshock::ledger::{self, Handle, HitId, Kind, Outcome};
 
-use crate::arguments::{required, seconds, unreserved};
-use crate::context::{FsContext, FsHandle, Object, answer, guard};
+use crate::arguments::{check_reserved, required, seconds};
+use crate::context::{FsContext, Object, answer, guard};
 use crate::status::{Error, FsStatus, Result};
-use crate::values::{FsId, FsUnitId};
+use crate::values::{FsHandle, FsId, FsUnitId};
 
 /// Which way a number moves health.
 pub type FsKind = u32;
@@ -71,7 +71,7 @@ impl From<Number> for FsNumber {
 
 impl FsNumber {
     fn read(&self) -> Result<Number> {
-        unreserved(&self.reserved, "FsNumber")?;
+        check_reserved(&self.reserved, "FsNumber")?;
         Ok(Number {
             source: Some(self.source).filter(|id| *id != 0),
             target: self.target,

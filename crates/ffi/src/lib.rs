@@ -11,9 +11,14 @@
 
 mod arguments;
 mod status;
+mod values;
+
+mod deed;
+mod mover;
+mod scope;
 
 mod context;
-mod values;
+mod handles;
 
 mod pack;
 mod rules;

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use foreshock::content::{Diagnostics, Pack, Severity};
 
 use crate::arguments::{Buffer, c_string, text};
-use crate::context::{FsContext, FsHandle, Object, answer, guard};
+use crate::context::{FsContext, Object, answer, guard};
 use crate::status::{Error, FS_INVALID_CONTENT, FsStatus};
+use crate::values::FsHandle;
 
 /// How much a diagnostic matters.
 pub type FsSeverity = u32;

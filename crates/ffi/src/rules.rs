@@ -1,9 +1,7 @@
 //! Looking up definitions, in rules or in whatever has a view.
 
-use std::any::Any;
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
-use std::sync::Arc;
 
 use foreshock::content::suggest;
 use foreshock::{
@@ -12,10 +10,9 @@ use foreshock::{
 };
 
 use crate::arguments::text;
-use crate::client::HeldClient;
-use crate::context::{FsContext, FsHandle, Object, answer};
+use crate::context::{FsContext, answer};
 use crate::status::{Error, FS_NOT_FOUND, FsStatus, Result};
-use crate::values::{FsId, id_in, id_out, no_definition};
+use crate::values::{FsHandle, FsId, id_in, id_out, no_definition};
 
 /// A sort of definition. Each has its own ids.
 pub type FsTable = u32;
@@ -51,10 +48,6 @@ pub struct FsMeta {
     pub reserved: [u64; 1],
 }
 
-impl Object for Arc<Rules> {
-    const NAME: &str = "rules";
-}
-
 /// Calls a function that is generic over the sort of definition.
 macro_rules! in_table {
     ($table:expr, $function:ident($($argument:expr),*)) => {
@@ -71,28 +64,6 @@ macro_rules! in_table {
             other => Err(Error::unknown_constant("FsTable", other)),
         }
     };
-}
-
-impl FsContext {
-    pub(crate) fn shared_rules(&self, handle: FsHandle) -> Result<Arc<Rules>> {
-        self.with(handle, |rules: &mut Arc<Rules>| Ok(rules.clone()))
-    }
-
-    fn with_rules<R>(&self, handle: FsHandle, body: impl FnOnce(&Rules) -> Result<R>) -> Result<R> {
-        // A client that is not playing has no view, but may have rules.
-        let shared = |object: &mut dyn Any| match object.downcast_ref() {
-            Some(HeldClient { client, .. }) => Ok(client.rules().cloned()),
-            None => Ok(object.downcast_ref::<Arc<Rules>>().cloned()),
-        };
-        let rules = match self.is_visit(handle) {
-            true => None,
-            false => self.with_any(handle, shared)?,
-        };
-        match rules {
-            Some(rules) => body(&rules),
-            None => self.with_view(handle, |view| body(view.rules())),
-        }
-    }
 }
 
 /// The id, if these rules have it.

@@ -5,12 +5,13 @@ use std::mem::MaybeUninit;
 use foreshock::limits::DATAGRAM_BYTES_MAX;
 use foreshock::{DisconnectReason, PeerId, PossessError, Server, ServerSettings};
 
-use crate::arguments::{Buffer, array, required, seconds, unreserved};
-use crate::context::{FsContext, FsHandle, Object, answer, guard};
+use crate::arguments::{Buffer, array, check_reserved, required, seconds};
+use crate::context::{FsContext, answer, guard};
+use crate::handles::HeldServer;
 use crate::hooks::{Callbacks, FsHooks};
 use crate::settings::{FsSettings, new_world};
 use crate::status::{Error, FS_NOT_FOUND, FS_REFUSED, FsStatus, Result};
-use crate::values::{FsUnitId, unit_in, unit_out};
+use crate::values::{FsHandle, FsUnitId, unit_in, unit_out};
 
 /// The longest datagram.
 pub const FS_DATAGRAM_BYTES_MAX: usize = 1100;
@@ -76,16 +77,6 @@ pub struct FsPeerInfo {
     pub reserved: [u64; 4],
 }
 
-pub(crate) struct HeldServer {
-    pub server: Server,
-    /// How many of the last step's events have been polled.
-    pub polled: usize,
-}
-
-impl Object for HeldServer {
-    const NAME: &str = "a server";
-}
-
 impl From<PossessError> for Error {
     fn from(error: PossessError) -> Self {
         match error {
@@ -131,7 +122,7 @@ pub unsafe extern "C" fn fs_server_create(
 ) -> FsStatus {
     answer(context, out, |context| {
         let given = required(server_settings, "server_settings")?;
-        unreserved(&given.reserved, "FsServerSettings")?;
+        check_reserved(&given.reserved, "FsServerSettings")?;
         let mut server_settings = ServerSettings::default();
         server_settings.bytes_per_second = given.bytes_per_second;
         // SAFETY: the header's rule for pointers.

@@ -4,10 +4,10 @@ use std::ptr;
 
 use foreshock::{Settings, Wall, World};
 
-use crate::arguments::{array, required, seconds, unreserved};
-use crate::context::{FsContext, FsHandle};
+use crate::arguments::{array, check_reserved, required, seconds};
+use crate::context::FsContext;
 use crate::status::{Error, Result};
-use crate::values::FsVec3;
+use crate::values::{FsHandle, FsVec3};
 
 /// A box that stops units, rays and moving objects.
 #[repr(C)]
@@ -68,8 +68,8 @@ pub(crate) unsafe fn new_world(
     given: Option<&FsSettings>,
 ) -> Result<World> {
     let given = required(given, "settings")?;
-    unreserved(&given.reserved, "FsSettings")?;
-    // SAFETY: the caller vouches for it.
+    check_reserved(&given.reserved, "FsSettings")?;
+    // SAFETY: the caller guarantees it.
     let walls = unsafe { array(given.walls, given.wall_count, "walls") }?;
     let wall = |wall: &FsWall| Wall::new(wall.min.into(), wall.max.into());
     let mut settings = Settings::new(given.secret);

@@ -5,10 +5,10 @@ use std::mem::MaybeUninit;
 use foreshock::{EffectView, UnitView};
 
 use crate::arguments::Buffer;
-use crate::context::{FsContext, FsHandle, answer, guard};
+use crate::context::{FsContext, answer, guard};
 use crate::rules::{FS_TABLE_RESOURCE, FS_TABLE_STAT, FS_TABLE_TAG, FsTable, defined};
 use crate::status::{Error, FsStatus, Result};
-use crate::values::{FsId, FsUnitId, FsVec3, id_out, seconds_out, unit_in, unit_out};
+use crate::values::{FsHandle, FsId, FsUnitId, FsVec3, id_out, seconds_out, unit_in, unit_out};
 
 /// One unit, living or dead.
 #[repr(C)]

@@ -5,8 +5,11 @@ use std::time::Duration;
 
 use foreshock::{Definition, UnitId, Vec3};
 
-use crate::context::FsContext;
 use crate::status::{Error, FS_NOT_FOUND, Result};
+
+/// Names something in a context: a pack, rules, controls, a ledger, a world, a server, a client, or
+/// a callback under way. No handle is given out twice.
+pub type FsHandle = u64;
 
 /// A definition in one table of some rules, counted from 1. Look ids up again when rules change.
 pub type FsId = u32;
@@ -41,18 +44,6 @@ pub struct FsValue {
 pub struct FsValues {
     pub count: u32,
     pub items: [FsValue; FS_VALUES_MAX],
-}
-
-impl FsValues {
-    pub(crate) fn new<'a>(context: &FsContext, from: impl Iterator<Item = (&'a str, f64)>) -> Self {
-        let mut values = Self::default();
-        for (place, (name, value)) in values.items.iter_mut().zip(from) {
-            let name = context.intern(name);
-            *place = FsValue { name, value };
-            values.count += 1;
-        }
-        values
-    }
 }
 
 impl From<Vec3> for FsVec3 {

@@ -2,16 +2,13 @@
 
 use std::mem::MaybeUninit;
 
-use foreshock::{ObjectView, View};
+use foreshock::ObjectView;
 
 use crate::arguments::Buffer;
-use crate::client::HeldClient;
-use crate::context::{FsContext, FsHandle, answer, guard};
-use crate::server::HeldServer;
+use crate::context::{FsContext, answer, guard};
 use crate::settings::FsWall;
-use crate::status::{Error, FsStatus, Result};
-use crate::values::{FsId, FsUnitId, FsVec3, id_out, unit_out};
-use crate::world::HeldWorld;
+use crate::status::FsStatus;
+use crate::values::{FsHandle, FsId, FsUnitId, FsVec3, id_out, unit_out};
 
 /// A match as a whole.
 #[repr(C)]
@@ -63,29 +60,6 @@ impl From<ObjectView> for FsObject {
             radius: object.radius,
             reserved: [0; _],
         }
-    }
-}
-
-impl FsContext {
-    pub(crate) fn with_view<R>(
-        &self,
-        handle: FsHandle,
-        body: impl FnOnce(View<'_>) -> Result<R>,
-    ) -> Result<R> {
-        if self.is_visit(handle) {
-            return self.with_visit(handle, |visit| body(visit.call()?.view()));
-        }
-        self.with_any(handle, |object| {
-            if let Some(HeldWorld { world, .. }) = object.downcast_ref() {
-                body(world.view())
-            } else if let Some(HeldServer { server, .. }) = object.downcast_ref() {
-                body(server.world().view())
-            } else if let Some(client) = object.downcast_ref::<HeldClient>() {
-                body(client.view()?)
-            } else {
-                Err(Error::wrong_handle("a world, a server, a client or a call"))
-            }
-        })
     }
 }
 

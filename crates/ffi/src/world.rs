@@ -3,49 +3,20 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use foreshock::{ReloadError, World};
+use foreshock::ReloadError;
 
 use crate::arguments::Buffer;
-use crate::context::{FsContext, FsHandle, Object, answer, guard};
+use crate::context::{FsContext, answer, guard};
+use crate::handles::{HeldServer, HeldWorld};
 use crate::hooks::{Callbacks, FsHooks};
 use crate::input::{FsInput, input_in};
-use crate::server::HeldServer;
 use crate::settings::{FsSettings, new_world};
-use crate::status::{Error, FS_REFUSED, FsStatus, Result};
-use crate::values::{FsUnitId, unit_in};
-
-pub(crate) struct HeldWorld {
-    pub world: World,
-    /// How many of the last step's events have been polled.
-    pub polled: usize,
-}
-
-impl Object for HeldWorld {
-    const NAME: &str = "a world";
-}
+use crate::status::{Error, FS_REFUSED, FsStatus};
+use crate::values::{FsHandle, FsUnitId, unit_in};
 
 impl From<ReloadError> for Error {
     fn from(error: ReloadError) -> Self {
         Self::new(FS_REFUSED, error)
-    }
-}
-
-impl FsContext {
-    /// Lends a world, or a server's.
-    pub(crate) fn with_world<R>(
-        &self,
-        handle: FsHandle,
-        body: impl FnOnce(&mut World) -> Result<R>,
-    ) -> Result<R> {
-        self.with_any(handle, |object| {
-            if let Some(HeldWorld { world, .. }) = object.downcast_mut() {
-                body(world)
-            } else if let Some(HeldServer { server, .. }) = object.downcast_mut() {
-                body(server.world_mut())
-            } else {
-                Err(Error::wrong_handle("a world or a server"))
-            }
-        })
     }
 }
 

@@ -1,0 +1,42 @@
+//! What the engine lends to a hook while that hook runs.
+
+use foreshock::event::Stream;
+use foreshock::{Call, UnitId, View};
+
+use crate::deed::DeedSink;
+use crate::mover::Mover;
+use crate::status::{Error, Result};
+
+/// A running hook's arguments. Trait objects hide the engine's lifetimes, so that the context has
+/// only one to erase.
+pub(crate) enum HookScope<'a> {
+    Action(&'a dyn HookCall, &'a mut dyn DeedSink),
+    Condition(&'a dyn HookCall),
+    Selector(&'a dyn HookCall, &'a mut Vec<UnitId>),
+    Mover(&'a mut dyn Mover),
+}
+
+impl HookScope<'_> {
+    pub fn call(&self) -> Result<&dyn HookCall> {
+        match self {
+            Self::Action(call, _) | Self::Condition(call) | Self::Selector(call, _) => Ok(*call),
+            Self::Mover(_) => Err(Error::wrong_handle("an action, condition or selector")),
+        }
+    }
+}
+
+/// A [`Call`] without its lifetime.
+pub(crate) trait HookCall {
+    fn view(&self) -> View<'_>;
+    fn rng(&self) -> &Stream;
+}
+
+impl HookCall for Call<'_> {
+    fn view(&self) -> View<'_> {
+        self.view()
+    }
+
+    fn rng(&self) -> &Stream {
+        self.rng()
+    }
+}
