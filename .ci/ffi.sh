@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Checks the C interface and the C# wrapper: both must play the same match to the same hash as Rust.
+# So must the released C and C# programs.
 set -euo pipefail
 
 if ! command -v valgrind >/dev/null || ! command -v c++ >/dev/null; then
@@ -19,12 +20,15 @@ built=$(realpath "${CARGO_TARGET_DIR:-target}")/debug
 out=$built/ffi-check
 mkdir -p "$out"
 export LD_LIBRARY_PATH=$built
+released=$out/released
+rm -rf "$released"
+.ci/unpack-release.sh "$released"
 cd crates/ffi
 
-# usage: run_c SOURCE ARGUMENT
+# usage: run_c SOURCE ARGUMENT [HEADER_FOLDER]
 run_c() {
   # A fused multiply-add in a hook would round differently from Rust's and C#'s.
-  cc -std=c99 -g -Wall -Wextra -Wpedantic -Werror -ffp-contract=off -Iinclude "$1" \
+  cc -std=c99 -g -Wall -Wextra -Wpedantic -Werror -ffp-contract=off -I"${3:-include}" "$1" \
     -L"$built" -lforeshock_ffi -o "$out/program"
   valgrind -q --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=all --show-leak-kinds=all \
     "$out/program" "$2"
@@ -43,3 +47,43 @@ dotnet build tests/csharp -v quiet --disable-build-servers --artifacts-path "$ou
 run_csharp layout | c++ -std=c++17 -Wall -Werror -fsyntax-only -Iinclude -x c++ -
 run_csharp duel | diff "$out/expected" -
 run_csharp test
+
+echo "== The released C interface"
+old=$released/crates/ffi
+run_c "$old/examples/duel.c" examples/duel.toml | diff "$out/expected" -
+run_c "$old/examples/duel.c" examples/duel.toml "$old/include" | diff "$out/expected" -
+# Prints the size or value of all that the released header names, as the header in a folder has it.
+describe_abi() {
+  awk '
+    BEGIN { print "#include <stdio.h>\n#include <foreshock.h>\nint main(void) {" }
+    function show(value) { printf "printf(\"%s = %%zu\\n\", (size_t)(%s));\n", value, value }
+    /^ *\/\// { next }
+    /^#define FS_/ && $2 != "FS_VERSION" { show($2) }
+    /^typedef struct .*\{/ { type = $3; show("sizeof(" type ")"); next }
+    /^\}/ { type = "" }
+    type && match($0, /\(\*[a-z_]+\)|[a-z_]+(\[.*\])?;/) {
+      field = substr($0, RSTART, RLENGTH); gsub(/\[.*|[(*);]/, "", field)
+      if (field != "reserved") { show("offsetof(" type ", " field ")"); show("sizeof(((" type " *)0)->" field ")") }
+    }
+    END { print "}" }
+  ' "$old/include/foreshock.h" | cc -x c -I"$1" - -o "$out/abi"
+  "$out/abi"
+}
+describe_abi "$old/include" >"$out/released-abi"
+describe_abi include | diff "$out/released-abi" -
+# A released prototype that differs from today's does not compile beside it.
+{
+  echo '#include <foreshock.h>'
+  sed -n '/^extern "C" {/,/^}/{/^extern\|^}\|^#/!p}' "$old/include/foreshock.h"
+} | cc -x c -Werror -fsyntax-only -Iinclude -
+if grep -oE '\bfs_[a-z_]+\(' "$old/include/foreshock.h" | tr -d '(' |
+  grep -vxFf <(nm -D --defined-only --just-symbols "$built/libforeshock_ffi.so"); then
+  echo "The library no longer has the functions above." >&2
+  exit 1
+fi
+
+echo "== The released C# program, with today's wrapper"
+rm -r "$old/unity"
+cp -r unity "$old"
+dotnet build "$old/tests/csharp" -v quiet --disable-build-servers -o "$out/csharp"
+run_csharp duel | diff "$out/expected" -

@@ -19,7 +19,7 @@ sealed class WorldTests : Fixture
     public void DefinitionsHaveNamesAndMeta()
     {
         var (names, fire) = (world.View.Definitions, Id<DamageTypeId>("fire"));
-        Equal(("fire", 5, rules.Definitions.Hash), (names.Name(fire), names.Count<AbilityId>(), names.Hash));
+        Equal(("fire", 6, rules.Definitions.Hash), (names.Name(fire), names.Count<AbilityId>(), names.Hash));
         Equal("rouge é", names.Meta(fire, "colour").Text);
         Equal((MetaType.Flag, 1.0), (names.Meta(fire, "loud").Type, names.Meta(fire, "loud").Number));
         Equal((0.5, MetaType.Absent), (names.Meta(fire, "sounds.0.gain").Number, names.Meta(fire, "sounds.1").Type));
