@@ -21,6 +21,7 @@ mod starter;
 mod style;
 mod test;
 mod token;
+mod verdict;
 mod warnings;
 
 use std::process::ExitCode;

@@ -22,7 +22,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let files = starter::files().map(|(name, text)| (args.folder.join(&name), wired(&name, text)));
+    let files = starter::files()
+        .map(|(name, text)| (args.folder.join(&name), with_schema_comment(&name, text)));
     let schema = (
         args.folder.join(SCHEMA),
         foreshock::content::schema() + "\n",
@@ -50,7 +51,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 }
 
 /// Starts a file with the comment by which TOML editors find its schema.
-fn wired(name: &str, text: String) -> String {
+fn with_schema_comment(name: &str, text: String) -> String {
     if !name.ends_with(".toml") {
         return text;
     }

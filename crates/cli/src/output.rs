@@ -3,10 +3,10 @@
 
 use std::io::{self, Write};
 
-/// A stream that discards what its reader is no longer there to take.
-struct Unread<W>(W);
+/// A stream that discards its output once the pipe is closed.
+struct IgnoreClosedPipe<W>(W);
 
-impl<W: Write> Write for Unread<W> {
+impl<W: Write> Write for IgnoreClosedPipe<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         or_if_closed(self.0.write(bytes), bytes.len())
     }
@@ -29,12 +29,12 @@ fn or_if_closed<T>(result: io::Result<T>, instead: T) -> io::Result<T> {
 
 /// For results.
 pub fn stdout() -> impl Write {
-    Unread(anstream::stdout())
+    IgnoreClosedPipe(anstream::stdout())
 }
 
 /// For problems and progress.
 pub fn stderr() -> impl Write {
-    Unread(anstream::stderr())
+    IgnoreClosedPipe(anstream::stderr())
 }
 
 /// Writes a line to standard error. If that fails there is nobody left to tell, so it cannot panic.

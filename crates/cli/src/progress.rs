@@ -1,4 +1,4 @@
-//! Shows on standard error that a long job is getting on.
+//! Shows the progress of a long job on standard error.
 
 use std::io::{IsTerminal, stderr};
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::output::tell;
 
 /// A job that ends sooner shows nothing.
-const PATIENCE: Duration = Duration::from_millis(700);
+const SHOW_AFTER: Duration = Duration::from_millis(700);
 /// The time between lines where there is no terminal to draw a bar on.
 const LINE_PERIOD: Duration = Duration::from_secs(5);
 
@@ -35,7 +35,7 @@ impl Progress {
     pub fn set(&mut self, done: u64) {
         if let Some(bar) = &self.bar {
             bar.set_position(done);
-        } else if self.terminal && self.since.elapsed() > PATIENCE {
+        } else if self.terminal && self.since.elapsed() > SHOW_AFTER {
             let style = ProgressStyle::with_template("{msg} {bar:30} {percent}%, {eta} left");
             let bar = ProgressBar::new(self.total).with_message(self.label.clone());
             self.bar = Some(bar.with_style(style.expect("the template is valid")));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use foreshock::content::{Diagnostics, Pack};
+use foreshock::content::{Diagnostics, Pack, read_text};
 use foreshock_lab::{Loader, Scenario, is_scenario};
 use rust_embed::Embed;
 
@@ -27,6 +27,14 @@ pub fn pack() -> Pack {
         }
     }
     pack
+}
+
+/// The pack in a folder or file, or the content of a scenario, which may build on the starter.
+pub fn read_pack(path: &Path) -> Result<Pack, Diagnostics> {
+    if path.is_file() && is_scenario(&read_text(path)?) {
+        return Ok(Loader::new().with_starter(pack()).read(path)?.pack);
+    }
+    Pack::read(path)
 }
 
 /// The scenario at `path`, or without one the built-in scenario in the file named `fallback`.

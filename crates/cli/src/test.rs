@@ -1,10 +1,10 @@
 //! `foreshock test`: runs scenarios and checks their expectations.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use foreshock::content::{FileKind, Listing, Severity, read_text};
+use foreshock::content::{FileKind, Listing, read_text};
 use foreshock::limits::SILENCE_SECONDS_MAX;
 use foreshock_lab::{Loader, Match, Options, Player, Report, Scenario};
 
@@ -12,7 +12,8 @@ use crate::failure::Failure;
 use crate::output::{stdout, tell};
 use crate::overrides::Overrides;
 use crate::sim;
-use crate::style::{BAD, GOOD, NOTABLE, plural};
+use crate::style::{BAD, GOOD, plural};
+use crate::verdict::explain;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -115,7 +116,7 @@ struct Run {
 fn play(loader: &Loader, file: &Path) -> Result<Run, Failure> {
     let scenario = loader.read(file)?;
     let mut game = Match::new(&scenario, Options::default())?;
-    let report = sim::play(&mut game, &mut sim::Audience::default())?;
+    let report = sim::play(&mut game, &mut sim::Observers::default())?;
     let players = game.players().iter();
     let dropped = players.filter(|it| !it.is_connected() && !has_long_outage(it, &scenario));
     Ok(Run {
@@ -131,38 +132,4 @@ fn has_long_outage(player: &Player, scenario: &Scenario) -> bool {
     let outages = player.link.settings.outages.iter();
     let lengths = outages.map(|it| it.end.min(scenario.duration).saturating_sub(it.start));
     2 * lengths.sum::<Duration>() >= Duration::from_secs(SILENCE_SECONDS_MAX)
-}
-
-/// Lists what went wrong in a match, and what deserves a warning.
-pub fn explain(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Result<()> {
-    let name = &scenario.name;
-    for verdict in report.expectations.iter().filter(|verdict| !verdict.passed) {
-        writeln!(out, "  {name}:{}: {verdict}", verdict.line)?;
-    }
-    if report.expectations.iter().any(|verdict| !verdict.passed) {
-        for press in report.vain_presses.iter().take(10) {
-            writeln!(out, "  {NOTABLE}note{NOTABLE:#}: {press}")?;
-        }
-        let remarks = scenario.check();
-        let warnings = remarks
-            .iter()
-            .filter(|it| it.severity() == Severity::Warning);
-        if let count @ 1.. = warnings.count() {
-            let warnings = plural(count as u64, "warning");
-            writeln!(
-                out,
-                "  {NOTABLE}note{NOTABLE:#}: `foreshock check` has {warnings} for it"
-            )?;
-        }
-    }
-    for violation in report.violations.iter().take(10) {
-        writeln!(out, "  {BAD}invariant broken{BAD:#} for {violation}")?;
-    }
-    for warning in crate::warnings::limits(report) {
-        writeln!(out, "  {NOTABLE}warning{NOTABLE:#}: {warning}")?;
-    }
-    for disconnect in report.disconnects.iter().take(10) {
-        writeln!(out, "  {NOTABLE}warning{NOTABLE:#}: dropped {disconnect}")?;
-    }
-    Ok(())
 }

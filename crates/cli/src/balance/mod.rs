@@ -1,11 +1,11 @@
 //! `foreshock balance`: plays many seeds with no network, and compares variants.
 
+mod csv;
+mod format;
 mod page;
-mod sheet;
 mod summary;
 mod table;
 mod variants;
-mod words;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -86,7 +86,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         serde_json::to_writer_pretty(&mut out, &json).map_err(io::Error::from)?;
         writeln!(out)?;
     } else if args.csv {
-        out.write_all(&sheet::render(&balance)?)?;
+        out.write_all(&csv::render(&balance)?)?;
     } else {
         summary::write(&mut out, scenario, &balance)?;
     }

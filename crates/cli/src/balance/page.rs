@@ -3,7 +3,7 @@
 use foreshock_lab::balance::{Balance, Estimate, Figure, Measure, Side};
 use maud::{Markup, html};
 
-use super::words::{self, AMOUNTS, Entry, letter, mean};
+use super::format::{self, AMOUNTS, FigureRef, letter, mean};
 use crate::html::chart::{self, Plot, Row, Top, chart};
 use crate::html::{self as page, Scale, clip, section, tile};
 
@@ -21,14 +21,14 @@ pub fn render(scenario: &str, balance: &Balance) -> Markup {
         @if compared {
             ul.variants {
                 @for (index, variant) in balance.variants.iter().enumerate() {
-                    li { (badge(index)) " " b { (clip(&variant.name)) } " " span.note { (clip(&words::verdict(variant))) } }
+                    li { (badge(index)) " " b { (clip(&variant.name)) } " " span.note { (clip(&format::verdict(variant))) } }
                 }
             }
         } @else {
-            p.verdict { (words::verdict(baseline)) }
+            p.verdict { (format::verdict(baseline)) }
             ul.tiles {
                 @for side in baseline.sides.iter().take(TILES_MAX) {
-                    @let [rate, ends] = words::estimate(Measure::WinRate, side.figures[&Measure::WinRate].estimate);
+                    @let [rate, ends] = format::estimate(Measure::WinRate, side.figures[&Measure::WinRate].estimate);
                     (tile(&format!("{} wins", side.name), &rate, &ends))
                 }
             }
@@ -39,7 +39,7 @@ pub fn render(scenario: &str, balance: &Balance) -> Markup {
         (distributions(balance, Measure::Damage))
         (abilities(balance))
     };
-    page::page("balance", scenario, &[words::setting(balance)], &body)
+    page::page("balance", scenario, &[format::setting(balance)], &body)
 }
 
 fn badge(variant: usize) -> Markup {
@@ -76,7 +76,7 @@ fn wins(balance: &Balance) -> Markup {
             label: label(balance, &side.name, variant),
             plot: (plot.whisker(scale, ends(rate.estimate, 100.0)))
                 .rule(scale, 100.0 * side.even_rate),
-            value: chart::value(words::estimate(Measure::WinRate, rate.estimate)),
+            value: chart::value(format::estimate(Measure::WinRate, rate.estimate)),
         }
     });
     let note = "The last team standing wins, or else the one with most kills, then fewest deaths. Those who \
@@ -92,7 +92,7 @@ fn comparison(balance: &Balance) -> Markup {
             li { svg width="12" height="12" { circle.hollow cx="6" cy="6" r="4.5" {} } "could be chance" }
         }
         @for (index, variant) in balance.variants.iter().enumerate().skip(1) {
-            @let changes = words::changes(baseline, variant);
+            @let changes = format::changes(baseline, variant);
             @let (rates, rest): (Vec<_>, Vec<_>) = changes.iter().copied().partition(|it| it.1.measure.is_rate());
             h3 { "From " (badge(0)) " to " (badge(index)) " " (clip(&variant.name)) }
             @if !changes.iter().any(|it| it.1.is_real()) { p.note { "No difference is real." } }
@@ -100,22 +100,22 @@ fn comparison(balance: &Balance) -> Markup {
             @if !rest.is_empty() { (forest(&rest, "change, as % of A")) }
         }
     };
-    let note = words::method(balance)
+    let note = format::method(balance)
         + " Win rates are always shown, and other figures where the change is real.";
     section("What changed", &note, &body)
 }
 
 /// Changes as points with whiskers: a rate's in points, and any other's in percent of the baseline.
-fn forest(changes: &[(Estimate, Entry)], title: &str) -> Markup {
+fn forest(changes: &[(Estimate, FigureRef)], title: &str) -> Markup {
     let shown = &changes[..changes.len().min(CHANGES_MAX)];
-    let difference = |entry: &Entry| {
+    let difference = |entry: &FigureRef| {
         entry
             .figure
             .change
             .map(|it| it.estimate)
             .unwrap_or_default()
     };
-    let place = |(before, entry): &(Estimate, Entry)| {
+    let place = |(before, entry): &(Estimate, FigureRef)| {
         let whole = before.mean.filter(|_| !entry.measure.is_rate());
         let Estimate {
             mean, low, high, ..
@@ -128,12 +128,12 @@ fn forest(changes: &[(Estimate, Entry)], title: &str) -> Markup {
     let rows = shown.iter().map(|change| {
         let ((before, entry), [mean, low, high]) = (change, place(change));
         let plot = Plot::new().rule(scale, 0.0).whisker(scale, Some((low, high)));
-        let [from, to] = [*before, entry.figure.estimate].map(|it| words::estimate(entry.measure, it));
+        let [from, to] = [*before, entry.figure.estimate].map(|it| format::estimate(entry.measure, it));
         Row {
             label: html! { span.note { (clip(&entry.side.name)) } " " (clip(&entry.label())) },
             plot: plot.dot(scale, if entry.is_real() { "real" } else { "hollow" }, mean),
             value: html! {
-                b { (words::difference(entry.measure, difference(entry))[0]) } " (" (from[0]) " → " (to[0]) ")"
+                b { (format::difference(entry.measure, difference(entry))[0]) } " (" (from[0]) " → " (to[0]) ")"
             },
         }
     });
@@ -175,12 +175,12 @@ fn distributions(balance: &Balance, measure: Measure) -> Markup {
     let top = Top::over(bins.iter().flatten(), unit);
     let rows = all.iter().zip(&bins).map(|(&((index, variant, side), values), bins)| {
         let figure = &side.figures[&measure];
-        let [low, high] = [0.1, 0.9].map(|share| words::number(measure, values.quantile(share)));
+        let [low, high] = [0.1, 0.9].map(|share| format::number(measure, values.quantile(share)));
         Row {
             label: label(balance, &side.name, variant),
             plot: Plot::columns(scale, &colour(index), (scale.bin(), bins), &top).rule(scale, mean(figure)),
             value: html! {
-                (chart::value(words::estimate(measure, figure.estimate))) br; "80% from " (low) " to " (high)
+                (chart::value(format::estimate(measure, figure.estimate))) br; "80% from " (low) " to " (high)
             },
         }
     });
@@ -215,7 +215,7 @@ fn amounts(balance: &Balance, side: usize, measure: Measure) -> Option<Markup> {
         (balance.variants.iter())
             .map(move |it| &it.sides[side].abilities[ability].figures[&measure])
     };
-    let mut order = words::ranked(baseline);
+    let mut order = format::ranked(baseline);
     order.retain(|&ability| figures(ability).any(|it| mean(it) > 0.0));
     order.first()?;
     let peers = standings(balance).take_while(|it| it.0 < SIDES_MAX);
@@ -227,16 +227,16 @@ fn amounts(balance: &Balance, side: usize, measure: Measure) -> Option<Markup> {
     );
     let rows = order.iter().flat_map(|&ability| {
         figures(ability).enumerate().map(move |(variant, figure)| {
-            let name = (variant == 0).then(|| words::ability(&baseline.abilities[ability]));
+            let name = (variant == 0).then(|| format::ability(&baseline.abilities[ability]));
             let plot = Plot::new().bar(scale, &colour(side), mean(figure));
             Row {
                 label: label(balance, &name.unwrap_or_default(), variant),
                 plot: plot.whisker(scale, ends(figure.estimate, 1.0)),
-                value: chart::value(words::estimate(measure, figure.estimate)),
+                value: chart::value(format::estimate(measure, figure.estimate)),
             }
         })
     });
-    let what = words::measure(measure);
+    let what = format::measure(measure);
     Some(html! {
         h3 { (clip(&baseline.name)) ": " (what) }
         (chart(scale, &format!("{what} in a match"), rows))

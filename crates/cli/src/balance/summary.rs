@@ -4,15 +4,15 @@ use std::io::{self, Write};
 
 use foreshock_lab::balance::{Balance, Figures, Measure, Side, Variant};
 
+use super::format::{self, AMOUNTS, FigureRef, letter, mean};
 use super::table::{self, Cell};
-use super::words::{self, AMOUNTS, Entry, letter, mean};
 use crate::style::{FAINT, HEADING, NOTABLE};
 
 /// The length of a bar for all of a side's damage.
 const BAR: f64 = 20.0;
 
 pub fn write(out: &mut impl Write, scenario: &str, balance: &Balance) -> io::Result<()> {
-    let setting = words::setting(balance);
+    let setting = format::setting(balance);
     writeln!(out, "{HEADING}{scenario}{HEADING:#}: {setting}")?;
     let (baseline, compared) = (&balance.variants[0], balance.variants.len() > 1);
     if compared {
@@ -32,7 +32,7 @@ pub fn write(out: &mut impl Write, scenario: &str, balance: &Balance) -> io::Res
             out,
             "  {}{}",
             lead.unwrap_or_default(),
-            words::verdict(variant)
+            format::verdict(variant)
         )?;
     }
     for side in &baseline.sides {
@@ -44,13 +44,13 @@ pub fn write(out: &mut impl Write, scenario: &str, balance: &Balance) -> io::Res
     let method = "Means for one match, with 95% intervals. Those who draw share the win.";
     writeln!(out, "\n{FAINT}{method}{FAINT:#}")?;
     if compared {
-        writeln!(out, "{FAINT}{}{FAINT:#}", words::method(balance))?;
+        writeln!(out, "{FAINT}{}{FAINT:#}", format::method(balance))?;
     }
     Ok(())
 }
 
 fn figure(figures: &Figures, measure: Measure) -> Cell {
-    Cell::Figure(words::estimate(measure, figures[&measure].estimate))
+    Cell::Figure(format::estimate(measure, figures[&measure].estimate))
 }
 
 fn outcomes(out: &mut impl Write, balance: &Balance) -> io::Result<()> {
@@ -63,14 +63,14 @@ fn outcomes(out: &mut impl Write, balance: &Balance) -> io::Result<()> {
                 1 => name.clone(),
                 _ => format!("{name} in {}", letter(place)),
             };
-            let draws = words::number(DrawRate, mean(&figures[&DrawRate]));
+            let draws = format::number(DrawRate, mean(&figures[&DrawRate]));
             let mut row = vec![Cell::plain(name), figure(figures, WinRate)];
             row.push(Cell::Figure([draws, String::new()]));
             row.extend([Kills, Deaths, TimeToKill].map(|it| figure(figures, it)));
             rows.push(row);
         }
     }
-    let heads = [WinRate, DrawRate, Kills, Deaths, TimeToKill].map(words::measure);
+    let heads = [WinRate, DrawRate, Kills, Deaths, TimeToKill].map(format::measure);
     table::write(out, &[&["Who wins"], &heads[..]].concat(), &rows)
 }
 
@@ -94,11 +94,11 @@ fn abilities(out: &mut impl Write, side: &Side, suffix: &str) -> io::Result<()> 
         )
     };
     let mut rows = Vec::new();
-    for ability in words::ranked(side)
+    for ability in format::ranked(side)
         .into_iter()
         .map(|it| &side.abilities[it])
     {
-        let mut cells = row(words::ability(ability), &ability.figures);
+        let mut cells = row(format::ability(ability), &ability.figures);
         let share = mean(&ability.figures[&Measure::Damage]) / total;
         cells.push(if ability.figures.values().all(|it| mean(it) == 0.0) {
             Cell::Text(NOTABLE, "never cast".to_owned())
@@ -121,7 +121,7 @@ fn abilities(out: &mut impl Write, side: &Side, suffix: &str) -> io::Result<()> 
     }
     let title = format!("{}{suffix}", side.name);
     let mut heads = vec![title.as_str()];
-    heads.extend(measures.iter().map(|&it| words::measure(it)));
+    heads.extend(measures.iter().map(|&it| format::measure(it)));
     heads.push(if total > 0.0 { "share of damage" } else { "" });
     table::write(out, &heads, &rows)
 }
@@ -132,16 +132,23 @@ fn changes(
     variant: &Variant,
     letter: char,
 ) -> io::Result<()> {
-    let changes = words::changes(baseline, variant);
-    let row = |&(before, entry): &(_, Entry)| {
-        let value =
-            |it| Cell::Figure([words::estimate(entry.measure, it)[0].clone(), String::new()]);
+    let changes = format::changes(baseline, variant);
+    let row = |&(before, entry): &(_, FigureRef)| {
+        let value = |it| {
+            Cell::Figure([
+                format::estimate(entry.measure, it)[0].clone(),
+                String::new(),
+            ])
+        };
         let change = entry.figure.change.map(|it| it.estimate);
         vec![
             Cell::plain(format!("{}: {}", entry.side.name, entry.label())),
             value(before),
             value(entry.figure.estimate),
-            Cell::Figure(words::difference(entry.measure, change.unwrap_or_default())),
+            Cell::Figure(format::difference(
+                entry.measure,
+                change.unwrap_or_default(),
+            )),
             match entry.is_real() {
                 true => Cell::Text(NOTABLE, "real".to_owned()),
                 false => Cell::Text(FAINT, "could be chance".to_owned()),

@@ -23,9 +23,9 @@ impl Cell {
 /// Writes a blank line and a table. The first head is its title, and rows are indented below it.
 pub fn write(out: &mut impl Write, heads: &[&str], rows: &[Vec<Cell>]) -> io::Result<()> {
     let mut lines = vec![String::new(); 1 + rows.len()];
-    // Spaces are owed until text follows, so that no line ends in any.
-    let mut owed = vec![2; lines.len()];
-    owed[0] = 0;
+    // Padding is written only when text follows it, so that no line ends in spaces.
+    let mut padding = vec![2; lines.len()];
+    padding[0] = 0;
     for (column, head) in heads.iter().enumerate() {
         let cells = || rows.iter().map(|row| &row[column]);
         let (mut texts, mut numbers, mut intervals) = (0, 0, 0);
@@ -42,12 +42,12 @@ pub fn write(out: &mut impl Write, heads: &[&str], rows: &[Vec<Cell>]) -> io::Re
         let figures = numbers + usize::from(intervals > 0) + intervals;
         let width = (indent + texts).max(figures).max(head.width());
         let mut put = |line: usize, style: Style, text: &str, [before, room]: [usize; 2]| {
-            owed[line] += before;
+            padding[line] += before;
             if !text.is_empty() {
-                let spaces = " ".repeat(std::mem::take(&mut owed[line]));
+                let spaces = " ".repeat(std::mem::take(&mut padding[line]));
                 lines[line] += &format!("{spaces}{style}{text}{style:#}");
             }
-            owed[line] += room - before - text.width();
+            padding[line] += room - before - text.width();
         };
         let style = if column == 0 { HEADING } else { Style::new() };
         put(0, style, head, [0, width + 3]);

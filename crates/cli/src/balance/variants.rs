@@ -7,7 +7,7 @@ use foreshock_lab::{Loader, Scenario};
 
 use crate::failure::Failure;
 use crate::output::tell;
-use crate::overrides::assignment;
+use crate::overrides::{self, assignment};
 use crate::starter;
 
 /// Each gets a letter, and multiplies the work.
@@ -87,13 +87,13 @@ impl Variants {
         }
         let named = self.sweep.is_empty() || !self.against.is_empty();
         let own_name = Vec::from_iter(named.then(|| "as written".to_owned()));
-        let mut recipes = vec![(own_name, own.clone(), None)];
+        let mut plans = vec![(own_name, own.clone(), None)];
         for folder in &self.against {
-            let pack = crate::replay::read_pack(folder)?;
-            recipes.push((vec![folder.display().to_string()], own.clone(), Some(pack)));
+            let pack = starter::read_pack(folder)?;
+            plans.push((vec![folder.display().to_string()], own.clone(), Some(pack)));
         }
         for Sweep { key, values } in &self.sweep {
-            let combined = recipes.iter().flat_map(|(name, loader, pack)| {
+            let combined = plans.iter().flat_map(|(name, loader, pack)| {
                 values.iter().map(move |value| {
                     let setting = format!("{key}={value}");
                     let loader =
@@ -101,7 +101,7 @@ impl Variants {
                     ([&name[..], &[setting]].concat(), loader, pack.clone())
                 })
             });
-            recipes = combined.collect();
+            plans = combined.collect();
         }
         let load = |(name, loader, pack): (Vec<String>, Loader, Option<Pack>)| {
             let loader = pack.into_iter().fold(loader, Loader::with_pack);
@@ -110,7 +110,7 @@ impl Variants {
             let scenario = scenario.inspect_err(|_| tell!("In the variant {name}:"))?;
             Ok((name, scenario))
         };
-        recipes.into_iter().map(load).collect()
+        plans.into_iter().map(load).collect()
     }
 
     fn check(&self) -> Result<(), Failure> {
@@ -140,6 +140,6 @@ impl Variants {
             ("--duration", "match.duration", &self.duration),
             ("--tick-rate", "match.tick_rate", &self.tick_rate),
         ];
-        crate::overrides::loader(&self.set, &flags)
+        overrides::loader(&self.set, &flags)
     }
 }

@@ -5,10 +5,9 @@
 
 use maud::{Markup, html};
 
-use super::Scale;
-use super::scale::{label, round_up};
+use super::scale::{Scale, label, round_up};
 
-/// Rows of one chart. A reader is lost well before it.
+/// The most rows in one chart. More could not be read.
 const ROWS_MAX: usize = 80;
 /// The height of a row with one mark, and of one with columns, in pixels.
 const LOW: f64 = 26.0;
@@ -55,7 +54,7 @@ pub fn chart(scale: Scale, title: &str, rows: impl Iterator<Item = Row>) -> Mark
     }
 }
 
-/// A figure, with its interval or share in a fainter hand.
+/// A figure, with its interval or share in fainter text.
 pub fn value([number, detail]: [String; 2]) -> Markup {
     html! { b { (number) } " " (detail) }
 }
@@ -131,7 +130,7 @@ impl Plot {
     }
 }
 
-/// The upright scale of columns.
+/// The vertical scale of columns.
 pub struct Top {
     value: f64,
     unit: &'static str,

@@ -1,4 +1,4 @@
-//! One-off things on their way to the page, and the running totals of the player's numbers.
+//! Events on their way to the page, and the running totals of the player's numbers.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
@@ -7,14 +7,15 @@ use foreshock::ledger::{Handle, Kind, Outcome};
 use foreshock::{Cause, Client, ClientEvent, Event, Number, Rules, UnitId, World};
 use serde::Serialize;
 
-use super::message::{Point, flat};
+use super::point::{Point, flat};
 
-/// News kept for a page that has not asked yet. Past it the oldest goes, and the page starts clean.
+/// Events kept until the page asks for a frame. Past it the oldest is dropped, and the page is told
+/// to clear its numbers.
 const BACKLOG_MAX: usize = 8_192;
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
-pub enum News {
+pub enum FeedEvent {
     Predicted {
         handle: u64,
         hit: Hit,
@@ -48,7 +49,7 @@ pub enum News {
     Logged {
         text: String,
     },
-    /// Nothing on screen will be settled: take it all down.
+    /// The numbers on screen will never be settled, so the page removes them.
     Cleared,
 }
 
@@ -100,7 +101,7 @@ impl Hit {
     }
 }
 
-impl News {
+impl FeedEvent {
     fn cue(rules: &Rules, cue: &foreshock::Cue) -> Self {
         let values = cue
             .values(rules)
@@ -185,10 +186,10 @@ pub struct Totals {
 
 #[derive(Default)]
 pub struct Feed {
-    /// Set when the rules or the scene have changed, for the owner to take.
-    pub restaged: bool,
-    news: VecDeque<News>,
-    /// Whether news has been lost since the page last asked.
+    /// Set when the rules or the scene have changed. The owner resets it.
+    pub scene_changed: bool,
+    news: VecDeque<FeedEvent>,
+    /// Whether events have been dropped since the page last asked.
     interrupted: bool,
     totals: Totals,
     /// When each unsettled number was drawn.
@@ -197,33 +198,35 @@ pub struct Feed {
 
 impl Feed {
     /// Takes an event that `client` raised at `now`.
-    pub fn hear(&mut self, now: Duration, client: &Client, event: &ClientEvent) {
+    pub fn on_client_event(&mut self, now: Duration, client: &Client, event: &ClientEvent) {
         match *event {
             ClientEvent::Predicted { handle, .. } => _ = self.drawn.insert(handle, now),
             ClientEvent::Confirmed { handle, .. } => self.confirm(handle, now),
             ClientEvent::Corrected { handle, cause, .. } => {
-                self.blame(handle, cause).corrected += 1
+                self.count_cause(handle, cause).corrected += 1
             }
-            ClientEvent::Rejected { handle, cause, .. } => self.blame(handle, cause).rejected += 1,
+            ClientEvent::Rejected { handle, cause, .. } => {
+                self.count_cause(handle, cause).rejected += 1
+            }
             ClientEvent::Reported { number, .. } if number.source == client.unit() => {
                 self.totals.reported += 1
             }
             ClientEvent::Cleared => self.clear(),
-            ClientEvent::RulesChanged => self.restaged = true,
+            ClientEvent::RulesChanged => self.scene_changed = true,
             _ => {}
         }
         if let Some(news) = client
             .rules()
-            .and_then(|rules| News::of_client(rules, event))
+            .and_then(|rules| FeedEvent::of_client(rules, event))
         {
             self.push(news);
         }
     }
 
     /// Takes the events of a world's latest tick, which are all final.
-    pub fn witness(&mut self, world: &World) {
+    pub fn on_world_tick(&mut self, world: &World) {
         let events = world.events().iter();
-        for news in events.filter_map(|event| News::of_world(world.rules(), event)) {
+        for news in events.filter_map(|event| FeedEvent::of_world(world.rules(), event)) {
             self.push(news);
         }
     }
@@ -237,13 +240,13 @@ impl Feed {
         }
     }
 
-    fn blame(&mut self, handle: Handle, cause: Cause) -> &mut Totals {
+    fn count_cause(&mut self, handle: Handle, cause: Cause) -> &mut Totals {
         self.drawn.remove(&handle);
         *self.totals.causes.entry(cause.name()).or_default() += 1;
         &mut self.totals
     }
 
-    pub fn push(&mut self, news: News) {
+    pub fn push(&mut self, news: FeedEvent) {
         if self.news.len() == BACKLOG_MAX {
             self.news.pop_front();
             self.interrupted = true;
@@ -255,18 +258,18 @@ impl Feed {
     pub fn clear(&mut self) {
         self.drawn.clear();
         self.drop_news();
-        self.restaged = true;
+        self.scene_changed = true;
     }
 
-    /// Forgets what no page was there to see.
+    /// Drops the queued events, because no page was there to see them.
     pub fn drop_news(&mut self) {
         self.news.clear();
         self.interrupted = true;
     }
 
     /// What has happened since the last call.
-    pub fn take_news(&mut self) -> Vec<News> {
-        let cleared = std::mem::take(&mut self.interrupted).then_some(News::Cleared);
+    pub fn take_news(&mut self) -> Vec<FeedEvent> {
+        let cleared = std::mem::take(&mut self.interrupted).then_some(FeedEvent::Cleared);
         cleared.into_iter().chain(self.news.drain(..)).collect()
     }
 

@@ -9,11 +9,12 @@ use foreshock::{ClientEvent, Command, Server, ServerEvent, Status};
 use foreshock_lab::limits::{DELAY_MAX, DURATION_MAX, RTT_MAX};
 use foreshock_lab::{Group, LinkSettings, Loader, Match, Observer, Options, Player, Scenario};
 
-use super::cockpit::{Cockpit, Simulation};
 use super::feed::Feed;
-use super::message::{Dials, Frame, Order, Problem};
+use super::message::{Frame, Problem};
+use super::player_client::{PlayerClient, Simulation};
+use super::request::{LinkControls, Request};
 use super::scene::{self, Class, Scene};
-use super::session::{Notes, Source};
+use super::session::{Notices, Source};
 use super::watch::Watch;
 use crate::failure::Failure;
 use crate::recording::Recording;
@@ -29,20 +30,20 @@ pub struct Local {
     /// `None` for the built-in arena.
     watch: Option<Watch>,
     game: Match,
-    /// The player's place among the match's.
-    seat: usize,
+    /// The user's index among the match's players.
+    player_index: usize,
     /// The player's spawn, with the class and link chosen on the page.
     group: Group,
     /// While the player chooses a class.
     paused: bool,
-    cockpit: Cockpit,
+    player_client: PlayerClient,
     recording: Option<Recording>,
     warned: WarnOnce,
 }
 
 /// Passes the events of one player's client to the feed, and the server's ticks to the recording.
 struct Listener<'a> {
-    seat: usize,
+    player_index: usize,
     feed: &'a mut Feed,
     recording: &'a mut Option<Recording>,
     warned: &'a mut WarnOnce,
@@ -63,8 +64,8 @@ impl Observer for Listener<'_> {
     }
 
     fn client_event(&mut self, time: Duration, player: &Player, event: &ClientEvent) {
-        if player.index() == self.seat {
-            self.feed.hear(time, &player.client, event);
+        if player.index() == self.player_index {
+            self.feed.on_client_event(time, &player.client, event);
         }
     }
 }
@@ -79,13 +80,13 @@ impl Local {
         let scenario = starter::scenario(loader.clone(), path.as_deref(), "arena.toml")?;
         let group = scenario.groups[own_group(&scenario)?].clone();
         let mut local = Self {
-            game: endless(&scenario, &group)?,
+            game: endless_match(&scenario, &group)?,
             watch: path.map(|path| Watch::new(loader, path, &scenario)),
             scenario,
-            seat: 0,
+            player_index: 0,
             group,
             paused: false,
-            cockpit: Cockpit::new(),
+            player_client: PlayerClient::new(),
             recording: record.map(Recording::create).transpose()?,
             warned: WarnOnce::default(),
         };
@@ -93,30 +94,32 @@ impl Local {
         Ok(local)
     }
 
-    /// Takes the first seat of a new match, and skips the wait while its players join.
+    /// Takes control of a new match's first player, and skips the wait while its players join.
     fn warm_up(&mut self) {
         if let Some(recording) = &mut self.recording {
             recording.describe(self.game.scenario(), self.game.roster());
         }
-        self.sit(0);
+        self.take_control(0);
         self.play_to(Duration::ZERO);
     }
 
-    /// Takes over a seat whose client is new.
-    fn sit(&mut self, seat: usize) {
-        self.seat = seat;
+    /// Takes control of a player whose client is new.
+    fn take_control(&mut self, player_index: usize) {
+        self.player_index = player_index;
         let Player {
             client, controls, ..
-        } = &mut self.game.players_mut()[seat];
-        client.set_predict(self.cockpit.predict);
-        self.cockpit.pilot.let_go(controls.get_or_insert_default());
-        self.cockpit.feed.clear();
+        } = &mut self.game.players_mut()[player_index];
+        client.set_predict(self.player_client.predict);
+        self.player_client
+            .mapper
+            .release_all(controls.get_or_insert_default());
+        self.player_client.feed.clear();
     }
 
     fn play_to(&mut self, time: Duration) {
         let mut listener = Listener {
-            seat: self.seat,
-            feed: &mut self.cockpit.feed,
+            player_index: self.player_index,
+            feed: &mut self.player_client.feed,
             recording: &mut self.recording,
             warned: &mut self.warned,
         };
@@ -124,7 +127,7 @@ impl Local {
     }
 
     fn player(&mut self) -> &mut Player {
-        &mut self.game.players_mut()[self.seat]
+        &mut self.game.players_mut()[self.player_index]
     }
 
     /// Swaps the player's unit for a fresh one, unless it is alive and of that class already.
@@ -135,8 +138,8 @@ impl Local {
         }
         let mut group = self.group.clone();
         group.unit = class.to_owned();
-        let seat = self.game.join(&group)?;
-        self.game.leave(self.seat);
+        let player_index = self.game.join(&group)?;
+        self.game.leave(self.player_index);
         // It can only fail for a unit that is gone already.
         _ = self
             .game
@@ -144,7 +147,7 @@ impl Local {
             .world_mut()
             .command(old, Command::Remove);
         self.group = group;
-        self.sit(seat);
+        self.take_control(player_index);
         let unit = self.player().unit();
         if let Some(recording) = &mut self.recording {
             recording.label(unit, self.group.name.as_deref().unwrap_or("you"));
@@ -152,9 +155,9 @@ impl Local {
         Ok(())
     }
 
-    /// Takes over what was saved. New rules go into the running match, and anything else that has
-    /// changed starts it afresh. Returns what to tell the user, if anything differs.
-    fn adopt(&mut self, scenario: Scenario) -> Result<Option<String>, Failure> {
+    /// Applies a scenario that was saved. New rules go into the running match, and any other change
+    /// starts a new one. Returns what to tell the user, if anything differs.
+    fn reload(&mut self, scenario: Scenario) -> Result<Option<String>, Failure> {
         let Some(file) = changed_file(&self.scenario, &scenario) else {
             return Ok(None);
         };
@@ -169,7 +172,7 @@ impl Local {
             format!("Reloaded {file}, and started a new match")
         };
         self.scenario = scenario;
-        self.cockpit.feed.restaged = true;
+        self.player_client.feed.scene_changed = true;
         Ok(Some(news))
     }
 
@@ -183,23 +186,23 @@ impl Local {
         if group.link == before.link {
             group.link.clone_from(&self.group.link);
         }
-        (self.game, self.group) = (endless(scenario, &group)?, group);
+        (self.game, self.group) = (endless_match(scenario, &group)?, group);
         self.warm_up();
         Ok(())
     }
 
-    fn follow_files(&mut self, elapsed: Duration, notes: &mut Notes) {
+    fn follow_files(&mut self, elapsed: Duration, notices: &mut Notices) {
         let Some(loaded) = self.watch.as_mut().and_then(|watch| watch.poll(elapsed)) else {
             return;
         };
-        match loaded.map_err(Failure::from).and_then(|it| self.adopt(it)) {
+        match loaded.map_err(Failure::from).and_then(|it| self.reload(it)) {
             Ok(news) => {
-                notes.set_problem(None);
-                news.into_iter().for_each(|news| notes.tell(news));
+                notices.set_problem(None);
+                news.into_iter().for_each(|news| notices.tell(news));
             }
             Err(failure) => {
                 let heading = "That change did not load. The old rules are still running.";
-                notes.set_problem(Some(Problem::new(heading, failure.to_string())));
+                notices.set_problem(Some(Problem::new(heading, failure.to_string())));
             }
         }
     }
@@ -207,38 +210,41 @@ impl Local {
 
 impl Source for Local {
     /// The match waits while nobody watches it.
-    fn advance(&mut self, elapsed: Duration, watched: bool, notes: &mut Notes) {
-        self.follow_files(elapsed, notes);
+    fn advance(&mut self, elapsed: Duration, watched: bool, notices: &mut Notices) {
+        self.follow_files(elapsed, notices);
         if !watched || self.paused {
-            let controls = &mut self.game.players_mut()[self.seat].controls;
-            return self.cockpit.pilot.let_go(controls.get_or_insert_default());
+            let controls = &mut self.game.players_mut()[self.player_index].controls;
+            return self
+                .player_client
+                .mapper
+                .release_all(controls.get_or_insert_default());
         }
         self.play_to(self.game.time() + elapsed.min(STEP_MAX));
         if let Status::Disconnected(reason) = self.player().client.status() {
-            notes.tell(format!("Disconnected ({reason}). Joining again."));
-            self.game.reconnect(self.seat);
-            self.sit(self.seat);
+            notices.tell(format!("Disconnected ({reason}). Joining again."));
+            self.game.reconnect(self.player_index);
+            self.take_control(self.player_index);
         }
     }
 
-    fn obey(&mut self, order: &Order, notes: &mut Notes) {
-        match order {
-            Order::Class { name } => {
+    fn handle(&mut self, request: &Request, notices: &mut Notices) {
+        match request {
+            Request::Class { name } => {
                 if let Err(failure) = self.change_class(name) {
-                    notes.tell(format!("Cannot change class: {failure}"));
+                    notices.tell(format!("Cannot change class: {failure}"));
                 }
             }
-            Order::Pause { on } => self.paused = *on,
-            Order::Link(dials) => {
-                dials.apply(&mut self.group.link);
+            Request::Pause { on } => self.paused = *on,
+            Request::Link(controls) => {
+                controls.apply(&mut self.group.link);
                 self.player().link.settings = self.group.link.clone();
             }
             _ => {
                 let Player {
                     client, controls, ..
-                } = &mut self.game.players_mut()[self.seat];
-                self.cockpit
-                    .obey(order, client, controls.get_or_insert_default());
+                } = &mut self.game.players_mut()[self.player_index];
+                self.player_client
+                    .handle(request, client, controls.get_or_insert_default());
             }
         }
     }
@@ -246,10 +252,10 @@ impl Source for Local {
     fn scene(&mut self, again: bool) -> Option<Scene> {
         // A new page knows nothing of the last one's pause.
         self.paused &= !again;
-        let controls = &mut self.game.players_mut()[self.seat].controls;
+        let controls = &mut self.game.players_mut()[self.player_index].controls;
         if !self
-            .cockpit
-            .restage(again, controls.get_or_insert_default())
+            .player_client
+            .take_scene_request(again, controls.get_or_insert_default())
         {
             return None;
         }
@@ -271,14 +277,14 @@ impl Source for Local {
 
     fn frame(&mut self) -> Frame {
         let simulation = Simulation {
-            truth: self.game.server().world().view(),
-            link: Dials::of(&self.group.link),
+            server_view: self.game.server().world().view(),
+            link: LinkControls::of(&self.group.link),
         };
         let (client, view) = (
-            &self.game.players()[self.seat].client,
-            self.game.view_of(self.seat),
+            &self.game.players()[self.player_index].client,
+            self.game.view_of(self.player_index),
         );
-        self.cockpit
+        self.player_client
             .frame(self.game.time(), client, view, Some(simulation))
     }
 
@@ -287,7 +293,7 @@ impl Source for Local {
     }
 }
 
-impl Dials {
+impl LinkControls {
     fn of(link: &LinkSettings) -> Self {
         Self {
             rtt: link.rtt.as_secs_f64() * 1e3,
@@ -321,8 +327,8 @@ fn own_group(scenario: &Scenario) -> Result<usize, Failure> {
     })
 }
 
-/// A match with no end in sight, whose first player is the user.
-fn endless(scenario: &Scenario, own: &Group) -> Result<Match, Failure> {
+/// A match that runs until it is stopped, and whose first player is the user.
+fn endless_match(scenario: &Scenario, own: &Group) -> Result<Match, Failure> {
     let mut scenario = scenario.clone();
     let index = own_group(&scenario)?;
     let mut rest = std::mem::replace(&mut scenario.groups[index], own.clone());

@@ -1,59 +1,15 @@
-//! What the page and this process say to each other, as JSON. The page's side is `protocol.js`.
+//! What this process sends to the page, as JSON. The page's side is `protocol.js`.
 //!
 //! Both sides ship in one binary, so this is no public format.
 
-use foreshock::Vec3;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::feed::{News, Totals};
-use super::picture::Picture;
+use super::feed::{FeedEvent, Totals};
+use super::frame::WorldFrame;
+use super::request::LinkControls;
 use super::scene::Scene;
 
-/// A place or direction as seen from above: x and z.
-pub type Point = [f32; 2];
-
-pub fn flat(vector: Vec3) -> Point {
-    [vector.x, vector.z]
-}
-
-/// From the page.
-#[derive(Debug, Deserialize)]
-#[serde(tag = "type", rename_all = "camelCase")]
-pub enum Order {
-    /// Asks for one [`Frame`].
-    Frame,
-    Steer {
-        movement: Point,
-        cursor: Option<Point>,
-    },
-    /// The button at this place on the ability bar went down.
-    Press {
-        slot: usize,
-    },
-    Release {
-        slot: usize,
-    },
-    Class {
-        name: String,
-    },
-    Link(Dials),
-    Predict {
-        on: bool,
-    },
-    /// Starts the totals afresh.
-    Reset,
-    Pause {
-        on: bool,
-    },
-    Seek {
-        time: f64,
-    },
-    Speed {
-        factor: f64,
-    },
-}
-
-/// To the page.
+/// One message to the page.
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Message {
@@ -91,30 +47,22 @@ pub struct Frame {
     /// Why there is nothing to play, when that is so.
     pub status: Option<String>,
     #[serde(flatten)]
-    pub picture: Picture,
-    pub net: Option<Net>,
+    pub world: WorldFrame,
+    pub net: Option<NetStatus>,
     pub playback: Option<Playback>,
-    pub news: Vec<News>,
+    pub news: Vec<FeedEvent>,
 }
 
 /// The state of the player's connection.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Net {
+pub struct NetStatus {
     /// `None` over a real network.
-    pub link: Option<Dials>,
+    pub link: Option<LinkControls>,
     pub predict: bool,
     /// As the client measures it, in seconds.
     pub round_trip: Option<f64>,
     pub totals: Totals,
-}
-
-/// The settings of a simulated link, in milliseconds and per cent.
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-pub struct Dials {
-    pub rtt: f64,
-    pub jitter: f64,
-    pub loss: f64,
 }
 
 /// Where a recording stands.

@@ -3,14 +3,16 @@
 //! The page is only a display and controls. One of three [`Source`]s runs on the main thread, a
 //! [`Session`] answers the page from it, and `web` carries their messages.
 
-mod cockpit;
 mod feed;
+mod frame;
+mod input;
 mod local;
 mod message;
-mod picture;
-mod pilot;
+mod player_client;
+mod point;
 mod remote;
 mod replay;
+mod request;
 mod scene;
 mod session;
 mod watch;
@@ -27,7 +29,7 @@ use local::Local;
 use remote::Remote;
 use replay::Replay;
 use session::{Session, Source};
-use web::Site;
+use web::WebServer;
 
 #[derive(clap::Args)]
 #[command(mut_arg("duration", |flag| flag.hide(true).value_parser(no_duration)))]
@@ -55,10 +57,10 @@ fn no_duration(_: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let site = Site::bind(args.port)?;
+    let web_server = WebServer::bind(args.port)?;
     let source = open(args)?;
-    let address = site.address();
-    let calls = site.serve()?;
+    let address = web_server.address();
+    let events = web_server.serve()?;
     writeln!(stdout(), "{address}")?;
     tell!("{FAINT}The arena is at that address. Ctrl-C stops it.{FAINT:#}");
     if !args.no_open
@@ -66,7 +68,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     {
         tell!("{FAINT}No browser could be opened: {error}{FAINT:#}");
     }
-    Session::new(source).run(&calls)
+    Session::new(source).run(&events)
 }
 
 fn open(args: &Args) -> Result<Box<dyn Source>, Failure> {

@@ -1,4 +1,4 @@
-//! A seat on a server elsewhere, over encrypted UDP.
+//! A match on a server elsewhere, over encrypted UDP.
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -7,15 +7,16 @@ use std::time::Duration;
 use foreshock::{Client, ClientSettings, Controls};
 use foreshock_udp::{ClientTransport, ConnectionError, Grant, Token};
 
-use super::cockpit::Cockpit;
-use super::message::{Frame, Order};
+use super::message::Frame;
+use super::player_client::PlayerClient;
+use super::request::Request;
 use super::scene::Scene;
-use super::session::{Notes, Source};
+use super::session::{Notices, Source};
 use crate::access;
 use crate::failure::Failure;
 
 /// How long a server that answers may take to give the player a unit.
-const PATIENCE: Duration = Duration::from_secs(30);
+const JOIN_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 #[group(id = "remote", conflicts_with_all = ["path", "record", "Overrides"])]
@@ -65,7 +66,7 @@ pub struct Remote {
     transport: ClientTransport,
     now: Duration,
     controls: Controls,
-    cockpit: Cockpit,
+    player_client: PlayerClient,
     ended: Option<ConnectionError>,
 }
 
@@ -81,12 +82,12 @@ impl Remote {
                 .map_err(|error| failure(error.to_string()))?,
             now: Duration::ZERO,
             controls: Controls::default(),
-            cockpit: Cockpit::new(),
+            player_client: PlayerClient::new(),
             ended: None,
         };
         let started = std::time::Instant::now();
         while remote.client.view().is_none() {
-            if remote.now > PATIENCE {
+            if remote.now > JOIN_TIMEOUT {
                 return Err(failure("it gave this player no unit".to_owned()));
             }
             std::thread::sleep(Duration::from_millis(2));
@@ -105,42 +106,46 @@ impl Remote {
         }
         self.transport.send(&mut self.client);
         while let Some(event) = self.client.poll_event() {
-            self.cockpit.feed.hear(self.now, &self.client, &event);
+            self.player_client
+                .feed
+                .on_client_event(self.now, &self.client, &event);
         }
         received
     }
 }
 
 impl Source for Remote {
-    fn advance(&mut self, elapsed: Duration, watched: bool, notes: &mut Notes) {
+    fn advance(&mut self, elapsed: Duration, watched: bool, notices: &mut Notices) {
         self.now += elapsed;
         if self.ended.is_none()
             && let Err(error) = self.exchange()
         {
-            notes.tell(format!("Disconnected: {error}"));
+            notices.tell(format!("Disconnected: {error}"));
             self.ended = Some(error);
-            self.cockpit.feed.clear();
+            self.player_client.feed.clear();
         }
         if !watched {
-            self.cockpit.pilot.let_go(&mut self.controls);
-            self.cockpit.feed.drop_news();
+            self.player_client.mapper.release_all(&mut self.controls);
+            self.player_client.feed.drop_news();
         }
     }
 
-    fn obey(&mut self, order: &Order, _: &mut Notes) {
-        self.cockpit
-            .obey(order, &mut self.client, &mut self.controls);
+    fn handle(&mut self, request: &Request, _: &mut Notices) {
+        self.player_client
+            .handle(request, &mut self.client, &mut self.controls);
     }
 
     fn scene(&mut self, again: bool) -> Option<Scene> {
         let view = self.client.view()?;
-        let due = self.cockpit.restage(again, &mut self.controls);
+        let due = self
+            .player_client
+            .take_scene_request(again, &mut self.controls);
         due.then(|| Scene::new(&format!("on {}", self.server), &view))
     }
 
     fn frame(&mut self) -> Frame {
         let view = self.client.view_at(self.now);
-        let mut frame = self.cockpit.frame(self.now, &self.client, view, None);
+        let mut frame = self.player_client.frame(self.now, &self.client, view, None);
         if let Some(error) = self.ended {
             frame.status = Some(format!("Disconnected: {error}"));
         }

@@ -8,11 +8,12 @@ use std::time::Duration;
 use foreshock::Rules;
 use foreshock::record::{EntryKind, ReadError, Reader, Replayer};
 
-use super::feed::{Feed, News};
-use super::message::{Frame, Order, Playback, Problem};
-use super::picture::Picture;
+use super::feed::{Feed, FeedEvent};
+use super::frame::WorldFrame;
+use super::message::{Frame, Playback, Problem};
+use super::request::Request;
 use super::scene::Scene;
-use super::session::{Notes, Source};
+use super::session::{Notices, Source};
 use crate::failure::Failure;
 use crate::output::tell;
 use crate::style::NOTABLE;
@@ -23,16 +24,16 @@ const SPEED_MAX: f64 = 16.0;
 
 /// Maps the recording's time to its ticks. Warm-ups take no time.
 #[derive(Default)]
-struct Reel {
-    stretches: Vec<Stretch>,
+struct Timeline {
+    segments: Vec<Segment>,
     /// In seconds.
     length: f64,
-    /// What to say of a file that is not whole.
-    flaw: Option<String>,
+    /// Set if the file is cut short or damaged.
+    warning: Option<String>,
 }
 
 /// The ticks of one scene, from its time 0.
-struct Stretch {
+struct Segment {
     scene: u64,
     /// When it begins, and the replayer's position then.
     time: f64,
@@ -41,31 +42,32 @@ struct Stretch {
     rate: f64,
 }
 
-impl Reel {
+impl Timeline {
     fn scan(mut reader: Reader<File>) -> Result<Self, ReadError> {
-        let mut reel = Self::default();
+        let mut timeline = Self::default();
         for position in 1.. {
             let tick = match reader.next_tick() {
                 Ok(Some(tick)) => tick,
                 Ok(None) => break,
-                Err(error) if reel.stretches.is_empty() => return Err(error),
+                Err(error) if timeline.segments.is_empty() => return Err(error),
                 Err(error) => {
-                    reel.flaw = Some(format!("Only the start can be shown: {error}."));
+                    timeline.warning = Some(format!("Only the start can be shown: {error}."));
                     break;
                 }
             };
-            match reel
-                .stretches
+            match timeline
+                .segments
                 .last_mut()
                 .filter(|it| it.scene == tick.scene)
             {
-                Some(stretch) => {
-                    stretch.last = position;
-                    reel.length = stretch.time + (position - stretch.first) as f64 / stretch.rate;
+                Some(segment) => {
+                    segment.last = position;
+                    timeline.length =
+                        segment.time + (position - segment.first) as f64 / segment.rate;
                 }
-                None if tick.seconds >= 0.0 => reel.stretches.push(Stretch {
+                None if tick.seconds >= 0.0 => timeline.segments.push(Segment {
                     scene: tick.scene,
-                    time: reel.length,
+                    time: timeline.length,
                     first: position,
                     last: position,
                     rate: tick.rate.into(),
@@ -74,32 +76,33 @@ impl Reel {
             }
         }
         if reader.is_cut() {
-            reel.flaw
+            timeline
+                .warning
                 .get_or_insert_with(|| "This recording is cut short.".to_owned());
         }
-        (!reel.stretches.is_empty())
-            .then_some(reel)
+        (!timeline.segments.is_empty())
+            .then_some(timeline)
             .ok_or(ReadError::Empty)
     }
 
     /// The position whose tick is under way at a time, and how much of that tick has passed.
     fn locate(&self, time: f64) -> (u64, f32) {
-        let begun = self.stretches.partition_point(|it| it.time <= time);
-        let stretch = &self.stretches[begun.saturating_sub(1)];
-        let ticks = (time - stretch.time) * stretch.rate;
-        let position = (stretch.first + ticks.ceil() as u64).min(stretch.last);
+        let begun = self.segments.partition_point(|it| it.time <= time);
+        let segment = &self.segments[begun.saturating_sub(1)];
+        let ticks = (time - segment.time) * segment.rate;
+        let position = (segment.first + ticks.ceil() as u64).min(segment.last);
         (position, (1.0 - (ticks.ceil() - ticks)) as f32)
     }
 }
 
 pub struct Replay {
     title: String,
-    reel: Reel,
+    timeline: Timeline,
     replayer: Replayer<File>,
     /// The world before its latest tick, to draw the moments in between.
-    before: Picture,
+    before: WorldFrame,
     /// The scene's number and rules, as the page has them.
-    staged: Option<(u64, Arc<Rules>)>,
+    sent_scene: Option<(u64, Arc<Rules>)>,
     feed: Feed,
     time: f64,
     speed: f64,
@@ -126,48 +129,48 @@ impl Replay {
         let reader = || Reader::new(File::open(path)?);
         let mut replay = Self {
             title: path.display().to_string(),
-            reel: Reel::scan(reader()?)?,
+            timeline: Timeline::scan(reader()?)?,
             replayer: Replayer::new(reader()?)?,
-            before: Picture::default(),
-            staged: None,
+            before: WorldFrame::default(),
+            sent_scene: None,
             feed: Feed::default(),
             time: 0.0,
             speed: 1.0,
             paused: false,
         };
-        if let Some(flaw) = &replay.reel.flaw {
-            tell!("{NOTABLE}warning{NOTABLE:#}: {flaw}");
+        if let Some(warning) = &replay.timeline.warning {
+            tell!("{NOTABLE}warning{NOTABLE:#}: {warning}");
         }
         replay.jump(0.0)?;
         Ok(replay)
     }
 
     fn jump(&mut self, time: f64) -> Result<(), ReadError> {
-        self.time = time.clamp(0.0, self.reel.length);
+        self.time = time.clamp(0.0, self.timeline.length);
         self.feed.drop_news();
         self.replayer
-            .seek(self.reel.locate(self.time).0 - 1, &mut ())?;
+            .seek(self.timeline.locate(self.time).0 - 1, &mut ())?;
         self.catch_up()
     }
 
     /// Plays the ticks up to the present time.
     fn catch_up(&mut self) -> Result<(), ReadError> {
-        for _ in self.replayer.position()..self.reel.locate(self.time).0 {
-            self.before = Picture::new(&self.replayer.world().view(), None);
+        for _ in self.replayer.position()..self.timeline.locate(self.time).0 {
+            self.before = WorldFrame::new(&self.replayer.world().view(), None);
             self.replayer.step(&mut ())?;
-            self.feed.witness(self.replayer.world());
+            self.feed.on_world_tick(self.replayer.world());
             let tick = self.replayer.recorded();
             for entry in tick.events().iter().filter(|it| it.kind != EntryKind::Cast) {
                 let text = format!("{:.2} s: {entry}", tick.seconds);
-                self.feed.push(News::Logged { text });
+                self.feed.push(FeedEvent::Logged { text });
             }
         }
         Ok(())
     }
 
-    fn check(&mut self, played: Result<(), ReadError>, notes: &mut Notes) {
+    fn check(&mut self, played: Result<(), ReadError>, notices: &mut Notices) {
         if let Err(error) = played {
-            notes.tell(format!("Stopped: {error}"));
+            notices.tell(format!("Stopped: {error}"));
             self.paused = true;
         }
         if let Some(difference) = self.replayer.difference() {
@@ -175,7 +178,7 @@ impl Replay {
                 "It departs from the recording at {:.2} s. `foreshock replay` says how, and its --log has what really happened.",
                 difference.seconds
             );
-            notes.set_problem(Some(Problem::new(
+            notices.set_problem(Some(Problem::new(
                 "This replay is not what was recorded.",
                 text,
             )));
@@ -184,51 +187,51 @@ impl Replay {
 }
 
 impl Source for Replay {
-    fn advance(&mut self, elapsed: Duration, watched: bool, notes: &mut Notes) {
+    fn advance(&mut self, elapsed: Duration, watched: bool, notices: &mut Notices) {
         if watched && !self.paused {
             let time = self.time + elapsed.min(STEP_MAX).as_secs_f64() * self.speed;
-            self.time = time.min(self.reel.length);
-            self.paused = time >= self.reel.length;
+            self.time = time.min(self.timeline.length);
+            self.paused = time >= self.timeline.length;
             let played = self.catch_up();
-            self.check(played, notes);
+            self.check(played, notices);
         }
     }
 
-    fn obey(&mut self, order: &Order, notes: &mut Notes) {
-        let time = match *order {
-            Order::Seek { time } => time,
-            Order::Pause { on: false } if self.time >= self.reel.length => {
+    fn handle(&mut self, request: &Request, notices: &mut Notices) {
+        let time = match *request {
+            Request::Seek { time } => time,
+            Request::Pause { on: false } if self.time >= self.timeline.length => {
                 self.paused = false;
                 0.0
             }
-            Order::Pause { on } => return self.paused = on,
-            Order::Speed { factor } => return self.speed = factor.clamp(0.0, SPEED_MAX),
+            Request::Pause { on } => return self.paused = on,
+            Request::Speed { factor } => return self.speed = factor.clamp(0.0, SPEED_MAX),
             _ => return,
         };
         let played = self.jump(time);
-        self.check(played, notes);
+        self.check(played, notices);
     }
 
     fn scene(&mut self, again: bool) -> Option<Scene> {
         let (number, world) = (self.replayer.recorded().scene, self.replayer.world());
-        let staged = self.staged.replace((number, Arc::clone(world.rules())));
-        let same = staged.is_some_and(|it| it.0 == number && Arc::ptr_eq(&it.1, world.rules()));
+        let sent_scene = self.sent_scene.replace((number, Arc::clone(world.rules())));
+        let same = sent_scene.is_some_and(|it| it.0 == number && Arc::ptr_eq(&it.1, world.rules()));
         (again || !same).then(|| {
             let mut scene = Scene::new(&self.title, &world.view());
             let whole = "A recording, as the server saw it: nothing here is predicted.";
-            scene.hint = self.reel.flaw.as_deref().unwrap_or(whole).to_owned();
+            scene.hint = self.timeline.warning.as_deref().unwrap_or(whole).to_owned();
             scene
         })
     }
 
     fn frame(&mut self) -> Frame {
-        let picture = Picture::new(&self.replayer.world().view(), None);
-        let picture = picture.on_the_way_from(&self.before, self.reel.locate(self.time).1);
+        let world = WorldFrame::new(&self.replayer.world().view(), None);
+        let world = world.interpolate_from(&self.before, self.timeline.locate(self.time).1);
         Frame {
             time: self.time,
-            picture: picture.named(|unit| self.replayer.label(unit).to_string()),
+            world: world.named(|unit| self.replayer.label(unit).to_string()),
             playback: Some(Playback {
-                length: self.reel.length,
+                length: self.timeline.length,
                 paused: self.paused,
                 speed: self.speed,
             }),

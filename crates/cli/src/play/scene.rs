@@ -9,7 +9,7 @@ use foreshock::{
 };
 use serde::Serialize;
 
-use super::message::{Point, flat};
+use super::point::{Point, flat};
 
 #[derive(Serialize)]
 pub struct Scene {

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc::Sender;
 
-use super::message::{Frame, Message, Order, Problem};
+use super::message::{Frame, Message, Problem};
+use super::request::Request;
 use super::scene::Scene;
 use crate::failure::Failure;
 use crate::output::tell;
@@ -13,19 +14,19 @@ use crate::output::tell;
 /// The longest wait between two steps of a source.
 const STEP: Duration = Duration::from_millis(4);
 /// A page that has been silent for this long is hidden or gone.
-const ABSENCE: Duration = Duration::from_secs(1);
+const PAGE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Where frames come from: a match on this machine, a server elsewhere, or a recording.
 pub trait Source {
     /// Lets real time pass. `watched` says whether a page is asking for frames.
-    fn advance(&mut self, elapsed: Duration, watched: bool, notes: &mut Notes);
-    /// Carries out an order, or ignores one that makes no sense here.
-    fn obey(&mut self, order: &Order, notes: &mut Notes);
+    fn advance(&mut self, elapsed: Duration, watched: bool, notices: &mut Notices);
+    /// Handles a request, or ignores one that does not apply to this source.
+    fn handle(&mut self, request: &Request, notices: &mut Notices);
     /// The scene, if the page lacks it: when it has changed since the last call, or with `again`.
     fn scene(&mut self, again: bool) -> Option<Scene>;
-    /// This moment, with the news since the last frame.
+    /// The current frame, with the events since the last one.
     fn frame(&mut self) -> Frame;
-    /// Ends in good order.
+    /// Finishes any file that the source is writing.
     fn close(self: Box<Self>) -> Result<(), Failure> {
         Ok(())
     }
@@ -33,19 +34,19 @@ pub trait Source {
 
 /// What a source has to tell the user. Each is printed on the terminal too.
 #[derive(Default)]
-pub struct Notes {
+pub struct Notices {
     problem: Option<Problem>,
     unsent: Vec<Message>,
 }
 
-impl Notes {
+impl Notices {
     /// Shows a line for a moment.
     pub fn tell(&mut self, text: String) {
         tell!("{text}");
         self.unsent.push(Message::Notice { text });
     }
 
-    /// Shows what is wrong until `None` takes it down.
+    /// Shows a problem until it is called with `None`.
     pub fn set_problem(&mut self, problem: Option<Problem>) {
         if problem != self.problem {
             if let Some(problem) = &problem {
@@ -58,9 +59,9 @@ impl Notes {
 }
 
 /// From the web server. Pages are numbered as they open.
-pub enum Call {
+pub enum WebEvent {
     Opened { page: u64, outbox: Sender<String> },
-    Ordered { page: u64, order: Order },
+    Requested { page: u64, request: Request },
     Quit,
 }
 
@@ -74,7 +75,7 @@ struct Viewer {
 
 pub struct Session {
     source: Box<dyn Source>,
-    notes: Notes,
+    notices: Notices,
     viewer: Option<Viewer>,
 }
 
@@ -82,44 +83,45 @@ impl Session {
     pub fn new(source: Box<dyn Source>) -> Self {
         Self {
             source,
-            notes: Notes::default(),
+            notices: Notices::default(),
             viewer: None,
         }
     }
 
     /// Runs until it is told to quit.
-    pub fn run(mut self, calls: &Receiver<Call>) -> Result<(), Failure> {
+    pub fn run(mut self, events: &Receiver<WebEvent>) -> Result<(), Failure> {
         let mut stepped_at = Instant::now();
         loop {
-            let call = calls.recv_timeout(STEP);
+            let event = events.recv_timeout(STEP);
             let elapsed = stepped_at.elapsed();
             stepped_at += elapsed;
-            let watched = (self.viewer.as_ref()).is_some_and(|it| it.heard_at.elapsed() < ABSENCE);
-            self.source.advance(elapsed, watched, &mut self.notes);
+            let watched =
+                (self.viewer.as_ref()).is_some_and(|it| it.heard_at.elapsed() < PAGE_TIMEOUT);
+            self.source.advance(elapsed, watched, &mut self.notices);
             // All that has queued up is answered in one step, or a slow match would fall further behind.
-            let first = match call {
-                Ok(call) => Some(call),
+            let first = match event {
+                Ok(event) => Some(event),
                 Err(RecvTimeoutError::Timeout) => None,
-                Err(RecvTimeoutError::Disconnected) => Some(Call::Quit),
+                Err(RecvTimeoutError::Disconnected) => Some(WebEvent::Quit),
             };
-            for call in first
+            for event in first
                 .into_iter()
-                .chain(calls.try_iter())
+                .chain(events.try_iter())
                 .collect::<Vec<_>>()
             {
-                match call {
-                    Call::Opened { page, outbox } => self.greet(page, outbox),
-                    Call::Ordered { page, order } => self.answer(page, &order),
-                    Call::Quit => return self.source.close(),
+                match event {
+                    WebEvent::Opened { page, outbox } => self.attach_page(page, outbox),
+                    WebEvent::Requested { page, request } => self.answer(page, &request),
+                    WebEvent::Quit => return self.source.close(),
                 }
             }
-            for message in std::mem::take(&mut self.notes.unsent) {
+            for message in std::mem::take(&mut self.notices.unsent) {
                 self.send(&message);
             }
         }
     }
 
-    fn greet(&mut self, page: u64, outbox: Sender<String>) {
+    fn attach_page(&mut self, page: u64, outbox: Sender<String>) {
         self.send(&Message::Replaced);
         self.viewer = Some(Viewer {
             page,
@@ -127,17 +129,17 @@ impl Session {
             heard_at: Instant::now(),
             has_scene: false,
         });
-        let problem = self.notes.problem.clone();
+        let problem = self.notices.problem.clone();
         self.send(&Message::Problem { problem });
     }
 
-    fn answer(&mut self, page: u64, order: &Order) {
+    fn answer(&mut self, page: u64, request: &Request) {
         let Some(viewer) = self.viewer.as_mut().filter(|it| it.page == page) else {
             return;
         };
         viewer.heard_at = Instant::now();
-        if !matches!(order, Order::Frame) {
-            return self.source.obey(order, &mut self.notes);
+        if !matches!(request, Request::Frame) {
+            return self.source.handle(request, &mut self.notices);
         }
         if let Some(scene) = self.source.scene(!viewer.has_scene) {
             viewer.has_scene = true;

@@ -15,7 +15,7 @@ const PERIOD: Duration = Duration::from_millis(150);
 /// Entries looked at in each folder, in case a scenario lies in a crowded one.
 const ENTRIES_MAX: usize = 10_000;
 
-type Stamps = BTreeSet<(PathBuf, Option<SystemTime>, u64)>;
+type FileStamps = BTreeSet<(PathBuf, Option<SystemTime>, u64)>;
 
 pub struct Watch {
     loader: Loader,
@@ -23,8 +23,8 @@ pub struct Watch {
     /// Every folder that has held a file of the scenario, or one with a problem.
     folders: BTreeSet<PathBuf>,
     /// The files as of the last load, and as of the last look.
-    loaded: Stamps,
-    seen: Stamps,
+    loaded: FileStamps,
+    seen: FileStamps,
     waited: Duration,
 }
 
@@ -34,8 +34,8 @@ impl Watch {
             loader,
             path,
             folders: BTreeSet::new(),
-            loaded: Stamps::new(),
-            seen: Stamps::new(),
+            loaded: FileStamps::new(),
+            seen: FileStamps::new(),
             waited: Duration::ZERO,
         };
         watch.include(scenario.pack.files().map(|file| file.0));
@@ -71,7 +71,7 @@ impl Watch {
     }
 
     /// Goes one folder down, to see the first file of a new one.
-    fn stamps(&self) -> Stamps {
+    fn stamps(&self) -> FileStamps {
         let walk = |folder| {
             WalkDir::new(folder)
                 .max_depth(2)

@@ -15,13 +15,13 @@ use axum::routing::get;
 use axum::serve::ListenerExt;
 use rust_embed::Embed;
 
-use super::session::Call;
+use super::session::WebEvent;
 use crate::failure::Failure;
 use crate::signals;
 
 const USUAL_PORT: u16 = 7460;
-/// The longest order is a class's name.
-const ORDER_BYTES_MAX: usize = 4_096;
+/// The longest request holds a class's name.
+const REQUEST_BYTES_MAX: usize = 4_096;
 /// Messages queued in either direction. The page sends three a frame at most, and awaits two.
 const QUEUE_MAX: usize = 256;
 /// Should a pack's text ever become markup, it could still neither run nor fetch anything.
@@ -33,12 +33,12 @@ const POLICY: &str =
 struct Page;
 
 /// A bound port that is not served yet.
-pub struct Site {
+pub struct WebServer {
     listener: TcpListener,
     address: SocketAddr,
 }
 
-impl Site {
+impl WebServer {
     /// Binds `port`, or without one the usual port if it is free and otherwise any.
     pub fn bind(port: Option<u16>) -> Result<Self, Failure> {
         let bind = |port| {
@@ -47,8 +47,8 @@ impl Site {
             let address = listener.local_addr()?;
             io::Result::Ok(Self { listener, address })
         };
-        let site = port.map_or_else(|| bind(USUAL_PORT).or_else(|_| bind(0)), bind);
-        site.map_err(|error| {
+        let web_server = port.map_or_else(|| bind(USUAL_PORT).or_else(|_| bind(0)), bind);
+        web_server.map_err(|error| {
             let port = port.unwrap_or(USUAL_PORT);
             Failure::Input(format!(
                 "cannot listen on port {port}: {error}; choose another with --port"
@@ -61,13 +61,13 @@ impl Site {
     }
 
     /// Serves on a thread of its own, and returns what pages ask for. Ctrl-C asks to quit.
-    pub fn serve(self) -> Result<Receiver<Call>, Failure> {
+    pub fn serve(self) -> Result<Receiver<WebEvent>, Failure> {
         self.start()
             .map_err(|error| Failure::Input(format!("cannot serve the page: {error}")))
     }
 
-    fn start(self) -> io::Result<Receiver<Call>> {
-        let (calls, received) = mpsc::sync_channel(QUEUE_MAX);
+    fn start(self) -> io::Result<Receiver<WebEvent>> {
+        let (events, received) = mpsc::sync_channel(QUEUE_MAX);
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
@@ -79,13 +79,13 @@ impl Site {
             .route("/socket", get(upgrade))
             .fallback(get(file))
             .layer(middleware::from_fn_with_state(self.address.port(), guard))
-            .with_state(calls.clone());
+            .with_state(events.clone());
         runtime.spawn(axum::serve(listener, router).into_future());
         runtime.block_on(async {
             // The queue may be full, and this thread must stay free to serve the page meanwhile.
             signals::on_stop(move || {
-                let calls = calls.clone();
-                tokio::task::spawn_blocking(move || calls.send(Call::Quit).is_ok());
+                let events = events.clone();
+                tokio::task::spawn_blocking(move || events.send(WebEvent::Quit).is_ok());
             })
         })?;
         std::thread::Builder::new()
@@ -95,7 +95,7 @@ impl Site {
     }
 }
 
-/// Refuses a request under another name, as after DNS rebinding, or from another site's page.
+/// Refuses a request for another host name, as after DNS rebinding, or from another site's page.
 async fn guard(State(port): State<u16>, request: Request, next: Next) -> Response {
     if is_ours(request.headers(), port) {
         next.run(request).await
@@ -142,30 +142,48 @@ async fn file(uri: Uri) -> Response {
     (headers, file.data).into_response()
 }
 
-async fn upgrade(State(calls): State<SyncSender<Call>>, upgrade: WebSocketUpgrade) -> Response {
+async fn upgrade(
+    State(events): State<SyncSender<WebEvent>>,
+    upgrade: WebSocketUpgrade,
+) -> Response {
     let upgrade = upgrade
-        .max_message_size(ORDER_BYTES_MAX)
-        .max_frame_size(ORDER_BYTES_MAX);
-    upgrade.on_upgrade(async move |socket| _ = relay(socket, calls).await)
+        .max_message_size(REQUEST_BYTES_MAX)
+        .max_frame_size(REQUEST_BYTES_MAX);
+    upgrade.on_upgrade(async move |socket| _ = relay(socket, events).await)
 }
 
-/// Carries one page's messages until either side is gone, or the page says what is no order.
-async fn relay(mut socket: WebSocket, calls: SyncSender<Call>) -> Option<()> {
+/// Why a page's socket was given up.
+enum Hangup {
+    /// The page has gone, or its socket failed.
+    Page,
+    /// The session has ended.
+    Session,
+    /// The page sent something that is not a request.
+    Malformed,
+}
+
+/// Carries one page's messages until the session drops the page, which is the normal end.
+async fn relay(mut socket: WebSocket, events: SyncSender<WebEvent>) -> Result<(), Hangup> {
     static PAGES: AtomicU64 = AtomicU64::new(0);
     let page = PAGES.fetch_add(1, Ordering::Relaxed);
     let (outbox, mut messages) = tokio::sync::mpsc::channel(QUEUE_MAX);
-    calls.send(Call::Opened { page, outbox }).ok()?;
+    // Blocks this thread while the match is behind, which holds the page back too.
+    let forward = |event| events.send(event).map_err(|_| Hangup::Session);
+    forward(WebEvent::Opened { page, outbox })?;
     loop {
         tokio::select! {
             biased;
             text = messages.recv() => match text {
-                Some(text) => socket.send(Message::text(text)).await.ok()?,
-                None => return socket.send(Message::Close(None)).await.ok(),
+                Some(text) => socket.send(Message::text(text)).await.map_err(|_| Hangup::Page)?,
+                None => return socket.send(Message::Close(None)).await.map_err(|_| Hangup::Page),
             },
-            message = socket.recv() => if let Message::Text(text) = message?.ok()? {
-                let order = serde_json::from_str(&text).ok()?;
-                // Blocks this thread while the match is behind, which holds the page back too.
-                calls.send(Call::Ordered { page, order }).ok()?;
+            message = socket.recv() => match message {
+                Some(Ok(Message::Text(text))) => {
+                    let request = serde_json::from_str(&text).map_err(|_| Hangup::Malformed)?;
+                    forward(WebEvent::Requested { page, request })?;
+                }
+                Some(Ok(_)) => {}
+                Some(Err(_)) | None => return Err(Hangup::Page),
             },
         }
     }

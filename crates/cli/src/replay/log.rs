@@ -45,14 +45,14 @@ pub enum Side {
     Replayed,
 }
 
-/// The names that one flag asks for, and those that the log has offered it.
-struct Wanted<'a> {
+/// The names that one flag asks for, and those seen in the log so far.
+struct NameFilter<'a> {
     flag: &'static str,
     names: &'a [String],
     seen: BTreeSet<Arc<str>>,
 }
 
-impl Wanted<'_> {
+impl NameFilter<'_> {
     fn accepts(&mut self, offered: [&Option<Arc<str>>; 2]) -> bool {
         let mut accepted = self.names.is_empty();
         for name in offered.into_iter().flatten() {
@@ -77,14 +77,14 @@ impl Wanted<'_> {
 
 pub struct Log<'a> {
     filter: &'a Filter,
-    units: Wanted<'a>,
-    abilities: Wanted<'a>,
+    units: NameFilter<'a>,
+    abilities: NameFilter<'a>,
     json: bool,
 }
 
 impl<'a> Log<'a> {
     pub fn new(filter: &'a Filter, json: bool) -> Self {
-        let wanted = |flag, names| Wanted {
+        let wanted = |flag, names| NameFilter {
             flag,
             names,
             seen: BTreeSet::new(),

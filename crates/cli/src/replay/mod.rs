@@ -7,17 +7,16 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use foreshock::content::{Pack, read_text};
+use foreshock::content::Pack;
 use foreshock::ledger::HitId;
 use foreshock::record::{Difference, EntryKind, ReadError, Reader, Replayer, Tick, VERSION};
-use foreshock_lab::is_scenario;
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
 use crate::output::{stdout, tell};
 use crate::overrides::assignment;
-use crate::starter;
+use crate::starter::read_pack;
 use crate::style::{BAD, GOOD, HEADING, NOTABLE, plural};
 use changes::Totals;
 use log::{Filter, Log, Side};
@@ -109,14 +108,6 @@ fn warn(message: &str) {
     tell!("{NOTABLE}warning{NOTABLE:#}: {message}");
 }
 
-pub fn read_pack(path: &Path) -> Result<Pack, Failure> {
-    if path.is_file() && is_scenario(&read_text(path)?) {
-        let loader = foreshock_lab::Loader::new().with_starter(starter::pack());
-        return Ok(loader.read(path)?.pack);
-    }
-    Ok(Pack::read(path)?)
-}
-
 fn print_log(
     args: &Args,
     mut reader: Reader<impl Read>,
@@ -155,13 +146,13 @@ fn replay(
 }
 
 #[derive(Default)]
-struct Extent {
+struct Summary {
     seconds: f64,
     hits: u64,
     deaths: u64,
 }
 
-impl Extent {
+impl Summary {
     fn add(&mut self, tick: &Tick) {
         self.seconds += 1.0 / f64::from(tick.rate);
         for entry in tick.events() {
@@ -176,25 +167,25 @@ fn verify(
     replayer: &mut Replayer<impl Read>,
     out: &mut impl Write,
 ) -> Result<(), Failure> {
-    let mut extent = Extent::default();
+    let mut summary = Summary::default();
     while replayer
         .step(&mut ())
         .map_err(|error| args.failure(error))?
     {
-        extent.add(replayer.recorded());
+        summary.add(replayer.recorded());
     }
     args.warn_if_cut(replayer.reader(), Some(replayer.recorded().seconds));
     if args.json {
         let mut report = report(replayer);
-        (report["hits"], report["deaths"]) = (extent.hits.into(), extent.deaths.into());
+        (report["hits"], report["deaths"]) = (summary.hits.into(), summary.deaths.into());
         writeln!(out, "{report:#}")?;
     } else {
-        let (hits, deaths) = (plural(extent.hits, "hit"), plural(extent.deaths, "death"));
+        let (hits, deaths) = (plural(summary.hits, "hit"), plural(summary.deaths, "death"));
         let ticks = plural(replayer.position(), "tick");
         writeln!(
             out,
             "Replayed {ticks} ({:.1} s), with {hits} and {deaths}.",
-            extent.seconds
+            summary.seconds
         )?;
         match replayer.difference() {
             None => write_match(out, replayer.reader())?,
@@ -314,7 +305,8 @@ fn compare(
     Ok(())
 }
 
-/// What the recorded rules give. A pipe cannot be read twice, and goes unchecked.
+/// How the replay differs under the recorded rules. A pipe cannot be read twice, so it is not
+/// checked.
 fn own_difference(path: &Path) -> Option<Difference> {
     let file = path.is_file().then(|| File::open(path))?.ok()?;
     let mut replayer = Replayer::new(Reader::new(file).ok()?).ok()?;

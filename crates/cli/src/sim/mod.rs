@@ -1,11 +1,11 @@
 //! `foreshock sim`: runs a networked match in memory and reports how prediction fared.
 
+mod history;
 mod log;
 mod names;
 mod page;
 mod summary;
 mod timeline;
-mod trail;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -21,8 +21,8 @@ use crate::overrides::Overrides;
 use crate::progress::Progress;
 use crate::recording::Recording;
 use crate::starter;
+use history::History;
 use log::Log;
-use trail::Trail;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("follows").args(["log", "html"]).multiple(true))]
@@ -66,23 +66,25 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if (page.as_ref().zip(args.record.as_ref())).is_some_and(|(page, path)| page.is_at(path)) {
         return Err(Failure::input("--html and --record name the same file"));
     }
-    let trail = (page.as_ref()).map(|_| Trail::new(&game, args.player.as_deref()));
-    let trail = trail.transpose()?;
+    let history = (page.as_ref()).map(|_| History::new(&game, args.player.as_deref()));
+    let history = history.transpose()?;
     let mut recording = args.record.as_deref().map(Recording::create).transpose()?;
     if let Some(recording) = &mut recording {
         recording.describe(&scenario, game.roster());
     }
-    let mut audience = Audience {
+    let mut observers = Observers {
         log,
         recording,
-        trail,
+        history,
     };
-    let report = play(&mut game, &mut audience)?;
+    let report = play(&mut game, &mut observers)?;
     // A recording or a page that has failed does not cost the user the report.
-    let recorded = audience.recording.map_or(Ok(()), Recording::finish);
-    let written = page.zip(audience.trail).map_or(Ok(()), |(file, trail)| {
-        file.write(page::render(&scenario, &report, &trail))
-    });
+    let recorded = observers.recording.map_or(Ok(()), Recording::finish);
+    let written = page
+        .zip(observers.history)
+        .map_or(Ok(()), |(file, history)| {
+            file.write(page::render(&scenario, &report, &history))
+        });
     let mut out = stdout();
     if args.json {
         serde_json::to_writer_pretty(&mut out, &report).map_err(io::Error::from)?;
@@ -94,27 +96,27 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     report.passed().then_some(()).ok_or(Failure::Check)
 }
 
-/// Whatever follows a match as it is played.
+/// The outputs that observe a match as it is played.
 #[derive(Default)]
-pub struct Audience {
+pub struct Observers {
     log: Option<Log>,
     recording: Option<Recording>,
-    trail: Option<Trail>,
+    history: Option<History>,
 }
 
-impl Observer for Audience {
+impl Observer for Observers {
     fn server_tick(&mut self, _: Duration, server: &Server) {
         if let Some(recording) = &mut self.recording {
             recording.record(server.world());
         }
-        if let Some(trail) = &mut self.trail {
-            trail.server_tick(server);
+        if let Some(history) = &mut self.history {
+            history.server_tick(server);
         }
     }
 
     fn server_event(&mut self, _: Duration, event: &ServerEvent) {
-        if let Some(trail) = &mut self.trail {
-            trail.server_event(event);
+        if let Some(history) = &mut self.history {
+            history.server_event(event);
         }
     }
 
@@ -122,24 +124,24 @@ impl Observer for Audience {
         if let Some(log) = &mut self.log {
             log.note(time, player, event);
         }
-        if let Some(trail) = &mut self.trail {
-            trail.client_event(time, player, event);
+        if let Some(history) = &mut self.history {
+            history.client_event(time, player, event);
         }
     }
 }
 
 /// Plays a match to its end, showing either the log or progress.
-pub fn play(game: &mut Match, audience: &mut Audience) -> Result<Report, Failure> {
+pub fn play(game: &mut Match, observers: &mut Observers) -> Result<Report, Failure> {
     let end = game.roster().timeline().end;
     let mut progress = Progress::new(&game.scenario().name, end);
     while game.server().world().tick() < end {
-        game.step(audience);
-        match &mut audience.log {
+        game.step(observers);
+        match &mut observers.log {
             Some(log) => log.flush()?,
             None => progress.set(game.server().world().tick()),
         }
     }
-    let report = game.finish(audience);
-    audience.log.take().map(Log::close).transpose()?;
+    let report = game.finish(observers);
+    observers.log.take().map(Log::close).transpose()?;
     Ok(report)
 }

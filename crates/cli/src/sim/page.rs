@@ -3,15 +3,15 @@
 use foreshock_lab::{Report, Scenario};
 use maud::{Markup, html};
 
+use super::history::{Bucket, History, TRAFFIC_KINDS};
 use super::summary::{self, percent};
 use super::timeline;
-use super::trail::{CARGO, Slice, Trail};
 use crate::html::chart::{self, Plot, Row, Top, chart};
 use crate::html::{self as page, Scale, section, tile};
 use crate::style::count;
 use crate::warnings;
 
-pub fn render(scenario: &Scenario, report: &Report, trail: &Trail) -> Markup {
+pub fn render(scenario: &Scenario, report: &Report, history: &History) -> Markup {
     let (numbers, players) = (report.numbers, scenario.player_count());
     let clock = Scale::up_to(scenario.duration.as_secs_f64());
     let body = html! {
@@ -24,12 +24,12 @@ pub fn render(scenario: &Scenario, report: &Report, trail: &Trail) -> Markup {
                 p.note { "No player hit or healed anyone, so there were no numbers to predict." }
             } @else {
                 (tiles(report))
-                (timeline::render(trail, scenario.duration, players))
-                (endings(trail, clock))
+                (timeline::render(history, scenario.duration, players))
+                (endings(history, clock))
                 @if !report.causes.is_empty() { (causes(report)) }
-                @if !trail.waits.is_empty() { (waits(trail)) }
+                @if !history.waits.is_empty() { (waits(history)) }
             }
-            (bandwidth(report, trail, clock, scenario.settings.tick_rate))
+            (bandwidth(report, history, clock, scenario.settings.tick_rate))
         }
     };
     page::page(
@@ -65,27 +65,31 @@ fn tiles(report: &Report) -> Markup {
     }
 }
 
-fn endings(trail: &Trail, clock: Scale) -> Markup {
+fn endings(history: &History, clock: Scale) -> Markup {
     let kinds = [
         ("confirmed", "confirmed"),
         ("corrected", "corrected"),
         ("rejected", "greyed out"),
         ("reported", "not predicted"),
     ];
-    let all = trail.slices.iter().flat_map(|slice| slice.numbers).sum();
+    let all = history
+        .buckets
+        .iter()
+        .flat_map(|bucket| bucket.numbers)
+        .sum();
     let rows = kinds.into_iter().enumerate().map(|(kind, (class, label))| {
-        let counts = || trail.slices.iter().map(|slice| slice.numbers[kind]);
+        let counts = || history.buckets.iter().map(|bucket| bucket.numbers[kind]);
         let heights: Vec<_> = counts().map(|count| count as f64).collect();
         let top = Top::over(heights.iter().chain(&[2.0]), " numbers");
         Row {
             label: html! { (label) },
-            plot: Plot::columns(clock, class, (trail.slice_s, &heights), &top),
+            plot: Plot::columns(clock, class, (history.bucket_s, &heights), &top),
             value: share(counts().sum(), all),
         }
     });
     let note = format!(
         "Every player's numbers, by when they were drawn. A column is {} s, and each row has its own scale.",
-        trail.slice_s as f32
+        history.bucket_s as f32
     );
     section(
         "The whole match",
@@ -128,14 +132,14 @@ fn meaning(cause: &str) -> &'static str {
     }
 }
 
-fn waits(trail: &Trail) -> Markup {
+fn waits(history: &History) -> Markup {
     let counts = || {
-        trail
+        history
             .waits
             .iter()
             .map(|(&wait, &count)| (wait as f64, count))
     };
-    let all: u64 = trail.waits.values().sum();
+    let all: u64 = history.waits.values().sum();
     let quantile = |share: f64| {
         let mut seen = 0;
         let reached = counts().find(|(_, count)| {
@@ -161,18 +165,26 @@ fn waits(trail: &Trail) -> Markup {
     )
 }
 
-fn bandwidth(report: &Report, trail: &Trail, clock: Scale, tick_rate: u32) -> Markup {
+fn bandwidth(report: &Report, history: &History, clock: Scale, tick_rate: u32) -> Markup {
     let per_s = |bytes: u64, client_ticks: u64| {
         bytes as f64 * f64::from(tick_rate) / client_ticks.max(1) as f64
     };
-    let client_ticks = trail.slices.iter().map(|slice| slice.client_ticks).sum();
-    let kinds = CARGO.iter().enumerate().map(|(kind, label)| {
-        let height = |slice: &Slice| per_s(slice.bytes[kind], slice.client_ticks) / 1e3;
-        let bytes = trail.slices.iter().map(|slice| slice.bytes[kind]).sum();
+    let client_ticks = history
+        .buckets
+        .iter()
+        .map(|bucket| bucket.client_ticks)
+        .sum();
+    let kinds = TRAFFIC_KINDS.iter().enumerate().map(|(kind, label)| {
+        let height = |bucket: &Bucket| per_s(bucket.bytes[kind], bucket.client_ticks) / 1e3;
+        let bytes = history
+            .buckets
+            .iter()
+            .map(|bucket| bucket.bytes[kind])
+            .sum();
         (
             *label,
             per_s(bytes, client_ticks),
-            trail.slices.iter().map(height).collect(),
+            history.buckets.iter().map(height).collect(),
         )
     });
     let mut kinds: Vec<(_, f64, Vec<f64>)> = kinds.collect();
@@ -188,7 +200,7 @@ fn bandwidth(report: &Report, trail: &Trail, clock: Scale, tick_rate: u32) -> Ma
     let top = Top::over(kinds.iter().flat_map(|kind| &kind.2), " kB/s");
     let rows = kinds.iter().map(|(label, mean, heights)| Row {
         label: html! { (label) },
-        plot: Plot::columns(clock, "bytes", (trail.slice_s, heights), &top),
+        plot: Plot::columns(clock, "bytes", (history.bucket_s, heights), &top),
         value: value(*mean),
     });
     let headers = Row {

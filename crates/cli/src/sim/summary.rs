@@ -6,6 +6,7 @@ use anstyle::Style;
 use foreshock_lab::{LinkSettings, Report, Scenario, Spread};
 
 use crate::style::{BAD, FAINT, GOOD, HEADING, NOTABLE, count, plural};
+use crate::verdict::explain;
 
 pub fn write(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Result<()> {
     let (name, setting) = (&scenario.name, setting(scenario, report).join("\n"));
@@ -232,5 +233,5 @@ fn checks(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::Res
         "\n{style}{verdict}{style:#} State hash {}.",
         report.state_hash
     )?;
-    crate::test::explain(out, scenario, report)
+    explain(out, scenario, report)
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use maud::{Markup, html};
 
-use super::trail::{Ending, Lane, Mark, Trail};
+use super::history::{History, Lane, NumberRecord, Settlement};
 use crate::html::section;
 use crate::style::{count, plural};
 
@@ -27,13 +27,16 @@ const REJECTED: (&str, &str) = ("rejected", "m3-4l8 8m0-8l-8 8");
 const REPORTED: (&str, &str) = ("reported", "a4 4 0 1 1 0 .1");
 const UNSETTLED: (&str, &str) = ("unsettled", "m4 0h.1m4 0h.1m4 0h.1");
 
-pub fn render(trail: &Trail, duration: Duration, players: usize) -> Markup {
-    let marks = || trail.lanes.values().flat_map(|lane| &lane.marks);
-    let last = marks().map(|mark| mark.settled).max().unwrap_or_default();
+pub fn render(history: &History, duration: Duration, players: usize) -> Markup {
+    let records = || history.lanes.values().flat_map(|lane| &lane.records);
+    let last = records()
+        .map(|record| record.settled)
+        .max()
+        .unwrap_or_default();
     let seconds = last.as_secs_f64().ceil().max(1.0);
     let second = (WIDTH / seconds).max(SECOND).round();
     let width = seconds * second + 60.0;
-    let unsettled = marks().any(|mark| mark.ending == Ending::Unsettled);
+    let unsettled = records().any(|record| record.settlement == Settlement::Unsettled);
     let keys = [
         (CONFIRMED, "confirmed"),
         (CORRECTED, "corrected"),
@@ -55,19 +58,19 @@ pub fn render(trail: &Trail, duration: Duration, players: usize) -> Markup {
                     @for time in 0..=seconds as u32 { text x=(f64::from(time) * second + 5.0) y="17" { (time) " s" } }
                 }
             }
-            @for it in trail.lanes.values() { (lane(it, second, width)) }
+            @for it in history.lanes.values() { (lane(it, second, width)) }
         }
-        (misses(trail))
+        (misses(history))
     };
     let mut note =
         "A line runs from the moment that a player saw the number until the server settled it. \
         Scroll sideways for later, and point at a number for its story."
             .to_owned();
-    if trail.lanes.len() < players {
-        let (shown, players) = (trail.lanes.len(), count(players as u64));
+    if history.lanes.len() < players {
+        let (shown, players) = (history.lanes.len(), count(players as u64));
         note += &format!(" It shows {shown} of {players} players; --player NAME picks one.");
     }
-    if let Some(time) = trail.cut_at {
+    if let Some(time) = history.cut_at {
         let (shown, whole) = (time.as_secs_f64(), duration.as_secs_f64());
         note += &format!(" It ends after {shown:.1} s of {whole} s, to keep the page small.");
     }
@@ -82,11 +85,12 @@ fn stroke(shape: &str, [x, y]: [f64; 2], length: f64) -> Markup {
 fn lane(lane: &Lane, second: f64, width: f64) -> Markup {
     // Where each row is free from.
     let mut rows: Vec<f64> = Vec::new();
-    let together =
-        |a: &Mark, b: &Mark| (a.drawn, a.settled, a.ending) == (b.drawn, b.settled, b.ending);
-    let numbers = lane.marks.chunk_by(together).map(|marks| {
-        let (mark, label) = (&marks[0], label(marks));
-        let [from, to] = [mark.drawn, mark.settled].map(|time| time.as_secs_f64() * second);
+    let together = |a: &NumberRecord, b: &NumberRecord| {
+        (a.drawn, a.settled, a.settlement) == (b.drawn, b.settled, b.settlement)
+    };
+    let numbers = lane.records.chunk_by(together).map(|records| {
+        let (record, label) = (&records[0], label(records));
+        let [from, to] = [record.drawn, record.settled].map(|time| time.as_secs_f64() * second);
         let row = match rows.iter().position(|&free| free <= from) {
             Some(row) => row,
             None if rows.len() < ROWS_MAX => {
@@ -99,19 +103,19 @@ fn lane(lane: &Lane, second: f64, width: f64) -> Markup {
         };
         rows[row] = to + 22.0 + LETTER * label.chars().count() as f64;
         let y = 13.0 + ROW * row as f64;
-        let (class, shape) = match mark.ending {
-            Ending::Confirmed => CONFIRMED,
-            Ending::Corrected(..) => CORRECTED,
-            Ending::Rejected(_) => REJECTED,
-            Ending::Reported => REPORTED,
-            Ending::Unsettled => UNSETTLED,
+        let (class, shape) = match record.settlement {
+            Settlement::Confirmed => CONFIRMED,
+            Settlement::Corrected(..) => CORRECTED,
+            Settlement::Rejected(_) => REJECTED,
+            Settlement::Reported => REPORTED,
+            Settlement::Unsettled => UNSETTLED,
         };
         html! {
             g class={ "number " (class) } {
                 title {
-                    @for mark in marks.iter().take(TIPS_MAX) { (mark.text) "\n" }
-                    @if marks.len() > TIPS_MAX { "and " (marks.len() - TIPS_MAX) " more\n" }
-                    (format!("{:.3} s: ", mark.drawn.as_secs_f64())) (story(mark))
+                    @for record in records.iter().take(TIPS_MAX) { (record.text) "\n" }
+                    @if records.len() > TIPS_MAX { "and " (records.len() - TIPS_MAX) " more\n" }
+                    (format!("{:.3} s: ", record.drawn.as_secs_f64())) (describe_settlement(record))
                 }
                 (stroke(shape, [from, y], to - from))
                 text x=((to + 15.0).round()) y=(y + 4.0) { (label) }
@@ -128,43 +132,43 @@ fn lane(lane: &Lane, second: f64, width: f64) -> Markup {
 }
 
 /// For numbers that were drawn and settled together, such as a shotgun's.
-fn label(marks: &[Mark]) -> String {
-    let amounts: Vec<_> = marks
+fn label(records: &[NumberRecord]) -> String {
+    let amounts: Vec<_> = records
         .iter()
         .take(4)
         .map(|it| it.amount.to_string())
         .collect();
-    let amounts = match marks.len() {
+    let amounts = match records.len() {
         ..=3 => amounts.join(", "),
         hits => plural(hits as u64, "hit"),
     };
-    match marks[0].ending {
-        Ending::Corrected(amount, _) => format!("{amounts} → {amount}"),
+    match records[0].settlement {
+        Settlement::Corrected(amount, _) => format!("{amounts} → {amount}"),
         _ => amounts,
     }
 }
 
-fn story(mark: &Mark) -> String {
-    let wait = (mark.settled - mark.drawn).as_millis();
-    let story = match mark.ending {
-        Ending::Confirmed => format!("confirmed after {wait} ms"),
-        Ending::Corrected(amount, cause) => {
+fn describe_settlement(record: &NumberRecord) -> String {
+    let wait = (record.settled - record.drawn).as_millis();
+    let describe_settlement = match record.settlement {
+        Settlement::Confirmed => format!("confirmed after {wait} ms"),
+        Settlement::Corrected(amount, cause) => {
             format!("corrected to {amount} after {wait} ms: {}", cause.name())
         }
-        Ending::Rejected(cause) => format!("greyed out after {wait} ms: {}", cause.name()),
-        Ending::Reported => "not predicted, and shown when the server reported it".to_owned(),
-        Ending::Unsettled => "its player left before it was settled".to_owned(),
+        Settlement::Rejected(cause) => format!("greyed out after {wait} ms: {}", cause.name()),
+        Settlement::Reported => "not predicted, and shown when the server reported it".to_owned(),
+        Settlement::Unsettled => "its player left before it was settled".to_owned(),
     };
-    story.replace('_', " ")
+    describe_settlement.replace('_', " ")
 }
 
-fn misses(trail: &Trail) -> Markup {
-    let all: u64 = trail
-        .slices
+fn misses(history: &History) -> Markup {
+    let all: u64 = history
+        .buckets
         .iter()
         .map(|it| it.numbers[1] + it.numbers[2])
         .sum();
-    let mut misses: Vec<_> = trail.misses.iter().collect();
+    let mut misses: Vec<_> = history.misses.iter().collect();
     misses.sort_by_key(|miss| miss.1.drawn);
     html! {
         @if all > 0 {
@@ -176,10 +180,10 @@ fn misses(trail: &Trail) -> Markup {
                 div.scroll tabindex="0" {
                     table {
                         tr { th { "time" } th { "player" } th { "predicted" } th { "settled" } }
-                        @for (player, mark) in misses {
+                        @for (player, record) in misses {
                             tr {
-                                td { (format!("{:.3}\u{a0}s", mark.drawn.as_secs_f64())) }
-                                td { (player) } td { (mark.text) } td { (story(mark)) }
+                                td { (format!("{:.3}\u{a0}s", record.drawn.as_secs_f64())) }
+                                td { (player) } td { (record.text) } td { (describe_settlement(record)) }
                             }
                         }
                     }

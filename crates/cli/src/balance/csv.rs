@@ -4,7 +4,7 @@ use std::io;
 
 use foreshock_lab::balance::Balance;
 
-use super::words;
+use super::format;
 
 #[derive(serde::Serialize)]
 struct Row {
@@ -28,14 +28,14 @@ pub fn render(balance: &Balance) -> io::Result<Vec<u8>> {
     let mut builder = csv::WriterBuilder::new();
     let mut sheet = (builder.quote_style(csv::QuoteStyle::NonNumeric)).from_writer(Vec::new());
     for variant in &balance.variants {
-        for entry in words::entries(variant) {
+        for entry in format::figures_of(variant) {
             let (estimate, change) = (entry.figure.estimate, entry.figure.change);
             let difference = change.map(|it| it.estimate).unwrap_or_default();
             sheet.serialize(Row {
                 variant: text(&variant.name),
                 side: text(&entry.side.name),
                 ability: entry.ability.map(|it| text(&it.name)),
-                kind: entry.ability.map(|it| words::kind(it.kind)),
+                kind: entry.ability.map(|it| format::kind(it.kind)),
                 measure: entry.measure.name(),
                 mean: estimate.mean,
                 low: estimate.low,

@@ -7,16 +7,16 @@ use crate::style::{count, plural};
 /// The measures of an ability that are amounts of health, in the order shown.
 pub const AMOUNTS: [Measure; 3] = [Measure::Damage, Measure::Healing, Measure::FriendlyFire];
 
-/// A figure and what it is of.
+/// A figure with the side, ability and measure that it belongs to.
 #[derive(Clone, Copy)]
-pub struct Entry<'a> {
+pub struct FigureRef<'a> {
     pub side: &'a Side,
     pub ability: Option<&'a Ability>,
     pub measure: Measure,
     pub figure: &'a Figure,
 }
 
-impl Entry<'_> {
+impl FigureRef<'_> {
     /// Such as "fireball damage", or "win rate" for the side as a whole.
     pub fn label(&self) -> String {
         match self.ability {
@@ -31,12 +31,12 @@ impl Entry<'_> {
 }
 
 /// Every figure of a variant, in an order that all variants share.
-pub fn entries(variant: &Variant) -> impl Iterator<Item = Entry<'_>> {
+pub fn figures_of(variant: &Variant) -> impl Iterator<Item = FigureRef<'_>> {
     variant.sides.iter().flat_map(|side| {
         let abilities = side.abilities.iter().map(|it| (Some(it), &it.figures));
         let owners = [(None, &side.figures)].into_iter().chain(abilities);
         owners.flat_map(move |(ability, figures)| {
-            figures.iter().map(move |(&measure, figure)| Entry {
+            figures.iter().map(move |(&measure, figure)| FigureRef {
                 side,
                 ability,
                 measure,
@@ -46,10 +46,11 @@ pub fn entries(variant: &Variant) -> impl Iterator<Item = Entry<'_>> {
     })
 }
 
-/// A variant's win rates and real changes, each after the baseline's figure. Sides' come first.
-pub fn changes<'a>(baseline: &'a Variant, variant: &'a Variant) -> Vec<(Estimate, Entry<'a>)> {
-    let before = entries(baseline).map(|entry| entry.figure.estimate);
-    let mut changes: Vec<_> = (before.zip(entries(variant)))
+/// A variant's win rates and real changes, each paired with the baseline's estimate. Win rates come
+/// first, then sides' figures, then abilities'.
+pub fn changes<'a>(baseline: &'a Variant, variant: &'a Variant) -> Vec<(Estimate, FigureRef<'a>)> {
+    let before = figures_of(baseline).map(|entry| entry.figure.estimate);
+    let mut changes: Vec<_> = (before.zip(figures_of(variant)))
         .filter(|(_, entry)| entry.is_real() || entry.measure == Measure::WinRate)
         .collect();
     changes.sort_by_key(|(_, it)| (it.measure != Measure::WinRate, it.ability.is_some()));
@@ -159,10 +160,10 @@ pub fn number(measure: Measure, value: f64) -> String {
         _ if measure.is_rate() => "%",
         _ => "",
     };
-    bare(measure, value) + unit
+    number_without_unit(measure, value) + unit
 }
 
-fn bare(measure: Measure, value: f64) -> String {
+fn number_without_unit(measure: Measure, value: f64) -> String {
     if measure.is_rate() {
         // Rounded twice, so that a float's last bit cannot tell one side's gain from another's loss.
         format!("{:.1}", (1e9 * value).round() / 1e7)
@@ -181,9 +182,13 @@ pub fn estimate(measure: Measure, estimate: Estimate) -> [String; 2] {
     };
     let interval = match estimate.low.zip(estimate.high) {
         Some((low, high)) if measure.is_rate() => {
-            format!("({} to {})", bare(measure, low), bare(measure, high))
+            format!(
+                "({} to {})",
+                number_without_unit(measure, low),
+                number_without_unit(measure, high)
+            )
         }
-        Some((_, high)) => format!("±{}", bare(measure, high - mean)),
+        Some((_, high)) => format!("±{}", number_without_unit(measure, high - mean)),
         None => String::new(),
     };
     [number(measure, mean), interval]
@@ -194,11 +199,12 @@ pub fn difference(measure: Measure, estimate: Estimate) -> [String; 2] {
     let mean = estimate.mean.unwrap_or(0.0);
     let sign = if mean < 0.0 { '-' } else { '+' };
     let size = match measure.is_rate() {
-        true => bare(measure, mean.abs()) + " points",
+        true => number_without_unit(measure, mean.abs()) + " points",
         false => number(measure, mean.abs()),
     };
     let ends = estimate.low.zip(estimate.high);
-    let margin = ends.map(|(low, high)| bare(measure, (high - mean).max(mean - low)));
+    let margin =
+        ends.map(|(low, high)| number_without_unit(measure, (high - mean).max(mean - low)));
     [
         format!("{sign}{size}"),
         margin.map_or_else(String::new, |it| format!("±{it}")),

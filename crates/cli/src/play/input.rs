@@ -5,16 +5,17 @@ use foreshock::{
     View,
 };
 
-use super::message::{Order, Point, flat};
+use super::point::{Point, flat};
+use super::request::Request;
 
 /// A point is kept this many ticks of walking inside its range, because the unit may step away
 /// from it before the cast is judged.
-const SLACK_TICKS: f32 = 2.0;
+const RANGE_MARGIN_TICKS: f32 = 2.0;
 /// How many of the units nearest the cursor are tried as a target.
-const CANDIDATES: usize = 16;
+const CANDIDATES_MAX: usize = 16;
 
 #[derive(Default)]
-pub struct Pilot {
+pub struct InputMapper {
     movement: Point,
     cursor: Option<Point>,
     /// The slots that are down, with what each held when it was pressed.
@@ -22,14 +23,16 @@ pub struct Pilot {
     latest: Option<AbilityId>,
 }
 
-impl Pilot {
-    /// Carries out an order that steers or works a button, and ignores the rest.
-    pub fn obey(&mut self, order: &Order, client: &Client, controls: &mut Controls) {
+impl InputMapper {
+    /// Applies a request that steers or works a button, and ignores the rest.
+    pub fn handle(&mut self, request: &Request, client: &Client, controls: &mut Controls) {
         let view = client.view();
         let me = view.zip(client.unit()).and_then(|(view, id)| view.unit(id));
-        match *order {
-            Order::Steer { movement, cursor } => (self.movement, self.cursor) = (movement, cursor),
-            Order::Press { slot } => {
+        match *request {
+            Request::Steer { movement, cursor } => {
+                (self.movement, self.cursor) = (movement, cursor)
+            }
+            Request::Press { slot } => {
                 self.release(slot, controls);
                 if let Some(ability) = me.and_then(|me| me.abilities().nth(slot)) {
                     controls.press(ability);
@@ -37,7 +40,7 @@ impl Pilot {
                     self.latest = Some(ability);
                 }
             }
-            Order::Release { slot } => self.release(slot, controls),
+            Request::Release { slot } => self.release(slot, controls),
             _ => return,
         }
         controls.movement = self.movement;
@@ -47,8 +50,9 @@ impl Pilot {
         }
     }
 
-    /// Lets go of everything, as when the page has gone or ability ids have changed.
-    pub fn let_go(&mut self, controls: &mut Controls) {
+    /// Releases every button and stops moving, as when the page has gone or ability ids have
+    /// changed.
+    pub fn release_all(&mut self, controls: &mut Controls) {
         *self = Self::default();
         controls.movement = self.movement;
         controls.release_all();
@@ -60,8 +64,9 @@ impl Pilot {
         }
     }
 
-    /// An input has one aim and one target. They serve a point that is being cast at, which is
-    /// read on completion; then the latest press, unless it is spent and another button is down.
+    /// The ability that the input's single aim and target should serve. A cast at a point comes
+    /// first, because its point is read at completion. Next is the latest press, unless it is on
+    /// cooldown and another button is held.
     fn aimed_ability(&self, me: &UnitView) -> Option<AbilityId> {
         let is_point = |id: &AbilityId| me.ability(*id).is_some_and(|it| it.aim == Aim::Point);
         let is_due = |id: &AbilityId| {
@@ -77,10 +82,10 @@ impl Pilot {
     pub fn input_for(&self, view: &View, me: &UnitView, ability: Option<AbilityId>) -> Input {
         let mut input = Input::default();
         input.movement = self.movement;
-        input.aim = self.cursor.map(|cursor| lift(view, me, cursor));
+        input.aim = self.cursor.map(|cursor| aim_point(view, me, cursor));
         match ability.and_then(|id| Some((id, me.ability(id)?))) {
             Some((id, ability)) if ability.aim == Aim::Unit => {
-                input.target = pick(view, me, (id, &ability), input);
+                input.target = pick_target(view, me, (id, &ability), input);
             }
             Some((
                 _,
@@ -90,9 +95,9 @@ impl Pilot {
                     ..
                 },
             )) => {
-                let stride = me.stat(StatId::MOVE_SPEED) as f32 / view.tick_rate() as f32;
-                let reach = (range - SLACK_TICKS * stride.abs()).max(0.0);
-                input.aim = input.aim.map(|aim| within(me.centre(), aim, reach));
+                let metres_per_tick = me.stat(StatId::MOVE_SPEED) as f32 / view.tick_rate() as f32;
+                let reach = (range - RANGE_MARGIN_TICKS * metres_per_tick.abs()).max(0.0);
+                input.aim = input.aim.map(|aim| clamp_distance(me.centre(), aim, reach));
             }
             _ => {}
         }
@@ -101,11 +106,11 @@ impl Pilot {
 }
 
 /// Gives the cursor a height: that of the centre of a unit under it, or else level with the muzzle.
-fn lift(view: &View, me: &UnitView, cursor: Point) -> Vec3 {
+fn aim_point(view: &View, me: &UnitView, cursor: Point) -> Vec3 {
     let mut others = view
         .units()
         .filter(|unit| unit.id() != me.id() && unit.is_alive());
-    let under = others.find(|unit| gap(unit, cursor) <= 0.0);
+    let under = others.find(|unit| distance_to_edge(unit, cursor) <= 0.0);
     Vec3::new(
         cursor[0],
         under.map_or(me.muzzle().y, |unit| unit.centre().y),
@@ -114,7 +119,7 @@ fn lift(view: &View, me: &UnitView, cursor: Point) -> Vec3 {
 }
 
 /// The unit nearest the aim that the ability can be cast on, in range or not.
-fn pick(
+fn pick_target(
     view: &View,
     me: &UnitView,
     (id, ability): (AbilityId, &AbilityView),
@@ -132,10 +137,10 @@ fn pick(
         Err(Refusal::Busy | Refusal::OnCooldown)
     );
     units.retain(|unit| unit.is_alive() || !waits);
-    units.sort_by(|a, b| gap(a, cursor).total_cmp(&gap(b, cursor)));
+    units.sort_by(|a, b| distance_to_edge(a, cursor).total_cmp(&distance_to_edge(b, cursor)));
     units
         .iter()
-        .take(CANDIDATES)
+        .take(CANDIDATES_MAX)
         .map(UnitView::id)
         .find(|unit| {
             input.target = Some(*unit);
@@ -147,13 +152,13 @@ fn pick(
 }
 
 /// From the cursor to the edge of a unit, as seen from above.
-fn gap(unit: &UnitView, [x, z]: Point) -> f32 {
+fn distance_to_edge(unit: &UnitView, [x, z]: Point) -> f32 {
     let at = unit.position();
     at.distance(Vec3::new(x, at.y, z)) - unit.radius()
 }
 
-/// `point`, drawn in toward `origin` until it is no further than `reach`.
-fn within(origin: Vec3, point: Vec3, reach: f32) -> Vec3 {
+/// Moves `point` toward `origin` until it is at most `reach` away.
+fn clamp_distance(origin: Vec3, point: Vec3, reach: f32) -> Vec3 {
     let distance = origin.distance(point);
     if distance > reach {
         origin.lerp(point, reach / distance)

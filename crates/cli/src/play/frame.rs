@@ -1,18 +1,18 @@
-//! The lasting things in a view, as the page draws them.
+//! The units and objects of one frame, as the page draws them.
 
 use std::collections::BTreeMap;
 
 use foreshock::{AbilityId, ObjectView, Refusal, ResourceId, Rules, UnitId, UnitView, View};
 use serde::Serialize;
 
-use super::message::{Point, flat};
-use super::pilot::Pilot;
+use super::input::InputMapper;
+use super::point::{Point, flat};
 
 #[derive(Default, Serialize)]
-pub struct Picture {
+pub struct WorldFrame {
     units: Vec<Unit>,
-    objects: Vec<Thing>,
-    own: Option<Own>,
+    objects: Vec<Object>,
+    own: Option<OwnUnit>,
 }
 
 #[derive(Serialize)]
@@ -53,7 +53,7 @@ struct Cast {
 }
 
 #[derive(Serialize)]
-struct Thing {
+struct Object {
     /// Text, because a JavaScript number cannot hold 64 bits.
     id: String,
     kind: String,
@@ -67,7 +67,7 @@ struct Thing {
 
 /// What only the player's own unit shows.
 #[derive(Serialize)]
-struct Own {
+struct OwnUnit {
     id: u32,
     pools: Vec<Pool>,
     slots: Vec<Slot>,
@@ -96,26 +96,26 @@ struct Slot {
     target: Option<u32>,
 }
 
-impl Picture {
-    /// What anyone may see of a view. `truth` is the server's own, for ghosts.
-    pub fn new(view: &View, truth: Option<&View>) -> Self {
+impl WorldFrame {
+    /// The units and objects of a view. `server_view` gives the ghosts their positions.
+    pub fn new(view: &View, server_view: Option<&View>) -> Self {
         let rules = view.rules();
-        let ghost = |id| Some(flat(truth?.unit(id)?.position()));
+        let ghost = |id| Some(flat(server_view?.unit(id)?.position()));
         Self {
             units: view
                 .units()
                 .map(|it| Unit::new(rules, &it, ghost(it.id())))
                 .collect(),
-            objects: view.objects().map(|it| Thing::new(rules, &it)).collect(),
+            objects: view.objects().map(|it| Object::new(rules, &it)).collect(),
             own: None,
         }
     }
 
-    /// Moves everything back to where it was when `part` of the tick since `before` had passed.
-    pub fn on_the_way_from(mut self, before: &Self, part: f32) -> Self {
+    /// Interpolates positions: `part` is 0 at `before` and 1 at this frame.
+    pub fn interpolate_from(mut self, before: &Self, part: f32) -> Self {
         let between =
             |from: Point, to: Point| [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * part);
-        // The dead come back somewhere else, and do not travel there.
+        // A unit that was dead has respawned elsewhere, so it is not interpolated.
         let living = before.units.iter().filter(|unit| unit.alive);
         let units: BTreeMap<_, _> = living.map(|unit| (unit.id, unit.at)).collect();
         for unit in &mut self.units {
@@ -140,7 +140,7 @@ impl Picture {
     }
 
     /// Adds the resources and ability bar of the player's unit.
-    pub fn played_by(mut self, view: &View, unit: Option<UnitId>, pilot: &Pilot) -> Self {
+    pub fn with_player(mut self, view: &View, unit: Option<UnitId>, mapper: &InputMapper) -> Self {
         let rules = view.rules();
         self.own = unit.and_then(|id| view.unit(id)).map(|me| {
             let pools = rules.all::<ResourceId>().map(|id| Pool {
@@ -148,12 +148,12 @@ impl Picture {
                 value: me.resource(id),
                 max: me.max_resource(id),
             });
-            Own {
+            OwnUnit {
                 id: me.id().to_bits(),
                 pools: pools.filter(|pool| pool.max > 0.0).collect(),
                 slots: me
                     .abilities()
-                    .filter_map(|id| Slot::new(view, &me, id, pilot))
+                    .filter_map(|id| Slot::new(view, &me, id, mapper))
                     .collect(),
             }
         });
@@ -193,7 +193,7 @@ impl Unit {
     }
 }
 
-impl Thing {
+impl Object {
     fn new(rules: &Rules, object: &ObjectView) -> Self {
         Self {
             id: object.id.0.to_string(),
@@ -209,9 +209,9 @@ impl Thing {
 }
 
 impl Slot {
-    fn new(view: &View, me: &UnitView, id: AbilityId, pilot: &Pilot) -> Option<Self> {
+    fn new(view: &View, me: &UnitView, id: AbilityId, mapper: &InputMapper) -> Option<Self> {
         let (rules, ability) = (view.rules(), me.ability(id)?);
-        let input = pilot.input_for(view, me, Some(id));
+        let input = mapper.input_for(view, me, Some(id));
         let refusal = match me.can_cast(id, &input) {
             Ok(()) | Err(Refusal::Busy | Refusal::OnCooldown) => None,
             Err(Refusal::Cost(resource)) => Some(format!("not enough {}", rules.name(resource))),
