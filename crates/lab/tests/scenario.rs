@@ -165,6 +165,23 @@ fn an_expectation_that_an_override_cuts_off_fails() {
 }
 
 #[test]
+fn each_bad_case_is_refused_at_the_line_and_with_the_word_that_it_names() {
+    let cases: Vec<_> = std::fs::read_dir("cases/bad").unwrap().collect();
+    assert!(cases.len() >= 5);
+    for case in cases {
+        let path = case.unwrap().path();
+        let text = std::fs::read_to_string(&path).unwrap();
+        let claim = text.lines().next().unwrap().strip_prefix("# error: line ");
+        let (line, word) = claim.unwrap().split_once(", ").unwrap();
+        let errors = Pack::read(&path).unwrap().compile().unwrap_err();
+        let said = format!("{} {:?}", errors[0].message(), errors[0].help());
+        let place = format!("{}:{line}:", path.display());
+        assert!(errors.to_string().contains(&place), "{errors}");
+        assert!(said.contains(word.trim_matches('"')), "{errors}");
+    }
+}
+
+#[test]
 fn each_doubtful_case_gets_one_warning_at_the_line_that_it_names() {
     let cases: Vec<_> = std::fs::read_dir("cases/doubtful").unwrap().collect();
     assert!(cases.len() >= 6);

@@ -1,38 +1,4 @@
-use std::path::Path;
-
-use foreshock::content::Pack;
-
 use crate::{casting, errors, load, refused};
-
-#[test]
-fn each_bad_file_is_refused_at_the_line_and_with_the_word_that_it_names() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/content/bad");
-    let paths: Vec<_> = folder
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
-    assert!(paths.len() >= 5);
-    for path in paths {
-        let text = std::fs::read_to_string(&path).unwrap();
-        let claim = text
-            .lines()
-            .next()
-            .unwrap()
-            .strip_prefix("# error: line ")
-            .unwrap();
-        let (line, word) = claim.split_once(", ").unwrap();
-        let errors = Pack::read(&path).unwrap().compile().unwrap_err();
-        let said = format!("{} {:?}", errors[0].message(), errors[0].help());
-        assert!(
-            errors
-                .to_string()
-                .contains(&format!("{}:{line}:", path.display())),
-            "{errors}"
-        );
-        assert!(said.contains(word.trim_matches('"')), "{errors}");
-    }
-}
 
 #[test]
 fn an_error_inside_a_formula_has_its_column_source_line_and_suggestion() {

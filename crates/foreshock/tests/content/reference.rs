@@ -1,4 +1,4 @@
-//! Keeps the schema, the loader and `docs/format.md` in step.
+//! Keeps the schema, the loader and the reference pages in `docs/` in step.
 //!
 //! The reference's tables of keys are made from the schema. After changing a key, run this test
 //! with `BLESS=1` to write them again.
@@ -11,14 +11,22 @@ use serde_json::{Map, Value};
 
 use crate::errors;
 
-fn path() -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../docs/format.md")
+const PAGES: [&str; 3] = ["format.md", "steps.md", "scenarios.md"];
+
+fn path(page: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("../../docs")
+        .join(page)
 }
 
+fn read(page: &str) -> String {
+    let text = std::fs::read_to_string(path(page)).unwrap();
+    text.replace("\r\n", "\n")
+}
+
+/// All the pages as one text.
 fn reference() -> String {
-    std::fs::read_to_string(path())
-        .unwrap()
-        .replace("\r\n", "\n")
+    PAGES.map(read).concat()
 }
 
 fn schema() -> Value {
@@ -160,21 +168,25 @@ fn table(schema: &Value, name: &str) -> String {
 fn the_reference_lists_every_key_as_the_schema_describes_it() {
     const OPEN: &str = "<!-- keys: ";
     const CLOSE: &str = "<!-- end -->";
-    let (schema, written) = (schema(), reference());
-    let mut parts = written.split(OPEN);
-    let mut expected = parts.next().unwrap().to_owned();
-    for part in parts {
-        let name = part.split_once(' ').unwrap().0;
-        let rest = part.split_once(CLOSE).unwrap().1;
-        expected += &format!("{OPEN}{name} -->\n{}{CLOSE}{rest}", table(&schema, name));
+    let schema = schema();
+    for page in PAGES {
+        let written = read(page);
+        let mut parts = written.split(OPEN);
+        let mut expected = parts.next().unwrap().to_owned();
+        for part in parts {
+            let name = part.split_once(' ').unwrap().0;
+            let rest = part.split_once(CLOSE).unwrap().1;
+            expected += &format!("{OPEN}{name} -->\n{}{CLOSE}{rest}", table(&schema, name));
+        }
+        if std::env::var_os("BLESS").is_some() {
+            std::fs::write(path(page), &expected).unwrap();
+        }
+        assert!(
+            read(page) == expected,
+            "docs/{page} is out of date: run this test with BLESS=1"
+        );
     }
-    if std::env::var_os("BLESS").is_some() {
-        std::fs::write(path(), &expected).unwrap();
-    }
-    assert!(
-        reference() == expected,
-        "docs/format.md is out of date: run this test with BLESS=1"
-    );
+    let written = reference();
     for (name, form) in schema["definitions"].as_object().unwrap() {
         let listed = name.split('.').next().unwrap();
         assert!(
