@@ -8,12 +8,22 @@ pub struct Dice {
     rng: DeterministicRng,
     /// Whether to draw only what a client can foresee.
     pub calm: bool,
+    /// Whether to draw only what a saved unit takes along: no rolls, objects, delays or movement.
+    pub solo: bool,
 }
 
 impl Dice {
     pub fn new(seed: u64, calm: bool) -> Self {
         let rng = DeterministicRng::from_key(seed);
-        Self { rng, calm }
+        let solo = false;
+        Self { rng, calm, solo }
+    }
+
+    pub fn solo(seed: u64) -> Self {
+        Self {
+            solo: true,
+            ..Self::new(seed.rotate_left(32) ^ 1, false)
+        }
     }
 
     /// Both ends included.

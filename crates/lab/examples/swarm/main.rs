@@ -1,6 +1,7 @@
 //! The swarm test. Each seed draws a pack, links, outages, joins and leaves, plays the match, and
 //! checks every invariant. Every fifth is calm instead: nothing in it is beyond a client's foresight,
-//! so each number must be predicted and confirmed. `cargo test` runs a few seeds; this runs any
+//! so each number must be predicted and confirmed. Each seed also plays an [`offline`] match and one
+//! of [`twins`], which try the [`rules`] themselves. `cargo test` runs a few seeds; this runs any
 //! number, on all cores:
 //!
 //! ```sh
@@ -9,10 +10,14 @@
 
 mod dice;
 mod formula;
+mod offline;
 mod pack;
 mod plan;
+mod probes;
+mod rules;
 mod steps;
 mod trial;
+mod twins;
 
 use std::process::ExitCode;
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -22,6 +27,7 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use foreshock_lab::{Numbers, Report};
 use rayon::prelude::*;
+use rules::Verdicts;
 
 /// Plays random matches and checks every invariant
 #[derive(Parser)]
@@ -44,7 +50,7 @@ const BATCH: u64 = 500;
 const SEED_TIME_MAX: Duration = Duration::from_secs(120);
 
 /// Runs a trial. A tick that never ends cannot be stopped, so that ends the process.
-fn watched(seed: u64, verbose: bool) -> Result<Report, String> {
+fn watched(seed: u64, verbose: bool) -> Result<(Report, Verdicts), String> {
     let (done, waiting) = channel::<()>();
     thread::spawn(move || {
         if waiting.recv_timeout(SEED_TIME_MAX) == Err(RecvTimeoutError::Timeout) && !verbose {
@@ -61,6 +67,7 @@ fn main() -> ExitCode {
     let (args, started) = (Args::parse(), Instant::now());
     let end = args.from.saturating_add(args.count);
     let (mut numbers, mut failures) = (Numbers::default(), 0);
+    let mut verdicts = Verdicts::default();
     for first in (args.from..end).step_by(BATCH as usize) {
         let batch = first..first.saturating_add(BATCH).min(end);
         let results: Vec<_> = (batch.clone().into_par_iter())
@@ -68,7 +75,10 @@ fn main() -> ExitCode {
             .collect();
         for result in results {
             match result {
-                Ok(report) => numbers += report.numbers,
+                Ok((report, its_verdicts)) => {
+                    numbers += report.numbers;
+                    verdicts += its_verdicts;
+                }
                 Err(_) => failures += 1,
             }
         }
@@ -77,6 +87,9 @@ fn main() -> ExitCode {
             batch.end - args.from,
             args.count
         );
+    }
+    for (statement, count) in verdicts.tested {
+        println!("{count:>10} times: {statement}");
     }
     println!(
         "{failures} failures in {:.1?}; {numbers:?}",
@@ -91,11 +104,14 @@ mod tests {
 
     #[test]
     fn random_matches_keep_every_invariant() {
-        let mut numbers = Numbers::default();
+        let (mut numbers, mut verdicts) = (Numbers::default(), Verdicts::default());
         for seed in 0..100 {
-            let report = trial::trial(seed, false).unwrap_or_else(|failure| panic!("{failure}"));
-            numbers += report.numbers;
+            let played = trial::trial(seed, false).unwrap_or_else(|failure| panic!("{failure}"));
+            numbers += played.0.numbers;
+            verdicts += played.1;
         }
+        let often_tested = verdicts.tested.values().filter(|count| **count > 20);
+        assert_eq!(often_tested.count(), 16, "{:#?}", verdicts.tested);
         let Numbers {
             confirmed,
             corrected,

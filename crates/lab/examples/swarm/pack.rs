@@ -2,6 +2,7 @@
 
 use crate::dice::{Dice, Table, list, quote};
 use crate::formula::Scope;
+use crate::probes::{HALO, PROBES, Probes};
 use crate::steps::{attack, step_list, steps, verdict};
 
 pub const ABILITIES: [&str; 5] = ["a0", "a1", "a2", "a3", "a4"];
@@ -15,8 +16,9 @@ const STATES: [&str; 5] = ["stunned", "silenced", "rooted", "invulnerable", "hid
 /// Nobody dies of a calm match.
 pub const CALM_HEALTH: i32 = 1_000_000;
 
-pub fn pack(dice: &mut Dice) -> String {
-    let mut text = basics(dice);
+/// With `probes`, a fighter has each of them so many times in a hundred.
+pub fn pack(dice: &mut Dice, probes: Option<(&Probes, i32)>) -> String {
+    let mut text = basics(dice) + probes.map_or("", |it| &it.0.toml);
     // The minion's only ability is the last, which therefore cannot summon.
     let mut order = [&ABILITIES[..4], &[MINION]].concat();
     let mut rest = [&OBJECTS[..], &EFFECTS, &ABILITIES[4..]].concat();
@@ -25,7 +27,7 @@ pub fn pack(dice: &mut Dice) -> String {
     }
     for (index, name) in order.iter().enumerate() {
         let scope = Scope {
-            rolls: true,
+            rolls: !dice.solo,
             creates: order[index + 1..].to_vec(),
             ..Scope::default()
         };
@@ -37,7 +39,7 @@ pub fn pack(dice: &mut Dice) -> String {
         };
     }
     for name in FIGHTERS {
-        text += &fighter(dice).under(&format!("unit.{name}"));
+        text += &fighter(dice, probes.map_or(0, |it| it.1)).under(&format!("unit.{name}"));
     }
     text
 }
@@ -64,33 +66,37 @@ fn basics(dice: &mut Dice) -> String {
         .under("tag.heavy");
     let hit = Scope {
         target: true,
-        rolls: true,
+        rolls: !dice.solo,
         ..Scope::default()
     };
     let formulas = [
         "amount * 100 / (100 + target.armour)",
         "amount * if(crit, 2, 1) + roll(0, 2)",
     ];
+    let formulas = &formulas[..formulas.len() - usize::from(dice.solo)];
     for name in DAMAGE_TYPES {
         text += &Table::default()
             .maybe(dice, 50, "crit", |d| quote(hit.condition(d, 1)))
-            .maybe(dice, 70, "formula", |d| d.word(&formulas))
+            .maybe(dice, 70, "formula", |d| d.word(formulas))
             .maybe(dice, 20, "meta", |_| "{ colour = \"red\" }")
             .under(&format!("damage.{name}"));
     }
     text
 }
 
-fn fighter(dice: &mut Dice) -> Table {
+fn fighter(dice: &mut Dice, probe_percent: i32) -> Table {
     let mut unit = Table::default();
     let health = match dice.calm {
         true => CALM_HEALTH,
         false => dice.pick(&[40, 150, 2000]),
     };
-    let abilities = ABILITIES.iter().filter(|_| dice.chance(75)).map(quote);
-    unit.set("abilities", list(abilities))
+    let mut abilities = Vec::from_iter(ABILITIES.into_iter().filter(|_| dice.chance(75)));
+    abilities.extend(PROBES.iter().filter(|_| dice.chance(probe_percent)));
+    let mut passives = Vec::from_iter(EFFECTS.into_iter().filter(|_| dice.chance(22)));
+    passives.extend(dice.chance(probe_percent).then_some(HALO));
+    unit.set("abilities", list(abilities.iter().map(quote)))
         .set("stats", format!("{{ max_health = {health} }}"))
-        .maybe(dice, 50, "effects", |d| d.words(&EFFECTS))
+        .set("effects", list(passives.iter().map(quote)))
         .maybe(dice, 15, "tags", |_| "[\"magic\"]")
         .maybe(dice, 20, "radius", |d| d.pick(&[0.2, 0.8]))
         .maybe(dice, 20, "height", |d| d.roll(2, 3))

@@ -2,10 +2,15 @@
 
 use std::time::Duration;
 
+use foreshock::{Vec3, Wall};
+
 use crate::dice::{Dice, Table, list, quote};
 use crate::pack::{ABILITIES, CALM_HEALTH, EFFECTS, FIGHTERS, pack};
+use crate::probes::Probes;
 
 const MATCH_MS: i32 = 4_000;
+/// How far a dividing wall goes up, down and along: nothing gets round it.
+pub const DIVIDER_REACH: f32 = 500.0;
 
 pub struct Plan {
     pub scenario: String,
@@ -15,6 +20,7 @@ pub struct Plan {
     pub first_tick: u64,
     /// One player, a steady link and targets that do nothing: every number must be foreseen.
     pub calm: bool,
+    pub probes: Probes,
 }
 
 /// Where one names a player, the index wraps round.
@@ -38,9 +44,10 @@ impl Plan {
     pub fn draw(seed: u64) -> Self {
         let dice = &mut Dice::new(seed, seed % 5 == 4);
         let rate = dice.pick(&[10, 20, 20, 30, 30, 30, 60]);
+        let probes = Probes::draw(dice);
         let scenario = match dice.calm {
             true => calm_scenario(dice, rate),
-            false => scenario(dice, rate),
+            false => scenario(dice, rate, &probes),
         };
         let mut incidents = Vec::new();
         for _ in 0..dice.roll(0, dice.unforeseen(4)) {
@@ -55,8 +62,8 @@ impl Plan {
                     Incident::Freeze(player, true)
                 }
                 15..=16 => Incident::Reroute(player, millis(dice, 500)),
-                17..=18 => Incident::Reload(self::scenario(dice, rate)),
-                _ => Incident::Scene(self::scenario(dice, rate)),
+                17..=18 => Incident::Reload(self::scenario(dice, rate, &probes)),
+                _ => Incident::Scene(self::scenario(dice, rate, &probes)),
             };
             incidents.push((time, incident));
         }
@@ -67,6 +74,7 @@ impl Plan {
             scenario,
             incidents,
             calm: dice.calm,
+            probes,
             download: dice.chance(15),
             first_tick: dice.pick(&[0, 0, wraps[0], wraps[1]]),
         }
@@ -77,7 +85,16 @@ fn millis(dice: &mut Dice, max: i32) -> Duration {
     Duration::from_millis(dice.roll(1, max) as u64)
 }
 
-fn scenario(dice: &mut Dice, rate: i32) -> String {
+/// A thin wall across the whole world, with its western face at `x`.
+pub fn divider(dice: &mut Dice, x: f32) -> Wall {
+    let thickness = dice.pick(&[0.05, 0.25, 0.5]);
+    Wall::new(
+        Vec3::new(x, -DIVIDER_REACH, -DIVIDER_REACH),
+        Vec3::new(x + thickness, DIVIDER_REACH, DIVIDER_REACH),
+    )
+}
+
+fn scenario(dice: &mut Dice, rate: i32, probes: &Probes) -> String {
     let side = dice.roll(10, 30);
     let mut text = Table::default()
         .set("duration", quote(format!("{MATCH_MS}ms")))
@@ -97,11 +114,18 @@ fn scenario(dice: &mut Dice, rate: i32) -> String {
             .set("max", format!("[{}, {height}, {}]", x + width, z + depth))
             .under("[wall]");
     }
+    if dice.chance(15) {
+        let Wall { min, max, .. } = divider(dice, 1.0);
+        text += &Table::default()
+            .set("min", format!("{:?}", <[f32; 3]>::from(min)))
+            .set("max", format!("{:?}", <[f32; 3]>::from(max)))
+            .under("[wall]");
+    }
     let (players, units) = (dice.roll(1, 3), dice.roll(3, 5));
     for index in 0..units {
         text += &spawn(dice, index, index < players, units);
     }
-    text + &pack(dice)
+    text + &pack(dice, Some((probes, 20)))
 }
 
 fn calm_scenario(dice: &mut Dice, rate: i32) -> String {
@@ -121,7 +145,7 @@ fn calm_scenario(dice: &mut Dice, rate: i32) -> String {
             .maybe(dice, 60, "bot", |_| quote("wander"))
             .under("[spawn]");
     }
-    text + &format!("[unit.dummy]\nstats.max_health = {CALM_HEALTH}\n\n") + &pack(dice)
+    text + &format!("[unit.dummy]\nstats.max_health = {CALM_HEALTH}\n\n") + &pack(dice, None)
 }
 
 fn link(dice: &mut Dice) -> Table {

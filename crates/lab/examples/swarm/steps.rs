@@ -66,6 +66,7 @@ pub fn step_list(dice: &mut Dice, scope: &Scope, depth: u32) -> Vec<String> {
     while steps.len() < count {
         match dice.pick(&verbs) {
             "summon" | "call" if dice.calm => {}
+            "spawn" | "summon" | "push" | "dash" | "teleport" if dice.solo => {}
             "let" if !scope.numbers.contains(&"kept") => {
                 let value = scope.amount(dice, 0, 20);
                 steps.push(format!("{{ let = \"kept\", value = {value} }}"));
@@ -140,6 +141,7 @@ fn on_units<'t>(
         "remove" => step
             .set(verb, dice.word(&EFFECTS))
             .maybe(dice, 40, "stacks", |d| d.roll(1, 2)),
+        "dispel" if dice.solo => step.set(verb, dice.word(&TAGS)),
         "dispel" => step
             .set(verb, dice.word(&TAGS))
             .maybe(dice, 60, "count", |d| d.roll(1, 2)),
@@ -227,7 +229,7 @@ fn on_the_flow<'t>(
         },
         _ => {
             let mut inner = scope.clone();
-            if dice.chance(70) {
+            if !dice.solo && dice.chance(70) {
                 step.set("after", dice.time(0, 700));
                 (inner.sets, inner.object, inner.hit) = (None, false, false);
                 inner.numbers.retain(|&name| name == "kept");

@@ -13,6 +13,8 @@ use foreshock::{
 use foreshock_lab::{Loader, Match, Observer, Options, Player, Report, Scenario};
 
 use crate::plan::{Incident, Plan};
+use crate::rules::{Checker, Verdicts};
+use crate::{offline, twins};
 
 /// A tick of a handful of units that takes this long has run away, on any machine.
 const TICK_TIME_MAX: Duration = Duration::from_secs(5);
@@ -21,11 +23,23 @@ const TICK_TIME_MAX: Duration = Duration::from_secs(5);
 /// the player waits this long for them.
 const OPENING: Duration = Duration::from_millis(500);
 
-/// Plays the match that `seed` stands for. With `verbose`, prints every event.
-pub fn trial(seed: u64, verbose: bool) -> Result<Report, String> {
-    let played = catch_unwind(|| play(&Plan::draw(seed), verbose).map_err(|e| e.to_string()));
+/// Plays the three matches that `seed` stands for. With `verbose`, prints every event.
+pub fn trial(seed: u64, verbose: bool) -> Result<(Report, Verdicts), String> {
+    let played = catch_unwind(|| play_all(seed, verbose).map_err(|e| e.to_string()));
     let played = played.unwrap_or_else(|_| Err("panicked".to_owned()));
     played.map_err(|problem| failure(seed, &problem))
+}
+
+fn play_all(seed: u64, verbose: bool) -> Result<(Report, Verdicts), Box<dyn Error>> {
+    let (report, mut verdicts) = play(&Plan::draw(seed), verbose)?;
+    verdicts += offline::play(seed, verbose)?;
+    verdicts += twins::play(seed, verbose)?;
+    let broken = verdicts.broken.iter();
+    let broken = Vec::from_iter(broken.map(|(it, detail)| format!("\n  untrue: {it}: {detail}")));
+    match broken.is_empty() {
+        true => Ok((report, verdicts)),
+        false => Err(broken.concat().into()),
+    }
 }
 
 pub fn failure(seed: u64, problem: &str) -> String {
@@ -37,7 +51,12 @@ fn load(text: &str) -> Result<Scenario, Box<dyn Error>> {
     Ok(Loader::new().parse(Path::new("swarm.toml"), text)?)
 }
 
-fn play(plan: &Plan, verbose: bool) -> Result<Report, Box<dyn Error>> {
+fn checker(plan: &Plan, game: &Match) -> Checker {
+    let rewind = game.scenario().settings.max_rewind;
+    Checker::new(&plan.probes, Vec::new(), rewind.as_millis() as i32)
+}
+
+fn play(plan: &Plan, verbose: bool) -> Result<(Report, Verdicts), Box<dyn Error>> {
     if verbose {
         println!("{}", plan.scenario);
     }
@@ -54,6 +73,8 @@ fn play(plan: &Plan, verbose: bool) -> Result<Report, Box<dyn Error>> {
         overflowed: false,
         calm: plan.calm,
         problem: None,
+        rules: checker(plan, &game),
+        verdicts: Verdicts::default(),
     };
     if plan.calm {
         game.players_mut()[0].controls = Some(Controls::default());
@@ -72,6 +93,11 @@ fn play(plan: &Plan, verbose: bool) -> Result<Report, Box<dyn Error>> {
         }
         watch.content_changed |= matches!(incident, Incident::Reload(_) | Incident::Scene(_));
         befall(&mut game, incident)?;
+        match incident {
+            Incident::Reload(_) => watch.rules.reloaded(),
+            Incident::Scene(_) => watch.rules = checker(plan, &game),
+            _ => {}
+        }
     }
     let report = game.finish(&mut watch);
     match watch
@@ -79,7 +105,7 @@ fn play(plan: &Plan, verbose: bool) -> Result<Report, Box<dyn Error>> {
         .or(report.violations.first().map(ToString::to_string))
     {
         Some(problem) => Err(problem.into()),
-        None => Ok(report),
+        None => Ok((report, watch.verdicts)),
     }
 }
 
@@ -119,6 +145,8 @@ struct Watch {
     overflowed: bool,
     calm: bool,
     problem: Option<String>,
+    rules: Checker,
+    verdicts: Verdicts,
 }
 
 impl Watch {
@@ -136,6 +164,7 @@ impl Observer for Watch {
         for event in world.events().iter().filter(|_| self.verbose) {
             println!("{time:?} server, tick {}: {event:?}", world.tick());
         }
+        self.rules.after_tick(world, &mut self.verdicts);
         let took = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed();
         self.require(
             self.verbose || took < TICK_TIME_MAX,
