@@ -207,6 +207,15 @@ fn a_replay_of_an_earlier_release_says_what_it_could_not_check() {
 }
 
 #[test]
+fn a_match_that_ran_into_a_fault_of_its_release_keeps_its_log_and_says_where_the_replay_departs() {
+    let file = "../foreshock/tests/record/release-0.1.0-delay-next-life.rec";
+    foreshock(&["replay", file, "--log"]).ended(0, "witch hits victim for 40");
+    foreshock(&["replay", file])
+        .ended(1, "recorded: witch hits victim for 40")
+        .ended(1, "Only the release that recorded it can re-simulate it");
+}
+
+#[test]
 fn files_that_are_not_recordings_are_neither_read_nor_replaced() {
     foreshock(&["replay", COMPLAINT]).ended(2, "not a Foreshock recording");
     foreshock(&["replay", "absent.rec"]).ended(2, "absent.rec");

@@ -239,6 +239,8 @@ pub(crate) struct EffectDef {
     /// The `let` names that its hooks, modifiers and `proc_cooldown`, and what they create, read
     /// from the step that applied it.
     pub captures: Box<[LetId]>,
+    /// Those of `captures` that hold a unit, whose id means nothing in another world.
+    pub unit_captures: Box<[LetId]>,
     pub on_apply: Steps,
     pub on_pulse: Steps,
     pub on_expire: Steps,

@@ -309,6 +309,7 @@ impl EffectDef {
             immune_to_tags: _,
             grants: _,
             captures: _,
+            unit_captures: _,
         } = self;
         let mut keys = vec![max_stacks];
         keys.extend([duration, every, absorb].into_iter().flatten());

@@ -176,7 +176,29 @@ impl Cx<'_> {
             self.leap(seat, feet);
             self.restat(seat);
             self.emit(Event::Revived { unit });
+        } else {
+            self.renew_auras(seat);
         }
+    }
+
+    /// A unit that is revived in the tick of its fatal hit stays in the same life, but what it
+    /// carries may have ended meanwhile. Then the rest ends too, and its passives restore theirs.
+    fn renew_auras(&mut self, seat: Seat) {
+        let (id, past_life) = (self.unit(seat).id, self.unit(seat).life.wrapping_sub(1));
+        let objects = &mut self.state.objects;
+        if !objects.iter().any(|it| it.ended && it.attached == Some(id)) {
+            return;
+        }
+        for index in 0..objects.len() {
+            if objects[index].attached == Some(id) {
+                objects[index].life = past_life;
+            }
+        }
+        let effects = self.unit_mut(seat).effects.iter_mut();
+        for passive in effects.filter(|it| it.tenure == Tenure::Passive) {
+            passive.captures.source_life = past_life;
+        }
+        self.scratch.risen.push(id);
     }
 
     /// Deaths, then respawns. A death may cause another, which is dealt with in the same tick.
@@ -273,7 +295,7 @@ impl Cx<'_> {
     /// Takes a unit out of the world, with no hooks. Every [`Seat`] held so far is void after it.
     pub fn remove(&mut self, unit: UnitId) {
         if let Some(last) = self.state.units.get(unit) {
-            self.state.departed.insert(unit, last.clone());
+            self.state.departed.insert(last);
             self.state.units.remove(unit);
             self.state.roster.give_back(unit);
             self.scratch.nearby.invalidate();

@@ -6,6 +6,7 @@ pub(crate) mod command;
 mod cooldown;
 mod cx;
 pub(crate) mod delay;
+mod departed;
 pub(crate) mod effect;
 mod eval;
 pub(crate) mod events;
@@ -309,7 +310,7 @@ impl World {
         [state.tick, state.events, state.objects.serials].put(&mut hash);
         hash.word(state.roster.slots as u64);
         state.roster.free.iter().for_each(|id| id.put(&mut hash));
-        for unit in state.units.iter().chain(state.departed.values()) {
+        for unit in state.units.iter().chain(state.departed.iter()) {
             unit.put(&mut hash);
             put_list(&unit.effects, &mut hash);
         }

@@ -180,7 +180,15 @@ impl Cx<'_> {
             None => read.ground_at(confine(read.place(at, scope)?), body),
         };
         Some(if read.overlaps_capsule(feet, body.radius, body.height) {
-            advance(&read, body, feet - body.feet)
+            let start = read.room_beside(body).unwrap_or(body.feet);
+            advance(
+                &read,
+                Capsule {
+                    feet: start,
+                    ..body
+                },
+                feet - start,
+            )
         } else {
             feet
         })
@@ -189,8 +197,35 @@ impl Cx<'_> {
 
 /// Metres below a point within which a floor is looked for.
 const FLOOR_SEARCH: f32 = 1_000.0;
+/// Metres below the ground within which a point still counts as on it.
+const SURFACE: f32 = 0.02;
 
 impl Reader<'_> {
+    /// A free place at or next to a body. A summon starts from its summoner's feet, where there
+    /// may be no room for it.
+    fn room_beside(&self, body: Capsule) -> Option<Vec3> {
+        let steps = [0.0, 1.0, -1.0].map(|it| it * body.radius);
+        let offsets = steps
+            .into_iter()
+            .flat_map(|x| steps.map(|z| Vec3::new(x, 0.0, z)));
+        let is_free = |offset: &Vec3| {
+            !self.overlaps_capsule(body.feet + *offset, body.radius, body.height)
+                && self
+                    .cast(body.centre(), body.centre() + *offset, 0.0)
+                    .is_none()
+        };
+        offsets
+            .into_iter()
+            .find(is_free)
+            .map(|offset| body.feet + offset)
+    }
+
+    /// Whether a point lies in ground that is solid below its surface, as a height field is.
+    fn is_underground(&self, point: Vec3) -> bool {
+        let contact = self.cast(point + Vec3::Y * SURFACE, point - Vec3::Y, 0.0);
+        contact.is_some_and(|it| it.fraction == 0.0 && it.is_ground())
+    }
+
     /// Where the feet go of a body that is sent to `point`.
     fn ground_at(&self, point: Vec3, body: Capsule) -> Vec3 {
         let at_height = |y: f32| Vec3::new(point.x, y, point.z);
@@ -202,7 +237,10 @@ impl Reader<'_> {
         let level = at_height(point.y.min(body.feet.y));
         let feet = drop(point, level).unwrap_or(level);
         let is_lower = feet.y < body.feet.y;
-        let is_buried = || is_lower && self.overlaps_capsule(feet, body.radius, body.height);
+        let is_buried = || {
+            self.is_underground(feet)
+                || (is_lower && self.overlaps_capsule(feet, body.radius, body.height))
+        };
         let is_over_floor = drop(feet, feet - Vec3::Y * FLOOR_SEARCH).is_some();
         if (is_over_floor && !is_buried()) || (!is_lower && !has_floor(body.feet)) {
             return feet;
@@ -212,7 +250,7 @@ impl Reader<'_> {
         let from_above = |height: f32| {
             let top = at_height(feet.y.max(body.feet.y + height));
             let ground = self.cast(top, feet, 0.0).filter(Contact::is_ground)?;
-            Some(top.lerp(feet, ground.fraction))
+            (ground.fraction > 0.0).then(|| top.lerp(feet, ground.fraction))
         };
         let hill = body.height + (feet - body.feet).flat().length();
         let floor = from_above(body.height).or_else(|| from_above(hill));

@@ -86,7 +86,7 @@ impl<'a> Reader<'a> {
     pub fn unit_of(&self, role: Role, scope: &Scope<'_>) -> Option<&'a Unit> {
         let id = self.id_of(role, scope)?;
         let is_kept = matches!(role, Role::Source | Role::Applier);
-        let departed = || self.state.departed.get(&id).filter(|_| is_kept);
+        let departed = || self.state.departed.get(id).filter(|_| is_kept);
         self.state.units.get(id).or_else(departed)
     }
 

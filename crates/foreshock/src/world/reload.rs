@@ -180,11 +180,11 @@ impl World {
         for seat in state.units.seats() {
             state.derive(&rules, &self.stage, seat);
         }
-        for unit in old.departed.values() {
+        for unit in old.departed.iter() {
             let mut alone = State::default();
             if translation.unit(unit, &mut alone).is_some() {
                 alone.derive(&rules, &self.stage, Seat(0));
-                state.departed.insert(unit.id, alone.units[Seat(0)].clone());
+                state.departed.insert(&alone.units[Seat(0)]);
             }
         }
         state.objects.serials = old.objects.serials;

@@ -1,9 +1,11 @@
 //! Rounds hits to whole numbers, so that a run of pulses adds up to what its fractions do.
 
 use super::cx::Cx;
+use super::effect::Effect;
 use super::frame::Frame;
 use super::ids::{Path, UnitId, mix};
 use super::time::{Time, nearest};
+use super::unit::Unit;
 use crate::ledger::Kind;
 use crate::limits::{AMOUNT_MAX, Limit};
 
@@ -42,7 +44,35 @@ pub(crate) struct Remainder {
     pub expires: Time,
 }
 
+impl Remainder {
+    fn key(run: u64, target: UnitId, kind: Kind) -> u32 {
+        mix(run, u64::from(target.to_bits()) << 8 | kind as u64) as u32
+    }
+}
+
+impl Unit {
+    /// The fractions of damage and of healing that the pulses of its own effect owe to it.
+    pub fn owed_by(&self, effect: &Effect) -> [f64; 2] {
+        [Kind::Damage, Kind::Heal].map(|kind| {
+            let key = Remainder::key(effect.path.id, self.id, kind);
+            let found = self.remainders.iter().find(|it| it.key == key);
+            found.map_or(0.0, |it| f64::from(it.value) / REMAINDER_STEPS)
+        })
+    }
+}
+
 impl Cx<'_> {
+    /// The reverse of [`Unit::owed_by`], for the source of `frame`.
+    pub fn set_owed(&mut self, effect: &Effect, owed: [f64; 2], frame: &Frame) {
+        for (kind, owed) in [Kind::Damage, Kind::Heal].into_iter().zip(owed) {
+            let key = Remainder::key(effect.path.id, frame.credit.source, kind);
+            if let Some(remainder) = self.remainder(key, owed == 0.0, frame) {
+                remainder.value = nearest(owed.clamp(-0.5, 0.5) * REMAINDER_STEPS) as i32;
+                remainder.expires = effect.next_pulse + Time::TICK;
+            }
+        }
+    }
+
     /// The number that a hit of this size shows and deals.
     pub fn round_hit(&mut self, amount: f64, kind: Kind, target: UnitId, frame: &Frame) -> u32 {
         let (amount, source) = (amount.max(0.0), frame.credit.source);
@@ -53,7 +83,7 @@ impl Cx<'_> {
         let Some(pulse) = frame.pulse else {
             return nearest(amount) as u32;
         };
-        let key = mix(pulse.run, u64::from(target.to_bits()) << 8 | kind as u64) as u32;
+        let key = Remainder::key(pulse.run, target, kind);
         let is_whole = f64::from(amount as u32) == amount;
         let Some(remainder) = self.remainder(key, is_whole, frame) else {
             // With nowhere to keep a remainder, assume that the earlier pulses were like this one.

@@ -1,9 +1,10 @@
 //! Everything that a step changes: plain data, cheap to clone, restore and hash.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::ops::{Index, IndexMut};
 
 use super::delay::Delay;
+use super::departed::Departed;
 use super::ids::UnitId;
 use super::object::Objects;
 use super::time::Time;
@@ -23,8 +24,7 @@ pub(crate) struct State {
     /// Numbers the events that no cast is behind.
     pub events: u64,
     pub roster: Roster,
-    /// Units that have left, as they last were, for the formulas of their shots and effects.
-    pub departed: BTreeMap<UnitId, Unit>,
+    pub departed: Departed,
 }
 
 impl State {
@@ -34,18 +34,12 @@ impl State {
 
     /// Forgets the departed units that are the source of nothing any more.
     pub fn prune_departed(&mut self) {
-        if self.departed.is_empty() {
-            return;
-        }
         let effects = self.units.iter().flat_map(|unit| &unit.effects);
         let delays = self.delays.iter().map(|it| &it.frame);
         let sources = (effects.map(|it| it.credit.source))
             .chain(self.objects.iter().map(|it| it.credit.source))
             .chain(delays.flat_map(|it| it.applier.into_iter().chain([it.credit.source])));
-        let needed: BTreeSet<_> = sources
-            .filter(|id| self.units.seat(*id).is_none())
-            .collect();
-        self.departed.retain(|id, _| needed.contains(id));
+        self.departed.retain(sources);
     }
 }
 
@@ -62,7 +56,7 @@ impl Clone for State {
         self.objects.copy_from(&other.objects);
         self.delays.clone_from(&other.delays);
         self.events = other.events;
-        self.departed.clone_from(&other.departed);
+        self.departed.copy_from(&other.departed);
         self.roster.slots = other.roster.slots;
         self.roster.free.clone_from(&other.roster.free);
     }

@@ -1,6 +1,8 @@
+use std::sync::Arc;
+
 use foreshock::content::Pack;
 use foreshock::record::{EntryKind, ReadError, Reader, Recorder, Replayer};
-use foreshock::{Hooks, Motion, Spawn, Team, Vec3};
+use foreshock::{Hooks, Input, Motion, Rules, Settings, Spawn, Team, Vec3, World};
 
 use crate::duel::{CONTENT, Duel, PRAYER_TICK, SMITE, Smite, read, recording, replayer};
 
@@ -193,4 +195,26 @@ fn a_recorded_id_finds_its_hit_when_the_replay_gives_it_another() {
     let explanation = replayer.explain(recorded, &mut ()).unwrap().unwrap();
     assert_ne!(explanation.entry.hit.as_ref().unwrap().id, recorded);
     assert!(explanation.to_string().contains("Ada presses shoot"));
+}
+
+#[test]
+fn a_limit_that_is_reached_is_logged_and_replayed() {
+    let content = "unit.it.abilities = ['go']
+        ability.go.on_cast = [{ damage = 1, to = { ray = 1, count = 'source.health * 3' } }]";
+    let rules = Arc::new(Rules::from_toml(content).unwrap());
+    let mut world = World::new(rules.clone(), Settings::seeded(1)).unwrap();
+    let spawn = Spawn::new(rules.find("it").unwrap(), Team(1), Vec3::ZERO);
+    let (unit, mut input) = (world.spawn(spawn).unwrap(), Input::default());
+    input.press = rules.find("go");
+    world.set_input(unit, input);
+    world.step(&mut ());
+    let mut recorder = Recorder::new(Vec::new()).unwrap();
+    recorder.record(&world).unwrap();
+
+    let bytes = recorder.finish().unwrap();
+    let mut replayer = replayer(&bytes);
+    replayer.seek(1, &mut ()).unwrap();
+    let last = replayer.recorded().log.last().unwrap();
+    assert_eq!(last.to_string(), "it#1 reaches the limit `fan`");
+    assert!(replayer.difference().is_none());
 }

@@ -217,3 +217,21 @@ fn shots_effects_and_delays_keep_the_last_values_of_a_source_that_has_left() {
     rig.run(40);
     assert_eq!(rig.taken(victim), [11; 3]);
 }
+
+#[test]
+fn a_unit_that_is_revived_in_the_tick_of_its_fatal_hit_keeps_its_aura() {
+    let mut rig = Rig::new(
+        r#"
+        unit.saint = { effects = ["halo"], abilities = ["martyr"] }
+        effect.halo.on_apply = [{ spawn = "halo" }]
+        object.halo.attach = "source"
+        ability.martyr = { aim = "self", on_cast = [{ damage = 999 }, { spawn = "grace" }] }
+        object.grace = { lifetime = "0s", on_destroy = [{ revive = 10, to = "source" }] }
+        "#,
+    );
+    let saint = rig.spawn("saint", 1, 0.0);
+    rig.cast(saint, "martyr", saint);
+    rig.run(5);
+    assert!(rig.unit(saint).is_alive() && !rig.has_died(saint, Some(saint)));
+    assert_eq!(rig.world.view().objects().count(), 1);
+}

@@ -123,12 +123,13 @@ fn a_unit_saved_by_the_first_release_goes_on_as_if_it_had_stayed_at_any_tick_rat
 
 #[test]
 fn an_export_straight_after_an_import_loses_nothing() {
-    let (mut rig, knight) = arrive(VERSION_1, 30, &[]);
+    let (rig, knight) = arrive(VERSION_1, 30, &[]);
     assert_eq!(
         rig.world.export(knight),
         SavedUnit::from_json(VERSION_1).ok()
     );
     let (mut stayed, original) = fight();
+    let (mut rig, knight) = arrive(&stayed.world.export(original).unwrap().to_json(), 30, &[]);
     rig.run(1);
     stayed.run(1);
     assert_eq!(rig.world.export(knight), stayed.world.export(original));
@@ -276,6 +277,37 @@ fn a_summon_leaves_when_it_would_have() {
     assert!(next.world.view().unit(wolf).is_some());
     next.run(1);
     assert!(next.world.view().unit(wolf).is_none());
+}
+
+#[test]
+fn pulses_go_on_with_their_appliers_stats_their_fractions_and_no_strangers_id() {
+    let content = r#"
+        stat.power.default = 0.4
+        unit.witch.abilities = ["curse"]
+        ability.curse.aim = "unit"
+        ability.curse.who = "all"
+        ability.curse.on_cast = [{ let = "caster", value = "source" }, { apply = "cursed" }]
+        effect.cursed.every = "100ms"
+        effect.cursed.on_pulse = [{ damage = "source.power" }, { heal = 0, to = "caster" }]
+    "#;
+    for by_itself in [false, true] {
+        let mut rig = Rig::new(content);
+        let (other, victim) = (rig.spawn("witch", 1, 0.0), rig.spawn("witch", 2, 1.0));
+        rig.cast(if by_itself { victim } else { other }, "curse", victim);
+        rig.run(3);
+        let saved = rig.world.export(victim).unwrap();
+
+        let mut next = Rig::new(content);
+        let (stranger, twin) = (next.spawn("witch", 1, 0.0), next.spawn("witch", 2, 1.0));
+        assert_eq!(stranger, other);
+        next.world.command(twin, Command::Import(saved)).unwrap();
+        rig.events.clear();
+        rig.run(60);
+        next.run(60);
+        assert_eq!(next.taken(twin), rig.taken(victim));
+        assert_eq!(next.unit(twin).health(), 92.0);
+        assert!(next.taken(stranger).is_empty());
+    }
 }
 
 #[test]

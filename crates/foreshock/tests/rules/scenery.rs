@@ -1,7 +1,8 @@
 //! Nothing hits through scenery, and nothing is put inside it or under it.
 
 use foreshock::{
-    Command, Event, Hooks, Input, Motion, ResourceId, Settings, UnitId, Vec3, Wall, World,
+    Command, Contact, Event, Hooks, Input, Motion, ResourceId, Scenery, Settings, UnitId, Vec3,
+    Wall, World,
 };
 
 use crate::rig::Rig;
@@ -119,6 +120,51 @@ fn a_blink_can_go_down_to_a_lower_floor() {
     let hero = rig.spawn("it", 1, 0.0);
     aim(&mut rig, hero, Vec3::new(6.0, -4.0, 0.0), &mut ());
     assert_eq!(places(&rig), [Vec3::new(6.0, -4.0, 0.0); 2]);
+}
+
+/// Ground that is solid all the way down, and rises by one metre in two along X.
+struct Hillside;
+
+impl Scenery for Hillside {
+    fn cast(&self, from: Vec3, to: Vec3, radius: f32) -> Option<Contact> {
+        let normal = Vec3::new(-1.0, 2.0, 0.0).normalized()?;
+        let (gap, approach) = (
+            (from.dot(normal) - radius).max(0.0),
+            (from - to).dot(normal),
+        );
+        (approach > 0.0 && approach >= gap).then(|| Contact::new(gap / approach, normal))
+    }
+}
+
+impl Hooks for Hillside {
+    fn scenery(&self) -> Option<&dyn Scenery> {
+        Some(self)
+    }
+}
+
+#[test]
+fn a_blink_aimed_into_a_height_field_lands_on_it() {
+    for y in [-3.0, 0.0, 1.0] {
+        let mut rig = Rig::new(BLINK);
+        let hero = rig.spawn("it", 1, 0.0);
+        aim(&mut rig, hero, Vec3::new(6.0, y, 0.0), &mut Hillside);
+        for feet in places(&rig) {
+            assert!(
+                feet.distance(Vec3::new(6.0, 3.0, 0.0)) < 0.06,
+                "{y}: {feet:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_summon_that_is_wider_than_its_summoner_stays_out_of_the_wall() {
+    let content = "unit.imp = { radius = 0.2, abilities = ['go'] }\nunit.ogre.radius = 0.8
+        ability.go = { aim = 'point', on_cast = [{ summon = 'ogre' }] }";
+    let mut rig = among(&[[[0.25, 0.0, -9.0], [0.5, 3.0, 9.0]]], content);
+    let imp = rig.spawn("imp", 1, 0.0);
+    aim(&mut rig, imp, Vec3::new(0.3, 0.0, 0.0), &mut ());
+    assert!(places(&rig)[1].x <= -0.55, "{:?}", places(&rig));
 }
 
 /// Lets units sink to the ground at 0.

@@ -85,6 +85,10 @@ impl Compiler<'_> {
             }
         }
         for (holder, names) in held {
+            if let Holder::Effect(id) = holder {
+                let units = names.iter().filter(|it| *it.1 == Type::Unit);
+                self.rules.effects[id].unit_captures = units.map(|it| *it.0).collect();
+            }
             *match holder {
                 Holder::Object(id) => &mut self.rules.objects[id].captures,
                 Holder::Effect(id) => &mut self.rules.effects[id].captures,

@@ -79,6 +79,7 @@ impl Compiler<'_> {
                 .collect(),
             absorb: self.formula(fields, "absorb", scope.with(Has::STACKS)),
             captures: Box::default(),
+            unit_captures: Box::default(),
             on_apply: self.steps(fields, "on_apply", held("an effect's `on_apply`", HOOK)),
             on_pulse: self.steps(fields, "on_pulse", held("an effect's `on_pulse`", HOOK)),
             on_expire: self.steps(fields, "on_expire", held("an effect's `on_expire`", HOOK)),

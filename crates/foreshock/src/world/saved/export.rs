@@ -1,7 +1,9 @@
 //! From a unit to its saved form.
 
-use super::{Document, Origin, SavedCooldown, SavedEffect, SavedResource, SavedUnit, VERSION};
-use crate::rules::table::{Definition, EffectTypeId, ResourceId};
+use super::{
+    Document, Origin, SavedApplier, SavedCooldown, SavedEffect, SavedResource, SavedUnit, VERSION,
+};
+use crate::rules::table::{Definition, EffectTypeId, ResourceId, StatId};
 use crate::world::World;
 use crate::world::command::{Command, Order};
 use crate::world::cooldown::Slot;
@@ -33,15 +35,16 @@ impl World {
         let cooling = slots.filter(|slot| slot.spent > 0);
         let groups = unit.groups.iter().filter(|(_, until)| *until > now);
         let groups = groups.map(|(id, until)| (self.name(*id), self.seconds_until(*until)));
+        let mut appliers = Vec::new();
         let effects = unit.effects.iter();
+        let effects = effects.filter_map(|it| self.export_effect(unit, it, &mut appliers));
         Some(SavedUnit(Box::new(Document {
             version: VERSION,
             resources: self.rules.all().map(resource).collect(),
             cooldowns: cooling.map(|slot| self.export_slot(&slot)).collect(),
             groups: groups.collect(),
-            effects: effects
-                .filter_map(|it| self.export_effect(unit, it))
-                .collect(),
+            effects: effects.collect(),
+            appliers: appliers.iter().map(|it| self.export_applier(it)).collect(),
             lost_passives: self.lost_passives(unit),
             respawn_in: unit.respawn_at.and_then(|time| self.countdown(time)),
             leaves_in: self.countdown(unit.leaves_at),
@@ -58,7 +61,24 @@ impl World {
         (self.name(slot.ability), cooldown)
     }
 
-    fn export_effect(&self, bearer: &Unit, effect: &Effect) -> Option<SavedEffect> {
+    fn export_applier(&self, unit: &Unit) -> SavedApplier {
+        let stat = |id: StatId| (self.name(id), unit.stat(id));
+        let resource = |id: ResourceId| (self.name(id), self.stage.rate.amount(unit.pool(id)));
+        let is_set = |value: &(String, f64)| value.1 != 0.0;
+        SavedApplier {
+            unit: self.name(unit.unit_type),
+            stats: self.rules.all().map(stat).filter(is_set).collect(),
+            resources: self.rules.all().map(resource).filter(is_set).collect(),
+        }
+    }
+
+    /// Adds the effect's applier to `appliers`, unless it is there or is the bearer.
+    fn export_effect<'a>(
+        &'a self,
+        bearer: &Unit,
+        effect: &Effect,
+        appliers: &mut Vec<&'a Unit>,
+    ) -> Option<SavedEffect> {
         let source = match effect.tenure {
             Tenure::Held | Tenure::Renewed => return None,
             Tenure::Passive => Origin::Passive,
@@ -69,8 +89,23 @@ impl World {
         };
         let rate = self.stage.rate;
         let finite = |time: Time| (time < Time::NEVER).then_some(time);
-        let names = self.rules.effects[effect.effect_type].captures.iter();
-        let names = names.map(|id| self.name(*id));
+        let def = &self.rules.effects[effect.effect_type];
+        let captures = def.captures.iter().zip(effect.captures.values);
+        let (units, numbers): (Vec<_>, _) =
+            captures.partition(|it| def.unit_captures.contains(it.0));
+        let is_bearer = |value: f64| value == f64::from(bearer.id.to_bits());
+        let holding_bearer = units.iter().filter(|it| is_bearer(it.1));
+        let id = effect.credit.source;
+        let applier = self.state.units.get(id).or(self.state.departed.get(id));
+        let applier = applier.filter(|_| id != bearer.id).map(|unit| {
+            appliers
+                .iter()
+                .position(|it| it.id == id)
+                .unwrap_or_else(|| {
+                    appliers.push(unit);
+                    appliers.len() - 1
+                })
+        });
         let lineage = effect.credit.lineage.effects();
         Some(SavedEffect {
             name: self.name(effect.effect_type),
@@ -84,7 +119,10 @@ impl World {
             pulse_in: self.countdown(effect.next_pulse),
             proc_in: self.seconds_until(effect.proc_ready),
             absorb: effect.absorb,
-            values: names.zip(effect.captures.values).collect(),
+            values: numbers.iter().map(|it| (self.name(*it.0), it.1)).collect(),
+            bearer_values: holding_bearer.map(|it| self.name(*it.0)).collect(),
+            applier,
+            pulses: (effect.pulses > 0).then(|| (effect.pulses, bearer.owed_by(effect))),
             lineage: lineage.map(|id| self.name(id)).collect(),
         })
     }

@@ -1,15 +1,16 @@
 //! From the saved form to a unit. No steps run: they ran when the effects were first applied.
 
-use super::{Document, Origin, SavedEffect, SavedUnit};
+use super::{Document, Origin, SavedApplier, SavedEffect, SavedUnit};
 use crate::limits::EFFECTS_PER_UNIT_MAX;
 use crate::rules::formula::{Formula, finite};
-use crate::rules::table::{AbilityId, Definition, EffectTypeId, ResourceId};
+use crate::rules::table::{AbilityId, Definition, EffectTypeId, ResourceId, StatId};
 use crate::world::cx::Cx;
 use crate::world::effect::{Effect, Tenure};
 use crate::world::frame::{Credit, Frame, Lineage};
 use crate::world::ids::{Team, Turn, UnitId};
 use crate::world::state::Seat;
 use crate::world::time::Time;
+use crate::world::unit::{Body, Unit};
 
 impl Cx<'_> {
     pub fn import(&mut self, seat: Seat, SavedUnit(saved): &SavedUnit) {
@@ -104,25 +105,64 @@ impl Cx<'_> {
             Tenure::Spawned => !is_saved(it.effect_type),
             Tenure::Ordinary | Tenure::Held | Tenure::Renewed => false,
         });
-        for effect in &saved.effects {
-            if let Some(effect) = self.recreate(seat, effect, event) {
+        let appliers = saved.appliers.iter().take(EFFECTS_PER_UNIT_MAX);
+        let appliers: Vec<_> = appliers.map(|it| self.import_applier(seat, it)).collect();
+        for saved in &saved.effects {
+            let applier = saved.applier.and_then(|index| *appliers.get(index)?);
+            let applier = applier.unwrap_or(UnitId::UNKNOWN);
+            if let Some(effect) = self.recreate(seat, saved, applier, event) {
                 let unit = self.unit_mut(seat);
                 unit.effects.push(effect);
                 unit.next_serial += 1;
+                self.set_owed(&effect, saved.pulses.unwrap_or_default().1, event);
             }
         }
         self.state.derive(rules, self.stage, seat);
     }
 
+    /// Makes an applier one of this world's departed units, under an id that no other unit gets.
+    /// `None` if its type has gone or the world is full.
+    fn import_applier(&mut self, bearer: Seat, saved: &SavedApplier) -> Option<UnitId> {
+        let (rules, unit_type) = (self.rules, self.rules.find(&saved.unit)?);
+        let id = self.state.roster.take()?;
+        self.state.roster.give_back(id);
+        let body = Body {
+            position: self.unit(bearer).position,
+            ..Body::new(id, unit_type, self.unit(bearer).team)
+        };
+        let mut unit = Unit::with_body(body);
+        unit.reset(rules, body);
+        for (name, value) in &saved.stats {
+            if let Some(stat) = rules.find::<StatId>(name) {
+                unit.stats[stat.index()] = finite(*value);
+                // A reload works stats out again from their bases.
+                unit.set_base(stat, Some(finite(*value)));
+            }
+        }
+        for (name, amount) in &saved.resources {
+            if let Some(resource) = rules.find::<ResourceId>(name) {
+                unit.pools[resource.index()].value = self.stage.rate.quantity(amount.max(0.0));
+            }
+        }
+        self.state.departed.insert(&unit);
+        Some(id)
+    }
+
     /// `None` if the unit cannot have it under the present rules.
-    fn recreate(&self, seat: Seat, saved: &SavedEffect, event: &Frame) -> Option<Effect> {
+    fn recreate(
+        &self,
+        seat: Seat,
+        saved: &SavedEffect,
+        applier: UnitId,
+        event: &Frame,
+    ) -> Option<Effect> {
         let (rules, rate, unit) = (self.rules, self.stage.rate, self.unit(seat));
         let id: EffectTypeId = rules.find(&saved.name)?;
         let def = &rules.effects[id];
         let mut credit = match saved.source {
             Origin::Passive | Origin::Own => Credit::new(unit.id, unit.team),
-            Origin::Ally => Credit::new(UnitId::UNKNOWN, unit.team),
-            Origin::Enemy => Credit::new(UnitId::UNKNOWN, Team(!unit.team.0)),
+            Origin::Ally => Credit::new(applier, unit.team),
+            Origin::Enemy => Credit::new(applier, Team(!unit.team.0)),
         };
         credit.ability = saved.ability.as_ref().and_then(|name| rules.find(name));
         credit.lineage = Lineage::of(saved.lineage.iter().filter_map(|name| rules.find(name)));
@@ -150,11 +190,20 @@ impl Cx<'_> {
             .absorb
             .as_ref()
             .map_or(0.0, |_| finite(saved.absorb.max(0.0)));
-        for (name, value) in def.captures.iter().zip(&mut effect.captures.values) {
-            *value = saved
-                .values
-                .get(rules.name(*name))
-                .map_or(0.0, |it| finite(*it));
+        effect.pulses = saved.pulses.map_or(0, |it| it.0);
+        effect.captures.source_life = if credit.source == unit.id {
+            unit.life
+        } else {
+            0
+        };
+        for (place, id) in def.captures.iter().enumerate() {
+            let (name, captures) = (rules.name(*id), &mut effect.captures);
+            if !def.unit_captures.contains(id) {
+                captures.values[place] = saved.values.get(name).map_or(0.0, |it| finite(*it));
+            } else if saved.bearer_values.iter().any(|it| it == name) {
+                captures.values[place] = unit.id.to_bits().into();
+                captures.lives.0[place] = unit.life;
+            }
         }
         if let Some(written) = &def.every {
             let every = saved.every.unwrap_or_else(|| self.eval_on(seat, written));

@@ -113,6 +113,18 @@ struct Document {
     /// What is left of a summon's lifetime.
     #[serde(skip_serializing_if = "Option::is_none")]
     leaves_in: Option<f64>,
+    /// The other units that applied its effects.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    appliers: Vec<SavedApplier>,
+}
+
+/// What an effect's formulas can read of the unit that applied it. Values of 0 are left out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedApplier {
+    unit: String,
+    stats: BTreeMap<String, f64>,
+    resources: BTreeMap<String, f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -151,6 +163,15 @@ struct SavedEffect {
     /// The effects whose procs led to it, oldest first. Its hits do not set those off again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     lineage: Vec<String>,
+    /// The `let` names that hold the bearer. Any other that held a unit comes back empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    bearer_values: Vec<String>,
+    /// An index into [`Document::appliers`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    applier: Option<usize>,
+    /// How often it has pulsed, and the fractions of damage and healing that this owes to the bearer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pulses: Option<(u32, [f64; 2])>,
 }
 
 /// Who applied an effect. Ids mean nothing in another world, so only the relation is kept.
