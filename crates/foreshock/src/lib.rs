@@ -48,9 +48,15 @@ mod net;
 #[cfg(feature = "content")]
 mod prefetch;
 #[cfg(feature = "content")]
+mod query;
+#[cfg(feature = "content")]
 mod rules;
 #[cfg(feature = "content")]
+mod sim;
+#[cfg(feature = "content")]
 mod space;
+#[cfg(feature = "content")]
+mod state;
 #[cfg(feature = "content")]
 mod world;
 
@@ -65,6 +71,9 @@ pub use {
     net::client::events::{Cause, ClientEvent},
     net::client::{Client, ClientSettings, ClientStats, Number, Status},
     net::server::{PeerId, PeerStats, PossessError, Server, ServerEvent, ServerSettings},
+    query::cast::Refusal,
+    query::hooks::{Call, Deeds, Hooks},
+    query::motion::Motion,
     rules::Rules,
     rules::defs::Aim,
     rules::table::{
@@ -72,19 +81,17 @@ pub use {
         ResourceId, StatId, TagId, UnitTypeId,
     },
     space::{Contact, Scenery, Vec3, Wall},
+    state::command::{Command, CommandError, Spawn},
+    state::events::{Cue, Event, Hit, Overrun},
+    state::ids::{CueId, EffectId, ObjectId, Team, UnitId},
+    state::input::{Controls, Held, Input},
+    state::saved_unit::{SavedUnit, SavedUnitError},
+    state::settings::{Settings, SettingsError},
     world::World,
     world::ability_view::AbilityView,
-    world::command::{Command, CommandError, Spawn},
-    world::events::{Cue, Event, Hit, Overrun},
     world::handlers::{Argument, Arguments, Handlers, HandlersError},
-    world::hooks::{Call, Deeds, Hooks, Motion},
-    world::ids::{CueId, EffectId, ObjectId, Team, UnitId},
-    world::input::{Controls, Held, Input},
     world::preview::Preview,
-    world::refusal::Refusal,
     world::reload::ReloadError,
-    world::saved::{SavedUnit, SavedUnitError},
-    world::settings::{Settings, SettingsError},
     world::view::{CastView, EffectView, ObjectView, UnitView, View},
 };
 

@@ -14,8 +14,8 @@ use super::{RecordError, check};
 use crate::limits::{
     NAME_BYTES_MAX, RECORDED_LIST_MAX, RECORDED_TICK_BYTES_MAX, RECORDED_TICK_ITEMS_MAX,
 };
-use crate::world::command::Order;
-use crate::world::settings::Stage;
+use crate::state::command::QueuedCommand;
+use crate::state::settings::Config;
 use crate::{Command, Rules, UnitId, World};
 
 /// A chunk that has this much is written without waiting for its second to end.
@@ -40,7 +40,7 @@ pub struct Recorder<W: Write> {
     /// Labels and time zero, which belong to the next tick's world.
     waiting: Vec<Item>,
     /// The world being recorded, and its last tick.
-    last: Option<(Arc<Stage>, u64)>,
+    last: Option<(Arc<Config>, u64)>,
     /// The items and bytes of the tick being written.
     size: (usize, usize),
 }
@@ -150,8 +150,8 @@ impl<W: Write> Recorder<W> {
 
     fn write_content(&mut self, world: &World) -> Result<(), RecordError> {
         let tick = world.journal.tick.ok_or(RecordError::OutOfStep)?;
-        let last = self.last.replace((world.stage.clone(), tick));
-        match last.filter(|it| Arc::ptr_eq(&it.0, &world.stage)) {
+        let last = self.last.replace((world.config.clone(), tick));
+        match last.filter(|it| Arc::ptr_eq(&it.0, &world.config)) {
             Some((_, last)) if tick == last + 1 => {
                 let mut reloads = world.journal.reloads.iter();
                 reloads.try_for_each(|rules| self.write_pack(rules))
@@ -183,7 +183,7 @@ impl<W: Write> Recorder<W> {
     }
 
     fn write_step(&mut self, world: &World) -> Result<(), RecordError> {
-        for (unit, order) in &world.journal.orders {
+        for (unit, order) in &world.journal.commands {
             if longest_list(order) > RECORDED_LIST_MAX {
                 return Err(RecordError::TooLarge);
             }
@@ -205,9 +205,9 @@ impl<W: Write> Recorder<W> {
     fn write_state(&mut self, world: &World, second_ends: bool) -> Result<(), RecordError> {
         // A unit spawned since the step is in the state already, and a replay's would lack it.
         if world
-            .orders
+            .commands
             .iter()
-            .any(|it| matches!(it.1, Order::Arrive(_)))
+            .any(|it| matches!(it.1, QueuedCommand::Arrive(_)))
         {
             return Ok(());
         }
@@ -273,10 +273,10 @@ impl<W: Write> Drop for Recorder<W> {
     }
 }
 
-fn longest_list(order: &Order) -> usize {
+fn longest_list(order: &QueuedCommand) -> usize {
     match order {
-        Order::Arrive(it) => it.stats.len().max(it.resources.len()).max(it.effects.len()),
-        Order::Command(Command::Fire { values, .. }) => values.len(),
+        QueuedCommand::Arrive(it) => it.stats.len().max(it.resources.len()).max(it.effects.len()),
+        QueuedCommand::Command(Command::Fire { values, .. }) => values.len(),
         _ => 0,
     }
 }

@@ -151,9 +151,9 @@ impl<R: Read> Replayer<R> {
             let hit = self.replayed_id(hit).unwrap_or(hit);
             explainer.want(hit);
             explainer.begin_tick(&self.now.world, self.recorded());
-            self.now.world.set_probe(Some(explainer.clone()));
+            self.now.world.set_tracer(Some(explainer.clone()));
             self.run(hooks);
-            self.now.world.set_probe(None);
+            self.now.world.set_tracer(None);
             let mut entries = self.log.iter();
             if let Some(entry) = entries.find(|it| it.hit.as_ref().is_some_and(|it| it.id == hit)) {
                 return Ok(Some(

@@ -7,9 +7,9 @@ use std::time::Duration;
 use super::ReadError;
 use super::format::{self, Name, Unit};
 use super::names::{Labels, Names};
-use crate::world::command::Order;
-use crate::world::input::Stamped;
-use crate::world::unit::Driver;
+use crate::state::command::QueuedCommand;
+use crate::state::input::StampedInput;
+use crate::state::unit::Controller;
 use crate::{
     Command, Definition, Held, Input, Rules, SavedUnit, Settings, Spawn, Team, UnitId, Wall, World,
 };
@@ -92,16 +92,16 @@ impl Restore<'_> {
     ) -> Result<(), ReadError> {
         let order = match order {
             format::Order::Spawn(spawn) => return self.spawn(unit, spawn, world),
-            format::Order::Possess(true) => Some(Order::Drive(Driver::Player)),
-            format::Order::Possess(false) => Some(Order::Drive(Driver::Host)),
+            format::Order::Possess(true) => Some(QueuedCommand::SetController(Controller::Player)),
+            format::Order::Possess(false) => Some(QueuedCommand::SetController(Controller::Host)),
             // The replay's own reload has given it.
             format::Order::Adapt => None,
             _ => self
                 .command(order)
                 .filter(|it| it.check(self.rules).is_ok())
-                .map(Order::Command),
+                .map(QueuedCommand::Command),
         };
-        world.orders.extend(self.twins.replayed(unit).zip(order));
+        world.commands.extend(self.twins.replayed(unit).zip(order));
         Ok(())
     }
 
@@ -198,7 +198,7 @@ impl Restore<'_> {
         if x * x + z * z < 1.01 {
             safe.movement = input.movement;
         }
-        let stamped = Stamped {
+        let stamped = StampedInput {
             stamp: (world.tick() + 1).saturating_sub(stored.late),
             lag: stored.lag,
             input: safe,

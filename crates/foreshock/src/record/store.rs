@@ -7,9 +7,9 @@ use super::RELEASE;
 use super::format::{self, Name};
 use super::names::Names;
 use crate::ledger::{Kind, Outcome};
-use crate::world::command::Order;
-use crate::world::input::Stamped;
-use crate::world::unit::Driver;
+use crate::state::command::QueuedCommand;
+use crate::state::input::StampedInput;
+use crate::state::unit::Controller;
 use crate::{Command, Definition, Event, Hit, Input, Rules, Settings, Spawn, UnitId, World};
 
 pub(super) fn scene(settings: &Settings) -> format::Scene {
@@ -53,12 +53,14 @@ impl Store<'_> {
         values.iter().map(|it| (self.name(it.0), it.1)).collect()
     }
 
-    pub fn order(&mut self, order: &Order) -> format::Order {
+    pub fn order(&mut self, order: &QueuedCommand) -> format::Order {
         match order {
-            Order::Arrive(spawn) => format::Order::Spawn(self.spawn(spawn)),
-            Order::Drive(driver) => format::Order::Possess(*driver == Driver::Player),
-            Order::Adapt(_) => format::Order::Adapt,
-            Order::Command(command) => self.command(command),
+            QueuedCommand::Arrive(spawn) => format::Order::Spawn(self.spawn(spawn)),
+            QueuedCommand::SetController(controller) => {
+                format::Order::Possess(*controller == Controller::Player)
+            }
+            QueuedCommand::GainPassives(_) => format::Order::Adapt,
+            QueuedCommand::Command(command) => self.command(command),
         }
     }
 
@@ -128,8 +130,8 @@ impl Store<'_> {
         }
     }
 
-    pub fn input(&mut self, stamped: &Stamped, tick: u64) -> format::Input {
-        let Stamped { stamp, lag, input } = *stamped;
+    pub fn input(&mut self, stamped: &StampedInput, tick: u64) -> format::Input {
+        let StampedInput { stamp, lag, input } = *stamped;
         let Input {
             movement,
             aim,

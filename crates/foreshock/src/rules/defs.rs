@@ -5,6 +5,7 @@ use super::step::{Site, Steps, Who};
 use super::table::{
     AbilityId, DamageTypeId, EffectTypeId, GroupId, HostId, LetId, ResourceId, StatId, TagId,
 };
+use crate::space::{Vec3, Volume};
 
 /// Which clients are told of one of a unit's values, from the fewest to the most.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,6 +117,20 @@ pub(crate) struct AbilityDef {
     pub on_pulse: Steps,
     pub on_interrupt: Steps,
     pub on_end: Steps,
+    /// The longest shape or flight that it aims at enemies, of those given as plain numbers.
+    pub reach: Option<f32>,
+    /// Whether it can be aimed at the dead: it revives, or leaves the question to its `requires`.
+    pub takes_the_dead: bool,
+}
+
+impl AbilityDef {
+    /// Whether this movement input breaks it. An instant cast cannot be broken.
+    pub fn is_cancelled_by(&self, movement: [f32; 2]) -> bool {
+        let is_instant = self.cast_time == Formula::Const(0.0)
+            && self.channel.is_none()
+            && self.charge_up.is_none();
+        self.moving == Moving::Cancel && !is_instant && movement != [0.0; 2]
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -139,6 +154,19 @@ pub(crate) enum Extent {
     Radius(Formula),
     /// Across the heading, up, and along it.
     Box([Formula; 3]),
+}
+
+impl Extent {
+    /// The object's shape, with each length worked out by `size`.
+    pub fn volume<'a, E>(
+        &'a self,
+        size: impl Fn(&'a Formula) -> Result<f32, E>,
+    ) -> Result<Volume, E> {
+        Ok(match self {
+            Self::Radius(radius) => Volume::Sphere(size(radius)?),
+            Self::Box([x, y, z]) => Volume::Box(Vec3::new(size(x)?, size(y)?, size(z)?) * 0.5),
+        })
+    }
 }
 
 impl Default for Extent {
@@ -272,4 +300,26 @@ pub(crate) struct HostDef {
     /// The names of its values: its declared `with` list or, for an action or selector without
     /// one, every key that any step passes, sorted. A key that a step leaves out is 0.
     pub keys: Box<[LetId]>,
+}
+
+impl Proc {
+    pub fn number(self) -> u16 {
+        match self {
+            Self::BeforeDealt => 0,
+            Self::BeforeTaken => 1,
+            Self::BeforeHealed => 2,
+            Self::BeforeEffect => 3,
+            Self::Dealt => 4,
+            Self::Taken => 5,
+            Self::Healed => 6,
+            Self::Kill => 7,
+            Self::Death => 8,
+            Self::Ability => 9,
+            Self::Host(_) => 10,
+        }
+    }
+
+    pub fn bit(self) -> u16 {
+        1 << self.number()
+    }
 }

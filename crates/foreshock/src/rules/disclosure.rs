@@ -348,8 +348,8 @@ impl Context {
             if selects {
                 (context.target_is_source, context.recipient) = (false, None);
             }
-            let met = step.trigger.met().iter().map(|it| &it.action);
-            let not_met = step.trigger.not_met().iter().map(|it| &it.action);
+            let met = step.trigger.met().iter().map(|it| &it.action.verb);
+            let not_met = step.trigger.not_met().iter().map(|it| &it.action.verb);
             let mut verbs = met.clone().chain(not_met.clone());
             let matters = verbs.any(|verb| self.runs(rules, verb));
             let guard = if matters {
@@ -359,7 +359,7 @@ impl Context {
             };
             step.guard_reads(&mut |read| visit(guard, Use::Read(read)));
             not_met.for_each(|verb| context.verb(rules, verb, selects, visit));
-            context.recipient = step.recipient.or(context.recipient);
+            context.recipient = step.recipient().or(context.recipient);
             met.for_each(|verb| context.verb(rules, verb, selects, visit));
         }
     }

@@ -3,9 +3,11 @@
 pub(crate) mod defs;
 pub(crate) mod disclosure;
 pub(crate) mod formula;
+mod reach;
 mod reads;
 pub(crate) mod step;
 pub(crate) mod table;
+pub(crate) mod verb;
 
 use std::collections::BTreeMap;
 
@@ -14,6 +16,7 @@ use defs::{
     UnitDef,
 };
 use disclosure::Disclosure;
+use formula::Formula;
 use step::DelayDef;
 use table::{
     AbilityId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LetId, Meta,
@@ -101,5 +104,13 @@ impl Rules {
     /// The content as one TOML document, which loads to the same hash and ids.
     pub fn to_toml(&self) -> &str {
         &self.toml
+    }
+}
+
+impl Rules {
+    /// Whether any `regen` is a formula, which an effect could set going.
+    pub(crate) fn regen_varies(&self) -> bool {
+        let mut regens = self.resources.defs.iter().flat_map(|def| &def.regen);
+        regens.any(|regen| !matches!(regen, Formula::Const(_)))
     }
 }

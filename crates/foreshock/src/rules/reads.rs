@@ -189,7 +189,7 @@ impl Verb {
 impl Step {
     /// Visits what its `to` and its `if` read.
     pub fn guard_reads(&self, visit: Visit<'_>) {
-        self.recipient.iter().for_each(|it| it.reads(visit));
+        self.recipient().iter().for_each(|it| it.reads(visit));
         self.trigger.selector().inspect(|it| it.reads(visit));
         for node in self.trigger.conditions() {
             // The loader folds `and`, `or` and `not` into the formula, and makes no other node.
@@ -221,6 +221,8 @@ impl AbilityDef {
             on_pulse,
             on_interrupt,
             on_end,
+            reach: _,
+            takes_the_dead: _,
             aim: _,
             who: _,
             tags: _,

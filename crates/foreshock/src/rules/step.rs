@@ -13,10 +13,21 @@ pub(crate) type Steps = Box<[Step]>;
 /// `else` its not-met action.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Step {
-    pub trigger: Trigger<Selection, Formula, Verb>,
-    /// `to` as a role.
-    pub recipient: Option<Role>,
+    pub trigger: Trigger<Selection, Formula, Instruction>,
     pub site: Site,
+}
+
+/// A verb, and the role that its step sends it to with `to`. A step's `else` is a `do` with no role.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Instruction {
+    pub verb: Verb,
+    pub to: Option<Role>,
+}
+
+impl Instruction {
+    pub fn new(verb: Verb, to: Option<Role>) -> Self {
+        Self { verb, to }
+    }
 }
 
 /// Where something was written: an index into [`Rules::files`](super::Rules::files), and a line
@@ -193,4 +204,22 @@ pub(crate) enum Pick {
     Furthest,
     Random,
     Lowest(Formula),
+}
+
+impl Step {
+    /// The step's own verb.
+    pub fn verb(&self) -> Option<&Verb> {
+        self.trigger.met().first().map(|node| &node.action.verb)
+    }
+
+    /// The role in its `to`.
+    pub fn recipient(&self) -> Option<Role> {
+        self.trigger.met().first()?.action.to
+    }
+
+    /// Its own verb, and then the `do` that holds its `else`.
+    pub fn verbs(&self) -> impl Iterator<Item = &Verb> {
+        let nodes = self.trigger.met().iter().chain(self.trigger.not_met());
+        nodes.map(|node| &node.action.verb)
+    }
 }

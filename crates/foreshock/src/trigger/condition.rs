@@ -31,8 +31,23 @@ impl<S, C> From<C> for ConditionNode<S, C> {
     }
 }
 
+/// Folds answers until one of them is `decisive`. Failing that, one that is undecided leaves the
+/// whole undecided.
+#[inline]
+fn combine(
+    decisive: bool,
+    so_far: Option<bool>,
+    next: Option<bool>,
+) -> ControlFlow<(), Option<bool>> {
+    match next {
+        Some(answer) if answer == decisive => ControlFlow::Break(()),
+        _ => ControlFlow::Continue(so_far.and(next)),
+    }
+}
+
 impl<S, C> ConditionNode<S, C> {
-    /// Tests the node, under the event's filter. An absent node objects to nothing, so it holds.
+    /// Tests the node, under the event's filter. An absent node objects to nothing, so it holds. One
+    /// that is [undecided](Condition::decide) does not.
     ///
     /// A selector with conditions of its own calls this on a fork for each candidate.
     #[inline]
@@ -41,48 +56,88 @@ impl<S, C> ConditionNode<S, C> {
         S: Selector<W>,
         C: Condition<W>,
     {
-        !self.gives(false, world, event)
+        self.decide_or(true, world, event) == Some(true)
     }
 
-    /// Whether the node is present and comes out as `answer`.
+    /// Whether all of the nodes hold, or `None` if that is undecided.
     #[inline]
-    fn gives<W: Host>(&self, answer: bool, world: &mut W, event: &EventOf<'_, W>) -> bool
+    pub(super) fn decide_all<W: Host>(
+        nodes: &[Self],
+        world: &mut W,
+        event: &EventOf<'_, W>,
+    ) -> Option<bool>
+    where
+        S: Selector<W>,
+        C: Condition<W>,
+    {
+        Self::decide_list(false, nodes, world, event)
+    }
+
+    /// A list gives `decisive` if any node does: false for "all", and true for "any".
+    #[inline]
+    fn decide_list<W: Host>(
+        decisive: bool,
+        nodes: &[Self],
+        world: &mut W,
+        event: &EventOf<'_, W>,
+    ) -> Option<bool>
+    where
+        S: Selector<W>,
+        C: Condition<W>,
+    {
+        let fold = |so_far, node: &Self| {
+            combine(decisive, so_far, node.decide_or(!decisive, world, event))
+        };
+        let folded = nodes.iter().try_fold(Some(!decisive), fold);
+        folded.continue_value().unwrap_or(Some(decisive))
+    }
+
+    /// The node's answer, or `if_absent`.
+    #[inline]
+    fn decide_or<W: Host>(
+        &self,
+        if_absent: bool,
+        world: &mut W,
+        event: &EventOf<'_, W>,
+    ) -> Option<bool>
     where
         S: Selector<W>,
         C: Condition<W>,
     {
         if event.condition_filter().is_some_and(|f| self.is_absent(f)) {
-            return false;
+            return Some(if_absent);
         }
         match self {
-            Self::Is(condition) => condition.test(world, event) == answer,
-            _ => self.evaluate(world, event) == answer,
+            Self::Is(condition) => condition.decide(world, event),
+            _ => self.evaluate(world, event),
         }
     }
 
-    /// The value of a node that is present.
-    fn evaluate<W: Host>(&self, world: &mut W, event: &EventOf<'_, W>) -> bool
+    /// The answer of a node that is present.
+    fn evaluate<W: Host>(&self, world: &mut W, event: &EventOf<'_, W>) -> Option<bool>
     where
         S: Selector<W>,
         C: Condition<W>,
     {
-        let mut some_target_gives = |answer, selector: &S, node: &Self| {
-            for_each_fork(selector, world, event, |world, fork| {
-                if node.evaluate(world, fork) == answer {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                }
-            })
-            .is_break()
+        let mut over_targets = |decisive: bool, selector: &S, node: &Self| {
+            let mut so_far = Some(!decisive);
+            let flow = for_each_fork(selector, world, event, |world, fork| {
+                so_far = combine(decisive, so_far, node.evaluate(world, fork))?;
+                ControlFlow::Continue(())
+            });
+            if flow.is_break() {
+                Some(decisive)
+            } else {
+                so_far
+            }
         };
         match self {
-            Self::Is(condition) => condition.test(world, event),
-            Self::All(nodes) => !nodes.iter().any(|node| node.gives(false, world, event)),
-            Self::Any(nodes) => nodes.iter().any(|node| node.gives(true, world, event)),
-            Self::Not(node) => !node.evaluate(world, event),
-            Self::ForAll(selector, node) => !some_target_gives(false, selector, node),
-            Self::ForAny(selector, node) => some_target_gives(true, selector, node),
+            Self::Is(condition) => condition.decide(world, event),
+            Self::All(nodes) => Self::decide_list(false, nodes, world, event),
+            Self::Any(nodes) => Self::decide_list(true, nodes, world, event),
+            Self::Not(node) => node.evaluate(world, event).map(|answer| !answer),
+            Self::ForAll(selector, node) => over_targets(false, selector, node),
+            Self::ForAny(selector, node) => over_targets(true, selector, node),
         }
     }
 

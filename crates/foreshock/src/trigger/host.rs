@@ -46,12 +46,28 @@ pub trait Selector<W: Host> {
 pub trait Condition<W: Host>: Any {
     /// Whether the answer is yes.
     fn test(&self, world: &mut W, event: &EventOf<'_, W>) -> bool;
+
+    /// The answer, or `None` if this peer cannot know it, as a client cannot know a secret roll.
+    ///
+    /// A trigger whose conditions are undecided runs neither list, and calls [`Action::skip`]
+    /// instead. By default every condition is decided, by [`test`](Self::test).
+    #[inline]
+    fn decide(&self, world: &mut W, event: &EventOf<'_, W>) -> Option<bool> {
+        Some(self.test(world, event))
+    }
 }
 
 /// Changes the world. It may execute further triggers; bounding that recursion is up to the host.
 pub trait Action<W: Host> {
     /// Acts, and says whether the rest of its list should run.
     fn run(&self, world: &mut W, event: &mut EventOf<'_, W>) -> Flow;
+
+    /// Is called on the actions of both lists when their conditions are
+    /// [undecided](Condition::decide), so that a host can mark what they would have changed as
+    /// unknown. By default it does nothing.
+    fn skip(&self, world: &mut W, event: &EventOf<'_, W>) {
+        let _ = (world, event);
+    }
 }
 
 /// Whether a list of actions goes on.

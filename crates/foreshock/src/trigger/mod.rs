@@ -213,7 +213,12 @@ impl<S, C, A> Trigger<S, C, A> {
         C: Condition<W>,
         A: Action<W>,
     {
-        let met = self.conditions.iter().all(|node| node.holds(world, event));
+        let Some(met) = ConditionNode::decide_all(&self.conditions, world, event) else {
+            for node in self.met.iter().chain(&self.not_met) {
+                node.action.skip(world, event);
+            }
+            return Flow::Continue;
+        };
         for node in if met { &self.met } else { &self.not_met } {
             let flow = fan_out(node.selector.as_ref(), world, event, |world, event| {
                 node.action.run(world, event)

@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-use super::frame::Frame;
-use super::ids::Path;
-use super::input::Input;
-use super::press::Sight;
-use super::refusal::{Refusal, require};
-use super::time::Time;
 use super::view::UnitView;
+use crate::query::cast::Refusal;
 use crate::rules::defs::Aim;
 use crate::rules::formula::Formula;
 use crate::rules::step::Who;
 use crate::rules::table::{AbilityId, ResourceId, StatId};
+use crate::state::cast::PlayerView;
+use crate::state::frame::Frame;
+use crate::state::ids::Path;
+use crate::state::input::Input;
+use crate::state::time::Time;
 
 /// A button on an ability bar. A client knows the cooldowns of its own unit only, and works out
 /// the figures of others from the stats that it is told of.
@@ -75,7 +75,7 @@ impl<'a> UnitView<'a> {
 
     fn frame(&self, ability: AbilityId, input: &Input) -> Frame {
         let (read, viewpoint) = (self.view.read, self.view.viewpoint);
-        let sight = Sight {
+        let view = PlayerView {
             aim: input.sanitised().aim,
             viewpoint,
         };
@@ -83,7 +83,7 @@ impl<'a> UnitView<'a> {
             self.unit,
             ability,
             input.target,
-            sight,
+            view,
             Path::default(),
             read.state.now(),
         )
@@ -92,10 +92,10 @@ impl<'a> UnitView<'a> {
     /// What a button for the ability would show; `None` for an id from other rules.
     pub fn ability(&self, id: AbilityId) -> Option<AbilityView> {
         let (read, unit) = (self.view.read, self.unit);
-        let (def, rate) = (read.rules.abilities.get(id)?, read.stage.rate);
+        let (def, rate) = (read.rules.abilities.get(id)?, read.config.rate);
         let frame = self.frame(id, &unit.control.input);
         let eval = |formula: &Formula| read.of_cast(formula, &frame);
-        let span = |formula, speed| rate.span(eval(formula) / unit.speed(speed));
+        let span = |formula, speed| read.cast_span(unit, formula, speed, &frame);
         let cast_time = span(&def.cast_time, StatId::CAST_SPEED);
         let charge_up = def
             .charge_up
@@ -104,13 +104,13 @@ impl<'a> UnitView<'a> {
         let channel = def.channel.as_ref().map(|it| it.duration.as_ref());
         let channel =
             channel.map(|it| cast_time + it.map_or(Time::NEVER, |it| rate.span(eval(it))));
-        let max_charges = (eval(&def.charges) + 0.5).max(1.0) as u32;
+        let max_charges = read.max_charges(def, &frame);
         let spent = unit.slot(id).map_or(0, |slot| slot.at(frame.time).spent);
         let range = def.range.as_ref().map(|range| eval(range) as f32);
         Some(AbilityView {
             aim: def.aim,
             range,
-            reach: range.or_else(|| def.reach(read.rules)),
+            reach: range.or(def.reach),
             targets_allies: matches!(def.who, Who::Allies | Who::All),
             targets_enemies: matches!(def.who, Who::Enemies | Who::All),
             repeats: def.repeat,
@@ -137,15 +137,8 @@ impl<'a> UnitView<'a> {
     /// Whether a press would start the ability now, with this input's aim, target and movement.
     pub fn can_cast(&self, id: AbilityId, input: &Input) -> Result<(), Refusal> {
         let (read, unit) = (self.view.read, self.unit);
-        let def = read.rules.abilities.get(id).ok_or(Refusal::Unknown)?;
-        unit.able(read.rules, id)?;
-        require(unit.cast.is_none(), Refusal::Busy)?;
+        read.rules.abilities.get(id).ok_or(Refusal::Unknown)?;
         let next_tick = read.state.now() + Time::TICK;
-        require(
-            unit.ready_at(read.rules, id) <= next_tick,
-            Refusal::OnCooldown,
-        )?;
-        require(!def.is_cancelled_by(input.movement), Refusal::Moving)?;
-        read.permits(unit, def, &self.frame(id, input))
+        read.check_start(unit, id, input.movement, next_tick, &self.frame(id, input))
     }
 }

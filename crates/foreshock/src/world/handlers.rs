@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
-use super::hooks::{Call, Deeds, Hooks, Motion};
-use super::ids::UnitId;
+use crate::query::hooks::{Call, Deeds, Hooks};
+use crate::query::motion::Motion;
 use crate::rules::Rules;
 use crate::rules::defs::{HostDef, HostKind};
 use crate::space::Scenery;
+use crate::state::ids::UnitId;
 
 type Action<G> = Box<dyn Fn(&mut G, &Call<'_>, &mut Deeds<'_>) + Send + Sync>;
+
 type Condition<G> = Box<dyn Fn(&G, &Call<'_>) -> bool + Send + Sync>;
+
 type Selector<G> = Box<dyn Fn(&G, &Call<'_>, &mut Vec<UnitId>) + Send + Sync>;
 
 enum Handler<G> {

@@ -3,13 +3,13 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::command::Order;
-use super::ids::UnitId;
-use super::input::Stamped;
 use crate::rules::Rules;
+use crate::state::command::QueuedCommand;
+use crate::state::ids::UnitId;
+use crate::state::input::StampedInput;
 
 /// The room that a list of orders keeps, however few there are.
-const ORDERS_KEPT: usize = 1_024;
+const COMMANDS_KEPT: usize = 1_024;
 
 /// A step swaps its queues for these lists instead of draining them, so the journal costs nothing
 /// to keep and needs no switch.
@@ -19,8 +19,8 @@ pub(crate) struct Journal {
     pub tick: Option<u64>,
     /// In order. All came before the orders, since a reload is refused while one waits.
     pub reloads: Vec<Arc<Rules>>,
-    pub orders: Vec<(UnitId, Order)>,
-    pub inputs: Vec<(UnitId, Stamped)>,
+    pub commands: Vec<(UnitId, QueuedCommand)>,
+    pub inputs: Vec<(UnitId, StampedInput)>,
 }
 
 impl Journal {
@@ -33,21 +33,22 @@ impl Journal {
     pub fn open(
         &mut self,
         tick: u64,
-        orders: &mut Vec<(UnitId, Order)>,
-        inputs: &mut Vec<(UnitId, Stamped)>,
+        commands: &mut Vec<(UnitId, QueuedCommand)>,
+        inputs: &mut Vec<(UnitId, StampedInput)>,
     ) {
         self.close();
         self.tick = Some(tick);
         // The spawns that fill a world should not be paid for all through the match.
-        self.orders.shrink_to(ORDERS_KEPT.max(4 * orders.len()));
-        mem::swap(&mut self.orders, orders);
+        self.commands
+            .shrink_to(COMMANDS_KEPT.max(4 * commands.len()));
+        mem::swap(&mut self.commands, commands);
         mem::swap(&mut self.inputs, inputs);
     }
 
     pub fn close(&mut self) {
         if self.tick.take().is_some() {
             self.reloads.clear();
-            self.orders.clear();
+            self.commands.clear();
             self.inputs.clear();
         }
     }

@@ -5,25 +5,23 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::cx::{Cx, Scratch};
-use super::events::Event;
-use super::history::History;
-use super::hooks::{Call, Hooks};
-use super::ids::{Team, UnitId};
-use super::input::{Input, Stamped};
-use super::settings::{Settings, Stage};
-use super::state::{Seat, State};
-use super::stats::Status;
-use super::time::Time;
-use super::unit::{Body, Unit};
 use super::view::UnitView;
 use crate::ledger::Kind;
-use crate::limits::{EXTENT_MAX, PREVIEW_SECONDS_MAX, TICK_STEPS_MAX, UNITS_MAX};
+use crate::limits::{EXTENT_MAX, PREVIEW_SECONDS_MAX, TICK_STEPS_MAX};
+use crate::query::hooks::{Call, Hooks};
 use crate::rules::table::{AbilityId, StatId};
+use crate::sim::cx::{Cx, Scratch};
 use crate::space::{Vec3, Wall};
-
-/// A [`Body::as_of`] by which every hit counts as applied already, and so is a number and no more.
-const UNHURT: u64 = u64::MAX;
+use crate::state::State;
+use crate::state::events::Event;
+use crate::state::history::History;
+use crate::state::ids::{Team, UnitId};
+use crate::state::input::{Input, StampedInput};
+use crate::state::mode::{FixedRolls, Mode};
+use crate::state::settings::{Config, Settings};
+use crate::state::time::Time;
+use crate::state::unit::{Body, Status, Unit};
+use crate::state::units::UnitIndex;
 
 /// What one cast would do to one unit, from the worst luck to the best, crits included.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,37 +37,6 @@ pub struct Preview {
     pub effect_healing: RangeInclusive<u32>,
 }
 
-/// How the dice fall throughout one rehearsal.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Luck {
-    high_rolls: bool,
-    own_chances: bool,
-    /// Apart from the caster's, so that the best case is a crit that is not dodged.
-    others_chances: bool,
-}
-
-impl Luck {
-    fn all() -> impl Iterator<Item = Self> {
-        (0..8).map(|bits| Self {
-            high_rolls: bits & 1 != 0,
-            own_chances: bits & 2 != 0,
-            others_chances: bits & 4 != 0,
-        })
-    }
-
-    pub fn roll(self, low: f64, high: f64) -> f64 {
-        if self.high_rolls { high } else { low }
-    }
-
-    pub fn chance(self, odds: f64, is_others: bool) -> bool {
-        let succeeds = match is_others {
-            true => self.others_chances,
-            false => self.own_chances,
-        };
-        odds >= 1.0 || (odds > 0.0 && succeeds)
-    }
-}
-
 impl UnitView<'_> {
     /// What one cast, fully charged or channelled, would deal to `target` where it stands.
     ///
@@ -83,24 +50,23 @@ impl UnitView<'_> {
         let hold = self.ability(ability)?.hold_time.unwrap_or_default();
         let (state, target) = self.cast_list(ability, target)?;
         let read = self.view.read;
-        let rehearsal = Rehearsal {
+        let preview = PreviewCast {
             caster: self.id(),
             target,
             ability,
             hold,
         };
-        let mut stage = Stage::new(bare_floor(&state, read.stage.rate.0)).ok()?;
+        let config = Config::new(bare_floor(&state, read.config.rate.0)).ok()?;
         let (mut least, mut most) = ([u32::MAX; 4], [0; 4]);
-        for luck in Luck::all() {
-            stage.rehearsal = Some(luck);
-            let totals = rehearsal.play(&mut Cx {
+        for rolls in FixedRolls::all() {
+            let totals = preview.play(&mut Cx {
                 rules: read.rules,
-                stage: &stage,
+                config: &config,
                 state: &mut state.clone(),
                 history: &History::default(),
                 hooks: &mut Onlooker(read.hooks),
                 scratch: &mut Scratch::default(),
-                predicting: None,
+                mode: Mode::Preview(rolls),
             });
             for (place, total) in totals.into_iter().enumerate() {
                 (least[place], most[place]) = (least[place].min(total), most[place].max(total));
@@ -121,10 +87,8 @@ impl UnitView<'_> {
             tick: self.view.tick(),
             ..State::default()
         };
-        // A summon would be given the id of one of the two.
-        state.roster.slots = UNITS_MAX;
         let caster = self.copy_into(&mut state, self.id(), ability);
-        let seat = match target {
+        let unit_index = match target {
             Some(id) if id == self.id() => caster,
             Some(id) => self
                 .view
@@ -132,15 +96,15 @@ impl UnitView<'_> {
                 .copy_into(&mut state, self.id(), ability),
             None => self.add_bystander(&mut state, ability),
         };
-        state.units[seat].posed = seat != caster;
+        state.units[unit_index].posed = unit_index != caster;
         state.units[caster].slot_mut(ability).learnt = Some(true);
-        let id = state.units[seat].id;
+        let id = state.units[unit_index].id;
         Some((state, id))
     }
 
     /// At rest and with every cooldown ready. Of its effects, only those that the cast may refresh
     /// go on running steps.
-    fn copy_into(&self, state: &mut State, caster: UnitId, ability: AbilityId) -> Seat {
+    fn copy_into(&self, state: &mut State, caster: UnitId, ability: AbilityId) -> UnitIndex {
         let (read, unit): (_, &Unit) = (self.view.read, self.unit);
         let body = Body {
             position: self.position(),
@@ -151,11 +115,10 @@ impl UnitView<'_> {
                 ..unit.status
             },
             next_serial: unit.next_serial,
-            as_of: UNHURT,
             ..Body::new(unit.id, unit.unit_type, unit.team)
         };
-        let seat = state.units.insert(read.rules, body);
-        let copy = &mut state.units[seat];
+        let unit_index = state.units.insert(read.rules, body);
+        let copy = &mut state.units[unit_index];
         copy.access = unit.access;
         copy.pools.clone_from(&unit.pools);
         copy.stats.clone_from(&unit.stats);
@@ -164,50 +127,49 @@ impl UnitView<'_> {
         for effect in &mut copy.effects {
             effect.inert = (effect.credit.source, effect.credit.ability) != (caster, Some(ability));
         }
-        state.units.reschedule(seat);
-        seat
+        state.units.reschedule(unit_index);
+        unit_index
     }
 
-    fn add_bystander(&self, state: &mut State, ability: AbilityId) -> Seat {
-        let (rules, stage) = (self.view.read.rules, self.view.read.stage);
+    fn add_bystander(&self, state: &mut State, ability: AbilityId) -> UnitIndex {
+        let (rules, config) = (self.view.read.rules, self.view.read.config);
         let friendly = self.ability(ability).is_some_and(|it| !it.targets_enemies);
         let team = Team(self.team().0 ^ u32::from(!friendly));
         let id = UnitId::new(u16::from(self.id().slot() == 0), 1);
         let body = Body {
             position: self.position() + self.facing() * (2.0 * self.radius() + 0.25),
             facing: -self.facing(),
-            as_of: UNHURT,
             ..Body::new(id, self.unit_type(), team)
         };
-        let seat = state.units.insert(rules, body);
-        state.derive(rules, stage, seat);
+        let unit_index = state.units.insert(rules, body);
+        state.derive(rules, config, unit_index);
         for stat in rules.all::<StatId>() {
-            let default = state.eval_on(rules, stage, seat, &rules.stats[stat].default);
-            state.units[seat].set_base(stat, Some(default));
+            let default = state.eval_on(rules, config, unit_index, &rules.stats[stat].default);
+            state.units[unit_index].set_base(stat, Some(default));
         }
-        state.derive(rules, stage, seat);
-        state.fill(rules, stage, seat);
-        seat
+        state.derive(rules, config, unit_index);
+        state.fill_resources(rules, config, unit_index);
+        unit_index
     }
 }
 
-struct Rehearsal {
+struct PreviewCast {
     caster: UnitId,
     target: UnitId,
     ability: AbilityId,
     hold: Duration,
 }
 
-impl Rehearsal {
+impl PreviewCast {
     /// The totals, in the order of [`Preview`]'s fields.
     fn play(&self, cx: &mut Cx<'_>) -> [u32; 4] {
         let ticks = cx
-            .stage
+            .config
             .rate
             .ticks(Duration::from_secs(PREVIEW_SECONDS_MAX));
         let mut totals = [0u32; 4];
         // One tick's allowance for the whole of it, so that a loop cannot freeze the display.
-        cx.scratch.tick_budget = TICK_STEPS_MAX;
+        cx.scratch.reset(TICK_STEPS_MAX);
         for tick in 0..ticks {
             cx.state.tick += 1;
             self.give_input(cx, tick);
@@ -231,7 +193,7 @@ impl Rehearsal {
     fn give_input(&self, cx: &mut Cx<'_>, tick: u64) -> Option<()> {
         let target = cx.state.units.get(self.target)?;
         let centre = target.capsule_at(cx.rules, target.position).centre();
-        let is_held = !self.hold.is_zero() && tick <= cx.stage.rate.ticks(self.hold);
+        let is_held = !self.hold.is_zero() && tick <= cx.config.rate.ticks(self.hold);
         let input = Input {
             aim: (self.target != self.caster).then_some(centre),
             target: Some(self.target),
@@ -240,10 +202,7 @@ impl Rehearsal {
             ..Input::default()
         };
         let (stamp, lag) = (cx.state.tick, 0);
-        cx.take_input(
-            cx.state.units.seat(self.caster)?,
-            Stamped { stamp, lag, input },
-        );
+        cx.apply_inputs(&[(self.caster, StampedInput { stamp, lag, input })]);
         Some(())
     }
 }

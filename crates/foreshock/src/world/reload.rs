@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use super::World;
-use super::command::Order;
-use super::effect::{Effect, Tenure};
-use super::frame::{Captures, Lineage};
-use super::object::Object;
-use super::state::{Seat, State};
-use super::unit::{Body, Pool, Unit};
-use super::words::{Sink, Source, Words};
 use crate::rules::Rules;
 use crate::rules::table::{Definition, EffectTypeId, LetId, ResourceId, UnitTypeId};
+use crate::state::State;
+use crate::state::captures::Captures;
+use crate::state::codec::{StateCodec, StateReader, StateWriter};
+use crate::state::command::QueuedCommand;
+use crate::state::credit::ProcChain;
+use crate::state::effect::{Effect, Lifetime};
+use crate::state::object::Object;
+use crate::state::unit::{Body, Pool, Unit};
+use crate::state::units::UnitIndex;
 
 /// New content that a running world cannot take. The old content stays.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -35,7 +37,7 @@ pub(crate) struct Translation<'a> {
 
 struct Translated<'a>(Translation<'a>, Vec<u64>);
 
-impl Sink for Translated<'_> {
+impl StateWriter for Translated<'_> {
     fn word(&mut self, word: u64) {
         self.1.push(word);
     }
@@ -44,8 +46,8 @@ impl Sink for Translated<'_> {
         self.word(self.0.id(id).map_or(u64::MAX, |id| id.index() as u64));
     }
 
-    fn lineage(&mut self, lineage: Lineage) {
-        let moved = Lineage::of(lineage.effects().filter_map(|id| self.0.id(id)));
+    fn proc_chain(&mut self, proc_chain: ProcChain) {
+        let moved = ProcChain::of(proc_chain.effects().filter_map(|id| self.0.id(id)));
         self.1.extend(moved.0);
     }
 }
@@ -56,15 +58,15 @@ impl<'a> Translation<'a> {
     }
 
     fn words(self, put: impl FnOnce(&mut Translated<'a>)) -> Vec<u64> {
-        let mut sink = Translated(self, Vec::new());
-        put(&mut sink);
-        sink.1
+        let mut writer = Translated(self, Vec::new());
+        put(&mut writer);
+        writer.1
     }
 
     /// `None` if its definition has gone.
-    fn value<T: Words>(self, value: &T) -> Option<T> {
-        let words = &self.words(|sink| value.put(sink));
-        Source {
+    fn value<T: StateCodec>(self, value: &T) -> Option<T> {
+        let words = &self.words(|writer| value.put(writer));
+        StateReader {
             words,
             rules: self.new,
         }
@@ -114,28 +116,28 @@ impl<'a> Translation<'a> {
     }
 
     fn unit(self, unit: &Unit, into: &mut State) -> Option<()> {
-        let words = &self.words(|sink| unit.put(sink));
-        let mut source = Source {
+        let words = &self.words(|writer| unit.put(writer));
+        let mut source = StateReader {
             words,
             rules: self.new,
         };
         let body: Body = source.take()?;
-        let seat = into.units.insert(self.new, body);
-        let moved = &mut into.units[seat];
+        let unit_index = into.units.insert(self.new, body);
+        let moved = &mut into.units[unit_index];
         moved.take_lists(&mut source)?;
         moved.bases.sort_by_key(|base| base.0);
         for id in self.new.all::<ResourceId>() {
             let old = self.old.find::<ResourceId>(self.new.name(id));
             // A new resource starts full: its maximum cuts this down.
             let full = Pool {
-                value: super::time::Quantity(i64::MAX),
+                value: crate::state::time::Quantity(i64::MAX),
                 ..Pool::default()
             };
             moved.pools[id.index()] = old.map_or(full, |old| unit.pools[old.index()]);
         }
         let passives = &self.new.units[body.unit_type].effects;
         let stays =
-            |it: &Effect| it.tenure != Tenure::Passive || passives.contains(&it.effect_type);
+            |it: &Effect| it.lifetime != Lifetime::Passive || passives.contains(&it.effect_type);
         moved.effects.extend(
             unit.effects
                 .iter()
@@ -155,10 +157,10 @@ impl World {
     /// without running a hook, and so do waiting delays.
     pub fn reload(&mut self, rules: Arc<Rules>) -> Result<(), ReloadError> {
         if self
-            .orders
+            .commands
             .iter()
             .chain(&self.waiting)
-            .any(|it| matches!(it.1, Order::Arrive(_) | Order::Command(_)))
+            .any(|it| matches!(it.1, QueuedCommand::Arrive(_) | QueuedCommand::Command(_)))
         {
             return Err(ReloadError::CommandsWaiting);
         }
@@ -170,21 +172,21 @@ impl World {
         let mut state = State {
             tick: old.tick,
             events: old.events,
-            roster: old.roster.clone(),
+            id_allocator: old.id_allocator.clone(),
             ..State::default()
         };
         for unit in old.units.iter() {
             let gone = || ReloadError::UnitTypeGone(self.rules.name(unit.unit_type).into());
             translation.unit(unit, &mut state).ok_or_else(gone)?;
         }
-        for seat in state.units.seats() {
-            state.derive(&rules, &self.stage, seat);
+        for unit_index in state.units.indices() {
+            state.derive(&rules, &self.config, unit_index);
         }
         for unit in old.departed.iter() {
             let mut alone = State::default();
             if translation.unit(unit, &mut alone).is_some() {
-                alone.derive(&rules, &self.stage, Seat(0));
-                state.departed.insert(&alone.units[Seat(0)]);
+                alone.derive(&rules, &self.config, UnitIndex(0));
+                state.departed.insert(&alone.units[UnitIndex(0)]);
             }
         }
         state.objects.serials = old.objects.serials;
@@ -193,8 +195,8 @@ impl World {
                 let moved = state.objects.push(object);
                 state
                     .objects
-                    .touches_mut(moved)
-                    .extend(old.objects.touches(index));
+                    .hit_records_mut(moved)
+                    .extend(old.objects.hit_records(index));
             }
         }
         for (_, stamped) in &mut self.inputs {
@@ -207,8 +209,10 @@ impl World {
                 .collect();
         }
         // An earlier reload since the last step has left ids of the old content.
-        for (unit, order) in &mut self.orders {
-            if let (Order::Adapt(gained), Some(unit)) = (order, state.units.get(*unit)) {
+        for (unit, queued) in &mut self.commands {
+            if let (QueuedCommand::GainPassives(gained), Some(unit)) =
+                (queued, state.units.get(*unit))
+            {
                 let passives = &rules.units[unit.unit_type].effects;
                 let moved = gained.iter().filter_map(|id| translation.id(*id));
                 *gained = moved.filter(|id| passives.contains(id)).collect();
@@ -216,15 +220,16 @@ impl World {
         }
         for unit in old.units.iter() {
             let gained = translation.gained_passives(unit.unit_type);
-            self.orders.push((unit.id, Order::Adapt(gained)));
+            self.commands
+                .push((unit.id, QueuedCommand::GainPassives(gained)));
         }
         // A replay reloads before it gives any order, so these must come first here too.
-        self.orders
-            .sort_by_key(|it| !matches!(it.1, Order::Adapt(_)));
+        self.commands
+            .sort_by_key(|it| !matches!(it.1, QueuedCommand::GainPassives(_)));
         self.journal.reload(rules.clone());
         (self.state, self.rules) = (state, rules);
         self.scratch.events.clear();
-        self.scratch.nearby.invalidate();
+        self.scratch.broad_phase.invalidate();
         Ok(())
     }
 }

@@ -3,19 +3,19 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::effect::Effect;
-use super::history::{SUBTICKS, Sample, Viewpoint};
-use super::hooks::Hooks;
-use super::ids::{EffectId, ObjectId, Team, UnitId, mix};
-use super::object::Object;
-use super::reader::Reader;
-use super::time::Time;
-use super::unit::Unit;
+use crate::query::context::ReadCx;
+use crate::query::hooks::{Call, Hooks};
 use crate::rules::Rules;
 use crate::rules::table::{
     AbilityId, EffectTypeId, ObjectTypeId, ResourceId, StatId, TagId, UnitTypeId,
 };
 use crate::space::{Scenery, Vec3, Volume, Wall};
+use crate::state::effect::Effect;
+use crate::state::history::{SUBTICKS, Sample, Viewpoint};
+use crate::state::ids::{EffectId, ObjectId, Team, UnitId, mix};
+use crate::state::object::Object;
+use crate::state::time::Time;
+use crate::state::unit::Unit;
 
 /// What a client shows in place of its state, between ticks.
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ pub(crate) struct Display<'a> {
 /// where it should draw them.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
-    pub(crate) read: Reader<'a>,
+    pub(crate) read: ReadCx<'a>,
     pub(crate) viewpoint: Option<Viewpoint>,
     pub(crate) display: Option<Display<'a>>,
 }
@@ -47,7 +47,7 @@ impl fmt::Debug for View<'_> {
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn from_step(read: Reader<'a>, viewpoint: Option<Viewpoint>) -> Self {
+    pub(crate) fn from_step(read: ReadCx<'a>, viewpoint: Option<Viewpoint>) -> Self {
         Self {
             read,
             viewpoint,
@@ -74,17 +74,17 @@ impl<'a> View<'a> {
 
     /// Ticks a second.
     pub fn tick_rate(&self) -> u32 {
-        self.read.stage.rate.0
+        self.read.config.rate.0
     }
 
     /// The walls from the settings.
     pub fn walls(&self) -> &'a [Wall] {
-        self.read.stage.walls.list()
+        self.read.config.walls.list()
     }
 
     /// The arena's width and depth, if it has an edge.
     pub fn size(&self) -> Option<[f32; 2]> {
-        self.read.stage.settings.size
+        self.read.config.settings.size
     }
 
     /// Whether no scenery stands between two points.
@@ -131,9 +131,9 @@ impl<'a> View<'a> {
     }
 
     fn show_object(&self, object: &Object, time: Time) -> ObjectView {
-        let (time, rate) = (time.max(object.born), self.read.stage.rate);
+        let (time, rate) = (time.max(object.born), self.read.config.rate);
         let bearer = object.attached.and_then(|id| self.unit(id));
-        let velocity = object.course.velocity(time, rate);
+        let velocity = object.trajectory.velocity(time, rate);
         let (radius, size) = match object.volume {
             Volume::Sphere(radius) => (radius, None),
             Volume::Box(half) => (object.volume.reach(), Some(half * 2.0)),
@@ -143,7 +143,8 @@ impl<'a> View<'a> {
             object_type: object.object_type,
             source: Some(object.credit.source).filter(|id| *id != UnitId::UNKNOWN),
             team: object.credit.team,
-            position: bearer.map_or_else(|| object.course.position(time, rate), |it| it.centre()),
+            position: bearer
+                .map_or_else(|| object.trajectory.position(time, rate), |it| it.centre()),
             velocity,
             heading: bearer.map_or(velocity.normalized().unwrap_or(object.heading), |it| {
                 it.facing()
@@ -155,7 +156,7 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn until(&self, time: Time) -> Duration {
-        self.read.stage.rate.duration(time - self.read.state.now())
+        self.read.config.rate.duration(time - self.read.state.now())
     }
 }
 
@@ -258,7 +259,7 @@ impl<'a> UnitView<'a> {
         match (viewpoint, display) {
             (Some(seen), Some(display)) if seen.viewer == self.id() => display.own_position,
             (Some(_), Some(_)) => self.drawn().map_or(self.unit.position, |it| it.feet),
-            _ => read.whereabouts(self.unit, viewpoint).feet,
+            _ => read.capsule(self.unit, viewpoint).feet,
         }
     }
 
@@ -322,7 +323,7 @@ impl<'a> UnitView<'a> {
         let rules = self.view.rules();
         rules.resources.get(id)?;
         let amount = self.unit.known_pool(rules, id)?;
-        Some(self.view.read.stage.rate.amount(amount))
+        Some(self.view.read.config.rate.amount(amount))
     }
 
     /// A resource's maximum. A client that knows the resource knows this too.
@@ -392,16 +393,19 @@ impl<'a> UnitView<'a> {
         let (cast, state) = (self.unit.cast?, self.view.read.state);
         let seen = self.view.viewpoint.filter(|it| it.viewer != self.id());
         let now = seen.map_or(state.now(), |it| Time(it.time * Time::TICK.0 / SUBTICKS));
-        let charging = if cast.channelling {
-            Time::ZERO
-        } else {
-            cast.charge_up
-        };
-        let whole = (cast.ends - cast.started).max(charging).max(Time(1));
+        let whole = cast.bar_length().max(Time(1));
         Some(CastView {
             ability: cast.ability,
             progress: ((now - cast.started).0 as f32 / whole.0 as f32).clamp(0.0, 1.0),
             channelling: cast.channelling,
         })
+    }
+}
+
+impl<'a> Call<'a> {
+    /// The world as the step sees it: for a player's step, with others where that player saw them.
+    /// In an action it has no hooks, and so knows only the walls in the settings.
+    pub fn view(&self) -> View<'a> {
+        View::from_step(self.read, self.scope.frame.viewpoint)
     }
 }

@@ -51,6 +51,7 @@ impl Compiler<'_> {
             on_pulse: self.steps(fields, "on_pulse", hook),
             on_interrupt: self.steps(fields, "on_interrupt", hook),
             on_end: self.steps(fields, "on_end", hook),
+            ..AbilityDef::default()
         };
         let is_none = |wait: &Formula| *wait == Formula::Const(0.0);
         let is_instant = is_none(&def.cast_time)

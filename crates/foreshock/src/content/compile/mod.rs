@@ -154,6 +154,7 @@ impl<'a> Compiler<'a> {
         self.warn_of_unused::<EffectTypeId>();
         self.warn_of_unused_constants();
         self.lint_definitions();
+        self.rules.analyse_reach();
         self.rules.disclosure = Disclosure::of(&self.rules);
         self.rules.files = self.report.file_names();
         self.rules.hash = canonical::hash(self.document, &own_names(&self.rules));

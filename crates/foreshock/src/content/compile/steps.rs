@@ -10,7 +10,7 @@ use crate::content::names;
 use crate::content::tree::Node;
 use crate::limits::LETS_MAX;
 use crate::rules::formula::Type;
-use crate::rules::step::{Step, Steps, Verb};
+use crate::rules::step::{Instruction, Step, Steps, Verb};
 use crate::rules::table::LetId;
 use crate::trigger::Trigger;
 
@@ -136,13 +136,12 @@ impl Compiler<'_> {
             trigger: Trigger::from_parts(
                 selection,
                 condition.into_iter().map(Into::into).collect(),
-                vec![verb.into()],
+                vec![Instruction::new(verb, recipient).into()],
                 otherwise
                     .into_iter()
-                    .map(|steps| Verb::Do(steps).into())
+                    .map(|steps| Instruction::new(Verb::Do(steps), None).into())
                     .collect(),
             ),
-            recipient,
             site: self.report.site(fields.span_of(name)),
         });
     }
@@ -223,8 +222,7 @@ impl Compiler<'_> {
         };
         let value = self.with_checker(name, scope, |checker| checker.previous(&word, found))?;
         Some(Step {
-            trigger: Trigger::new().then(Verb::Let(id, value)),
-            recipient: None,
+            trigger: Trigger::new().then(Instruction::new(Verb::Let(id, value), None)),
             site: self.report.site(name.span),
         })
     }

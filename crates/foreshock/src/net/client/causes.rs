@@ -4,14 +4,14 @@ use super::events::Cause;
 use super::mirror::{Mirror, Remote};
 use crate::rules::Rules;
 use crate::space::Vec3;
-use crate::world::ids::{UnitId, mix};
-use crate::world::unit::Unit;
+use crate::state::ids::{UnitId, mix};
+use crate::state::unit::Unit;
 
 /// The player's unit on one tick, in as much detail as tells one kind of surprise from another.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Outline {
     pub position: Vec3,
-    pub leap: u8,
+    pub discontinuities: u8,
     casts: u32,
     /// A hash of its stats and effects.
     condition: u64,
@@ -27,7 +27,7 @@ impl Outline {
         let casts = unit.slots.iter().map(|slot| slot.casts);
         Self {
             position: unit.position,
-            leap: unit.leap,
+            discontinuities: unit.discontinuities,
             casts: casts.fold(0, u32::wrapping_add).wrapping_mul(2)
                 | u32::from(unit.cast.is_some()),
             condition: stats.chain(effects).fold(0, mix),
@@ -156,7 +156,7 @@ impl Evidence<'_> {
             ),
             (
                 Cause::TargetTeleported,
-                direct && of_target(&|unit, _| unit.leap != premise.target_leap),
+                direct && of_target(&|unit, _| unit.discontinuities != premise.target_leap),
             ),
             (Cause::SourceDied, since(own.dead)),
             (

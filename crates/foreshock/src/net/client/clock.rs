@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use crate::limits::ROLLBACK_TICKS_MAX;
 use crate::net::wire::snapshot::{Arrival, Feedback};
-use crate::world::history::SUBTICKS;
+use crate::state::history::SUBTICKS;
 
 /// What an input should have to spare even at nearly the worst, in ticks.
 const SPARE_TICKS: f64 = 0.2;
@@ -102,11 +102,13 @@ impl Clock {
             lag_limit: 0,
             offsets: VecDeque::new(),
         };
-        for probe in probes {
-            clock.outbound.push(probe.server - clock.local(probe.sent));
+        for tracer in probes {
+            clock
+                .outbound
+                .push(tracer.server - clock.local(tracer.sent));
             clock
                 .inbound
-                .push(clock.local(probe.answered) - probe.server);
+                .push(clock.local(tracer.answered) - tracer.server);
         }
         clock.offset = clock.wanted_offset();
         clock

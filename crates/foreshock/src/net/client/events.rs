@@ -2,8 +2,8 @@
 
 use crate::ledger::Handle;
 use crate::net::wire::reports::Number;
-use crate::world::events::Cue;
-use crate::world::ids::{CueId, UnitId};
+use crate::state::events::Cue;
+use crate::state::ids::{CueId, UnitId};
 
 /// A one-off for the display. Each comes once, however often its tick is replayed.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -10,13 +10,14 @@ use crate::rules::Rules;
 use crate::rules::defs::Visible;
 use crate::rules::table::{Definition, StatId, UnitTypeId};
 use crate::space::Vec3;
+use crate::state::State;
+use crate::state::history::{History, Pose};
+use crate::state::ids::{Team, UnitId};
+use crate::state::object::Object;
+use crate::state::time::Time;
+use crate::state::unit::{Body, Unit};
+use crate::state::units::UnitIndex;
 use crate::world::World;
-use crate::world::history::{History, Pose};
-use crate::world::ids::{Team, UnitId};
-use crate::world::object::Object;
-use crate::world::state::{Seat, State};
-use crate::world::time::Time;
-use crate::world::unit::{Body, Unit};
 
 /// The last tick on which each thing was heard of a unit.
 #[derive(Clone, Copy, Debug, Default)]
@@ -60,7 +61,7 @@ impl Mirror {
         let (rules, history) = (&*world.rules, &mut world.history);
         let codec = Codec {
             rules,
-            rate: world.stage.rate,
+            rate: world.config.rate,
             tick,
         };
         let mut known = self.state.units.in_slot(slot.into());
@@ -79,7 +80,8 @@ impl Mirror {
                 if known.is_none()
                     && current
                     && world
-                        .predicting
+                        .mode
+                        .own_unit()
                         .is_none_or(|own| own.slot() != body.id.slot())
                 {
                     known = Some((body.id, self.introduce(body, rules, tick)));
@@ -91,20 +93,20 @@ impl Mirror {
         let update = codec.read_pose(age, r)?;
         let pose = known.and_then(|(id, _)| place(history, id, update, tick, age, current));
         let changes = read_changes(r)?;
-        let seat = known.map(|it| it.1).filter(|_| current);
-        let unit = match seat {
-            Some(seat) => &mut self.state.units[seat],
+        let unit_index = known.map(|it| it.1).filter(|_| current);
+        let unit = match unit_index {
+            Some(unit_index) => &mut self.state.units[unit_index],
             None => blank(&mut self.discard, rules)?,
         };
         let mut read = Facet::ALL.into_iter().zip(changes).filter(|it| it.1);
         let outcome = read.try_for_each(|(facet, _)| facet.read(unit, &codec, r));
-        if let Some(seat) = seat {
-            self.settle(seat, pose, changes, tick, world);
+        if let Some(unit_index) = unit_index {
+            self.settle(unit_index, pose, changes, tick, world);
         }
         outcome
     }
 
-    fn introduce(&mut self, body: Body, rules: &Rules, tick: u64) -> Seat {
+    fn introduce(&mut self, body: Body, rules: &Rules, tick: u64) -> UnitIndex {
         let slot = body.id.slot();
         self.remotes
             .resize(self.remotes.len().max(slot + 1), Remote::default());
@@ -113,32 +115,34 @@ impl Mirror {
             ..Remote::default()
         };
         self.roster_changed = tick;
-        let seat = self.state.units.insert(rules, body);
-        let unit = &mut self.state.units[seat];
+        let unit_index = self.state.units.insert(rules, body);
+        let unit = &mut self.state.units[unit_index];
         unit.access = Visible::All;
         // Times are divided by these, so they need a neutral value where they are not told.
         for speed in [StatId::CAST_SPEED, StatId::COOLDOWN_SPEED] {
             unit.stats[speed.index()] = 1.0;
         }
-        seat
+        unit_index
     }
 
     /// Brings what is derived up to date with a record that has just been read.
     fn settle(
         &mut self,
-        seat: Seat,
+        unit_index: UnitIndex,
         pose: Option<Pose>,
         changes: [bool; Facet::COUNT],
         tick: u64,
         world: &World,
     ) {
-        let unit = &mut self.state.units[seat];
+        let unit = &mut self.state.units[unit_index];
         let remote = &mut self.remotes[unit.id.slot()];
         unit.as_of = tick;
         if let Some(pose) = pose {
             (unit.position, unit.life) = (pose.feet().bounded(), pose.life);
             unit.facing = pose.facing();
-            if std::mem::replace(&mut unit.leap, pose.leap) != pose.leap {
+            if std::mem::replace(&mut unit.discontinuities, pose.discontinuities)
+                != pose.discontinuities
+            {
                 self.roster_changed = tick;
             }
         }
@@ -155,7 +159,7 @@ impl Mirror {
         }
         if changed || (resources && world.rules.stats_read_resources()) {
             self.state.tick = tick;
-            self.state.derive(&world.rules, &world.stage, seat);
+            self.state.derive(&world.rules, &world.config, unit_index);
         }
     }
 
@@ -261,8 +265,8 @@ impl Sightings {
         for barrier in self.barriers(rules).filter(|it| it.expires == Time::NEVER) {
             let mut barrier = *barrier;
             if let Some(unit) = barrier.attached.and_then(|id| state.units.get(id)) {
-                barrier.course.from = unit.capsule_at(rules, unit.position).centre();
-                (barrier.course.velocity, barrier.heading) = (Vec3::ZERO, unit.facing);
+                barrier.trajectory.from = unit.capsule_at(rules, unit.position).centre();
+                (barrier.trajectory.velocity, barrier.heading) = (Vec3::ZERO, unit.facing);
             }
             state.objects.push(barrier);
         }

@@ -28,10 +28,10 @@ use super::wire::handshake::{
 pub use super::wire::reports::Number;
 use super::wire::{Epoch, Packet};
 use crate::limits::{DATAGRAM_BYTES_MAX, SILENCE_SECONDS_MAX};
+use crate::query::hooks::Hooks;
 use crate::rules::Rules;
-use crate::world::hooks::Hooks;
-use crate::world::ids::UnitId;
-use crate::world::input::Input;
+use crate::state::ids::UnitId;
+use crate::state::input::Input;
 use crate::world::view::View;
 
 /// How often a client with no input to send is heard from.
@@ -300,7 +300,7 @@ impl Client {
             }
             let stream = self.scene.map_or(welcome.stream, |it| it.1);
             self.scene = Some((welcome.scene, stream));
-            let clock = Clock::new(world.stage.rate.0, &joining.probes, self.settings.margin);
+            let clock = Clock::new(world.config.rate.0, &joining.probes, self.settings.margin);
             let tick = welcome.time / CLOCK_STEPS as u64;
             let session = Session::new(
                 welcome.epoch,
@@ -436,15 +436,22 @@ impl Client {
         let session = self.playing()?;
         let (world, sent) = (&session.world, session.owned.newest()?);
         let mut state = session.mirror.state.clone();
-        let homeless = sent.restore(session.unit, &world.rules, &world.stage, &mut state)?;
+        let homeless = sent.restore(session.unit, &world.rules, &world.config, &mut state)?;
         let (mut holdings, mut restored) = (Buckets::default(), Owned::default());
         holdings.reset(1);
         Holding::collect(&mut holdings, &state, |unit| {
             (unit == session.unit).then_some(0)
         });
-        let seat = state.units.seat(session.unit)?;
+        let unit_index = state.units.index_of(session.unit)?;
         let (holdings, stream_end) = (holdings.get(0), sent.stream_end());
-        restored.capture(&world.rules, &state, seat, holdings, stream_end, |_| true);
+        restored.capture(
+            &world.rules,
+            &state,
+            unit_index,
+            holdings,
+            stream_end,
+            |_| true,
+        );
         Some((state.tick, restored.hash().wrapping_add(homeless)))
     }
 

@@ -252,7 +252,7 @@ impl Session {
     fn read_objects(&mut self, header: &Header, current: bool, r: &mut Reader<'_>) -> Option<()> {
         let codec = Codec {
             rules: &self.world.rules,
-            rate: self.world.stage.rate,
+            rate: self.world.config.rate,
             tick: header.tick,
         };
         let mut before = None;

@@ -14,15 +14,15 @@ use crate::net::wire::Epoch;
 use crate::net::wire::bits::Writer;
 use crate::net::wire::inputs::{Acks, Sent};
 use crate::net::wire::reports::Number;
+use crate::query::hooks::Hooks;
 use crate::rules::defs::Proc;
+use crate::state::events::{Event, Hit};
+use crate::state::history::{SUBTICKS, Viewpoint};
+use crate::state::ids::UnitId;
+use crate::state::input::Input;
+use crate::state::time::Time;
+use crate::state::unit::Unit;
 use crate::world::World;
-use crate::world::events::{Event, Hit};
-use crate::world::history::{SUBTICKS, Viewpoint};
-use crate::world::hooks::Hooks;
-use crate::world::ids::UnitId;
-use crate::world::input::Input;
-use crate::world::time::Time;
-use crate::world::unit::Unit;
 use crate::world::view::{Display, View};
 
 /// A game that has fallen further behind than this skips ticks, and does not rush through them.
@@ -67,7 +67,7 @@ impl Session {
         clock: Clock,
         inbox: Inbox,
     ) -> Self {
-        world.predicting = Some(unit);
+        world.mode = crate::state::mode::Mode::Predicting(unit);
         Self {
             epoch,
             unit,
@@ -104,7 +104,7 @@ impl Session {
         if !self.is_playing() && self.owned.newest().is_some() {
             self.restore()?;
             self.smoothing
-                .step(self.own().map(Outline::of)?, self.world.stage.rate);
+                .step(self.own().map(Outline::of)?, self.world.config.rate);
         }
         Some(())
     }
@@ -162,11 +162,11 @@ impl Session {
         settlement.sweep(
             mark,
             self.inbox.next(),
-            self.world.stage.rate.0,
+            self.world.config.rate.0,
             &self.evidence(),
         );
         self.smoothing
-            .step(self.own().map(Outline::of)?, self.world.stage.rate);
+            .step(self.own().map(Outline::of)?, self.world.config.rate);
         self.mirror
             .objects
             .advance(Time(self.viewpoint(0.0).time * Time::TICK.0 / SUBTICKS));
@@ -186,7 +186,7 @@ impl Session {
     fn restore(&mut self) -> Option<Mark> {
         let (owned, world) = (self.owned.newest()?, &mut self.world);
         world.state.clone_from(&self.mirror.state);
-        owned.restore(self.unit, &world.rules, &world.stage, &mut world.state)?;
+        owned.restore(self.unit, &world.rules, &world.config, &mut world.state)?;
         self.mirror
             .objects
             .raise_barriers(&world.rules, &mut world.state);
@@ -200,7 +200,7 @@ impl Session {
         self.surprises.note(tick, unit, predicted.copied());
         self.outlines.clear();
         let consumed = unit.control.stamp;
-        let hopeless = tick.saturating_sub(world.stage.rewind_ticks + 1);
+        let hopeless = tick.saturating_sub(world.config.rewind_ticks + 1);
         while self
             .inputs
             .pop_front_if(|it| it.stamp <= consumed.max(hopeless))
@@ -298,7 +298,7 @@ impl Session {
                 .state
                 .units
                 .get(struck)
-                .map_or(0, |unit| unit.leap),
+                .map_or(0, |unit| unit.discontinuities),
             pose_exact: track
                 .and_then(|it| it.sample(time))
                 .is_none_or(|it| it.exact),
@@ -318,7 +318,7 @@ impl Session {
         });
         let useless = self.received.max(
             self.stamp
-                .saturating_sub(2 * self.world.stage.rewind_ticks + 1),
+                .saturating_sub(2 * self.world.config.rewind_ticks + 1),
         );
         let mut first = self.inputs.partition_point(|input| input.stamp <= useless);
         loop {

@@ -11,8 +11,8 @@ use crate::ledger::{self, HitId, Ledger, NumberEvent};
 use crate::limits::BACKLOG_MAX;
 use crate::net::wire::reports::{Entry, Number};
 use crate::rules::table::DamageTypeId;
-use crate::world::events::Cue;
-use crate::world::ids::{CueId, UnitId};
+use crate::state::events::Cue;
+use crate::state::ids::{CueId, UnitId};
 
 /// How far the server must be past a prediction before its absence counts.
 const GRACE_SECONDS: f64 = 0.1;

@@ -2,7 +2,7 @@
 
 use super::causes::Outline;
 use crate::space::Vec3;
-use crate::world::time::Rate;
+use crate::state::time::Rate;
 
 /// In this time an error fades to about a third.
 const FADE_SECONDS: f32 = 0.1;
@@ -16,7 +16,7 @@ pub(super) struct Smoothing {
     current: Vec3,
     /// What is drawn, less what is predicted.
     error: Vec3,
-    leap: Option<u8>,
+    discontinuities: Option<u8>,
 }
 
 impl Smoothing {
@@ -27,7 +27,8 @@ impl Smoothing {
 
     pub fn step(&mut self, unit: Outline, rate: Rate) {
         self.error = self.error * (1.0 - 1.0 / (FADE_SECONDS * rate.0 as f32)).max(0.0);
-        let jumps = self.leap.replace(unit.leap) != Some(unit.leap)
+        let jumps = self.discontinuities.replace(unit.discontinuities)
+            != Some(unit.discontinuities)
             || self.error.length() > ERROR_METRES_MAX;
         if jumps || self.error.length() < 1e-4 {
             self.error = Vec3::ZERO;

@@ -10,10 +10,10 @@ use crate::net::wire::reports::{Number, write_cue};
 use crate::net::wire::units::Codec;
 use crate::prefetch::prefetch;
 use crate::space::Grid;
+use crate::state::events::{Cue, Event};
+use crate::state::history::Pose;
+use crate::state::ids::{Team, UnitId};
 use crate::world::World;
-use crate::world::events::{Cue, Event};
-use crate::world::history::Pose;
-use crate::world::ids::{Team, UnitId};
 
 /// This many records of a unit are kept at once, for peers that hold it as of different ticks. A
 /// few are enough until a budget binds, and each peer hears of each unit at its own pace.
@@ -41,7 +41,7 @@ pub(super) struct Sighting {
     pub turned: u64,
     pub source: UnitId,
     pub attached: Option<UnitId>,
-    course: Option<Span>,
+    trajectory: Option<Span>,
 }
 
 /// A merged number or a cue, with its bits for a peer that sees both of its units.
@@ -124,18 +124,18 @@ impl World {
     pub(super) fn codec(&self) -> Codec<'_> {
         Codec {
             rules: &self.rules,
-            rate: self.stage.rate,
+            rate: self.config.rate,
             tick: self.tick(),
         }
     }
 
     /// Any wider range would take in no more.
     pub(super) fn interest(&self) -> f32 {
-        self.stage.settings.interest.min(1e6)
+        self.config.settings.interest.min(1e6)
     }
 
     pub(super) fn slot_bits(&self) -> SlotBits {
-        SlotBits((self.state.roster.slots.saturating_sub(1) | 1).ilog2() + 1)
+        SlotBits((self.state.id_allocator.slots.saturating_sub(1) | 1).ilog2() + 1)
     }
 }
 
@@ -145,7 +145,7 @@ impl Bulletin {
         self.bits.clear();
         for records in &mut self.records {
             records.clear();
-            records.reserve(state.roster.slots);
+            records.reserve(state.id_allocator.slots);
         }
         self.review_units(world);
         let units = state.units.iter();
@@ -159,9 +159,9 @@ impl Bulletin {
                 turned: object.turned,
                 source: object.credit.source,
                 attached: object.attached,
-                course: None,
+                trajectory: None,
             });
-            let position = object.course.position(state.now(), world.stage.rate);
+            let position = object.trajectory.position(state.now(), world.config.rate);
             (index, position, object.volume.reach())
         });
         self.objects.rebuild(reach, objects);
@@ -169,7 +169,7 @@ impl Bulletin {
     }
 
     fn review_units(&mut self, world: &World) {
-        let (slots, codec) = (world.state.roster.slots, world.codec());
+        let (slots, codec) = (world.state.id_allocator.slots, world.codec());
         self.generations.resize(slots, 0);
         self.changed.resize(slots, [0; 2]);
         if !world.rules.disclosure.allied.is_empty() {
@@ -236,8 +236,8 @@ impl Bulletin {
         bits
     }
 
-    pub fn course(&mut self, index: usize, world: &World) -> Span {
-        *self.sightings[index].course.get_or_insert_with(|| {
+    pub fn trajectory(&mut self, index: usize, world: &World) -> Span {
+        *self.sightings[index].trajectory.get_or_insert_with(|| {
             let (object, slot_bits) = (&world.state.objects[index], world.slot_bits());
             (self.bits).enclose(|w| world.codec().write_course(object, slot_bits, w))
         })

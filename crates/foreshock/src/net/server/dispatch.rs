@@ -15,8 +15,8 @@ use crate::net::wire::owned::Holding;
 use crate::net::wire::reports::{Number, REPORT_BITS_MAX, write_cue};
 use crate::net::wire::snapshot::{Ending, Feedback, Packer, Section};
 use crate::net::wire::units::{Basis, Cursor};
-use crate::world::ids::UnitId;
-use crate::world::state::Seat;
+use crate::state::ids::UnitId;
+use crate::state::units::UnitIndex;
 
 /// Bytes sent to all peers, by what they carried. Headers are in none of these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,7 +74,7 @@ pub(super) struct Workbench {
 
 pub(super) struct Dispatch<'a, F> {
     pub eyes: Eyes<'a>,
-    pub seat: Seat,
+    pub unit_index: UnitIndex,
     pub bulletin: &'a mut Bulletin,
     pub bench: &'a mut Workbench,
     pub packer: Packer<'a, F>,
@@ -167,7 +167,7 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
         );
         let mut owned = baselines.next.take().unwrap_or_default();
         let (kept, stream_end) = (shedding.kept.iter().copied(), peer.stream.end());
-        owned.capture(&world.rules, state, self.seat, kept, stream_end, sees);
+        owned.capture(&world.rules, state, self.unit_index, kept, stream_end, sees);
         let w = &mut self.bench.owned;
         w.clear();
         let whole = w.enclose(|w| {
@@ -253,9 +253,13 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
                 continue;
             }
             let unit = units.in_slot(known.key as usize);
-            let distance = unit.filter(|_| known.left == 0).map_or(0.0, |(_, seat)| {
-                units[seat].position.distance(self.eyes.viewer.position)
-            });
+            let distance = unit
+                .filter(|_| known.left == 0)
+                .map_or(0.0, |(_, unit_index)| {
+                    units[unit_index]
+                        .position
+                        .distance(self.eyes.viewer.position)
+                });
             let unsent = u64::from(known.sent.trailing_zeros()).min(world.tick() - known.acked);
             claims.push(Claim {
                 urgency: unsent as f32 / (10.0 + distance),
@@ -316,9 +320,9 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
             {
                 continue;
             }
-            let course = index.map(|index| self.bulletin.course(index, world));
-            let course = course.unwrap_or_default();
-            let bits = course.bits as usize + PREFIX_BITS_MAX;
+            let trajectory = index.map(|index| self.bulletin.trajectory(index, world));
+            let trajectory = trajectory.unwrap_or_default();
+            let bits = trajectory.bits as usize + PREFIX_BITS_MAX;
             if self.packer.item(Section::Objects, bits) {
                 before = None;
             }
@@ -329,7 +333,7 @@ impl<F: FnMut(&Writer)> Dispatch<'_, F> {
                     let source = Some(self.bulletin.sightings[index].source);
                     let source = source.filter(|id| self.sees(*id));
                     codec.write_source(source, slot_bits, self.packer.w);
-                    self.packer.w.append_span(&self.bulletin.bits, course);
+                    self.packer.w.append_span(&self.bulletin.bits, trajectory);
                 }
                 None => codec.write_end(known.left, self.packer.w),
             }

@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 
 use crate::net::wire::bits::Writer;
 use crate::net::wire::units::{Codec, Facet, PoseUpdate, write_changes, write_identity};
+use crate::state::history::Pose;
+use crate::state::unit::Unit;
 use crate::world::World;
-use crate::world::history::Pose;
-use crate::world::unit::Unit;
 
 /// A unit as it was last encoded.
 #[derive(Debug, Default)]
@@ -62,18 +62,20 @@ impl Dossier {
     /// The unit's record for a peer that holds it as of `acked`, or with 0 not at all.
     pub fn write(&self, slot: usize, acked: u64, ally: bool, world: &World, w: &mut Writer) {
         let units = &world.state.units;
-        let (id, seat) = units
+        let (id, unit_index) = units
             .in_slot(slot)
             .expect("a unit of interest is in the world");
         if acked == 0 {
-            write_identity(&units[seat], w);
+            write_identity(&units[unit_index], w);
         }
         let age = age(world, acked);
         let track = world.history.track(id);
         let track = track.filter(|_| acked != 0 && u64::from(age) < world.history.ticks());
         let update = match track.and_then(|track| track.get(acked)) {
             _ if acked != 0 && self.pose_changed <= acked => PoseUpdate::Unchanged,
-            Some(old) if old.leap == self.pose.leap => PoseUpdate::between(old, self.pose),
+            Some(old) if old.discontinuities == self.pose.discontinuities => {
+                PoseUpdate::between(old, self.pose)
+            }
             _ => PoseUpdate::Absolute(self.pose),
         };
         world.codec().write_pose(update, age, w);

@@ -7,11 +7,11 @@ use crate::net::wire::bits::Reader;
 use crate::net::wire::inputs::Sent;
 use crate::net::wire::snapshot::{Arrival, Feedback};
 use crate::prefetch::prefetch_queue;
+use crate::state::history::SUBTICKS;
+use crate::state::ids::UnitId;
+use crate::state::input::StampedInput;
+use crate::state::settings::Config;
 use crate::world::World;
-use crate::world::history::SUBTICKS;
-use crate::world::ids::UnitId;
-use crate::world::input::Stamped;
-use crate::world::settings::Stage;
 
 /// An input that was resent for longer than this tells of an outage, not of how early to send.
 const RESEND_SECONDS_MAX: f64 = 0.12;
@@ -43,10 +43,10 @@ impl Latency {
         self.deviation += (error.abs() - self.deviation) / 8.0;
     }
 
-    fn tick(&mut self, stage: &Stage) {
-        let rate = f64::from(stage.rate.0);
+    fn tick(&mut self, config: &Config) {
+        let rate = f64::from(config.rate.0);
         let allowance = 3f64.clamp(0.07 * rate, 0.11 * rate);
-        let fitting = (self.timeout_ticks() + allowance).min(stage.rewind_ticks as f64);
+        let fitting = (self.timeout_ticks() + allowance).min(config.rewind_ticks as f64);
         self.lag_limit = fitting.max(self.lag_limit - 1.0 / 32.0);
     }
 }
@@ -55,7 +55,7 @@ impl Latency {
 pub(super) struct Intake {
     pub latency: Latency,
     /// In order of stamp, all after those that have been run.
-    queue: VecDeque<Stamped>,
+    queue: VecDeque<StampedInput>,
     received: u64,
     tightest: Option<Arrival>,
     /// The view time of the last input run, in [`SUBTICKS`].
@@ -82,7 +82,7 @@ impl Intake {
     /// `now` is the server's time in ticks.
     pub fn receive(&mut self, r: &mut Reader<'_>, world: &World, now: f64) -> Option<()> {
         let (tick, before) = (world.tick(), self.queue.len());
-        let oldest = tick.saturating_sub(world.stage.rewind_ticks);
+        let oldest = tick.saturating_sub(world.config.rewind_ticks);
         let read = Sent::read_all(r, &world.rules, tick, |input| {
             if input.stamp > self.received && input.stamp <= tick + ROLLBACK_TICKS_MAX as u64 {
                 self.received = input.stamp;
@@ -94,7 +94,7 @@ impl Intake {
             }
         });
         if let Some(first) = self.queue.get(before) {
-            let resent = world.stage.rate.span(RESEND_SECONDS_MAX).tick();
+            let resent = world.config.rate.span(RESEND_SECONDS_MAX).tick();
             let stamp = first.stamp.max(self.received.saturating_sub(resent));
             let slack = ((stamp as f64 - now) * SUBTICKS as f64).floor() as i32;
             if self.tightest.is_none_or(|it| slack < it.slack) {
@@ -106,10 +106,10 @@ impl Intake {
 
     /// Hands the world every input whose tick has come, with its view time made honest.
     pub fn release(&mut self, unit: UnitId, world: &mut World) {
-        self.latency.tick(&world.stage);
+        self.latency.tick(&world.config);
         let tick = world.tick() + 1;
         // One above what the client is told, for inputs made just before the limit sank.
-        let limit = (u64::from(self.told_limit()) + 1).min(world.stage.rewind_ticks);
+        let limit = (u64::from(self.told_limit()) + 1).min(world.config.rewind_ticks);
         while let Some(mut input) = self.queue.pop_front_if(|it| it.stamp <= tick) {
             let stamp = input.stamp as i64 * SUBTICKS;
             let lag = i64::from(input.lag)

@@ -1,8 +1,8 @@
 //! What one peer may be told of.
 
+use crate::state::ids::UnitId;
+use crate::state::unit::Unit;
 use crate::world::World;
-use crate::world::ids::UnitId;
-use crate::world::unit::Unit;
 
 /// Decides which units a player may know of.
 #[derive(Clone, Copy)]
@@ -13,7 +13,7 @@ pub(super) struct Eyes<'a> {
 
 impl Eyes<'_> {
     pub fn sees(&self, id: UnitId) -> bool {
-        let range = self.world.stage.settings.interest;
+        let range = self.world.config.settings.interest;
         let near = |unit: &Unit| {
             (unit.position - self.viewer.position)
                 .flat()

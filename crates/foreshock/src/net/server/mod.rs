@@ -35,11 +35,11 @@ use super::wire::owned::Holding;
 use super::wire::snapshot::{Header, Packer};
 use crate::limits::{BACKLOG_MAX, DATAGRAM_BYTES_MAX, Limit, SILENCE_SECONDS_MAX};
 use crate::prefetch::{CROWD_MIN, prefetch};
+use crate::query::hooks::Hooks;
 use crate::rules::Rules;
+use crate::state::events::Event;
+use crate::state::ids::UnitId;
 use crate::world::World;
-use crate::world::events::Event;
-use crate::world::hooks::Hooks;
-use crate::world::ids::UnitId;
 use crate::world::reload::{ReloadError, Translation};
 
 /// The most of its budget that a peer is sent in one tick. A longer burst would overflow the
@@ -272,7 +272,7 @@ impl Server {
     /// `None` for a peer that has left.
     pub fn peer_stats(&self, peer: PeerId) -> Option<PeerStats> {
         let peer = self.peer(peer)?;
-        let seconds = peer.intake.latency.round_trip_ticks() / f64::from(self.world.stage.rate.0);
+        let seconds = peer.intake.latency.round_trip_ticks() / f64::from(self.world.config.rate.0);
         Some(PeerStats {
             unit: peer.unit,
             round_trip: Duration::from_secs_f64(seconds.max(0.0)),
@@ -289,7 +289,7 @@ impl Server {
         self.world
             .state
             .units
-            .seat(unit)
+            .index_of(unit)
             .ok_or(PossessError::UnknownUnit)?;
         match owner(&self.owners, unit) {
             Some(index) if index == peer.index() => return Ok(()),
@@ -416,7 +416,7 @@ impl Server {
         let owner_of = |slot: u32| owner(&self.owners, units.in_slot(slot as usize)?.0);
         queue.clear();
         queue.extend(self.bulletin.units.keys().filter_map(owner_of));
-        let is_nowhere = |peer: &&Peer| peer.unit.and_then(|id| units.seat(id)).is_none();
+        let is_nowhere = |peer: &&Peer| peer.unit.and_then(|id| units.index_of(id)).is_none();
         let rest = self.peers.iter().flatten().filter(is_nowhere);
         queue.extend(rest.map(|peer| peer.id.index()));
     }
@@ -477,11 +477,11 @@ impl Server {
         if now.saturating_sub(peer.last_heard) >= Duration::from_secs(SILENCE_SECONDS_MAX) {
             return Some((id, DisconnectReason::TimedOut));
         }
-        if peer.stream.len() > BACKLOG_MAX || peer.is_lost(world.tick(), world.stage.rate.0) {
+        if peer.stream.len() > BACKLOG_MAX || peer.is_lost(world.tick(), world.config.rate.0) {
             return Some((id, DisconnectReason::Backlog));
         }
         let unit = peer.unit?;
-        let Some(seat) = world.state.units.seat(unit) else {
+        let Some(unit_index) = world.state.units.index_of(unit) else {
             self.owners[unit.slot()].take_if(|owner| owner.0 == unit);
             peer.begin_scene(world.tick());
             return None;
@@ -497,13 +497,13 @@ impl Server {
         };
         let mut bytes = 0;
         let send = |bits: &Writer| bytes += self.outbox.push(id, bits, &[]);
-        let budget = (self.settings.bytes_per_second / world.stage.rate.0) as usize;
+        let budget = (self.settings.bytes_per_second / world.config.rate.0) as usize;
         let dispatch = Dispatch {
             eyes: Eyes {
                 world,
-                viewer: &world.state.units[seat],
+                viewer: &world.state.units[unit_index],
             },
-            seat,
+            unit_index,
             bulletin: &mut self.bulletin,
             bench: &mut self.bench,
             packer: Packer::new(&mut self.writer, header, send),

@@ -13,7 +13,7 @@ use crate::limits::{
 use crate::net::wire::Epoch;
 use crate::net::wire::inputs::Acks;
 use crate::prefetch::prefetch;
-use crate::world::ids::UnitId;
+use crate::state::ids::UnitId;
 
 /// Epochs that may begin before a peer answers. After more, it would take the newest for an old one.
 const EPOCHS_MISSED_MAX: u8 = i8::MAX as u8;

@@ -37,7 +37,11 @@ impl Server {
             return Ok(());
         };
         peer.bytes_received += bytes.len() as u64;
-        if !peer.admit(now, self.world.stage.rate.0, self.settings.bytes_per_second) {
+        if !peer.admit(
+            now,
+            self.world.config.rate.0,
+            self.settings.bytes_per_second,
+        ) {
             return Err(DisconnectReason::Flooding);
         }
         let fits = Some(bytes).filter(|bytes| bytes.len() <= DATAGRAM_BYTES_MAX);
@@ -55,7 +59,7 @@ impl Server {
         let since = self
             .ticked_at
             .map_or(Duration::ZERO, |at| now.saturating_sub(at));
-        let fraction = since.as_secs_f64() * f64::from(self.world.stage.rate.0);
+        let fraction = since.as_secs_f64() * f64::from(self.world.config.rate.0);
         self.world.tick() as f64 + fraction.min(1.0)
     }
 
@@ -150,7 +154,7 @@ impl Server {
             peer.acknowledge(acks, tick, time);
         }
         peer.intake.receive(r, &self.world, time)?;
-        if peer.intake.received() > tick + LEAD_SECONDS_MAX * u64::from(self.world.stage.rate.0) {
+        if peer.intake.received() > tick + LEAD_SECONDS_MAX * u64::from(self.world.config.rate.0) {
             peer.begin_epoch(tick);
         }
         Some(())

@@ -3,8 +3,8 @@
 
 use crate::limits::OWNED_WORDS_MAX;
 use crate::net::wire::owned::Holding;
-use crate::world::state::State;
-use crate::world::time::Time;
+use crate::state::State;
+use crate::state::time::Time;
 
 /// One player's choice for one tick.
 #[derive(Debug, Default)]
@@ -76,12 +76,12 @@ impl Rank {
         let (dormant, distance) = match holding {
             Holding::Object(index) => {
                 let object = &state.objects[index as usize];
-                let rests = object.attached.is_none() && object.course.is_still();
+                let rests = object.attached.is_none() && object.trajectory.is_still();
                 (rests && object.next_pulse >= Time::NEVER, now - object.born)
             }
             Holding::Delay(index) => (false, state.delays[index as usize].frame.time - now),
-            Holding::Effect(seat, index) => {
-                let effect = &state.units[seat].effects[usize::from(index)];
+            Holding::Effect(unit_index, index) => {
+                let effect = &state.units[unit_index].effects[usize::from(index)];
                 (effect.next_pulse >= Time::NEVER, now - effect.applied)
             }
         };

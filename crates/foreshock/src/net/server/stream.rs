@@ -10,8 +10,8 @@ use crate::net::wire::snapshot::{ITEM_BITS_MAX, Packer, Section};
 use crate::prefetch::prefetch_queue;
 use crate::rules::Rules;
 use crate::space::Vec3;
-use crate::world::events::{Cue, Hit};
-use crate::world::ids::UnitId;
+use crate::state::events::{Cue, Hit};
+use crate::state::ids::UnitId;
 use crate::world::reload::Translation;
 
 #[derive(Debug, Default)]

@@ -10,8 +10,8 @@ use super::{Epoch, PROTOCOL_VERSION, Packet, SlotBits};
 use crate::limits::{DOWNLOAD_BYTES_MAX, WALLS_MAX};
 use crate::net::DisconnectReason;
 use crate::space::{Vec3, Wall};
-use crate::world::ids::UnitId;
-use crate::world::settings::Settings;
+use crate::state::ids::UnitId;
+use crate::state::settings::Settings;
 
 pub(crate) const CHUNK_BYTES: usize = 1_024;
 /// How many chunks answer one hello: about 120 kB a second.

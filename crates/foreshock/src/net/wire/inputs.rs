@@ -8,9 +8,9 @@ use super::{
 use crate::limits::HELD_MAX;
 use crate::rules::Rules;
 use crate::rules::table::AbilityId;
-use crate::world::history::{dequantise, quantise};
-use crate::world::ids::UnitId;
-use crate::world::input::{Held, Input, Stamped};
+use crate::state::history::{dequantise, quantise};
+use crate::state::ids::UnitId;
+use crate::state::input::{Held, Input, StampedInput};
 
 /// An aim moves by a few centimetres from one input to the next.
 const AIM: Lattice = Lattice {
@@ -95,7 +95,7 @@ impl Sent {
         }
     }
 
-    pub fn stamped(&self) -> Stamped {
+    pub fn stamped(&self) -> StampedInput {
         let input = Input {
             movement: self.movement.map(|axis| f32::from(axis) / MOVEMENT_STEPS),
             aim: self.aim.map(|aim| dequantise(aim, AIM.steps)),
@@ -104,7 +104,7 @@ impl Sent {
             held: self.held,
             host: self.host,
         };
-        Stamped {
+        StampedInput {
             stamp: self.stamp,
             lag: self.lag,
             input: input.sanitised(),

@@ -16,8 +16,8 @@ use bits::{Reader, Writer};
 use crate::rules::Rules;
 use crate::rules::table::Definition;
 use crate::space::Vec3;
-use crate::world::history::{dequantise, quantise};
-use crate::world::ids::UnitId;
+use crate::state::history::{dequantise, quantise};
+use crate::state::ids::UnitId;
 
 /// Raised with any change to the format, or to what a step does with the same state and inputs.
 pub(crate) const PROTOCOL_VERSION: u64 = 2;

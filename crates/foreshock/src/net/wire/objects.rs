@@ -8,10 +8,10 @@ use super::{
 use crate::rules::defs::Extent;
 use crate::rules::formula::Formula;
 use crate::space::{Vec3, Volume};
-use crate::world::frame::Credit;
-use crate::world::ids::{Team, UnitId, mix};
-use crate::world::object::{Course, Object};
-use crate::world::time::Time;
+use crate::state::credit::Credit;
+use crate::state::ids::{Team, UnitId, mix};
+use crate::state::object::{Object, Trajectory};
+use crate::state::time::Time;
 
 const POSITION: Lattice = Lattice {
     steps: 32.0,
@@ -81,11 +81,11 @@ impl Codec<'_> {
         self.write_age(object.born.tick(), w);
         self.write_age(object.turned, w);
         slot_bits.write(w, object.attached);
-        POSITION.write(w, object.course.position(now, self.rate));
-        if w.flag(object.attached.is_none() && !object.course.is_still()) {
-            VELOCITY.write(w, object.course.velocity(now, self.rate));
-            if w.flag(object.course.gravity != 0.0) {
-                w.float(object.course.gravity);
+        POSITION.write(w, object.trajectory.position(now, self.rate));
+        if w.flag(object.attached.is_none() && !object.trajectory.is_still()) {
+            VELOCITY.write(w, object.trajectory.velocity(now, self.rate));
+            if w.flag(object.trajectory.gravity != 0.0) {
+                w.float(object.trajectory.gravity);
             }
         } else {
             write_direction(w, object.heading);
@@ -114,10 +114,10 @@ impl Codec<'_> {
         let object_type = read_definition(r, self.rules)?;
         let credit = Credit::new(source, Team(r.code(2)?.try_into().ok()?));
         let (born, turned, attached) = (self.read_age(r)?, self.read_age(r)?, slot_bits.read(r)?);
-        let course = Course {
+        let trajectory = Trajectory {
             since: Time::of_tick(self.tick),
             from: POSITION.read(r)?,
-            ..Course::default()
+            ..Trajectory::default()
         };
         let mut object = Object {
             serial,
@@ -125,13 +125,13 @@ impl Codec<'_> {
             turned,
             attached,
             inert: true,
-            ..Object::new(object_type, credit, course)
+            ..Object::new(object_type, credit, trajectory)
         };
         object.path.id = mix(u64::MAX - 1, serial);
         if r.flag()? {
-            object.course.velocity = VELOCITY.read(r)?;
-            object.course.gravity = r.maybe(Reader::float)?.unwrap_or(0.0).clamp(-1e6, 1e6);
-            object.heading = object.course.velocity.normalized().unwrap_or(Vec3::X);
+            object.trajectory.velocity = VELOCITY.read(r)?;
+            object.trajectory.gravity = r.maybe(Reader::float)?.unwrap_or(0.0).clamp(-1e6, 1e6);
+            object.heading = object.trajectory.velocity.normalized().unwrap_or(Vec3::X);
         } else {
             object.heading = read_direction(r)?;
         }

@@ -5,16 +5,17 @@ use super::bits::{Reader, Writer, golomb, unzigzag, zigzag};
 use crate::net::buckets::Buckets;
 use crate::prefetch::{prefetch, prefetch_bytes};
 use crate::rules::Rules;
-use crate::world::delay::Delay;
-use crate::world::effect::Effect;
-use crate::world::frame::Credit;
-use crate::world::ids::{Path, UnitId, mix};
-use crate::world::object::{Object, Touch};
-use crate::world::settings::Stage;
-use crate::world::state::{Seat, State};
-use crate::world::time::Time;
-use crate::world::unit::Body;
-use crate::world::words::{Sink, Source, Words};
+use crate::state::State;
+use crate::state::codec::{StateCodec, StateReader, StateWriter};
+use crate::state::credit::Credit;
+use crate::state::delay::Delay;
+use crate::state::effect::Effect;
+use crate::state::ids::{Path, UnitId, mix};
+use crate::state::object::{HitRecord, Object};
+use crate::state::settings::Config;
+use crate::state::time::Time;
+use crate::state::unit::Body;
+use crate::state::units::UnitIndex;
 
 /// Ticks of own state that each side keeps as baselines.
 pub(crate) const BASELINES: usize = 128;
@@ -35,7 +36,7 @@ const LENGTH_BITS: u32 = 24;
 pub(crate) enum Holding {
     Object(u32),
     Delay(u32),
-    Effect(Seat, u16),
+    Effect(UnitIndex, u16),
 }
 
 impl Holding {
@@ -43,7 +44,7 @@ impl Holding {
     pub fn words(self, state: &State) -> usize {
         2 + match self {
             Self::Object(index) => {
-                Object::WORDS + state.objects.touches(index as usize).len() * Touch::WORDS
+                Object::WORDS + state.objects.hit_records(index as usize).len() * HitRecord::WORDS
             }
             Self::Delay(_) => Delay::WORDS,
             Self::Effect(..) => UnitId::WORDS + Effect::WORDS,
@@ -55,7 +56,7 @@ impl Holding {
         match self {
             Self::Object(index) => state.objects[index as usize].attached,
             Self::Delay(_) => None,
-            Self::Effect(seat, _) => Some(state.units[seat].id),
+            Self::Effect(unit_index, _) => Some(state.units[unit_index].id),
         }
     }
 
@@ -76,10 +77,10 @@ impl Holding {
         for (delay, index) in state.delays.iter().zip(0..) {
             add(delay.frame.credit.source, Self::Delay(index));
         }
-        for (seat, unit) in state.units.seats().zip(state.units.iter()) {
+        for (unit_index, unit) in state.units.indices().zip(state.units.iter()) {
             for (effect, index) in unit.effects.iter().zip(0..) {
                 if effect.credit.source != unit.id {
-                    add(effect.credit.source, Self::Effect(seat, index));
+                    add(effect.credit.source, Self::Effect(unit_index, index));
                 }
             }
         }
@@ -144,7 +145,7 @@ struct Room<'a, F> {
     sees: &'a F,
 }
 
-impl<F: Fn(UnitId) -> bool> Sink for Room<'_, F> {
+impl<F: Fn(UnitId) -> bool> StateWriter for Room<'_, F> {
     #[inline(always)]
     fn word(&mut self, word: u64) {
         self.words[self.filled] = word;
@@ -158,7 +159,7 @@ impl<F: Fn(UnitId) -> bool> Sink for Room<'_, F> {
     }
 }
 
-impl<F: Fn(UnitId) -> bool> Sink for Capture<'_, F> {
+impl<F: Fn(UnitId) -> bool> StateWriter for Capture<'_, F> {
     #[inline]
     fn word(&mut self, word: u64) {
         self.owned.words.push(word);
@@ -169,7 +170,7 @@ impl<F: Fn(UnitId) -> bool> Sink for Capture<'_, F> {
     }
 
     #[inline]
-    fn value<T: Words>(&mut self, value: &T) {
+    fn value<T: StateCodec>(&mut self, value: &T) {
         let (start, words) = (self.len(), &mut self.owned.words);
         words.resize(start + T::WORDS, 0);
         value.put(&mut Room {
@@ -200,7 +201,7 @@ impl<F: Fn(UnitId) -> bool> Capture<'_, F> {
         });
     }
 
-    fn object(&mut self, object: &Object, touches: &[Touch]) {
+    fn object(&mut self, object: &Object, touches: &[HitRecord]) {
         self.record(OBJECT, object.path.id, |sink| {
             let (serial, turned) = (0, 0);
             sink.value(&Object {
@@ -261,14 +262,14 @@ impl Owned {
         &mut self,
         rules: &Rules,
         state: &State,
-        seat: Seat,
+        unit_index: UnitIndex,
         holdings: impl Iterator<Item = Holding>,
         stream_end: u64,
         sees: impl Fn(UnitId) -> bool,
     ) {
         self.clear();
         self.tick = Some(state.tick);
-        let (unit, mut sink) = (&state.units[seat], Capture { owned: self, sees });
+        let (unit, mut sink) = (&state.units[unit_index], Capture { owned: self, sees });
         sink.record(UNIT, 0, |sink| {
             sink.word(stream_end);
             unit.put(sink);
@@ -288,14 +289,14 @@ impl Owned {
             match holding {
                 Holding::Object(index) => {
                     let index = index as usize;
-                    sink.object(&state.objects[index], state.objects.touches(index));
+                    sink.object(&state.objects[index], state.objects.hit_records(index));
                 }
                 Holding::Delay(index) => {
                     let delay = &state.delays[index as usize];
                     sink.record(DELAY, delay.frame.path.id, |sink| sink.value(delay));
                 }
-                Holding::Effect(seat, index) => {
-                    let bearer = &state.units[seat];
+                Holding::Effect(unit_index, index) => {
+                    let bearer = &state.units[unit_index];
                     sink.effect(bearer.id, &bearer.effects[usize::from(index)]);
                 }
             }
@@ -378,31 +379,33 @@ impl Owned {
         &self,
         own: UnitId,
         rules: &Rules,
-        stage: &Stage,
+        config: &Config,
         state: &mut State,
     ) -> Option<u64> {
         state.tick = self.tick?;
         let mut records = self.each_record();
         let words = records.next().filter(|words| words[0] == UNIT)?.get(2..)?;
-        let mut source = Source { words, rules };
+        let mut source = StateReader { words, rules };
         let mut body: Body = source.take().filter(|body: &Body| body.id == own)?;
-        (body.heard, body.control.stamp) = (
-            body.heard.min(state.tick),
+        (body.last_input_tick, body.control.stamp) = (
+            body.last_input_tick.min(state.tick),
             body.control.stamp.min(state.tick),
         );
         body.control.input = body.control.input.sanitised();
-        let own_seat = state.units.insert(rules, body);
-        state.units[own_seat].take_lists(&mut source)?;
+        let own_index = state.units.insert(rules, body);
+        state.units[own_index].take_lists(&mut source)?;
 
         let mut homeless = 0u64;
         for words in records {
-            let mut source = Source {
+            let mut source = StateReader {
                 words: &words[1..],
                 rules,
             };
             match words[0] {
-                EFFECT => match restore_effect(source.take()?, stage, state) {
-                    Some(seat) if seat != own_seat => state.derive(rules, stage, seat),
+                EFFECT => match restore_effect(source.take()?, config, state) {
+                    Some(unit_index) if unit_index != own_index => {
+                        state.derive(rules, config, unit_index)
+                    }
                     Some(_) => {}
                     None => homeless = homeless.wrapping_add(hash(words)),
                 },
@@ -410,14 +413,14 @@ impl Owned {
                     let index = state.objects.push(source.take()?);
                     state
                         .objects
-                        .touches_mut(index)
-                        .extend(std::iter::from_fn(|| source.take::<Touch>()));
+                        .hit_records_mut(index)
+                        .extend(std::iter::from_fn(|| source.take::<HitRecord>()));
                 }
                 DELAY => state.delays.push_back(source.take::<Delay>()?),
                 _ => return None,
             }
         }
-        state.derive(rules, stage, own_seat);
+        state.derive(rules, config, own_index);
         Some(homeless)
     }
 
@@ -435,12 +438,12 @@ fn hash(words: &[u64]) -> u64 {
 /// Takes the place of the copy that all are told of, so that it counts once.
 fn restore_effect(
     (bearer, mut effect): (UnitId, Effect),
-    stage: &Stage,
+    config: &Config,
     state: &mut State,
-) -> Option<Seat> {
-    let seat = state.units.seat(bearer)?;
-    let unit = &mut state.units[seat];
-    effect.every = effect.every.max(stage.rate.period(0.0));
+) -> Option<UnitIndex> {
+    let unit_index = state.units.index_of(bearer)?;
+    let unit = &mut state.units[unit_index];
+    effect.every = effect.every.max(config.rate.period(0.0));
     unit.next_serial = unit.next_serial.max(effect.serial.saturating_add(1));
     match unit
         .effects
@@ -449,7 +452,7 @@ fn restore_effect(
         Ok(index) => unit.effects[index] = effect,
         Err(index) => unit.effects.insert(index, effect),
     }
-    Some(seat)
+    Some(unit_index)
 }
 
 /// What a changed word can be sent as an offset from. Most words are times, or did not move far.

@@ -10,8 +10,8 @@ use crate::limits::VALUES_MAX;
 use crate::rules::Rules;
 use crate::rules::table::DamageTypeId;
 use crate::space::Vec3;
-use crate::world::events::{Cue, Hit};
-use crate::world::ids::{CueId, REPORT_ID_BITS, UnitId};
+use crate::state::events::{Cue, Hit};
+use crate::state::ids::{CueId, REPORT_ID_BITS, UnitId};
 
 const POINT: Lattice = Lattice {
     steps: 32.0,

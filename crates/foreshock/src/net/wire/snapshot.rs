@@ -104,7 +104,7 @@ pub(crate) struct Feedback {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Arrival {
     pub stamp: u64,
-    /// How long before its tick it came, in [`SUBTICKS`](crate::world::history::SUBTICKS).
+    /// How long before its tick it came, in [`SUBTICKS`](crate::state::history::SUBTICKS).
     pub slack: i32,
 }
 

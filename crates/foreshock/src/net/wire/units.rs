@@ -10,13 +10,13 @@ use crate::rules::defs::Visible;
 use crate::rules::disclosure::Shown;
 use crate::rules::formula::finite;
 use crate::rules::table::Definition;
-use crate::world::cast::Cast;
-use crate::world::effect::Effect;
-use crate::world::frame::Credit;
-use crate::world::history::{POSE_STEPS, Pose};
-use crate::world::ids::{Path, Team, UnitId};
-use crate::world::time::{Quantity, Rate, Time};
-use crate::world::unit::{Body, Unit};
+use crate::state::cast::Cast;
+use crate::state::credit::Credit;
+use crate::state::effect::Effect;
+use crate::state::history::{POSE_STEPS, Pose};
+use crate::state::ids::{Path, Team, UnitId};
+use crate::state::time::{Quantity, Rate, Time};
+use crate::state::unit::{Body, Unit};
 
 /// A time less than a quarter of this range from now travels as its low bits.
 const NEAR_BITS: u32 = 11;
@@ -218,7 +218,7 @@ impl PoseUpdate {
         Self::Relative(Pose {
             position: difference(new.position, old.position),
             yaw: new.yaw.wrapping_sub(old.yaw),
-            leap: new.leap.wrapping_sub(old.leap),
+            discontinuities: new.discontinuities.wrapping_sub(old.discontinuities),
             life: new.life.wrapping_sub(old.life),
         })
     }
@@ -227,7 +227,7 @@ impl PoseUpdate {
         Pose {
             position: sum(old.position, change.position),
             yaw: old.yaw.wrapping_add(change.yaw),
-            leap: old.leap.wrapping_add(change.leap),
+            discontinuities: old.discontinuities.wrapping_add(change.discontinuities),
             life: old.life.wrapping_add(change.life),
         }
     }
@@ -261,7 +261,10 @@ impl Codec<'_> {
             PoseUpdate::Absolute(pose) => {
                 w.bits(0b10, 2);
                 POSITION.write_steps(w, pose.position);
-                w.bits(u16::from_le_bytes([pose.yaw, pose.leap]).into(), 16);
+                w.bits(
+                    u16::from_le_bytes([pose.yaw, pose.discontinuities]).into(),
+                    16,
+                );
                 w.small(pose.life);
             }
         }
@@ -273,17 +276,17 @@ impl Codec<'_> {
             return Some(PoseUpdate::Relative(Pose {
                 position,
                 yaw,
-                leap: 0,
+                discontinuities: 0,
                 life: 0,
             }));
         }
         let pose = r.maybe(|r| {
             let position = POSITION.read_steps(r)?;
-            let [yaw, leap] = (r.bits(16)? as u16).to_le_bytes();
+            let [yaw, discontinuities] = (r.bits(16)? as u16).to_le_bytes();
             Some(Pose {
                 position,
                 yaw,
-                leap,
+                discontinuities,
                 life: r.small()?,
             })
         })?;
@@ -358,7 +361,7 @@ impl Codec<'_> {
             lateness: Time::ZERO,
             charge_up: Time::ZERO,
             released: Time::NEVER,
-            release_sight: None,
+            release_view: None,
             next_pulse: Time::NEVER,
             every: Time::NEVER,
             pulses: 0,

@@ -14,8 +14,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Entry, Tick};
 use crate::ledger::HitId;
-use crate::world::probe::{Note, Probe};
-use crate::world::reader::Reader;
+use crate::query::context::ReadCx;
+use crate::query::trace::{TraceEvent, Tracer};
 use crate::{UnitId, World};
 use trace::Trace;
 
@@ -69,8 +69,8 @@ impl Explainer {
     }
 }
 
-impl Probe for Explainer {
-    fn note(&self, read: &Reader<'_>, note: Note<'_>) {
+impl Tracer for Explainer {
+    fn note(&self, read: &ReadCx<'_>, note: TraceEvent<'_>) {
         self.trace().note(read, note);
     }
 }

@@ -3,29 +3,30 @@
 use super::formula::{self, Printer, number};
 use super::story::Who;
 use crate::ledger::{Kind, Outcome};
+use crate::query::context::ReadCx;
+use crate::query::scope::Scope;
 use crate::record::log::{Spot, ticks};
 use crate::record::names::{printable, shortened};
 use crate::rules::defs::Proc;
 use crate::rules::formula::Formula;
 use crate::rules::step::Site;
-use crate::world::effect::Effect;
-use crate::world::frame::{Frame, Scope};
-use crate::world::history::SUBTICKS;
-use crate::world::press::Press;
-use crate::world::reader::Reader;
-use crate::world::unit::Unit;
+use crate::state::cast::Press;
+use crate::state::effect::Effect;
+use crate::state::frame::Frame;
+use crate::state::history::SUBTICKS;
+use crate::state::unit::Unit;
 use crate::{EffectTypeId, Hit, ResourceId, Rules};
 
 const QUOTE_BYTES_MAX: usize = 200;
 
-pub(super) fn press(read: &Reader<'_>, press: &Press, frame: &Frame) -> String {
+pub(super) fn press(read: &ReadCx<'_>, press: &Press, frame: &Frame) -> String {
     let (who, ability) = (Who(frame.credit.source), read.rules.name(press.ability));
     let (tick, stamp) = (read.state.tick, press.stamp);
     if press.shot > 0 || !press.waiting {
         return format!("{who} has held {ability} since tick {stamp}, and starts it again");
     }
     let wait = ticks(tick.saturating_sub(stamp));
-    match press.sight {
+    match press.view {
         _ if stamp >= tick => format!("{who} presses {ability}"),
         Some(_) => format!("{who}'s press of {ability} for tick {stamp} arrives {wait} late"),
         None => format!(
@@ -88,7 +89,7 @@ pub(super) fn proc(rules: &Rules, proc: Proc, effect: &Effect, frame: &Frame) ->
 }
 
 /// A roll, stat or fact with its value. A stat names the effects that modify it.
-pub(super) fn input(read: &Reader<'_>, input: &Formula, scope: &Scope<'_>, value: f64) -> String {
+pub(super) fn input(read: &ReadCx<'_>, input: &Formula, scope: &Scope<'_>, value: f64) -> String {
     let rules = read.rules;
     let text = format!(
         "{} = {}",
@@ -121,16 +122,13 @@ pub(super) fn input(read: &Reader<'_>, input: &Formula, scope: &Scope<'_>, value
 }
 
 /// Where the hit was tested, against where its target stood.
-pub(super) fn rewind(read: &Reader<'_>, target: &Unit, frame: &Frame) -> String {
+pub(super) fn rewind(read: &ReadCx<'_>, target: &Unit, frame: &Frame) -> String {
     let Some(viewpoint) = frame.viewpoint.filter(|it| it.viewer != target.id) else {
         return "rewind: none".into();
     };
     let behind = read.state.tick as i64 * SUBTICKS - viewpoint.time;
-    let ms = 1000.0 * behind as f64 / SUBTICKS as f64 / f64::from(read.stage.rate.0);
-    let (seen, now) = (
-        read.whereabouts(target, Some(viewpoint)).feet,
-        target.position,
-    );
+    let ms = 1000.0 * behind as f64 / SUBTICKS as f64 / f64::from(read.config.rate.0);
+    let (seen, now) = (read.capsule(target, Some(viewpoint)).feet, target.position);
     let (viewer, target, gap) = (Who(viewpoint.viewer), Who(target.id), seen.distance(now));
     let (seen, now) = (Spot(seen.into()), Spot(now.into()));
     format!(
@@ -146,9 +144,9 @@ pub(super) struct Defences {
 }
 
 impl Defences {
-    pub fn of(read: &Reader<'_>, unit: &Unit) -> Self {
+    pub fn of(read: &ReadCx<'_>, unit: &Unit) -> Self {
         Self {
-            health: read.stage.rate.amount(unit.pool(ResourceId::HEALTH)),
+            health: read.config.rate.amount(unit.pool(ResourceId::HEALTH)),
             shields: unit
                 .effects
                 .iter()

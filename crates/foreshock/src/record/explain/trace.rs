@@ -7,17 +7,18 @@ use super::formula::{self, Printer, number};
 use super::phrase::{self, Defences};
 use super::story::{Line, Story, Who};
 use crate::ledger::HitId;
+use crate::query::context::ReadCx;
+use crate::query::hooks::PendingHit;
+use crate::query::scope::Scope;
+use crate::query::trace::TraceEvent;
 use crate::record::Tick;
 use crate::rules::defs::Proc;
 use crate::rules::formula::Formula;
 use crate::rules::step::{Site, Verb};
-use crate::world::effect::Effect;
-use crate::world::frame::{Frame, Scope};
-use crate::world::hit::Attack;
-use crate::world::ids::Turn;
-use crate::world::probe::Note;
-use crate::world::reader::Reader;
-use crate::world::state::Seat;
+use crate::state::effect::Effect;
+use crate::state::frame::Frame;
+use crate::state::ids::Branch;
+use crate::state::units::UnitIndex;
 use crate::{EffectTypeId, UnitId, World};
 
 /// Lines in one explanation. A hit can set off a hundred thousand steps.
@@ -117,13 +118,13 @@ impl Trace {
         });
     }
 
-    pub fn note(&mut self, read: &Reader<'_>, note: Note<'_>) {
+    pub fn note(&mut self, read: &ReadCx<'_>, note: TraceEvent<'_>) {
         match note {
-            Note::Press(press, frame) => {
+            TraceEvent::Press(press, frame) => {
                 let story = self.heading(Story::default(), phrase::press(read, press, frame));
                 self.causes.insert(Cause::Cast(frame.credit.source), story);
             }
-            Note::List(frame) => {
+            TraceEvent::List(frame) => {
                 let kind = SpanKind::List {
                     site: Site::default(),
                     shared: Vec::new(),
@@ -132,40 +133,42 @@ impl Trace {
                 let story = self.story_of(read, frame);
                 self.spans.push(Span { story, kind });
             }
-            Note::Step(step) => self.step(read, step.site),
-            Note::Verb(verb, scope) => self.verb(read, verb, scope),
-            Note::Proc(proc, effect, frame) => self.proc(read, proc, effect, frame),
-            Note::Hit(seat, attack, scope) => self.hit(read, seat, attack, scope),
-            Note::End => self.end(read),
-            Note::Apply(seat, effect, frame) => {
-                let bearer = read.state.units[seat].id;
+            TraceEvent::Step(step) => self.step(read, step.site),
+            TraceEvent::Verb(verb, scope) => self.verb(read, verb, scope),
+            TraceEvent::Proc(proc, effect, frame) => self.proc(read, proc, effect, frame),
+            TraceEvent::Hit(unit_index, attack, scope) => self.hit(read, unit_index, attack, scope),
+            TraceEvent::End => self.end(read),
+            TraceEvent::Apply(unit_index, effect, frame) => {
+                let bearer = read.state.units[unit_index].id;
                 let cause = Cause::Effect(bearer, effect, Some(frame.credit.source));
                 let story = self.story_of(read, frame);
                 self.causes.insert(cause, story);
             }
-            Note::Landing(seat) => {
+            TraceEvent::Landing(unit_index) => {
                 if let Some(Span {
                     kind: SpanKind::Hit(before),
                     ..
                 }) = self.spans.last_mut()
                 {
-                    *before = Defences::of(read, &read.state.units[seat]);
+                    *before = Defences::of(read, &read.state.units[unit_index]);
                 }
             }
-            Note::Landed(seat, hit) => {
+            TraceEvent::Landed(unit_index, hit) => {
                 if let Some(Span {
                     kind: SpanKind::Hit(before),
                     ..
                 }) = self.spans.last()
                 {
-                    let after = Defences::of(read, &read.state.units[seat]);
+                    let after = Defences::of(read, &read.state.units[unit_index]);
                     for text in before.landing(read.rules, hit, &after) {
                         self.say(Line { depth: 1, text });
                     }
                 }
             }
-            Note::Evaluating => self.nesting += 1,
-            Note::Evaluated(formula, scope, value) => self.evaluated(read, formula, scope, value),
+            TraceEvent::Evaluating => self.nesting += 1,
+            TraceEvent::Evaluated(formula, scope, value) => {
+                self.evaluated(read, formula, scope, value)
+            }
         }
     }
 
@@ -176,7 +179,7 @@ impl Trace {
     }
 
     /// The story that steps in this frame carry on.
-    fn story_of(&self, read: &Reader<'_>, frame: &Frame) -> Story {
+    fn story_of(&self, read: &ReadCx<'_>, frame: &Frame) -> Story {
         if let Some(span) = self.spans.last() {
             return span.story.clone();
         }
@@ -220,7 +223,7 @@ impl Trace {
         }
     }
 
-    fn quote(&mut self, read: &Reader<'_>, site: Site) -> Line {
+    fn quote(&mut self, read: &ReadCx<'_>, site: Site) -> Line {
         let written = || {
             format!(
                 "{}  {}",
@@ -239,7 +242,7 @@ impl Trace {
     }
 
     /// A story takes only the steps that act. Inside the hit, those that do not act matter too.
-    fn step(&mut self, read: &Reader<'_>, next: Site) {
+    fn step(&mut self, read: &ReadCx<'_>, next: Site) {
         if self.inside.is_some() {
             let line = self.quote(read, next);
             self.say(line);
@@ -254,7 +257,7 @@ impl Trace {
         }
     }
 
-    fn verb(&mut self, read: &Reader<'_>, verb: &Verb, scope: &Scope<'_>) {
+    fn verb(&mut self, read: &ReadCx<'_>, verb: &Verb, scope: &Scope<'_>) {
         let mut story = self.story_of(read, scope.frame);
         if self.inside.is_none()
             && let Some(Span {
@@ -268,7 +271,7 @@ impl Trace {
             workings.into_iter().for_each(|line| story.push(line));
         }
         let later = match verb {
-            Verb::Delay { .. } => Some(Cause::Delay(scope.path.turn(Turn::Nested, 0u32).id)),
+            Verb::Delay { .. } => Some(Cause::Delay(scope.path.branch(Branch::Nested, 0u32).id)),
             Verb::Redirect { take: true, .. } => object(read, scope.frame),
             _ => None,
         };
@@ -287,7 +290,7 @@ impl Trace {
         }
     }
 
-    fn proc(&mut self, read: &Reader<'_>, proc: Proc, effect: &Effect, frame: &Frame) {
+    fn proc(&mut self, read: &ReadCx<'_>, proc: Proc, effect: &Effect, frame: &Frame) {
         let text = phrase::proc(read.rules, proc, effect, frame);
         let cast = self.causes.get(&Cause::Cast(frame.credit.source));
         let story = match self.spans.last() {
@@ -309,8 +312,17 @@ impl Trace {
         });
     }
 
-    fn hit(&mut self, read: &Reader<'_>, seat: Seat, attack: &Attack, scope: &Scope<'_>) {
-        let (target, story) = (&read.state.units[seat], self.story_of(read, scope.frame));
+    fn hit(
+        &mut self,
+        read: &ReadCx<'_>,
+        unit_index: UnitIndex,
+        attack: &PendingHit,
+        scope: &Scope<'_>,
+    ) {
+        let (target, story) = (
+            &read.state.units[unit_index],
+            self.story_of(read, scope.frame),
+        );
         let wanted = self.inside.is_none()
             && target.is_alive()
             && scope.path.to(target.id).hit_id(scope.source()) == self.wanted;
@@ -343,7 +355,7 @@ impl Trace {
         }
     }
 
-    fn end(&mut self, read: &Reader<'_>) {
+    fn end(&mut self, read: &ReadCx<'_>) {
         if let Some(Span {
             kind: SpanKind::Proc(Some(given)),
             ..
@@ -371,7 +383,7 @@ impl Trace {
         }
     }
 
-    fn evaluated(&mut self, read: &Reader<'_>, formula: &Formula, scope: &Scope<'_>, value: f64) {
+    fn evaluated(&mut self, read: &ReadCx<'_>, formula: &Formula, scope: &Scope<'_>, value: f64) {
         self.nesting -= 1;
         if self.spans.is_empty() {
             return;
@@ -421,13 +433,13 @@ impl Trace {
     }
 }
 
-fn object(read: &Reader<'_>, frame: &Frame) -> Option<Cause> {
+fn object(read: &ReadCx<'_>, frame: &Frame) -> Option<Cause> {
     let object = read.state.objects.iter().nth(frame.object? as usize)?;
     Some(Cause::Object(object.serial))
 }
 
 /// Tells a damage type's two formulas from a step's.
-fn purpose(read: &Reader<'_>, formula: &Formula, scope: &Scope<'_>) -> &'static str {
+fn purpose(read: &ReadCx<'_>, formula: &Formula, scope: &Scope<'_>) -> &'static str {
     let is_it = |known: &Option<Formula>| known.as_ref().is_some_and(|it| ptr::eq(it, formula));
     match scope
         .frame

@@ -1,0 +1,19 @@
+//! Read-only questions about a world. Nothing here changes state.
+//!
+//! Most are methods of [`ReadCx`](context::ReadCx). The simulation asks them in the middle of a
+//! step and views ask them between steps, so both get the same answers.
+
+pub(crate) mod broad_phase;
+pub(crate) mod cast;
+pub(crate) mod context;
+pub(crate) mod formula;
+pub(crate) mod hooks;
+mod landing;
+pub(crate) mod motion;
+pub(crate) mod rewind;
+mod roles;
+mod scenery;
+pub(crate) mod scope;
+pub(crate) mod stats;
+pub(crate) mod trace;
+mod visibility;

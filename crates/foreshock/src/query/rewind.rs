@@ -1,0 +1,52 @@
+//! Lag compensation: where other units were on a player's screen.
+//!
+//! A [`Viewpoint`] of `None` means the server's present. A player always sees its own unit in the
+//! present.
+
+use super::context::ReadCx;
+use crate::space::{Capsule, Vec3};
+use crate::state::history::{Sample, Viewpoint};
+use crate::state::ids::UnitId;
+use crate::state::unit::Unit;
+
+/// How far up a body a contact at height `y` is, from 0 at its feet to 1 at its top.
+pub(crate) fn hit_height(capsule: &Capsule, y: f32) -> f32 {
+    ((y - capsule.feet.y) / capsule.height.max(f32::EPSILON)).clamp(0.0, 1.0) + 0.0
+}
+
+impl ReadCx<'_> {
+    /// The unit's past pose, unless it has died or teleported since.
+    fn past_pose(&self, unit: &Unit, viewpoint: Viewpoint) -> Option<Sample> {
+        let sample = self.history.track(unit.id)?.sample(viewpoint.time)?;
+        (sample.pose.discontinuities == unit.discontinuities).then_some(sample)
+    }
+
+    /// The life that a unit was in when it was seen.
+    pub fn life_as_seen(&self, unit: Option<UnitId>, viewpoint: Option<Viewpoint>) -> u8 {
+        let seen = unit.zip(viewpoint).filter(|(id, seen)| *id != seen.viewer);
+        let sample = seen.and_then(|(id, seen)| self.history.track(id)?.sample(seen.time));
+        sample.map_or_else(|| self.life_to_keep(unit, false), |it| it.pose.life)
+    }
+
+    /// Where a shape can hit the unit. It cannot be hit at all if it has appeared, died or
+    /// teleported since the viewpoint.
+    pub fn hit_capsule(&self, unit: &Unit, viewpoint: Option<Viewpoint>) -> Option<Capsule> {
+        let feet = match viewpoint.filter(|seen| seen.viewer != unit.id) {
+            Some(viewpoint) => self.past_pose(unit, viewpoint)?.feet,
+            None => unit.position,
+        };
+        Some(unit.capsule_at(self.rules, feet))
+    }
+
+    /// Where the unit is for measuring: where it can be hit or, failing that, where it is now.
+    pub fn capsule(&self, unit: &Unit, viewpoint: Option<Viewpoint>) -> Capsule {
+        let present = || unit.capsule_at(self.rules, unit.position);
+        self.hit_capsule(unit, viewpoint).unwrap_or_else(present)
+    }
+
+    pub fn facing(&self, unit: &Unit, viewpoint: Option<Viewpoint>) -> Vec3 {
+        let viewpoint = viewpoint.filter(|seen| seen.viewer != unit.id);
+        let sample = viewpoint.and_then(|viewpoint| self.past_pose(unit, viewpoint));
+        sample.map_or(unit.facing, |sample| sample.pose.facing())
+    }
+}

@@ -1,0 +1,174 @@
+//! The input buffer: turns an input's buttons into presses, and drops those that have lapsed.
+
+use crate::rules::table::AbilityId;
+use crate::sim::cx::Cx;
+use crate::state::cast::{PlayerView, Press};
+use crate::state::history::{SUBTICKS, Viewpoint};
+use crate::state::ids::UnitId;
+use crate::state::input::{Held, Input, StampedInput};
+use crate::state::time::Time;
+use crate::state::unit::{Controller, Unit};
+use crate::state::units::UnitIndex;
+
+/// How long a silent player's movement and held buttons go on.
+const REPEAT_INPUT_SECONDS: f64 = 0.25;
+
+/// How much further back than usual a late press may look. More would let a player shoot into
+/// cover by holding inputs back.
+const LATE_VIEW_SECONDS: f64 = 0.1;
+
+impl Unit {
+    /// Releases every button that is down and is not in `held`.
+    fn release_except(&mut self, held: Held, time: Time, view: PlayerView) {
+        let lets_go = |ability, released| released == Time::NEVER && !held.contains(ability);
+        for press in &mut self.presses {
+            if lets_go(press.ability, press.released) {
+                press.released = time;
+                press.view = press.view.or(Some(view));
+            }
+        }
+        if let Some(cast) = &mut self.body.cast
+            && lets_go(cast.ability, cast.released)
+        {
+            (cast.released, cast.release_view) = (time, Some(view));
+        }
+    }
+}
+
+impl Cx<'_> {
+    /// Gives units their inputs, in order. One unit may get several, if some came late.
+    pub(crate) fn apply_inputs(&mut self, inputs: &[(UnitId, StampedInput)]) {
+        for (place, (unit, stamped)) in inputs.iter().enumerate() {
+            let units = &self.state.units;
+            units.prefetch(|ahead| units.index_of(inputs.get(place + ahead)?.0));
+            if let Some(unit_index) = self.state.units.index_of(*unit) {
+                self.apply_input(unit_index, *stamped);
+            }
+        }
+    }
+
+    fn apply_input(&mut self, unit_index: UnitIndex, stamped: StampedInput) {
+        let (rules, tick) = (self.rules, self.state.tick);
+        let StampedInput { stamp, input, .. } = stamped;
+        let view = self.view_of_input(unit_index, &stamped);
+        let in_time = stamp + self.config.rewind_ticks >= tick;
+        let is_usable = |ability: &AbilityId| in_time && rules.abilities.get(*ability).is_some();
+        let has_buttons = input.press.is_some() || input.held != Held::default();
+        let target_life =
+            (self.read()).life_as_seen(input.target.filter(|_| has_buttons), view.viewpoint);
+        self.wake(unit_index);
+
+        let unit = self.unit_mut(unit_index);
+        (unit.control, unit.last_input_tick) = (stamped, tick);
+        unit.control.input.press = None;
+        let time = Time::of_tick(stamp);
+        // A button that is pressed again was released in between, even if that input was lost.
+        let mut still_held = input.held;
+        if let Some(again) = input.press {
+            still_held.remove(again);
+        }
+        unit.release_except(still_held, time, view);
+
+        let press = |ability, waiting| Press {
+            ability,
+            stamp,
+            shot: 0,
+            waiting,
+            since: time,
+            released: if input.held.contains(ability) {
+                Time::NEVER
+            } else {
+                time
+            },
+            target: input.target,
+            target_life,
+            view: Some(view),
+        };
+        if let Some(ability) = input.press.filter(is_usable) {
+            // The newest press wins, but presses that arrive in one tick each get their turn.
+            for older in unit.presses.iter_mut().filter(|it| it.view.is_none()) {
+                older.waiting = false;
+            }
+            unit.presses.push(press(ability, true));
+        }
+        // A button that is down repeats even if its press was lost or came too late.
+        for ability in input.held.iter().filter(is_usable) {
+            let is_it = |it: &Press| it.ability == ability && it.released == Time::NEVER;
+            if rules.abilities[ability].repeat && !unit.presses.iter().any(is_it) {
+                unit.presses.push(press(ability, false));
+            }
+        }
+    }
+
+    /// What the player saw when it made an input, as far back as the server allows.
+    fn view_of_input(&self, unit_index: UnitIndex, stamped: &StampedInput) -> PlayerView {
+        let (unit, tick) = (self.unit(unit_index), self.state.tick);
+        let viewpoint = (unit.controller == Controller::Player).then(|| {
+            let lateness = self.config.rate.span(LATE_VIEW_SECONDS).tick();
+            let from = stamped.stamp.max(tick.saturating_sub(lateness));
+            let oldest = (tick as i64 - self.config.rewind_ticks as i64) * SUBTICKS;
+            Viewpoint {
+                viewer: unit.id,
+                time: (from as i64 * SUBTICKS - i64::from(stamped.lag)).max(oldest),
+            }
+        });
+        PlayerView {
+            aim: stamped.input.aim,
+            viewpoint,
+        }
+    }
+
+    /// Lets go of the controls of a player that has fallen silent.
+    pub(in crate::sim) fn time_out_input(&mut self, unit_index: UnitIndex) {
+        let (unit, tick) = (self.unit(unit_index), self.state.tick);
+        if unit.controller == Controller::Player
+            && tick > unit.last_input_tick + 1
+            && tick > unit.last_input_tick + self.config.rate.span(REPEAT_INPUT_SECONDS).tick()
+        {
+            self.release_controls(unit_index);
+        }
+    }
+
+    /// Hands a unit to a peer or back to the host, with no button down.
+    pub(in crate::sim) fn set_controller(&mut self, unit_index: UnitIndex, controller: Controller) {
+        self.release_controls(unit_index);
+        let tick = self.state.tick;
+        let unit = self.unit_mut(unit_index);
+        (unit.controller, unit.last_input_tick) = (controller, tick);
+        (unit.control.stamp, unit.control.lag) = (tick - 1, 0);
+    }
+
+    fn release_controls(&mut self, unit_index: UnitIndex) {
+        let (now, view) = (
+            self.now(),
+            self.unit(unit_index).player_view(self.state.tick),
+        );
+        let unit = self.unit_mut(unit_index);
+        unit.control.input = Input {
+            aim: unit.control.input.aim,
+            ..Input::default()
+        };
+        unit.release_except(Held::default(), now, view);
+    }
+
+    /// Ends a unit's turn: drops the presses that can start nothing more, and keeps only the newest
+    /// in the buffer.
+    pub(super) fn prune_presses(&mut self, unit_index: UnitIndex) {
+        let (rules, now, buffer) = (self.rules, self.now(), self.config.input_buffer);
+        let unit = self.unit_mut(unit_index);
+        let newest = unit
+            .presses
+            .iter()
+            .rfind(|it| it.waiting)
+            .map(|it| it.stamp);
+        unit.presses.retain_mut(|press| {
+            press.view = None;
+            press.waiting &=
+                newest == Some(press.stamp) && now < Time::of_tick(press.stamp) + buffer;
+            press.waiting || (rules.abilities[press.ability].repeat && press.released > now)
+        });
+        if let Some(cast) = &mut unit.cast {
+            cast.release_view = None;
+        }
+    }
+}

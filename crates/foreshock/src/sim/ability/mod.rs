@@ -1,0 +1,6 @@
+//! Abilities: from a press, through the input buffer, to a cast and its hooks.
+
+mod cast;
+mod hooks;
+mod input;
+pub(super) mod scratch;

@@ -1,0 +1,261 @@
+//! What each verb does. The match in [`Cx::dispatch`] hands each to its subsystem.
+
+use crate::ledger::Kind;
+use crate::limits::VALUES_MAX;
+use crate::query::hooks::PendingHit;
+use crate::query::scope::Scope;
+use crate::rules::formula::{Formula, Place, Role};
+use crate::rules::step::{Instruction, Strike, Verb};
+use crate::rules::table::{CueTypeId, LetId};
+use crate::sim::cx::Cx;
+use crate::sim::effect::apply::Application;
+use crate::state::captures::Binding;
+use crate::state::events::{Cue, Event};
+use crate::state::frame::Frame;
+use crate::state::ids::{Branch, Path, UnitId};
+use crate::state::mode::{Known, Unpredictable, known_if};
+use crate::state::units::UnitIndex;
+use crate::trigger::Flow;
+
+/// Why a verb did not run.
+#[derive(Clone, Copy)]
+enum Skipped {
+    /// The unit that it acts on is gone. The list goes on without it.
+    NoRecipient,
+    Unpredictable,
+}
+
+impl From<Unpredictable> for Skipped {
+    fn from(_: Unpredictable) -> Self {
+        Self::Unpredictable
+    }
+}
+
+impl Cx<'_> {
+    /// Runs a verb once, on the unit that its `to`, its selector or the table of verbs names.
+    pub(super) fn perform(&mut self, instruction: &Instruction, scope: &Scope<'_>) -> Known<Flow> {
+        let (verb, info) = (&instruction.verb, instruction.verb.info());
+        self.scratch.script.has_acted |= info.acts;
+        known_if(self.mode.runs_verb(info.prediction, scope.frame.foreign))?;
+        let read = self.read();
+        let reached = |role| {
+            let unit = read.id_of(role, scope);
+            let unit = unit.filter(|_| !read.is_outlived(role, scope));
+            unit.unwrap_or(UnitId::UNKNOWN)
+        };
+        let to = match instruction.to {
+            Some(role) => Some(reached(role)),
+            None => scope.selected.map(|it| it.unit).or(scope.frame.recipient),
+        };
+        if scope.frame.restoring && !self.restores(verb, to, scope) {
+            return Ok(Flow::Continue);
+        }
+        let recipient = info
+            .recipient
+            .map(|role| to.unwrap_or_else(|| reached(role)));
+        let recipient = recipient.and_then(|unit| self.state.units.index_of(unit));
+        match self.dispatch(verb, to, recipient.ok_or(Skipped::NoRecipient), scope) {
+            Ok(flow) => Ok(flow),
+            Err(Skipped::NoRecipient) => Ok(Flow::Continue),
+            Err(Skipped::Unpredictable) => Err(Unpredictable),
+        }
+    }
+
+    /// `to` is the unit that the step itself names, if any. `unit` is the recipient, for the verbs
+    /// that have one.
+    #[inline]
+    fn dispatch(
+        &mut self,
+        verb: &Verb,
+        to: Option<UnitId>,
+        unit: Result<UnitIndex, Skipped>,
+        scope: &Scope<'_>,
+    ) -> Result<Flow, Skipped> {
+        let (read, frame) = (self.read(), scope.frame);
+        match verb {
+            Verb::Damage(strike) => self.strike(unit?, Kind::Damage, strike, scope)?,
+            Verb::Heal(strike) => self.strike(unit?, Kind::Heal, strike, scope)?,
+            Verb::Apply {
+                effect,
+                stacks,
+                duration,
+            } => {
+                let (unit, stacks) = (unit?, read.count(stacks, scope)?);
+                let application = Application {
+                    seconds: duration
+                        .as_ref()
+                        .map(|it| read.eval(it, scope))
+                        .transpose()?,
+                    ..Application::new(*effect, stacks)
+                };
+                self.apply(unit, application, scope)?;
+            }
+            Verb::Remove { effect, stacks } => {
+                self.remove_stacks(unit?, *effect, read.count_or_all(stacks, scope)?, frame);
+            }
+            Verb::Dispel { tag, count } => {
+                self.dispel(unit?, *tag, read.count_or_all(count, scope)?, scope);
+            }
+            Verb::Gain { resource, amount } => {
+                self.gain(unit?, *resource, read.eval(amount, scope)?, scope);
+            }
+            Verb::Spend {
+                resource,
+                amount,
+                otherwise,
+            } => {
+                if !self.try_spend(unit?, *resource, amount, scope)? {
+                    self.run_list(
+                        otherwise,
+                        &scope.nested(scope.path.branch(Branch::Nested, 1u32)),
+                    );
+                    return Ok(Flow::Stop);
+                }
+            }
+            Verb::Push { metres, from, over } => {
+                self.push(
+                    unit?,
+                    read.measure(metres, scope)?,
+                    *from,
+                    read.span(over, scope)?,
+                    scope,
+                );
+            }
+            Verb::Dash {
+                metres,
+                toward,
+                over,
+            } => self.dash(
+                unit?,
+                read.measure(metres, scope)?,
+                *toward,
+                read.span(over, scope)?,
+                scope,
+            ),
+            Verb::Teleport(place) => self.teleport(unit?, *place, scope),
+            Verb::Interrupt => self.interrupt(unit?, frame),
+            Verb::Revive(health) => self.revive(unit?, read.eval(health, scope)?, scope),
+            Verb::Cast(ability) => self.cast_for_free(unit?, *ability, scope),
+            Verb::ReduceCooldown { ability, by } => {
+                let (unit, by) = (unit?, read.seconds_or_endless(by, scope)?);
+                let by = self.config.rate.span(by);
+                self.unit_mut(unit)
+                    .reduce_cooldown(*ability, by, frame.time);
+            }
+            Verb::Spawn {
+                object,
+                at,
+                toward,
+                fan,
+            } => self.spawn_objects(*object, *at, *toward, fan, scope)?,
+            Verb::Redirect {
+                toward,
+                yaw,
+                scatter,
+                take,
+            } => self.redirect(*toward, yaw, scatter, *take, scope)?,
+            Verb::Destroy => {
+                if let Some(index) = frame.object {
+                    self.destroy(index as usize, frame);
+                }
+            }
+            Verb::Summon { unit, at, lifetime } => {
+                let lifetime = self
+                    .config
+                    .rate
+                    .span(read.seconds_or_endless(lifetime, scope)?);
+                self.summon(*unit, *at, lifetime, scope);
+            }
+            Verb::Cue { cue, with } => {
+                let mut cue = self.cue(*cue, scope.path, scope);
+                cue.target = to.or(cue.target);
+                for (place, formula) in with {
+                    cue.values[usize::from(*place)] = read.eval(formula, scope)? as f32;
+                }
+                self.emit(Event::Cue(cue));
+            }
+            Verb::Let(name, value) => self.bind(*name, value, scope),
+            Verb::Set(value) => {
+                let value = read.eval(value, scope)?;
+                let pending = &mut self.scratch.script.pending;
+                *pending = pending.map(|_| value);
+            }
+            Verb::Cancel => self.scratch.script.pending = None,
+            Verb::Do(steps) => self.run_list(steps, &body_frame(to, scope)),
+            Verb::Delay { after, body } => {
+                self.delay(*body, read.span(after, scope)?, body_frame(to, scope));
+            }
+            Verb::Call(id, with) => self.call_host(*id, with, to, scope)?,
+        }
+        Ok(Flow::Continue)
+    }
+
+    /// Whether a step of a passive's `on_apply` puts back something that its bearer lost by dying.
+    fn restores(&self, verb: &Verb, to: Option<UnitId>, scope: &Scope<'_>) -> bool {
+        let read = self.read();
+        let Some(bearer) = read.reached(Role::Bearer, scope) else {
+            return false;
+        };
+        match verb {
+            Verb::Let(..) | Verb::Do(_) | Verb::Delay { .. } => true,
+            Verb::Apply { effect, .. } => {
+                to.or(scope.target()) == Some(bearer.id) && bearer.stacks(*effect) == 0
+            }
+            Verb::Spawn { object, .. } => {
+                let carrier = self.rules.objects[*object].attach;
+                carrier.and_then(|role| read.id_of(role, scope)) == Some(bearer.id)
+            }
+            _ => false,
+        }
+    }
+
+    fn strike(
+        &mut self,
+        unit_index: UnitIndex,
+        kind: Kind,
+        strike: &Strike,
+        scope: &Scope<'_>,
+    ) -> Known<()> {
+        let hit = PendingHit {
+            kind,
+            amount: self.read().eval(&strike.amount, scope)?,
+            damage_type: strike.damage_type,
+            tags: strike.tags,
+        };
+        self.hit(unit_index, hit, scope)
+    }
+
+    fn bind(&mut self, name: LetId, value: &Formula, scope: &Scope<'_>) {
+        let read = self.read();
+        let mut binding = Binding::new(name, read.eval(value, scope).ok());
+        binding.outlived = match value {
+            Formula::Unit(role) => read.is_outlived(*role, scope),
+            Formula::Let(name) => read.is_outlived(Role::Let(*name), scope),
+            _ => false,
+        };
+        self.scratch.script.lets.push(binding);
+    }
+
+    /// A cue at the step's `point`, with no values yet.
+    pub(super) fn cue(&self, cue_type: CueTypeId, path: Path, scope: &Scope<'_>) -> Cue {
+        let read = self.read();
+        Cue {
+            id: path.cue_id(),
+            cue_type,
+            source: Some(scope.source()),
+            target: scope.target(),
+            point: read.place(Place::Point, scope).unwrap_or_default(),
+            direction: read.direction(scope.frame),
+            values: [0.0; VALUES_MAX],
+        }
+    }
+}
+
+/// The frame for the steps of a `do`. A role in its `to` becomes their recipient, whereas a
+/// selected unit becomes their target.
+fn body_frame(to: Option<UnitId>, scope: &Scope<'_>) -> Frame {
+    Frame {
+        recipient: to.filter(|unit| scope.target() != Some(*unit) || scope.selected.is_none()),
+        ..scope.nested(scope.path.branch(Branch::Nested, 0u32))
+    }
+}

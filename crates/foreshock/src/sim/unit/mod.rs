@@ -1,0 +1,10 @@
+//! Units: their arrival, movement, resources, damage, death and return.
+
+mod damage;
+mod import;
+mod life;
+mod movement;
+mod resource;
+mod rounding;
+pub(super) mod scratch;
+mod spawn;

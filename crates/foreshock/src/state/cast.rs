@@ -1,0 +1,95 @@
+//! Presses, and the casts that they start.
+
+use super::history::Viewpoint;
+use super::ids::{Path, UnitId};
+use super::time::Time;
+use crate::rules::table::AbilityId;
+use crate::space::Vec3;
+
+/// A cast or channel under way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Cast {
+    pub ability: AbilityId,
+    pub path: Path,
+    pub target: Option<UnitId>,
+    /// The life that the target was in. The cast does not follow it into another.
+    pub target_life: u8,
+    pub channelling: bool,
+    pub started: Time,
+    /// The end of the cast time, or of the channel.
+    pub ends: Time,
+    /// The whole ticks by which its press came late. Its cooldown counts from that much earlier.
+    pub lateness: Time,
+    /// The time to full charge; zero for an ability that is not charged.
+    pub charge_up: Time,
+    pub released: Time,
+    pub release_view: Option<PlayerView>,
+    pub next_pulse: Time,
+    pub every: Time,
+    pub pulses: u32,
+    /// Fixed at completion.
+    pub charge: f64,
+}
+
+impl Cast {
+    pub fn rescale(&mut self, now: Time, factor: f64) {
+        if !self.channelling && self.ends > now {
+            self.ends = now + (self.ends - now).scaled(factor);
+        }
+    }
+
+    /// The length of its cast bar: the cast time, the time to full charge, or the channel.
+    pub fn bar_length(&self) -> Time {
+        let charging = if self.channelling {
+            Time::ZERO
+        } else {
+            self.charge_up
+        };
+        (self.ends - self.started).max(charging)
+    }
+
+    pub fn charge_at(&self, time: Time) -> f64 {
+        if self.channelling || self.charge_up == Time::ZERO {
+            return self.charge;
+        }
+        let held = time.min(self.released) - self.started;
+        (held.0 as f64 / self.charge_up.0 as f64).clamp(0.0, 1.0)
+    }
+}
+
+/// One press of a button, from its arrival until it can start no more casts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Press {
+    pub ability: AbilityId,
+    /// The tick that its input was made for, which names it.
+    pub stamp: u64,
+    /// Names the next cast that it starts.
+    pub shot: u32,
+    /// Whether it is in the input buffer, yet to start its first cast.
+    pub waiting: bool,
+    /// It starts nothing before this.
+    pub since: Time,
+    pub released: Time,
+    pub target: Option<UnitId>,
+    /// The life that its player saw the target in.
+    pub target_life: u8,
+    /// What its player saw on pressing or releasing, kept for the tick that the news arrives on.
+    pub view: Option<PlayerView>,
+}
+
+/// What a cast is aimed with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct PlayerView {
+    pub aim: Option<Vec3>,
+    pub viewpoint: Option<Viewpoint>,
+}
+
+impl Press {
+    /// Shots after a refusal are numbered from a new block. A client that predicted through the
+    /// refusal has used up the next few numbers, and had them rejected.
+    pub fn refused(&mut self, until: Time) {
+        const BLOCK: u32 = 1 << 12;
+        self.since = until;
+        self.shot = self.shot.checked_next_multiple_of(BLOCK).unwrap_or(0);
+    }
+}

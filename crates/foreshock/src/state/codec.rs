@@ -1,0 +1,374 @@
+//! State as a sequence of 64-bit words. Hashing, a player's own snapshot and a change of content
+//! all go through it, so each field is listed once.
+
+use super::captures::{Captures, Lives};
+use super::cast::{Cast, Press};
+use super::cooldown::AbilitySlot;
+use super::credit::{Credit, EventCause, ProcChain};
+use super::delay::Delay;
+use super::effect::{Effect, Lifetime};
+use super::frame::{Aiming, Facts, Frame};
+use super::ids::{Path, Team, UnitId, mix};
+use super::input::{Held, Input, StampedInput};
+use super::object::{HitRecord, Object, Trajectory};
+use super::rounding::Remainder;
+use super::time::{Quantity, Time};
+use super::unit::{Body, Controller, Pool, Shove, Status, Summoned, Unit};
+use crate::rules::Rules;
+use crate::rules::formula::finite;
+use crate::rules::step::{DelayId, TagList};
+use crate::rules::table::{
+    AbilityId, DamageTypeId, Definition, EffectTypeId, GroupId, ObjectTypeId, StatId, UnitTypeId,
+};
+use crate::space::{Vec3, Volume};
+
+pub(crate) trait StateWriter {
+    fn word(&mut self, word: u64);
+
+    fn unit(&mut self, id: UnitId) {
+        self.word(id.to_bits().into());
+    }
+
+    /// Takes a whole value, which lets a sink make room for it at once.
+    fn value<T: StateCodec>(&mut self, value: &T)
+    where
+        Self: Sized,
+    {
+        value.put(self);
+    }
+
+    fn definition<I: Definition>(&mut self, id: I) {
+        self.word(id.index() as u64);
+    }
+
+    fn proc_chain(&mut self, proc_chain: ProcChain) {
+        proc_chain.0.into_iter().for_each(|word| self.word(word));
+    }
+}
+
+/// StateCodec that may come from a peer. Whatever they hold, what is taken from them is safe to step.
+pub(crate) struct StateReader<'a> {
+    pub words: &'a [u64],
+    pub rules: &'a Rules,
+}
+
+impl StateReader<'_> {
+    fn word(&mut self) -> Option<u64> {
+        self.words.split_off_first().copied()
+    }
+
+    pub fn take<T: StateCodec>(&mut self) -> Option<T> {
+        T::take(self)
+    }
+
+    /// Takes what [`put_list`] wrote. Items that name a missing definition are left out.
+    pub fn take_list<T: StateCodec>(&mut self, list: &mut impl Extend<T>) -> Option<()> {
+        for _ in 0..self.word()? {
+            list.extend(self.take_apart()?);
+        }
+        Some(())
+    }
+
+    /// Moves past a value even if it is not valid.
+    fn take_apart<T: StateCodec>(&mut self) -> Option<Option<T>> {
+        let words = self.words.split_off(..T::WORDS)?;
+        Some(StateReader { words, ..*self }.take())
+    }
+}
+
+/// Every value of a type takes as many words, so that a field keeps its place from tick to tick.
+pub(crate) trait StateCodec: Sized {
+    const WORDS: usize;
+
+    fn put(&self, writer: &mut impl StateWriter);
+    fn take(source: &mut StateReader<'_>) -> Option<Self>;
+}
+
+pub(crate) fn put_list<T: StateCodec>(list: &[T], writer: &mut impl StateWriter) {
+    writer.word(list.len() as u64);
+    list.iter().for_each(|item| writer.value(item));
+}
+
+macro_rules! scalars {
+    ($($type:ty: |$value:ident| $put:expr, |$word:ident, $rules:pat_param| $take:expr;)*) => {$(
+        impl StateCodec for $type {
+            const WORDS: usize = 1;
+
+            #[inline(always)]
+            fn put(&self, writer: &mut impl StateWriter) {
+                let $value = *self;
+                writer.word($put);
+            }
+
+            #[inline]
+            fn take(source: &mut StateReader<'_>) -> Option<Self> {
+                let ($word, $rules) = (source.word()?, source.rules);
+                $take
+            }
+        }
+    )*};
+}
+
+scalars! {
+    bool: |it| it.into(), |word, _| Some(word != 0);
+    u8: |it| it.into(), |word, _| Some(word as u8);
+    u16: |it| it.into(), |word, _| Some(word as u16);
+    u32: |it| it.into(), |word, _| Some(word as u32);
+    i32: |it| i64::from(it) as u64, |word, _| Some(word as i32);
+    Lives: |it| u64::from_le_bytes(it.0), |word, _| Some(Lives(word.to_le_bytes()));
+    u64: |it| it, |word, _| Some(word);
+    f32: |it| it.to_bits().into(), |word, _| Some(f32::from_bits(word as u32)).filter(|it| it.is_finite());
+    f64: |it| it.to_bits(), |word, _| Some(finite(f64::from_bits(word)));
+    Time: |it| it.0 as u64, |word, _| Some(Time::bounded(word as i64));
+    Quantity: |it| it.0 as u64, |word, _| Some(Quantity((word as i64).max(0)));
+    Team: |it| it.0.into(), |word, _| Some(Team(word as u32));
+    TagList: |it| it.0.into(), |word, _| Some(TagList(word as u32));
+    DelayId: |it| it.0.into(), |word, rules| (word < rules.delays.len() as u64).then_some(DelayId(word as u32));
+    Controller: |it| it as u64, |word, _| [Controller::Host, Controller::Player].get(word as usize).copied();
+    Lifetime: |it| it as u64, |word, _| [Lifetime::Ordinary, Lifetime::Passive, Lifetime::InZone, Lifetime::Renewed, Lifetime::Spawned].get(word as usize).copied();
+}
+
+macro_rules! definitions {
+    ($($type:ty),*) => {$(
+        impl StateCodec for $type {
+            const WORDS: usize = 1;
+
+            #[inline(always)]
+            fn put(&self, writer: &mut impl StateWriter) {
+                writer.definition(*self);
+            }
+
+            fn take(source: &mut StateReader<'_>) -> Option<Self> {
+                let word = source.word()?;
+                let exists = word < source.rules.all::<Self>().len() as u64;
+                exists.then(|| Self::from_index(word as u16))
+            }
+        }
+    )*};
+}
+
+definitions!(
+    AbilityId,
+    DamageTypeId,
+    EffectTypeId,
+    GroupId,
+    ObjectTypeId,
+    StatId,
+    UnitTypeId
+);
+
+impl StateCodec for UnitId {
+    const WORDS: usize = 1;
+
+    #[inline(always)]
+    fn put(&self, writer: &mut impl StateWriter) {
+        writer.unit(*self);
+    }
+
+    fn take(source: &mut StateReader<'_>) -> Option<Self> {
+        Self::from_bits(source.word()? as u32)
+    }
+}
+
+impl StateCodec for ProcChain {
+    const WORDS: usize = 2;
+
+    #[inline(always)]
+    fn put(&self, writer: &mut impl StateWriter) {
+        writer.proc_chain(*self);
+    }
+
+    fn take(source: &mut StateReader<'_>) -> Option<Self> {
+        source.take().map(Self)
+    }
+}
+
+impl StateCodec for Vec3 {
+    const WORDS: usize = 3;
+
+    #[inline(always)]
+    fn put(&self, writer: &mut impl StateWriter) {
+        // Adding zero makes -0 and 0 the same word.
+        <[f32; 3]>::from(*self).map(|axis| axis + 0.0).put(writer);
+    }
+
+    fn take(source: &mut StateReader<'_>) -> Option<Self> {
+        Some(Self::from(source.take::<[f32; 3]>()?).bounded())
+    }
+}
+
+impl StateCodec for Volume {
+    const WORDS: usize = 4;
+
+    #[inline(always)]
+    fn put(&self, writer: &mut impl StateWriter) {
+        match *self {
+            Self::Sphere(radius) => (false, [radius, 0.0, 0.0]).put(writer),
+            Self::Box(half) => (true, <[f32; 3]>::from(half)).put(writer),
+        }
+    }
+
+    fn take(source: &mut StateReader<'_>) -> Option<Self> {
+        let (is_box, size): (bool, [f32; 3]) = source.take()?;
+        let size = size.map(|side| side.clamp(0.0, 1e6));
+        Some(if is_box {
+            Self::Box(size.into())
+        } else {
+            Self::Sphere(size[0])
+        })
+    }
+}
+
+/// A value that is not valid, such as a definition that has gone, is taken as `None`.
+impl<T: StateCodec> StateCodec for Option<T> {
+    const WORDS: usize = 1 + T::WORDS;
+
+    #[inline(always)]
+    fn put(&self, writer: &mut impl StateWriter) {
+        self.is_some().put(writer);
+        match self {
+            Some(value) => value.put(writer),
+            None => (0..T::WORDS).for_each(|_| writer.word(0)),
+        }
+    }
+
+    fn take(source: &mut StateReader<'_>) -> Option<Self> {
+        let is_some: bool = source.take()?;
+        Some(source.take_apart()?.filter(|_| is_some))
+    }
+}
+
+impl<T: StateCodec + Default + Copy, const N: usize> StateCodec for [T; N] {
+    const WORDS: usize = N * T::WORDS;
+
+    #[inline(always)]
+    fn put(&self, writer: &mut impl StateWriter) {
+        self.iter().for_each(|item| item.put(writer));
+    }
+
+    fn take(source: &mut StateReader<'_>) -> Option<Self> {
+        let mut items = [T::default(); N];
+        for item in &mut items {
+            *item = source.take()?;
+        }
+        Some(items)
+    }
+}
+
+impl<A: StateCodec, B: StateCodec> StateCodec for (A, B) {
+    const WORDS: usize = A::WORDS + B::WORDS;
+
+    #[inline(always)]
+    fn put(&self, writer: &mut impl StateWriter) {
+        self.0.put(writer);
+        self.1.put(writer);
+    }
+
+    fn take(source: &mut StateReader<'_>) -> Option<Self> {
+        Some((source.take()?, source.take()?))
+    }
+}
+
+const fn words_of<S, T: StateCodec>(_: fn(&S) -> &T) -> usize {
+    T::WORDS
+}
+
+/// Lists a struct's fields. Those after `;` are not state between ticks, and come back as given.
+macro_rules! records {
+    ($($type:ident { $($field:tt),* $(; $($rest:ident: $value:expr),*)? })*) => {$(
+        impl StateCodec for $type {
+            const WORDS: usize = 0 $(+ words_of(|it: &$type| &it.$field))*;
+
+            #[inline(always)]
+            fn put(&self, writer: &mut impl StateWriter) {
+                $(self.$field.put(writer);)*
+            }
+
+            fn take(source: &mut StateReader<'_>) -> Option<Self> {
+                Some(Self { $($field: source.take()?,)* $($($rest: $value,)*)? })
+            }
+        }
+    )*};
+}
+
+records! {
+    Path { id, key }
+    Credit { source, team, ability, proc_chain }
+    Captures { values, lives, source_life; unknown: 0 }
+    Facts { 0 }
+    EventCause { damage_type, ability, effect, object, tags, through_effect }
+    Aiming { point, direction }
+    Frame {
+        credit, path, time, effect, object_type, target, recipient, bearer, applier, point, aiming,
+        facts, cause, restoring;
+        object: None, pending: None, viewpoint: None, foreign: false, source_outlived: false,
+        applier_outlived: false, pulse: None
+    }
+    Delay { body, frame, captures, object, made, lives }
+    Summoned { owner, root_owner, at }
+    Remainder { key, value, expires }
+    Held { 0 }
+    Input { movement, aim, target, held, host; press: None }
+    StampedInput { stamp, lag, input }
+    Shove { velocity, until }
+    Pool { value, regen_from }
+    AbilitySlot { ability, learnt, casts, charges, spent, refill_at, period }
+    Press { ability, stamp, shot, waiting, since, released, target, target_life; view: None }
+    Cast {
+        ability, path, target, target_life, channelling, started, ends, lateness, charge_up, released,
+        next_pulse, every, pulses, charge;
+        release_view: None
+    }
+    Body {
+        position, facing, last_input_tick, control, free_at, cast, shove, id, unit_type, team, discontinuities, life,
+        controller, posed, has_moved, key, mover_state, next_serial, home, respawn_at, summoned, leaves_at;
+        status: Status::default(), killing_blow: None, as_of: 0
+    }
+    Effect {
+        effect_type, stacks, serial, next_pulse, expires, every, pulses, lifetime, inert, credit,
+        path, applied, span, absorb, proc_ready, captures, zone
+    }
+    Trajectory { since, from, velocity, gravity }
+    HitRecord { with, times, again_at }
+    Object {
+        object_type, serial, credit, path, trajectory, turned, heading, speed, volume, homing, homing_target,
+        attached, discontinuities, life, born, swept, expires, range, travelled, next_pulse, every, pulses, hits,
+        max_hits, rehit, captures;
+        ended: false, inert: false
+    }
+}
+
+impl Unit {
+    /// All but its effects, and what is derived.
+    pub fn put(&self, writer: &mut impl StateWriter) {
+        writer.value(&self.body);
+        put_list(&self.pools, writer);
+        put_list(&self.bases, writer);
+        put_list(&self.groups, writer);
+        put_list(&self.slots, writer);
+        put_list(&self.remainders, writer);
+        put_list(&self.presses, writer);
+    }
+
+    /// Reads the lists that follow the body into a unit that has just been reset.
+    pub fn take_lists(&mut self, source: &mut StateReader<'_>) -> Option<()> {
+        self.pools.clear();
+        let pools = source.take_list(&mut self.pools);
+        self.pools
+            .resize(source.rules.resources.len(), Pool::default());
+        pools?;
+        source.take_list::<(StatId, f64)>(&mut self.bases)?;
+        source.take_list::<(GroupId, Time)>(&mut self.groups)?;
+        source.take_list::<AbilitySlot>(&mut self.slots)?;
+        source.take_list::<Remainder>(&mut self.remainders)?;
+        source.take_list::<Press>(&mut self.presses)
+    }
+}
+
+pub(crate) struct Hash(pub u64);
+
+impl StateWriter for Hash {
+    fn word(&mut self, word: u64) {
+        self.0 = mix(self.0, word);
+    }
+}

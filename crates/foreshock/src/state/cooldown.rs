@@ -1,0 +1,45 @@
+//! Cooldowns, charges and groups.
+
+use super::time::Time;
+use crate::rules::table::AbilityId;
+
+/// What a unit remembers of one ability. Charges are refilled when they are next looked at, so a
+/// cooldown costs nothing while it runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct AbilitySlot {
+    pub ability: AbilityId,
+    /// Set by the host, over what the unit's definition says.
+    pub learnt: Option<bool>,
+    /// Completed casts, which the next one's rolls are rooted in.
+    pub casts: u32,
+    pub charges: u16,
+    pub spent: u16,
+    /// When the first spent charge comes back.
+    pub refill_at: Time,
+    pub period: Time,
+}
+
+impl AbilitySlot {
+    /// The slot with every charge back that is due by `time`.
+    pub fn at(mut self, time: Time) -> Self {
+        if self.spent > 0 && time >= self.refill_at {
+            let periods = (time - self.refill_at).0.checked_div(self.period.0.max(0));
+            let back = periods
+                .map_or(i64::MAX, |whole| whole + 1)
+                .min(self.spent.into());
+            self.spent -= back as u16;
+            self.refill_at += Time::bounded(self.period.0.saturating_mul(back));
+        }
+        self
+    }
+
+    pub fn use_charge(&mut self, time: Time, period: Time, charges: u16) {
+        *self = self.at(time);
+        if self.spent == 0 {
+            self.refill_at = time + period;
+        }
+        (self.period, self.charges) = (period, charges);
+        self.spent = self.spent.saturating_add(1).min(charges);
+        self.casts = self.casts.wrapping_add(1);
+    }
+}

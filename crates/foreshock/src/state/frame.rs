@@ -1,0 +1,146 @@
+//! What a list of steps knows about why it runs.
+
+use super::credit::{Credit, EventCause, KillingBlow, ProcChain};
+use super::history::Viewpoint;
+use super::ids::{Path, UnitId};
+use super::rounding::Pulse;
+use super::time::Time;
+use crate::event::Payload;
+use crate::rules::formula::Fact;
+use crate::rules::table::{EffectTypeId, ObjectTypeId};
+use crate::space::Vec3;
+
+/// Where a cast was aimed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Aiming {
+    pub point: Vec3,
+    pub direction: Vec3,
+}
+
+/// The values that a hook provides, by [`Fact`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Facts(pub [f64; Fact::COUNT]);
+
+impl std::ops::Index<Fact> for Facts {
+    type Output = f64;
+
+    fn index(&self, fact: Fact) -> &f64 {
+        &self.0[fact as usize]
+    }
+}
+
+impl std::ops::IndexMut<Fact> for Facts {
+    fn index_mut(&mut self, fact: Fact) -> &mut f64 {
+        &mut self.0[fact as usize]
+    }
+}
+
+/// One run of a hook. It rides on each step's event as a payload.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame {
+    pub credit: Credit,
+    pub path: Path,
+    /// The exact moment, which lies within the tick being run.
+    pub time: Time,
+    /// The effect whose hook this is.
+    pub effect: Option<EffectTypeId>,
+    /// The object whose hook this is.
+    pub object_type: Option<ObjectTypeId>,
+    pub target: Option<UnitId>,
+    /// From `to` on an enclosing `do`.
+    pub recipient: Option<UnitId>,
+    pub bearer: Option<UnitId>,
+    pub applier: Option<UnitId>,
+    /// The object's place, or the aimed point.
+    pub point: Option<Vec3>,
+    /// `None` follows the source's controls.
+    pub aiming: Option<Aiming>,
+    pub facts: Facts,
+    pub cause: EventCause,
+    /// The index of the object that `redirect` and `destroy` act on.
+    pub object: Option<u32>,
+    /// In a before-hook, the fact that `set` changes.
+    pub pending: Option<Fact>,
+    /// `None` is server time.
+    pub viewpoint: Option<Viewpoint>,
+    /// Whether the chain has left what its first source's client can predict.
+    pub foreign: bool,
+    /// Whether the source has begun another life since it made the effect, object or delay whose
+    /// hook this is. Formulas still read it, but steps no longer reach it.
+    pub source_outlived: bool,
+    /// The same for the applier.
+    pub applier_outlived: bool,
+    /// Set when a passive's `on_apply` runs again for a new life, to put back what death took from
+    /// its bearer. No other step runs.
+    pub restoring: bool,
+    /// Set in a hook that repeats.
+    pub pulse: Option<Pulse>,
+}
+
+impl Payload for Frame {}
+
+impl Frame {
+    #[inline]
+    pub fn new(credit: Credit, path: Path, time: Time) -> Self {
+        Self {
+            credit,
+            path,
+            time,
+            effect: None,
+            object_type: None,
+            target: None,
+            recipient: None,
+            bearer: None,
+            applier: None,
+            point: None,
+            aiming: None,
+            facts: Facts::default(),
+            cause: EventCause::default(),
+            object: None,
+            pending: None,
+            viewpoint: None,
+            foreign: false,
+            source_outlived: false,
+            applier_outlived: false,
+            restoring: false,
+            pulse: None,
+        }
+    }
+
+    /// A hook that this one sets off.
+    pub fn sets_off(&self, credit: Credit, path: Path) -> Self {
+        self.adopts(Self::new(credit, path, self.time))
+    }
+
+    /// Puts `child` in this frame's chain. If it acts for another unit it is no longer predicted,
+    /// and so runs in server time.
+    pub fn adopts(&self, mut child: Self) -> Self {
+        child.foreign |= self.foreign || child.credit.source != self.credit.source;
+        child.viewpoint = self.viewpoint.filter(|_| !child.foreign);
+        if child.credit.proc_chain == ProcChain::default() {
+            child.credit.proc_chain = self.credit.proc_chain;
+        }
+        child
+    }
+
+    pub fn as_cause(&self) -> EventCause {
+        EventCause {
+            ability: self.credit.ability,
+            effect: self.effect,
+            object: self.object_type,
+            through_effect: self.effect.is_some(),
+            ..EventCause::default()
+        }
+    }
+}
+
+impl KillingBlow {
+    pub fn of(frame: &Frame) -> Self {
+        Self {
+            source: frame.credit.source,
+            proc_chain: frame.credit.proc_chain,
+            path: frame.path,
+            cause: frame.cause,
+        }
+    }
+}

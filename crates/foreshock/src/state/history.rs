@@ -1,0 +1,257 @@
+//! Where units have been. Server and client keep the same quantised poses and sample them with the
+//! same code, which is why their hit tests agree.
+
+use std::f32::consts::TAU;
+
+use super::ids::UnitId;
+use super::unit::Unit;
+use crate::space::Vec3;
+
+/// View times are counted in this many parts of a tick.
+pub(crate) const SUBTICKS: i64 = 16;
+
+/// Steps of a quantised position in a metre.
+pub(crate) const POSE_STEPS: f32 = 64.0;
+
+/// How many ticks a missing pose is guessed ahead before the unit stands still.
+const EXTRAPOLATION_TICKS: i64 = 4;
+
+/// The moment at which one player sees all others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Viewpoint {
+    pub viewer: UnitId,
+    /// In [`SUBTICKS`].
+    pub time: i64,
+}
+
+/// A unit's place and facing as they are sent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Pose {
+    pub position: [i32; 3],
+    pub yaw: u8,
+    /// See [`Unit::leap`].
+    pub discontinuities: u8,
+    /// See [`Unit::life`]. It changes only together with `leap`.
+    pub life: u8,
+}
+
+impl Pose {
+    pub fn of(unit: &Unit) -> Self {
+        Self {
+            position: quantise(unit.position, POSE_STEPS),
+            yaw: nearest(unit.facing.yaw() * (256.0 / TAU)) as u8,
+            discontinuities: unit.discontinuities,
+            life: unit.life,
+        }
+    }
+
+    pub fn feet(&self) -> Vec3 {
+        dequantise(self.position, POSE_STEPS)
+    }
+
+    pub fn facing(&self) -> Vec3 {
+        Vec3::from_yaw(f32::from(self.yaw) * (TAU / 256.0))
+    }
+}
+
+pub(crate) fn quantise(vector: Vec3, steps: f32) -> [i32; 3] {
+    <[f32; 3]>::from(vector).map(|axis| nearest(axis * steps))
+}
+
+pub(crate) fn dequantise(vector: [i32; 3], steps: f32) -> Vec3 {
+    vector.map(|axis| axis as f32 / steps).into()
+}
+
+/// `round` is a library call on baseline x86-64; this is not.
+fn nearest(x: f32) -> i32 {
+    (x + 0.5f32.copysign(x)) as i32
+}
+
+/// A pose between two ticks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sample {
+    pub feet: Vec3,
+    /// The earlier of the two, for its facing and leap.
+    pub pose: Pose,
+    /// Whether both neighbouring ticks were there, so that the other side has the same sample.
+    pub exact: bool,
+}
+
+/// The recent poses of one unit, in a ring. A client's has gaps.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Track {
+    unit: Option<UnitId>,
+    ring: Vec<(u64, Pose)>,
+    first: u64,
+    newest: u64,
+}
+
+impl Track {
+    pub fn get(&self, tick: u64) -> Option<Pose> {
+        let (held, pose) = self.ring[tick as usize & (self.ring.len() - 1)];
+        (held == tick).then_some(pose)
+    }
+
+    pub fn newest(&self) -> (u64, Pose) {
+        self.ring[self.newest as usize & (self.ring.len() - 1)]
+    }
+
+    fn insert(&mut self, tick: u64, pose: Pose) {
+        let length = self.ring.len();
+        if tick + length as u64 > self.newest {
+            self.ring[tick as usize & (length - 1)] = (tick, pose);
+            self.newest = self.newest.max(tick);
+        }
+    }
+
+    /// `None` before the unit was first seen.
+    pub fn sample(&self, time: i64) -> Option<Sample> {
+        let tick = u64::try_from(time.div_euclid(SUBTICKS)).ok()?;
+        let Some(before) = self.at_or_before(tick.min(self.newest)) else {
+            return self.after(tick).filter(|_| tick >= self.first).map(still);
+        };
+        let since = time - before.0 as i64 * SUBTICKS;
+        if since == 0 {
+            return Some(between(before, before, 0));
+        }
+        Some(match self.after(before.0) {
+            Some(after) => between(before, after, since),
+            None => self.extrapolate(before, since),
+        })
+    }
+
+    fn extrapolate(&self, last: (u64, Pose), since: i64) -> Sample {
+        let earlier = last
+            .0
+            .checked_sub(1)
+            .and_then(|tick| self.at_or_before(tick));
+        let Some(earlier) =
+            earlier.filter(|earlier| earlier.1.discontinuities == last.1.discontinuities)
+        else {
+            return still(last);
+        };
+        let ahead = since.min(EXTRAPOLATION_TICKS * SUBTICKS);
+        let span = (last.0 - earlier.0) as i64 * SUBTICKS;
+        Sample {
+            feet: between(earlier, last, span + ahead).feet,
+            ..still(last)
+        }
+    }
+
+    fn oldest(&self) -> u64 {
+        let reach = self.ring.len() as u64 - 1;
+        self.first.max(self.newest.saturating_sub(reach))
+    }
+
+    fn at_or_before(&self, tick: u64) -> Option<(u64, Pose)> {
+        let mut ticks = (self.oldest()..tick + 1).rev();
+        ticks.find_map(|tick| Some((tick, self.get(tick)?)))
+    }
+
+    fn after(&self, tick: u64) -> Option<(u64, Pose)> {
+        let mut ticks = self.oldest().max(tick + 1)..self.newest + 1;
+        ticks.find_map(|tick| Some((tick, self.get(tick)?)))
+    }
+}
+
+fn still((_, pose): (u64, Pose)) -> Sample {
+    Sample {
+        feet: pose.feet(),
+        pose,
+        exact: false,
+    }
+}
+
+fn between(before: (u64, Pose), after: (u64, Pose), since: i64) -> Sample {
+    let ticks = after.0 - before.0;
+    let mut feet = before.1.feet();
+    if ticks > 0 && before.1.discontinuities == after.1.discontinuities {
+        let fraction = since as f32 / (ticks as i64 * SUBTICKS) as f32;
+        feet = feet.lerp(after.1.feet(), fraction);
+    }
+    Sample {
+        feet,
+        pose: before.1,
+        exact: ticks <= 1,
+    }
+}
+
+/// Every unit's track, by slot.
+#[derive(Debug, Default)]
+pub(crate) struct History {
+    tracks: Vec<Track>,
+    /// A power of two.
+    ticks: usize,
+    /// For each recent tick, the furthest that any unit moved in it.
+    largest_moves: Vec<f32>,
+}
+
+impl Clone for History {
+    fn clone(&self) -> Self {
+        let mut history = Self::default();
+        history.clone_from(self);
+        history
+    }
+
+    /// Keeps the rings' memory, so that restoring allocates nothing.
+    fn clone_from(&mut self, other: &Self) {
+        self.tracks.resize_with(other.tracks.len(), Track::default);
+        for (own, other) in self.tracks.iter_mut().zip(&other.tracks) {
+            own.ring.clone_from(&other.ring);
+            (own.unit, own.first, own.newest) = (other.unit, other.first, other.newest);
+        }
+        self.ticks = other.ticks;
+        self.largest_moves.clone_from(&other.largest_moves);
+    }
+}
+
+impl History {
+    pub fn new(rewind_ticks: u64) -> Self {
+        let ticks = (rewind_ticks as usize + 3).next_power_of_two();
+        Self {
+            tracks: Vec::new(),
+            ticks,
+            largest_moves: vec![0.0; ticks],
+        }
+    }
+
+    /// How many ticks a track holds.
+    pub fn ticks(&self) -> u64 {
+        self.ticks as u64
+    }
+
+    pub fn track(&self, unit: UnitId) -> Option<&Track> {
+        let track = self.tracks.get(unit.slot())?;
+        (track.unit == Some(unit)).then_some(track)
+    }
+
+    pub fn insert(&mut self, unit: UnitId, tick: u64, pose: Pose) {
+        if self.tracks.len() <= unit.slot() {
+            self.tracks.resize_with(unit.slot() + 1, Track::default);
+        }
+        let track = &mut self.tracks[unit.slot()];
+        if track.unit != Some(unit) {
+            track.ring.clear();
+            track.ring.resize(self.ticks, (u64::MAX, pose));
+            (track.unit, track.first, track.newest) = (Some(unit), tick, tick);
+        }
+        track.insert(tick, pose);
+    }
+
+    pub fn forget(&mut self, unit: UnitId) {
+        if let Some(track) = self.tracks.get_mut(unit.slot()) {
+            track.unit.take_if(|held| *held == unit);
+        }
+    }
+
+    pub fn set_largest_move(&mut self, tick: u64, metres: f32) {
+        self.largest_moves[tick as usize & (self.ticks - 1)] = metres;
+    }
+
+    /// How far any unit can have moved between `time` and the end of the tick before `now`.
+    pub fn drift(&self, time: i64, now: u64) -> f32 {
+        let first = (time / SUBTICKS).max(now as i64 - self.ticks as i64).max(0) as u64 + 1;
+        let largest_move = |tick: u64| self.largest_moves[tick as usize & (self.ticks - 1)];
+        (first..now).map(largest_move).sum::<f32>() + 2.0 / POSE_STEPS
+    }
+}

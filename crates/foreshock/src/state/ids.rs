@@ -1,0 +1,126 @@
+//! Names that client and server agree on without talking.
+
+use std::num::NonZeroU32;
+
+use crate::ledger::HitId;
+use crate::rng::DeterministicRng;
+
+/// A unit. The id carries a generation, so it never reaches the next occupant of its slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct UnitId(NonZeroU32);
+
+impl UnitId {
+    /// Stands in for a unit that a client may not know of. No slot has this number.
+    pub(crate) const UNKNOWN: Self = Self(NonZeroU32::MAX);
+
+    /// Generations start at 1.
+    pub(crate) fn new(slot: u16, generation: u16) -> Self {
+        let bits = u32::from(slot) << 16 | u32::from(generation);
+        Self::from_bits(bits).unwrap_or(Self::UNKNOWN)
+    }
+
+    /// The id as a number that is never 0.
+    pub const fn to_bits(self) -> u32 {
+        self.0.get()
+    }
+
+    /// The reverse of [`to_bits`](Self::to_bits); `None` for 0.
+    pub fn from_bits(bits: u32) -> Option<Self> {
+        NonZeroU32::new(bits).map(Self)
+    }
+
+    pub(crate) fn slot(self) -> usize {
+        (self.to_bits() >> 16) as usize
+    }
+
+    pub(crate) fn generation(self) -> u16 {
+        self.to_bits() as u16
+    }
+}
+
+/// Units of different teams are enemies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Team(pub u32);
+
+/// One object, under a name that survives replay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId(pub u64);
+
+/// One effect on one unit, under a name that survives replay and refreshes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EffectId(pub u64);
+
+/// One playing of a cue, under a name that survives replay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CueId(pub u64);
+
+/// Bits in the id of a hit or cue. Among 4,096 pending at once, two collide once in 30 million.
+pub(crate) const REPORT_ID_BITS: u32 = 48;
+
+/// Everything on the way from a root to one consequence, folded twice.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Path {
+    /// Rooted in the press, so it survives lateness and a different roll.
+    pub id: u64,
+    /// Rooted in the count of casts, so neither waiting nor spare presses change a roll.
+    pub key: u64,
+}
+
+/// The kinds of turn that a path can take. Equal numbers under different kinds fold differently.
+#[derive(Clone, Copy)]
+pub(crate) enum Branch {
+    Step,
+    Nested,
+    Target,
+    Ray,
+    Spawn,
+    Pulse,
+    Rehit,
+    Hook,
+    Proc,
+    Take,
+}
+
+impl Path {
+    pub fn branch(self, kind: Branch, number: impl Into<u64>) -> Self {
+        let word = number.into() ^ (kind as u64) << 56;
+        Self {
+            id: mix(self.id, word),
+            key: mix(self.key, word),
+        }
+    }
+
+    pub fn to(self, unit: UnitId) -> Self {
+        self.branch(Branch::Target, unit.to_bits())
+    }
+
+    /// For a path that passes to another unit, whose owner may be told its key. The fold can be
+    /// undone, so half of the key is dropped to keep the first unit's key out of reach.
+    pub fn for_other_unit(self) -> Self {
+        Self {
+            key: self.key >> 32,
+            ..self
+        }
+    }
+
+    pub fn rng(self) -> DeterministicRng {
+        DeterministicRng::from_key(self.key)
+    }
+
+    /// One path can end in either of two units' hits, as when a shared effect is refreshed or an
+    /// object taken. A client that guessed the wrong one must not take the report for its own.
+    pub fn hit_id(self, source: UnitId) -> HitId {
+        HitId(self.to(source).id >> (64 - REPORT_ID_BITS))
+    }
+
+    pub fn cue_id(self) -> CueId {
+        CueId(self.id >> (64 - REPORT_ID_BITS))
+    }
+}
+
+/// Folds `word` into `hash`, the same on every platform.
+pub(crate) fn mix(hash: u64, word: u64) -> u64 {
+    let mut x = hash.rotate_left(23) ^ word.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    x = (x ^ x >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93);
+    x ^ x >> 29
+}

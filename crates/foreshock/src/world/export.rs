@@ -1,0 +1,161 @@
+//! From a unit to its saved form.
+
+use super::World;
+use crate::rules::table::{Definition, EffectTypeId, ResourceId, StatId};
+use crate::state::command::{Command, QueuedCommand};
+use crate::state::cooldown::AbilitySlot;
+use crate::state::effect::{Effect, Lifetime};
+use crate::state::ids::UnitId;
+use crate::state::saved_unit::{
+    Document, Origin, SavedApplier, SavedCooldown, SavedEffect, SavedResource, SavedUnit, VERSION,
+};
+use crate::state::time::Time;
+use crate::state::unit::Unit;
+
+impl World {
+    /// A unit's cooldowns, resources and effects after the last step; `None` if it is not here.
+    ///
+    /// What the game gave it (place, base stats, abilities learnt) is the game's to keep. A cast
+    /// under way, its objects, and effects that a zone holds on it stay behind.
+    pub fn export(&self, unit: UnitId) -> Option<SavedUnit> {
+        let (unit, now) = (self.state.units.get(unit)?, self.state.now());
+        // Or leaving again before the next step would wipe the slate.
+        for queued in self.orders_for(unit.id).rev() {
+            if let QueuedCommand::Command(Command::Import(saved)) = queued {
+                return Some(saved.clone());
+            }
+        }
+        let resource = |id: ResourceId| {
+            let pool = unit.pools[id.index()];
+            let amount = self.config.rate.amount(pool.value);
+            let regen_in = self.seconds_until(pool.regen_from);
+            (self.name(id), SavedResource { amount, regen_in })
+        };
+        let slots = unit.slots.iter().map(|slot| slot.at(now));
+        let cooling = slots.filter(|slot| slot.spent > 0);
+        let groups = unit.groups.iter().filter(|(_, until)| *until > now);
+        let groups = groups.map(|(id, until)| (self.name(*id), self.seconds_until(*until)));
+        let mut appliers = Vec::new();
+        let effects = unit.effects.iter();
+        let effects = effects.filter_map(|it| self.export_effect(unit, it, &mut appliers));
+        Some(SavedUnit(Box::new(Document {
+            version: VERSION,
+            resources: self.rules.all().map(resource).collect(),
+            cooldowns: cooling.map(|slot| self.export_slot(&slot)).collect(),
+            groups: groups.collect(),
+            effects: effects.collect(),
+            appliers: appliers.iter().map(|it| self.export_applier(it)).collect(),
+            lost_passives: self.lost_passives(unit),
+            respawn_in: unit.respawn_at.and_then(|time| self.countdown(time)),
+            leaves_in: self.countdown(unit.leaves_at),
+        })))
+    }
+
+    fn export_slot(&self, slot: &AbilitySlot) -> (String, SavedCooldown) {
+        let cooldown = SavedCooldown {
+            charges: slot.charges,
+            spent: slot.spent,
+            next_charge_in: self.seconds_until(slot.refill_at),
+            period: self.config.rate.seconds(slot.period),
+        };
+        (self.name(slot.ability), cooldown)
+    }
+
+    fn export_applier(&self, unit: &Unit) -> SavedApplier {
+        let stat = |id: StatId| (self.name(id), unit.stat(id));
+        let resource = |id: ResourceId| (self.name(id), self.config.rate.amount(unit.pool(id)));
+        let is_set = |value: &(String, f64)| value.1 != 0.0;
+        SavedApplier {
+            unit: self.name(unit.unit_type),
+            stats: self.rules.all().map(stat).filter(is_set).collect(),
+            resources: self.rules.all().map(resource).filter(is_set).collect(),
+        }
+    }
+
+    /// Adds the effect's applier to `appliers`, unless it is there or is the bearer.
+    fn export_effect<'a>(
+        &'a self,
+        bearer: &Unit,
+        effect: &Effect,
+        appliers: &mut Vec<&'a Unit>,
+    ) -> Option<SavedEffect> {
+        let source = match effect.lifetime {
+            Lifetime::InZone | Lifetime::Renewed => return None,
+            Lifetime::Passive => Origin::Passive,
+            Lifetime::Spawned => Origin::Own,
+            Lifetime::Ordinary if effect.credit.source == bearer.id => Origin::Own,
+            Lifetime::Ordinary if effect.credit.team == bearer.team => Origin::Ally,
+            Lifetime::Ordinary => Origin::Enemy,
+        };
+        let rate = self.config.rate;
+        let finite = |time: Time| (time < Time::NEVER).then_some(time);
+        let def = &self.rules.effects[effect.effect_type];
+        let captures = def.captures.iter().zip(effect.captures.values);
+        let (units, numbers): (Vec<_>, _) =
+            captures.partition(|it| def.unit_captures.contains(it.0));
+        let is_bearer = |value: f64| value == f64::from(bearer.id.to_bits());
+        let holding_bearer = units.iter().filter(|it| is_bearer(it.1));
+        let id = effect.credit.source;
+        let applier = self.state.units.get(id).or(self.state.departed.get(id));
+        let applier = applier.filter(|_| id != bearer.id).map(|unit| {
+            appliers
+                .iter()
+                .position(|it| it.id == id)
+                .unwrap_or_else(|| {
+                    appliers.push(unit);
+                    appliers.len() - 1
+                })
+        });
+        let lineage = effect.credit.proc_chain.effects();
+        Some(SavedEffect {
+            name: self.name(effect.effect_type),
+            source,
+            ability: effect.credit.ability.map(|id| self.name(id)),
+            stacks: effect.stacks,
+            age: rate.seconds(self.state.now() - effect.applied),
+            duration: finite(effect.span).map(|span| rate.seconds(span)),
+            expires_in: self.countdown(effect.expires),
+            every: finite(effect.every).map(|span| rate.seconds(span)),
+            pulse_in: self.countdown(effect.next_pulse),
+            proc_in: self.seconds_until(effect.proc_ready),
+            absorb: effect.absorb,
+            values: numbers.iter().map(|it| (self.name(*it.0), it.1)).collect(),
+            bearer_values: holding_bearer.map(|it| self.name(*it.0)).collect(),
+            applier,
+            pulses: (effect.pulses > 0).then(|| (effect.pulses, bearer.owed_by(effect))),
+            lineage: lineage.map(|id| self.name(id)).collect(),
+        })
+    }
+
+    fn lost_passives(&self, unit: &Unit) -> Vec<String> {
+        let is_lost = |id: &&EffectTypeId| {
+            let is_it = |it: &Effect| it.effect_type == **id && it.lifetime == Lifetime::Passive;
+            let will_give_it = |queued: &QueuedCommand| match queued {
+                QueuedCommand::Arrive(_) => true,
+                QueuedCommand::GainPassives(gained) => gained.contains(id),
+                QueuedCommand::Command(_) | QueuedCommand::SetController(_) => false,
+            };
+            !unit.effects.iter().any(is_it) && !self.orders_for(unit.id).any(will_give_it)
+        };
+        let passives = self.rules.units[unit.unit_type].effects.iter();
+        passives.filter(is_lost).map(|id| self.name(*id)).collect()
+    }
+
+    fn orders_for(&self, unit: UnitId) -> impl DoubleEndedIterator<Item = &QueuedCommand> {
+        let all = self.waiting.iter().chain(&self.commands);
+        all.filter(move |it| it.0 == unit).map(|it| &it.1)
+    }
+
+    fn name(&self, id: impl Definition) -> String {
+        self.rules.name(id).into()
+    }
+
+    /// `None` for a time that never comes.
+    fn countdown(&self, time: Time) -> Option<f64> {
+        (time < Time::NEVER).then(|| self.seconds_until(time))
+    }
+
+    fn seconds_until(&self, time: Time) -> f64 {
+        self.config.rate.seconds(time - self.state.now()).max(0.0)
+    }
+}
