@@ -156,6 +156,9 @@ pub const SILENCE_SECONDS_MAX: u64 = 10;
 /// Bytes of TOML in one pack or scenario: room for some 30,000 abilities. More is a load error, as
 /// it is for each of the limits on content below.
 pub const PACK_BYTES_MAX: usize = 16 << 20;
+/// Memory that parsing one pack may take, estimated beforehand, so that a load fits in a gigabyte.
+/// Content with few comments reaches it at about 13 MiB.
+pub(crate) const PARSER_BYTES_MAX: usize = 768 << 20;
 /// Files in one pack, overrides included.
 pub const FILES_MAX: usize = 16_384;
 /// Bytes of content once every `extends` is written out, so that a small file cannot take all

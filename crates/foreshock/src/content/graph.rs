@@ -1,6 +1,6 @@
 //! Dependency order, for `extends`, constants and stats.
 
-use super::report::{Report, Span};
+use super::diagnostics::report::{Report, Span};
 
 /// For each node, the nodes that it depends on and where that is written.
 pub(super) type Edges = [Vec<(usize, Span)>];
@@ -12,39 +12,39 @@ pub(super) fn order<'a>(
     report: &mut Report,
 ) -> Vec<usize> {
     #[derive(Clone, Copy)]
-    enum Mark {
+    enum Visit {
         Unseen,
         OnPath(usize),
         Done,
     }
-    let mut marks = vec![Mark::Unseen; edges.len()];
+    let mut visits = vec![Visit::Unseen; edges.len()];
     let mut order = Vec::with_capacity(edges.len());
     // An explicit stack, because a chain may be as long as the pack.
     let mut path = Vec::new();
     for root in 0..edges.len() {
-        if let Mark::Unseen = marks[root] {
-            marks[root] = Mark::OnPath(0);
+        if let Visit::Unseen = visits[root] {
+            visits[root] = Visit::OnPath(0);
             path.push((root, edges[root].iter()));
         }
         while let Some((node, remaining)) = path.last_mut() {
             let node = *node;
             let Some(&(next, span)) = remaining.next() else {
-                marks[node] = Mark::Done;
+                visits[node] = Visit::Done;
                 order.push(node);
                 path.pop();
                 continue;
             };
-            match marks[next] {
-                Mark::Unseen => {
-                    marks[next] = Mark::OnPath(path.len());
+            match visits[next] {
+                Visit::Unseen => {
+                    visits[next] = Visit::OnPath(path.len());
                     path.push((next, edges[next].iter()));
                 }
-                Mark::OnPath(start) => {
+                Visit::OnPath(start) => {
                     let message = format!("`{}` depends on itself, which is a cycle", name(node));
                     let members = path[start..].iter().map(|&(member, _)| name(member));
                     report.error(span, message, || describe(name(node), members));
                 }
-                Mark::Done => {}
+                Visit::Done => {}
             }
         }
     }

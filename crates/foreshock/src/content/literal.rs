@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::formula::FormulaError;
+use super::formula::error::FormulaError;
 use super::formula::lexer::{Token, duration_of_word, tokens};
 
 /// Reads a duration such as `250ms`, `1.5 s`, `2min` or `1h`.

@@ -12,52 +12,43 @@
 //! assert!(pack.compile().is_ok());
 //! ```
 //!
-//! Files are parsed to a tree that remembers where each value was written, merged into one
-//! document, expanded along `extends`, and compiled. No stage stops at its first error.
+//! A load has these stages, and none stops at its first error:
+//!
+//! 1. Each file is parsed to a tree that remembers where each value was written.
+//! 2. The trees are merged into one document, and overrides and `extends` are applied.
+//! 3. Every name gets its id, and each definition is compiled.
 
-mod canonical;
 mod compile;
-mod diagnostic;
+mod diagnostics;
 mod document;
-mod fields;
-mod files;
 mod formula;
 mod graph;
-mod host;
-mod inherit;
 mod keys;
 #[cfg(feature = "unstable")]
 mod literal;
 mod names;
-mod overrides;
 mod pack;
 #[cfg(feature = "unstable")]
 mod query;
-mod report;
-mod scan;
 mod schema;
-mod secret;
-mod sorted_map;
-mod tree;
+mod source;
 
-pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use diagnostics::diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use keys::FORMAT;
 pub use pack::Pack;
 pub use schema::schema;
 // For scenarios and command lines, which are read as content is.
 #[cfg(feature = "unstable")]
 pub use {
-    diagnostic::suggest,
-    files::{Listing, SizeCheck, read_text},
-    formula::FormulaError,
+    diagnostics::suggest::suggest,
+    formula::error::FormulaError,
     literal::{parse_duration, parse_fraction},
     query::Query,
-    scan::{FileKind, is_scenario},
+    source::files::{Listing, SizeCheck, read_text},
+    source::scan::{FileKind, is_scenario},
 };
 
 use crate::Rules;
-
-/// The newest `format` that this release reads.
-pub const FORMAT: u32 = 1;
 
 impl Rules {
     /// Compiles a pack of one document, such as [`Rules::to_toml`] returns.

@@ -1,7 +1,7 @@
 //! What a name may be, and what to say when one is unknown.
 
-use super::diagnostic::suggest;
-use super::report::{Report, Span};
+use super::diagnostics::report::{Report, Span};
+use super::diagnostics::suggest::similar;
 use crate::limits::NAME_BYTES_MAX;
 use crate::rules::Rules;
 use crate::rules::table::{
@@ -10,13 +10,13 @@ use crate::rules::table::{
 };
 
 /// An id of something that has a `[SECTION.NAME]` table.
-pub(super) trait Sectioned: Definition {
+pub(super) trait SectionId: Definition {
     const SECTION: &'static str;
 }
 
 macro_rules! sections {
     ($($id:ty => $section:literal,)*) => {$(
-        impl Sectioned for $id {
+        impl SectionId for $id {
             const SECTION: &'static str = $section;
         }
     )*};
@@ -37,6 +37,7 @@ pub(super) fn is_name_char(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 
+/// Whether it is a valid name. If not, the error has been reported.
 pub(super) fn check_name(name: &str, span: Span, report: &mut Report) -> bool {
     if name.len() > NAME_BYTES_MAX {
         report.error(
@@ -55,32 +56,19 @@ pub(super) fn check_name(name: &str, span: Span, report: &mut Report) -> bool {
     false
 }
 
+/// Every name of one kind.
 pub(super) fn all<I: Definition>(rules: &Rules) -> impl Iterator<Item = &str> {
     rules.all::<I>().map(|id| rules.name(id))
 }
 
-pub(super) fn similar<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    suggest(word, known).map(|name| format!("did you mean `{name}`?"))
-}
-
-/// The likeliest of the known words, or else a list of them.
-pub(super) fn one_of<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    const LISTED: usize = 32;
-    let known: Vec<_> = known.into_iter().collect();
-    similar(word, known.iter().copied()).unwrap_or_else(|| match known.len() {
-        0 => "there are none".to_owned(),
-        1..=LISTED => format!("expected one of `{}`", known.join("`, `")),
-        _ => format!("expected one of `{}`, ...", known[..LISTED].join("`, `")),
-    })
-}
-
-pub(super) fn unknown<I: Sectioned>(name: &str) -> String {
+/// The message for a name that is not in its section.
+pub(super) fn unknown<I: SectionId>(name: &str) -> String {
     let noun = I::SECTION.replace("damage", "damage type");
     format!("unknown {noun} `{name}`")
 }
 
 /// What to do about a name that is not in its section.
-pub(super) fn advice<I: Sectioned>(rules: &Rules, name: &str) -> String {
+pub(super) fn advice<I: SectionId>(rules: &Rules, name: &str) -> String {
     similar(name, all::<I>(rules)).unwrap_or_else(|| {
         let define = format!("define it with `[{}.{name}]`", I::SECTION);
         match section_of(rules, name) {
@@ -90,8 +78,9 @@ pub(super) fn advice<I: Sectioned>(rules: &Rules, name: &str) -> String {
     })
 }
 
+/// A section that defines this name, if any does.
 pub(super) fn section_of(rules: &Rules, name: &str) -> Option<&'static str> {
-    fn within<I: Sectioned>(rules: &Rules, name: &str) -> Option<&'static str> {
+    fn within<I: SectionId>(rules: &Rules, name: &str) -> Option<&'static str> {
         rules.find::<I>(name).map(|_| I::SECTION)
     }
     within::<StatId>(rules, name)

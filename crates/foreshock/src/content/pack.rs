@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use super::diagnostic::{Diagnostic, Diagnostics, Severity};
-use super::document::Document;
-use super::files::{Listing, SizeCheck, normalize, read_text};
-use super::report::Report;
-use super::scan::{self, FileKind};
-use super::{compile, overrides, secret, tree};
+use super::compile;
+use super::diagnostics::diagnostic::{Diagnostic, Diagnostics, Severity};
+use super::diagnostics::report::Report;
+use super::document::merge::Document;
+use super::document::overrides;
+use super::source::files::{Listing, SizeCheck, normalize, read_text};
+use super::source::scan::{self, FileKind};
+use super::source::tree;
 use crate::limits::FILES_MAX;
 use crate::rules::{Rules, Texts};
 
@@ -140,7 +142,7 @@ impl Pack {
 
     fn load(&self, interest: Option<f32>) -> Result<(Option<Rules>, Report), Diagnostics> {
         self.check_size()?;
-        (self.files()).try_for_each(|(name, text)| secret::refuse(name, text))?;
+        (self.files()).try_for_each(|(name, text)| Diagnostic::refuse_secret(name, text))?;
         let mut report = Report::default();
         let mut document = Document {
             interest,

@@ -1,10 +1,10 @@
 //! Formulas that ask about a running world from outside it.
 
-use super::formula::FormulaError;
-use super::formula::check::Checker;
+use super::formula::check::TypeChecker;
+use super::formula::error::FormulaError;
 use super::formula::lets::Lets;
 use super::formula::lexer::{Token, tokens};
-use super::formula::parser::{self, Expr, Form};
+use super::formula::parser::{self, Expr, ExprKind};
 use super::formula::scope::{Has, Scope};
 use crate::Rules;
 use crate::rules::formula::{Formula, Type};
@@ -30,7 +30,7 @@ impl Query {
             lets.bind(&mut scope, name, LetId(index), Some(Type::Unit), None);
         }
         let compile = |expr: &Expr<'_>| {
-            let mut checker = Checker::new(rules, &lets, scope);
+            let mut checker = TypeChecker::new(rules, &lets, scope);
             let typed = checker.expr(expr);
             let (formula, found) = typed.ok_or_else(|| checker.errors.swap_remove(0))?;
             let query = Self {
@@ -80,17 +80,17 @@ impl Query {
 
 /// Fields, calls and the sides of comparisons, outermost first.
 fn collect_operands<'e, 't>(expr: &'e Expr<'t>, parts: &mut Vec<&'e Expr<'t>>) {
-    match &expr.form {
-        Form::Literal(..) | Form::Percent(_) | Form::Name(_) => {}
-        Form::Field(..) => parts.push(expr),
-        Form::Call(_, arguments) => {
+    match &expr.kind {
+        ExprKind::Literal(..) | ExprKind::Percent(_) | ExprKind::Name(_) => {}
+        ExprKind::Field(..) => parts.push(expr),
+        ExprKind::Call(_, arguments) => {
             parts.push(expr);
             arguments
                 .iter()
                 .for_each(|argument| collect_operands(argument, parts));
         }
-        Form::Prefix(_, operand) => collect_operands(operand, parts),
-        Form::Infix(operator, sides) => {
+        ExprKind::Prefix(_, operand) => collect_operands(operand, parts),
+        ExprKind::Infix(operator, sides) => {
             for side in &**sides {
                 parts.extend(operator.is_comparison().then_some(side));
                 collect_operands(side, parts);

@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use super::FORMAT;
 use super::formula::functions::FUNCTIONS;
 use super::formula::resolve::BUILT_IN_NAMES;
-use super::keys::{DEFINITIONS, Form, HOST, Key, Kind, SCENARIO, SHAPES, VERBS};
+use super::keys::FORMAT;
+use super::keys::{DEFINITIONS, HOST, Key, Kind, SCENARIO, SHAPES, TableSpec, VERBS};
 
 /// A JSON Schema (draft 7) of packs and scenarios, with which editors complete and explain keys.
 ///
@@ -14,11 +14,11 @@ use super::keys::{DEFINITIONS, Form, HOST, Key, Kind, SCENARIO, SHAPES, VERBS};
 pub fn schema() -> String {
     let mut schema = Schema::default();
     let mut properties = schema.properties(&SCENARIO);
-    for form in DEFINITIONS {
-        let each = schema.form(form, form.name);
+    for spec in DEFINITIONS {
+        let each = schema.spec(spec, spec.name);
         let section =
-            json!({ "description": form.about, "type": "object", "additionalProperties": each });
-        properties.insert(form.name.into(), section);
+            json!({ "description": spec.about, "type": "object", "additionalProperties": each });
+        properties.insert(spec.name.into(), section);
     }
     let own: [(_, _, _); 3] = [
         (
@@ -26,7 +26,7 @@ pub fn schema() -> String {
             "Named values for formulas.",
             schema.kind(&Kind::Map(&Kind::Formula)),
         ),
-        ("host", HOST.about, schema.form(&HOST, HOST.name)),
+        ("host", HOST.about, schema.spec(&HOST, HOST.name)),
         (
             "format",
             "The version of the format that this file needs.",
@@ -82,30 +82,30 @@ impl Schema {
         reference(name)
     }
 
-    fn properties(&mut self, form: &Form) -> Map<String, Value> {
+    fn properties(&mut self, spec: &TableSpec) -> Map<String, Value> {
         let property = |key: &Key| (key.name.into(), described(self.kind(&key.kind), key.about));
-        form.all_keys().map(property).collect()
+        spec.all_keys().map(property).collect()
     }
 
-    fn form(&mut self, form: &Form, name: &str) -> Value {
+    fn spec(&mut self, spec: &TableSpec, name: &str) -> Value {
         let table = json!({
-            "description": form.about,
+            "description": spec.about,
             "type": "object",
             "additionalProperties": false,
-            "properties": self.properties(form),
+            "properties": self.properties(spec),
         });
         self.define(name, table)
     }
 
     /// Forms that are told apart by the key that each is named after.
-    fn family(&mut self, family: &str, forms: &[Form]) {
-        let member = |form: &Form| {
-            let name = format!("{family}.{}", form.name);
-            let member = self.form(form, &name);
-            self.definitions[&name]["required"] = json!([form.name]);
+    fn family<N>(&mut self, family: &str, specs: &[(N, TableSpec)]) {
+        let member = |(_, spec): &(N, TableSpec)| {
+            let name = format!("{family}.{}", spec.name);
+            let member = self.spec(spec, &name);
+            self.definitions[&name]["required"] = json!([spec.name]);
             member
         };
-        let members: Vec<_> = forms.iter().map(member).collect();
+        let members: Vec<_> = specs.iter().map(member).collect();
         self.define(family, json!({ "anyOf": members }));
     }
 
@@ -132,7 +132,7 @@ impl Schema {
             Kind::True => json!({ "enum": [true] }),
             Kind::Words(words) => json!({ "enum": words }),
             Kind::Name(of) => json!({ "type": "string", "title": format!("{of} name") }),
-            Kind::Table(form) => self.form(form, form.name),
+            Kind::Table(spec) => self.spec(spec, spec.name),
             Kind::List(item) => json!({ "type": "array", "items": self.kind(item) }),
             Kind::Tuple(length, item) => {
                 let items = self.kind(item);

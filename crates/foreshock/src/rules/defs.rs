@@ -57,7 +57,8 @@ pub(crate) struct DamageDef {
     pub site: Site,
 }
 
-/// Sizes are constant: a client needs them before it knows anything else of a unit.
+/// A unit type. Its sizes are constants, because a client needs them before it knows anything else
+/// of a unit.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct UnitDef {
     /// Base values, which replace a stat's default.
@@ -94,7 +95,7 @@ pub(crate) enum Moving {
     Cancel,
 }
 
-/// The formulas outside the hooks see `source` and, where the aim gives one, `target`.
+/// An ability. The formulas outside its hooks see `source` and, if its aim gives one, `target`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct AbilityDef {
     pub aim: Aim,
@@ -175,7 +176,8 @@ impl Default for Extent {
     }
 }
 
-/// The formulas outside the hooks are evaluated once, with the roles of the step that spawns it.
+/// An object type. The formulas outside its hooks are evaluated once, with the roles of the step
+/// that spawns it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ObjectDef {
     pub speed: Formula,
@@ -223,7 +225,8 @@ pub(crate) enum Operation {
     Set,
 }
 
-/// Its formula sees `self`, `stacks` and the effect's captures, and rolls no dice.
+/// One change to a stat. Its formula sees `self`, `stacks` and the effect's captures, and rolls no
+/// dice.
 #[derive(Clone, Debug)]
 pub(crate) struct Modifier {
     pub stat: StatId,
@@ -248,8 +251,8 @@ pub(crate) enum Proc {
     Host(HostId),
 }
 
-/// `duration`, `every`, `max_stacks` and `absorb` are evaluated when it is made or refreshed, with
-/// the applier as `source` and the bearer as `target`.
+/// An effect type. `duration`, `every`, `max_stacks` and `absorb` are evaluated when it is applied
+/// or refreshed, with the applier as `source` and the bearer as `target`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct EffectDef {
     pub duration: Option<Formula>,

@@ -45,7 +45,7 @@ impl Default for Formula {
     }
 }
 
-/// What a formula's `f64` stands for. Only the loader needs to know.
+/// What a formula's `f64` stands for. Types are checked at load, and do not exist at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Type {
     Number,
@@ -175,7 +175,8 @@ impl Binary {
     }
 }
 
-/// Turns what is not finite into 0, and -0 too: platforms differ on its sign after `min`.
+/// Turns infinities and NaN into 0. It also turns -0 into 0, because platforms disagree on that
+/// sign after `min`.
 pub(crate) fn finite(x: f64) -> f64 {
     if x.is_finite() { x + 0.0 } else { 0.0 }
 }

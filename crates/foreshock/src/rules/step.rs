@@ -125,7 +125,8 @@ pub(crate) enum Verb {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct DelayId(pub u32);
 
-/// The body of a `do` with `after`. It lies in a table so that a waiting delay is plain data.
+/// The body of a `do` with `after`. Bodies are kept in a table, so that a waiting delay holds only
+/// an index.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct DelayDef {
     pub steps: Steps,

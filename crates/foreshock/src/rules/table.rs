@@ -163,7 +163,8 @@ impl<I: Definition> Catalogue<I> {
     }
 }
 
-/// Definitions of one kind, dense by id. Names lie apart so that a tick never touches them.
+/// Definitions of one kind, indexed by id. Their names are stored apart, so that a tick never loads
+/// them into the cache.
 #[derive(Debug)]
 pub(crate) struct Table<I, D> {
     pub defs: Vec<D>,

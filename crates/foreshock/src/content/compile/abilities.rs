@@ -1,7 +1,7 @@
 //! `[ability.NAME]`.
 
 use super::Compiler;
-use crate::content::fields::Fields;
+use crate::content::document::fields::Fields;
 use crate::content::formula::scope::{Has, Scope};
 use crate::rules::defs::{AbilityDef, Aim, Channel, Moving};
 use crate::rules::formula::Formula;
@@ -69,7 +69,7 @@ impl Compiler<'_> {
         {
             self.never_runs(fields, "on_pulse", "`channel = { every = \"250ms\" }`");
         }
-        self.note_withheld_keys(fields);
+        self.note_unpredictable_keys(fields);
         self.rules.abilities[id] = def;
     }
 
@@ -81,7 +81,7 @@ impl Compiler<'_> {
                 .error(fields.span_of("group_cooldown"), message, help);
         }
         let cooldown = self.formula_or(fields, "group_cooldown", scope, 0.0);
-        Some((self.implied(fields, "group")?, cooldown))
+        Some((self.implicit(fields, "group")?, cooldown))
     }
 
     fn cost(&mut self, fields: &Fields<'_>, scope: Scope) -> Box<[(ResourceId, Formula)]> {

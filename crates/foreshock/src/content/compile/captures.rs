@@ -1,25 +1,26 @@
-//! Checks that whatever creates an effect, object or delay gives it all that it reads.
+//! Works out which `let` values each effect, object and delay has to capture, and checks that every
+//! step that creates it provides them.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use super::Compiler;
-use crate::content::formula::check::noun;
-use crate::content::formula::lets::{Creation, Holder};
-use crate::content::formula::scope::{Has, Scope};
-use crate::content::report::Span;
+use crate::content::diagnostics::report::Span;
+use crate::content::formula::check::type_name;
+use crate::content::formula::lets::Creation;
+use crate::content::formula::scope::{Has, Holder, Scope};
 use crate::limits::CAPTURES_MAX;
 use crate::rules::formula::Type;
 use crate::rules::table::LetId;
 
 #[derive(Default)]
 pub(super) struct Captures {
-    needs: VecDeque<Need>,
+    needs: VecDeque<CaptureNeed>,
     /// The first use of each role that an object's keys take from its spawning step.
     roles: BTreeMap<(Holder, u32), Span>,
 }
 
 #[derive(Clone, Copy)]
-struct Need {
+struct CaptureNeed {
     holder: Holder,
     id: LetId,
     found: Type,
@@ -29,7 +30,7 @@ struct Need {
 
 impl Captures {
     pub fn read(&mut self, scope: Scope, id: LetId, found: Type, read: Span) {
-        self.needs.extend(scope.holder.map(|holder| Need {
+        self.needs.extend(scope.holder.map(|holder| CaptureNeed {
             holder,
             id,
             found,
@@ -37,7 +38,7 @@ impl Captures {
         }));
     }
 
-    pub fn borrow(&mut self, scope: Scope, role: Has, span: Span) {
+    pub fn use_spawner_role(&mut self, scope: Scope, role: Has, span: Span) {
         if let Some(holder) = scope.holder {
             self.roles.entry((holder, role.bits())).or_insert(span);
         }
@@ -62,9 +63,9 @@ impl Compiler<'_> {
         }
     }
 
-    /// Passes each need up to the creators until a `let` meets it. A holder takes on a name once
-    /// and only so many, which keeps the work linear.
-    pub(super) fn settle_captures(&mut self) {
+    /// Passes each need on to the holder's creators, until a `let` provides it. A holder records
+    /// each name once and has at most `CAPTURES_MAX`, which keeps the work linear.
+    pub(super) fn resolve_captures(&mut self) {
         let mut held: BTreeMap<Holder, BTreeMap<LetId, Type>> = BTreeMap::new();
         while let Some(need) = self.captures.needs.pop_front() {
             let names = held.entry(need.holder).or_default();
@@ -81,7 +82,7 @@ impl Compiler<'_> {
                 );
             } else {
                 names.insert(need.id, need.found);
-                self.ask_creators(need);
+                self.require_of_creators(need);
             }
         }
         for (holder, names) in held {
@@ -106,7 +107,7 @@ impl Compiler<'_> {
             .unwrap_or_default()
     }
 
-    fn ask_creators(&mut self, need: Need) {
+    fn require_of_creators(&mut self, need: CaptureNeed) {
         for Creation { scope, span } in self.creations(need.holder) {
             let name = self.rules.name(need.id);
             let own = self
@@ -115,7 +116,10 @@ impl Compiler<'_> {
                 .filter(|bound| bound.holder == scope.holder);
             match (own, scope.holder) {
                 (Some(bound), _) => self.check_type(need, bound.found.unwrap_or(need.found), span),
-                (None, Some(holder)) => self.captures.needs.push_back(Need { holder, ..need }),
+                (None, Some(holder)) => self
+                    .captures
+                    .needs
+                    .push_back(CaptureNeed { holder, ..need }),
                 (None, None) => {
                     let owner = self.holder_name(need.holder);
                     let message =
@@ -130,17 +134,17 @@ impl Compiler<'_> {
         }
     }
 
-    fn check_type(&mut self, need: Need, given: Type, giver: Span) {
+    fn check_type(&mut self, need: CaptureNeed, given: Type, provided_at: Span) {
         if given != need.found {
             let name = self.rules.name(need.id);
             let message = format!(
                 "`{name}` is {} here, but is also given as {}",
-                noun(need.found),
-                noun(given)
+                type_name(need.found),
+                type_name(given)
             );
             let help = format!(
                 "every step that passes it on must agree: see {}",
-                self.report.place(giver)
+                self.report.place(provided_at)
             );
             self.report.error(need.read, message, help);
         }

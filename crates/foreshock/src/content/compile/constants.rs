@@ -4,7 +4,7 @@ use super::Compiler;
 use crate::content::formula::parser;
 use crate::content::formula::scope::{Has, Scope};
 use crate::content::graph;
-use crate::content::tree::Node;
+use crate::content::source::tree::Node;
 use crate::rules::formula::Formula;
 
 impl Compiler<'_> {

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Sections;
-use crate::content::document::{BUILT_INS, Document};
-use crate::content::fields::{Fields, expect_table};
-use crate::content::names::Sectioned;
-use crate::content::report::{Report, Span};
-use crate::content::tree::Node;
+use crate::content::diagnostics::report::{Report, Reported, Span};
+use crate::content::document::fields::{Fields, expect_table};
+use crate::content::document::merge::{BUILT_INS, Document};
+use crate::content::names::SectionId;
+use crate::content::source::tree::Node;
 use crate::limits::{DEFINITIONS_MAX, VALUES_MAX};
 use crate::rules::Rules;
 use crate::rules::defs::{CueDef, HostDef, HostKind, ResourceDef, Visible};
@@ -19,13 +19,13 @@ pub(super) fn declare(
     sections: &Sections<'_>,
     report: &mut Report,
 ) -> Option<Rules> {
-    let mut implied = Implied::find(sections);
+    let mut implicit = ImplicitNames::find(sections);
     let declared = document.host.values().flat_map(|entry| {
         let names = entry.with.iter().flatten();
         names.map(|name| (&**name, entry.span))
     });
-    implied.lets.extend(declared);
-    check_counts(document, &implied, report)?;
+    implicit.lets.extend(declared);
+    check_counts(document, &implicit, report).ok()?;
 
     let mut rules = Rules::default();
     rules.tag_lists.push(Box::default());
@@ -36,19 +36,19 @@ pub(super) fn declare(
     fill(&mut rules.abilities, sections, report);
     fill(&mut rules.objects, sections, report);
     fill(&mut rules.effects, sections, report);
-    for name in implied.groups.keys() {
+    for name in implicit.groups.keys() {
         rules.groups.push(name, Meta::Absent, ());
     }
-    for name in implied.lets.keys() {
+    for name in implicit.lets.keys() {
         rules.lets.push(name, Meta::Absent, ());
     }
-    for (name, values) in &implied.cues {
+    for (name, values) in &implicit.cues {
         let keys = values.names(name, report).map(Box::from).collect();
         rules.cues.push(name, Meta::Absent, CueDef { keys });
     }
     for (name, entry) in &document.host {
         let takes_any = matches!(entry.kind, HostKind::Action | HostKind::Selector);
-        let keys: Vec<&str> = match (&entry.with, implied.calls.get(&**name)) {
+        let keys: Vec<&str> = match (&entry.with, implicit.calls.get(&**name)) {
             (Some(with), _) => with.iter().map(|key| &**key).collect(),
             (None, Some(values)) if takes_any => values.names(name, report).collect(),
             (None, _) => Vec::new(),
@@ -65,11 +65,15 @@ pub(super) fn declare(
 
 /// The objects and effects that some step creates.
 pub(super) fn created_names<'a>(sections: &Sections<'a>) -> BTreeSet<&'a str> {
-    Implied::find(sections).created
+    ImplicitNames::find(sections).created
 }
 
-fn check_counts(document: &Document, implied: &Implied<'_>, report: &mut Report) -> Option<()> {
-    let mut fits = true;
+fn check_counts(
+    document: &Document,
+    implicit: &ImplicitNames<'_>,
+    report: &mut Report,
+) -> Result<(), Reported> {
+    let mut result = Ok(());
     let mut check = |what: &str, spans: &mut dyn Iterator<Item = Span>| {
         if let Some(span) = spans.nth(DEFINITIONS_MAX) {
             report.error(
@@ -77,16 +81,16 @@ fn check_counts(document: &Document, implied: &Implied<'_>, report: &mut Report)
                 format!("a pack may have at most {DEFINITIONS_MAX} `{what}` names"),
                 (),
             );
-            fits = false;
+            result = Err(Reported);
         }
     };
     for (section, definitions) in &document.sections {
         check(section, &mut definitions.values().map(|entry| entry.key));
     }
     check("host", &mut document.host.values().map(|entry| entry.span));
-    check("let", &mut implied.lets.values().copied());
-    check("cue", &mut implied.cues.values().map(|values| values.span));
-    fits.then_some(())
+    check("let", &mut implicit.lets.values().copied());
+    check("cue", &mut implicit.cues.values().map(|values| values.span));
+    result
 }
 
 fn meta(fields: Option<&Fields<'_>>, report: &mut Report) -> Meta {
@@ -102,7 +106,7 @@ fn built_ins(section: &str) -> impl Iterator<Item = &'static str> {
         .map(|known| known.1)
 }
 
-fn push_new<I: Sectioned, D: Default>(
+fn push_new<I: SectionId, D: Default>(
     table: &mut Table<I, D>,
     name: &str,
     sections: &Sections<'_>,
@@ -117,7 +121,7 @@ fn push_new<I: Sectioned, D: Default>(
     }
 }
 
-fn fill<I: Sectioned, D: Default>(
+fn fill<I: SectionId, D: Default>(
     table: &mut Table<I, D>,
     sections: &Sections<'_>,
     report: &mut Report,
@@ -130,7 +134,8 @@ fn fill<I: Sectioned, D: Default>(
     }
 }
 
-/// Each resource brings a stat, which the pack may also define to give it a bonus or bounds.
+/// Declares stats and resources. Each resource adds the stat `max_NAME`, which the pack may also
+/// define to give it a bonus or bounds.
 fn stats_and_resources(rules: &mut Rules, sections: &Sections<'_>, report: &mut Report) {
     let resources = &sections["resource"];
     let maxima = resources.keys().map(|name| format!("max_{name}"));
@@ -163,24 +168,25 @@ fn stats_and_resources(rules: &mut Rules, sections: &Sections<'_>, report: &mut 
     }
 }
 
-/// The names that exist by being used. What is malformed is skipped here and reported later.
+/// The names that have no table of their own, and exist because a step or key uses them. A
+/// malformed step is skipped here and reported when it is compiled.
 #[derive(Default)]
-struct Implied<'a> {
+struct ImplicitNames<'a> {
     groups: BTreeMap<&'a str, Span>,
     lets: BTreeMap<&'a str, Span>,
-    cues: BTreeMap<&'a str, Values<'a>>,
-    calls: BTreeMap<&'a str, Values<'a>>,
+    cues: BTreeMap<&'a str, WithKeys<'a>>,
+    calls: BTreeMap<&'a str, WithKeys<'a>>,
     created: BTreeSet<&'a str>,
 }
 
 /// The keys of every `with` that goes to one cue or host call.
 #[derive(Default)]
-struct Values<'a> {
+struct WithKeys<'a> {
     span: Span,
     keys: BTreeMap<&'a str, Span>,
 }
 
-impl<'a> Values<'a> {
+impl<'a> WithKeys<'a> {
     fn add(&mut self, name: &Node, with: Option<&'a Node>) {
         self.span = name.span;
         let entries = with.and_then(Node::table).into_iter().flatten();
@@ -201,25 +207,25 @@ impl<'a> Values<'a> {
     }
 }
 
-impl<'a> Implied<'a> {
+impl<'a> ImplicitNames<'a> {
     fn find(sections: &Sections<'a>) -> Self {
-        let mut implied = Self::default();
+        let mut implicit = Self::default();
         let definitions = sections.values().flat_map(|section| section.values());
         for (key, entry) in definitions.flat_map(|fields| &fields.entries) {
             let node = &entry.node;
             match key.name {
-                "group" => implied
+                "group" => implicit
                     .groups
                     .extend(node.text().map(|name| (name, node.span))),
-                "while_inside" => implied.created.extend(node.text()),
+                "while_inside" => implicit.created.extend(node.text()),
                 "on_event" => {
                     let handlers = node.table().into_iter().flatten();
-                    handlers.for_each(|(_, handler)| implied.steps(&handler.node));
+                    handlers.for_each(|(_, handler)| implicit.steps(&handler.node));
                 }
-                _ => implied.steps(node),
+                _ => implicit.steps(node),
             }
         }
-        implied
+        implicit
     }
 
     fn steps(&mut self, list: &'a Node) {

@@ -1,12 +1,12 @@
 //! `[effect.NAME]`.
 
 use super::Compiler;
-use crate::content::fields::{Fields, expect_list, expect_name};
-use crate::content::formula::lets::Holder;
-use crate::content::formula::scope::{Has, Scope};
+use crate::content::diagnostics::suggest::one_of;
+use crate::content::document::fields::{Fields, expect_list, expect_name};
+use crate::content::formula::scope::{Has, Holder, Scope};
 use crate::content::keys::MODIFIER;
 use crate::content::names;
-use crate::content::tree::Node;
+use crate::content::source::tree::Node;
 use crate::rules::defs::{EffectDef, HostKind, Modifier, Operation, Proc, Refresh};
 use crate::rules::formula::Type;
 use crate::rules::step::Steps;
@@ -19,14 +19,14 @@ const HOOK: Has = Has::ACTION
     .union(Has::AGE)
     .union(Has::DURATION);
 const HIT: Has = Has::AMOUNT.union(Has::CRIT).union(Has::CAUSE);
-const INCOMING: Has = HIT.union(Has::SET_AMOUNT).union(Has::OTHERS_RUN);
+const INCOMING: Has = HIT.union(Has::SET_AMOUNT).union(Has::ATTACKER_RUNS);
 
 const OTHERS: Option<&str> = Some("other units' actions set it off");
 const DEATHS: Option<&str> = Some("only the server decides a death");
 
 macro_rules! procs {
-    ($($proc:ident $key:literal, $has:expr, $unpredicted:expr;)*) => {
-        [$((Proc::$proc, $key, concat!("an effect's `", $key, "`"), $has, $unpredicted)),*]
+    ($($proc:ident $key:literal, $has:expr, $server_only:expr;)*) => {
+        [$((Proc::$proc, $key, concat!("an effect's `", $key, "`"), $has, $server_only)),*]
     };
 }
 
@@ -35,7 +35,7 @@ const PROCS: [(Proc, &str, &str, Has, Option<&str>); 10] = procs! {
     BeforeDealt "before_dealt", HIT.union(Has::SET_AMOUNT), None;
     BeforeTaken "before_taken", INCOMING, None;
     BeforeHealed "before_healed", INCOMING, None;
-    BeforeEffect "before_effect", Has::CAUSE.union(Has::SET_DURATION).union(Has::OTHERS_RUN), None;
+    BeforeEffect "before_effect", Has::CAUSE.union(Has::SET_DURATION).union(Has::ATTACKER_RUNS), None;
     Dealt "on_dealt", HIT.union(Has::DEALT), None;
     Taken "on_taken", HIT.union(Has::DEALT), OTHERS;
     Healed "on_healed", HIT, OTHERS;
@@ -90,7 +90,7 @@ impl Compiler<'_> {
         if def.every.is_none() {
             self.never_runs(fields, "on_pulse", "`every`");
         }
-        self.note_withheld_keys(fields);
+        self.note_unpredictable_keys(fields);
         self.rules.effects[id] = def;
     }
 
@@ -106,7 +106,7 @@ impl Compiler<'_> {
                 let known = names::all::<DamageTypeId>(rules).chain(names::all::<TagId>(rules));
                 let message = format!("unknown damage type or tag `{name}`");
                 self.report
-                    .error(node.span, message, || names::one_of(name, known));
+                    .error(node.span, message, || one_of(name, known));
             }
             types.extend(damage_type.inspect(|&id: &DamageTypeId| self.mark_used(id)));
             tags.extend(tag.inspect(|&id: &TagId| self.mark_used(id)));
@@ -122,8 +122,8 @@ impl Compiler<'_> {
             ("set", Operation::Set),
         ];
         let fields = Fields::read(&MODIFIER, node, self.report);
-        let is_whole = node.table()?.len() == fields.entries.len();
-        if is_whole {
+        let has_only_known_keys = node.table()?.len() == fields.entries.len();
+        if has_only_known_keys {
             fields.require("stat", self.report);
         }
         let stat = self.id(&fields, "stat");
@@ -131,7 +131,7 @@ impl Compiler<'_> {
             .iter()
             .filter(|(key, _)| fields.get(key).is_some());
         let (Some(&(key, operation)), None) = (given.next(), given.next()) else {
-            if is_whole {
+            if has_only_known_keys {
                 let message = "a modifier takes one of `add`, `increase`, `multiply` and `set`";
                 self.report
                     .error(node.span, message, "list a modifier for each change");
@@ -140,7 +140,7 @@ impl Compiler<'_> {
         };
         let value = self.formula(&fields, key, scope)?;
         self.lint_modifier(stat, operation, &value, fields.get(key)?);
-        self.feed(stat?);
+        self.record_stat_inputs(stat?);
         Some(Modifier {
             stat: stat?,
             operation,
@@ -150,10 +150,10 @@ impl Compiler<'_> {
 
     fn procs(&mut self, fields: &Fields<'_>, holder: Holder) -> Box<[(Proc, Steps)]> {
         let mut procs = Vec::new();
-        for (proc, key, place, has, unpredicted) in PROCS {
+        for (proc, key, place, has, server_only) in PROCS {
             let mut scope = Scope::new(place, HOOK | has).held_by(holder);
-            if let Some(reason) = unpredicted {
-                scope = self.unpredicted(fields, key, scope, reason);
+            if let Some(reason) = server_only {
+                scope = self.server_only(fields, key, scope, reason);
             }
             procs.push((proc, self.steps(fields, key, scope)));
         }

@@ -3,16 +3,16 @@
 //! Each has to be right nearly always, because a warning cannot be switched off.
 
 use super::Compiler;
-use crate::content::fields::Fields;
-use crate::content::formula::check::Read;
+use crate::content::document::fields::Fields;
+use crate::content::formula::check::Dependency;
 use crate::content::formula::lints::{is_amount_resource, is_amount_stat};
 use crate::content::formula::parser;
 use crate::content::formula::scope::{Has, Scope};
-use crate::content::names::Sectioned;
-use crate::content::tree::Node;
+use crate::content::names::SectionId;
+use crate::content::source::tree::Node;
 use crate::limits::{AMOUNT_MAX, RESOURCE_MAX, STACKS_MAX};
 use crate::rules::defs::{ObjectDef, OnScenery, Operation};
-use crate::rules::formula::{Formula, Unary};
+use crate::rules::formula::{Formula, Role, Unary};
 use crate::rules::step::{Selection, Shape, Verb, Who};
 use crate::rules::table::{AbilityId, EffectTypeId, ObjectTypeId, ResourceId, StatId, UnitTypeId};
 
@@ -158,8 +158,9 @@ impl<'a> Compiler<'a> {
         let is_for_source = match verb {
             Verb::Gain { amount, .. } => !is_negative(amount),
             Verb::ReduceCooldown { by, .. } => !by.as_ref().is_some_and(is_negative),
-            Verb::Cast(_) | Verb::Dash { .. } | Verb::Teleport(_) => true,
-            _ => false,
+            // Taking a resource from enemies is a common mechanic.
+            Verb::Spend { .. } => false,
+            _ => verb.info().recipient == Some(Role::Source),
         };
         let (message, help) = match verb {
             _ if is_for_source && selects_enemies => (
@@ -197,8 +198,8 @@ impl<'a> Compiler<'a> {
         let has_percent = |node: &Node| node.text().is_some_and(|text| text.contains('%'));
         let constants = self.document.section("const");
         let is_percentage = has_percent(node)
-            || self.reads.iter().any(|(read, _)| {
-                matches!(read, Read::Constant(name) if has_percent(&constants[name].node))
+            || self.dependencies.iter().any(|(read, _)| {
+                matches!(read, Dependency::Constant(name) if has_percent(&constants[name].node))
             });
         let is_amount = stat.is_some_and(|stat| is_amount_stat(&self.rules, stat));
         let (message, help) = match operation {

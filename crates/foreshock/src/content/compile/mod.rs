@@ -19,15 +19,16 @@ mod verbs;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::canonical;
-use super::document::{Document, built_in};
-use super::fields::Fields;
-use super::files::SizeCheck;
-use super::formula::check::Read;
-use super::formula::lets::{Holder, Lets, Withheld};
-use super::inherit::{self, Section};
-use super::names::{self, Sectioned};
-use super::report::{Report, Span};
+use crate::content::diagnostics::report::{Report, Span};
+use crate::content::document::canonical;
+use crate::content::document::fields::Fields;
+use crate::content::document::inherit::{self, Section};
+use crate::content::document::merge::{Document, built_in};
+use crate::content::formula::check::Dependency;
+use crate::content::formula::lets::{Lets, Unpredictable};
+use crate::content::formula::scope::Holder;
+use crate::content::names::{self, SectionId};
+use crate::content::source::files::SizeCheck;
 use crate::rules::Rules;
 use crate::rules::disclosure::Disclosure;
 use crate::rules::table::{
@@ -49,14 +50,14 @@ struct Compiler<'a> {
     used: BTreeSet<(&'static str, usize)>,
     used_constants: BTreeSet<Box<str>>,
     /// Values that had an error. A definition that inherits one does not check it again.
-    faulty: BTreeSet<Span>,
-    /// What the latest formula read.
-    reads: Vec<(Read, Span)>,
+    failed_values: BTreeSet<Span>,
+    /// What the formula that was compiled last depends on.
+    dependencies: Vec<(Dependency, Span)>,
     /// For each stat, those that it is computed from.
     stat_inputs: Vec<Vec<(usize, Span)>>,
     /// Why clients cannot know a value read by the step or definition being compiled.
-    withheld: Option<Withheld>,
-    withheld_damage: BTreeMap<DamageTypeId, Withheld>,
+    unpredictable: Option<Unpredictable>,
+    unpredictable_damage: BTreeMap<DamageTypeId, Unpredictable>,
 }
 
 /// The rules, unless the report has an error.
@@ -74,10 +75,10 @@ pub(super) fn compile(document: &Document, report: &mut Report) -> Option<Rules>
         created: VecDeque::new(),
         used: BTreeSet::new(),
         used_constants: BTreeSet::new(),
-        faulty: BTreeSet::new(),
-        reads: Vec::new(),
-        withheld: None,
-        withheld_damage: BTreeMap::new(),
+        failed_values: BTreeSet::new(),
+        dependencies: Vec::new(),
+        unpredictable: None,
+        unpredictable_damage: BTreeMap::new(),
     };
     compiler.constants();
     compiler.each(Compiler::resource);
@@ -86,19 +87,19 @@ pub(super) fn compile(document: &Document, report: &mut Report) -> Option<Rules>
     compiler.each(Compiler::damage_type);
     compiler.each(Compiler::ability);
     compiler.each(Compiler::unit);
-    compiler.holders();
-    compiler.settle_captures();
+    compiler.compile_holders();
+    compiler.resolve_captures();
     compiler.order_stats();
     compiler.finish()
 }
 
 impl<'a> Compiler<'a> {
-    fn fields<I: Sectioned>(&self, id: I) -> Option<&'a Fields<'a>> {
+    fn fields<I: SectionId>(&self, id: I) -> Option<&'a Fields<'a>> {
         let fields = self.sections[I::SECTION].get(self.rules.name(id));
         fields.filter(|_| !self.report.is_full())
     }
 
-    fn each<I: Sectioned>(&mut self, compile: fn(&mut Self, I, &Fields<'a>)) {
+    fn each<I: SectionId>(&mut self, compile: fn(&mut Self, I, &Fields<'a>)) {
         for id in self.rules.all::<I>() {
             if let Some(fields) = self.fields(id) {
                 compile(self, id, fields);
@@ -106,10 +107,10 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// Compiles each object and effect after something that creates it, which gives the types of
-    /// the `let` names that it reads. Those that only the game creates start further rounds,
-    /// and those that are only extended come last.
-    fn holders(&mut self) {
+    /// Compiles objects and effects. Each comes after something that creates it, because that gives
+    /// the types of the `let` names that it reads. One that only the game creates starts a new
+    /// round, and one that is only extended comes last.
+    fn compile_holders(&mut self) {
         let objects = self.rules.all().map(Holder::Object);
         let mut all: Vec<_> = objects
             .chain(self.rules.all().map(Holder::Effect))
@@ -168,8 +169,9 @@ impl<'a> Compiler<'a> {
         Some(self.rules)
     }
 
-    /// Units are left out, since it is the game that spawns them.
-    fn warn_of_unused<I: Sectioned>(&mut self) {
+    /// Warns of the definitions of one kind that nothing names. It is not called for units, which
+    /// the game spawns.
+    fn warn_of_unused<I: SectionId>(&mut self) {
         let section = &self.sections[I::SECTION];
         let parents: BTreeSet<_> = self.parents(I::SECTION).collect();
         for (&name, fields) in section {
@@ -189,7 +191,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn mark_used<I: Sectioned>(&mut self, id: I) {
+    fn mark_used<I: SectionId>(&mut self, id: I) {
         self.used.insert((I::SECTION, Definition::index(id)));
     }
 }

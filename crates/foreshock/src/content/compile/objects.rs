@@ -1,9 +1,8 @@
 //! `[object.NAME]`.
 
 use super::Compiler;
-use crate::content::fields::{Fields, is_word};
-use crate::content::formula::lets::Holder;
-use crate::content::formula::scope::{Has, Scope};
+use crate::content::document::fields::{Fields, is_word};
+use crate::content::formula::scope::{Has, Holder, Scope};
 use crate::rules::defs::{Extent, ObjectDef, OnScenery};
 use crate::rules::formula::Formula;
 use crate::rules::table::ObjectTypeId;
@@ -11,7 +10,7 @@ use crate::rules::table::ObjectTypeId;
 impl Compiler<'_> {
     pub(super) fn object(&mut self, id: ObjectTypeId, fields: &Fields<'_>) {
         let held = |place, has| Scope::new(place, Has::ACTION | has).held_by(Holder::Object(id));
-        let scope = held("the keys of an object", Has::BORROWED_ROLES);
+        let scope = held("the keys of an object", Has::SPAWNER_ROLES);
         let hook = |place| held(place, Has::OBJECT | Has::AGE);
         let rewind = fields.flag("rewind", self.report).unwrap_or(true);
         let mut on_hit = hook("an object's `on_hit`").with(Has::TARGET | Has::HIT_HEIGHT);
@@ -19,7 +18,7 @@ impl Compiler<'_> {
             .has
             .set(Has::DEFAULT_ENEMY, fields.get("who").is_none());
         if !rewind {
-            on_hit = self.unpredicted(
+            on_hit = self.server_only(
                 fields,
                 "on_hit",
                 on_hit,
@@ -28,7 +27,7 @@ impl Compiler<'_> {
         }
         let on_intercept = hook("an object's `on_intercept`").with(Has::TARGET);
         let reason = "only the server knows where others' objects are";
-        let on_intercept = self.unpredicted(fields, "on_intercept", on_intercept, reason);
+        let on_intercept = self.server_only(fields, "on_intercept", on_intercept, reason);
         let sceneries = [
             OnScenery::Destroy,
             OnScenery::Bounce,
@@ -74,7 +73,7 @@ impl Compiler<'_> {
         if fields.get("intercepts").is_none() {
             self.never_runs(fields, "on_intercept", "`intercepts`");
         }
-        self.note_withheld_keys(fields);
+        self.note_unpredictable_keys(fields);
         self.rules.objects[id] = def;
     }
 

@@ -1,17 +1,18 @@
 //! Notes on what clients will not predict, so that a designer knows where players wait.
 
 use super::Compiler;
-use crate::content::fields::Fields;
-use crate::content::formula::lets::Withheld;
+use crate::content::document::fields::Fields;
+use crate::content::formula::lets::Unpredictable;
 use crate::content::formula::scope::{Has, Scope};
 use crate::rules::step::{Selection, Shape, Verb};
 use crate::rules::table::HostId;
+use crate::rules::verb::Prediction;
 
-fn describe(reason: Withheld) -> &'static str {
+fn describe(reason: Unpredictable) -> &'static str {
     match reason {
-        Withheld::SecretRoll => "a secret roll",
-        Withheld::HostCondition => "a host condition that is not declared `predictable`",
-        Withheld::Cooldown => "a cooldown that may be another unit's",
+        Unpredictable::SecretRoll => "a secret roll",
+        Unpredictable::HostCondition => "a host condition that is not declared `predictable`",
+        Unpredictable::Cooldown => "a cooldown that may be another unit's",
     }
 }
 
@@ -26,15 +27,17 @@ impl Compiler<'_> {
         if scope.has.contains(Has::UNPREDICTED) {
             return None;
         }
-        if let Some(reason) = self.withheld {
+        if let Some(reason) = self.unpredictable {
             return Some(format!("it reads {}", describe(reason)));
         }
+        let prediction = verb.info().prediction;
+        if let Prediction::Never(reason) = prediction {
+            return Some(reason.to_owned());
+        }
         let own = match verb {
-            Verb::Summon { .. } => Some("only the server makes units".to_owned()),
-            Verb::Revive(_) => Some("only the server brings units back".to_owned()),
             Verb::Call(id, _) => self.undeclared(*id),
             Verb::Damage(strike) | Verb::Heal(strike) => strike.damage_type.and_then(|id| {
-                let reason = describe(*self.withheld_damage.get(&id)?);
+                let reason = describe(*self.unpredictable_damage.get(&id)?);
                 Some(format!("its type `{}` reads {reason}", self.rules.name(id)))
             }),
             _ => None,
@@ -43,11 +46,7 @@ impl Compiler<'_> {
             Shape::Host(id, _) => self.undeclared(id),
             _ => None,
         });
-        let decides = matches!(
-            verb,
-            Verb::Set(_) | Verb::Cancel | Verb::Let(..) | Verb::Do(_)
-        );
-        let is_foreign = scope.has.contains(Has::OTHERS_RUN) && !decides;
+        let is_foreign = scope.has.contains(Has::ATTACKER_RUNS) && prediction != Prediction::Always;
         let foreign = || "clients run only `set` and `cancel` in this hook".to_owned();
         own.or(selector).or(is_foreign.then(foreign))
     }
@@ -63,7 +62,7 @@ impl Compiler<'_> {
     }
 
     /// Notes that a whole hook is the server's alone, and returns its scope.
-    pub(super) fn unpredicted(
+    pub(super) fn server_only(
         &mut self,
         fields: &Fields<'_>,
         key: &str,
@@ -80,8 +79,8 @@ impl Compiler<'_> {
     }
 
     /// Notes a definition whose keys, outside its hooks, read what clients cannot know.
-    pub(super) fn note_withheld_keys(&mut self, fields: &Fields<'_>) {
-        if let Some(reason) = self.withheld.take() {
+    pub(super) fn note_unpredictable_keys(&mut self, fields: &Fields<'_>) {
+        if let Some(reason) = self.unpredictable.take() {
             let message = format!(
                 "this is not fully predicted: a key reads {}",
                 describe(reason)

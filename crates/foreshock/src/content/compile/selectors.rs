@@ -1,23 +1,23 @@
 //! `to` as a table.
 
 use super::Compiler;
-use crate::content::fields::Fields;
+use crate::content::document::fields::Fields;
 use crate::content::formula::scope::{Has, Scope};
-use crate::content::keys::SHAPES;
-use crate::content::tree::Node;
+use crate::content::keys::{SHAPES, ShapeName};
+use crate::content::source::tree::Node;
 use crate::rules::defs::HostKind;
 use crate::rules::formula::{Formula, Place, Role};
 use crate::rules::step::{Pick, Selection, Shape};
 
 impl Compiler<'_> {
     pub(super) fn selection(&mut self, node: &Node, scope: Scope) -> Option<Selection> {
-        let (form, fields) = self.identify(node, SHAPES, "selector", "shape")?;
+        let (shape, fields) = self.identify(node, SHAPES, "selector", "shape")?;
         let candidate = scope.with(Has::TARGET);
-        let from = match form.name {
-            "cone" | "ray" => Place::Unit(Role::Source),
-            _ => Place::Point,
+        let from = match shape {
+            ShapeName::Cone | ShapeName::Ray => Place::Unit(Role::Source),
+            ShapeName::Area | ShapeName::Chain | ShapeName::Host => Place::Point,
         };
-        let max = (form.name == "ray").then_some(Formula::Const(1.0));
+        let max = (shape == ShapeName::Ray).then_some(Formula::Const(1.0));
         let selection = Selection {
             who: self.who(&fields),
             filter: self.formula(&fields, "where", candidate),
@@ -25,30 +25,31 @@ impl Compiler<'_> {
             pick: self.pick(&fields, candidate),
             sight: fields
                 .flag("sight", self.report)
-                .unwrap_or(form.name == "cone"),
+                .unwrap_or(shape == ShapeName::Cone),
             from: self.place(&fields, "from", scope).unwrap_or(from),
-            shape: self.shape(form.name, &fields, scope)?,
+            shape: self.shape(shape, &fields, scope)?,
         };
         self.lint_selection(&selection, &fields);
         Some(selection)
     }
 
-    fn shape(&mut self, name: &str, fields: &Fields<'_>, scope: Scope) -> Option<Shape> {
-        Some(match name {
-            "area" => Shape::Area {
+    fn shape(&mut self, shape: ShapeName, fields: &Fields<'_>, scope: Scope) -> Option<Shape> {
+        let name = shape.key();
+        Some(match shape {
+            ShapeName::Area => Shape::Area {
                 radius: self.required(fields, name, scope),
             },
-            "cone" => Shape::Cone {
+            ShapeName::Cone => Shape::Cone {
                 degrees: self.required(fields, name, scope),
                 range: self.required(fields, "range", scope),
             },
-            "ray" => Shape::Ray {
+            ShapeName::Ray => Shape::Ray {
                 length: self.required(fields, name, scope),
                 width: self.formula_or(fields, "width", scope, 0.0),
                 fan: self.fan(fields, scope),
-                cue: self.implied(fields, "cue"),
+                cue: self.implicit(fields, "cue"),
             },
-            "chain" => {
+            ShapeName::Chain => {
                 if !scope.has.contains(Has::TARGET) {
                     let message = format!(
                         "a `chain` starts at the target, and there is none in {}",
@@ -62,7 +63,7 @@ impl Compiler<'_> {
                     range: self.required(fields, "range", scope),
                 }
             }
-            _ => {
+            ShapeName::Host => {
                 let (selector, values) = self.host_call(fields, name, HostKind::Selector, scope)?;
                 Shape::Host(selector, values)
             }

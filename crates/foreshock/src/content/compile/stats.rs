@@ -1,11 +1,12 @@
 //! Stats, resources, tags, damage types and units.
 
 use super::Compiler;
-use crate::content::fields::{Fields, expect_name, is_word};
-use crate::content::formula::check::Read;
-use crate::content::formula::lets::Holder;
-use crate::content::formula::scope::{Has, Scope};
-use crate::content::{graph, names};
+use crate::content::diagnostics::suggest::one_of;
+use crate::content::document::fields::{Fields, expect_name, is_word};
+use crate::content::formula::check::Dependency;
+use crate::content::formula::scope::{Has, Holder, Scope};
+use crate::content::graph;
+use crate::content::names;
 use crate::limits::EXTENT_MAX;
 use crate::rules::defs::{DamageDef, TagDef, UnitDef, Visible};
 use crate::rules::formula::Formula;
@@ -17,7 +18,7 @@ impl Compiler<'_> {
         let max = self.rules.resources[id].max;
         self.mark_used(max);
         self.rules.stats[max].default = self.formula_or(fields, "max", scope, 100.0);
-        self.feed(max);
+        self.record_stat_inputs(max);
         self.rules.resources[id].start = self.formula(fields, "start", scope);
         self.rules.resources[id].regen = self.formula(fields, "regen", scope);
         self.rules.resources[id].regen_delay = self.formula(fields, "regen_delay", scope);
@@ -33,7 +34,7 @@ impl Compiler<'_> {
     pub(super) fn stat(&mut self, id: StatId, fields: &Fields<'_>) {
         let [default, bonus, min, max] = ["default", "bonus", "min", "max"].map(|key| {
             let formula = self.formula(fields, key, Scope::new("a stat", Has::SELF));
-            self.feed(id);
+            self.record_stat_inputs(id);
             formula
         });
         if let (Some(Formula::Const(min)), Some(Formula::Const(max))) = (&min, &max)
@@ -66,17 +67,17 @@ impl Compiler<'_> {
     }
 
     /// Records that a stat is computed from the latest formula.
-    pub(super) fn feed(&mut self, stat: StatId) {
+    pub(super) fn record_stat_inputs(&mut self, stat: StatId) {
         let inputs = &mut self.stat_inputs[stat.index()];
-        for (read, span) in self.reads.drain(..) {
+        for (read, span) in self.dependencies.drain(..) {
             match read {
-                Read::Stat(input) => inputs.push((input.index(), span)),
-                Read::Resource(input) => {
+                Dependency::Stat(input) => inputs.push((input.index(), span)),
+                Dependency::Resource(input) => {
                     // A resource is clamped to its maximum, so it depends on that.
                     inputs.push((self.rules.resources[input].max.index(), span));
                     self.rules.resources[input].feeds_stats = true;
                 }
-                Read::Effects => self.rules.stats_read_effects = true,
+                Dependency::Effects => self.rules.stats_read_effects = true,
                 _ => {}
             }
         }
@@ -105,7 +106,7 @@ impl Compiler<'_> {
                         .chain(names::all::<TagId>(&self.rules));
                     let message = names::unknown::<TagId>(name);
                     self.report
-                        .error(node.span, message, || names::one_of(name, known));
+                        .error(node.span, message, || one_of(name, known));
                 }
                 name => tags.extend(name.and_then(|name| self.find::<TagId>(name, node.span))),
             }
@@ -123,8 +124,8 @@ impl Compiler<'_> {
             formula: self.formula(fields, "formula", formula),
             site: self.report.site(fields.span),
         };
-        self.withheld_damage
-            .extend(self.withheld.take().map(|reason| (id, reason)));
+        self.unpredictable_damage
+            .extend(self.unpredictable.take().map(|reason| (id, reason)));
     }
 
     pub(super) fn unit(&mut self, id: UnitTypeId, fields: &Fields<'_>) {
@@ -161,7 +162,7 @@ impl Compiler<'_> {
                     help,
                 );
             } else if let Some(stat) = self.find(name, entry.key) {
-                self.feed(stat);
+                self.record_stat_inputs(stat);
                 stats.push((stat, formula));
             }
         }

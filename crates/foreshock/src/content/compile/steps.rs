@@ -1,30 +1,17 @@
 //! Lists of steps, and what each step in one can see.
 
 use super::Compiler;
-use crate::content::diagnostic::suggest;
-use crate::content::fields::{Fields, mismatch};
+use crate::content::diagnostics::suggest::{one_of, suggest};
+use crate::content::document::fields::{Fields, mismatch};
 use crate::content::formula::parser::Word;
 use crate::content::formula::scope::{Has, Scope};
-use crate::content::keys::{Form, VERBS};
-use crate::content::names;
-use crate::content::tree::Node;
+use crate::content::keys::{TableSpec, VERBS, VerbName};
+use crate::content::source::tree::Node;
 use crate::limits::LETS_MAX;
-use crate::rules::formula::Type;
+use crate::rules::formula::{Role, Type};
 use crate::rules::step::{Instruction, Step, Steps, Verb};
 use crate::rules::table::LetId;
 use crate::trigger::Trigger;
-
-/// The verbs that act on the target when there is no `to`.
-const NEED_A_TARGET: [&str; 8] = [
-    "damage",
-    "heal",
-    "apply",
-    "remove",
-    "dispel",
-    "push",
-    "interrupt",
-    "revive",
-];
 
 impl Compiler<'_> {
     /// The steps under a key, whose `let` names end with them.
@@ -34,18 +21,19 @@ impl Compiler<'_> {
     }
 
     pub(super) fn list(&mut self, nodes: &[Node], scope: &mut Scope) -> Steps {
-        let outer = self.withheld;
+        let outer = self.unpredictable;
         let mut steps = Vec::with_capacity(nodes.len());
         for node in nodes {
-            if let Some((form, fields)) = self.identify(node, VERBS, "step", "verb") {
-                self.step(form.name, &fields, scope, &mut steps);
+            if let Some((name, fields)) = self.identify(node, VERBS, "step", "verb") {
+                self.step(name, &fields, scope, &mut steps);
             }
         }
-        self.withheld = outer;
+        self.unpredictable = outer;
         steps.into()
     }
 
-    /// Steps inside a step. Of all that they do to the scope, only `dealt` is seen after them.
+    /// Compiles the steps inside a step. Their `let` names end with them, and only `dealt` is
+    /// visible afterwards.
     pub(super) fn nested(&mut self, fields: &Fields<'_>, key: &str, scope: &mut Scope) -> Steps {
         let mut inner = *scope;
         let nodes = fields.list(key, self.report);
@@ -54,41 +42,48 @@ impl Compiler<'_> {
         steps
     }
 
-    /// Finds which of a family of forms a table has, by the one key that identifies it.
-    pub(super) fn identify<'n>(
+    /// Finds which verb or shape a table is, by the one key that identifies it.
+    pub(super) fn identify<'n, N: Copy>(
         &mut self,
         node: &'n Node,
-        forms: &'static [Form],
+        members: &'static [(N, TableSpec)],
         family: &str,
         head: &str,
-    ) -> Option<(&'static Form, Fields<'n>)> {
+    ) -> Option<(N, Fields<'n>)> {
         let Some(table) = node.table() else {
-            let help = format!("a {family} is a table, as in `{{ {} = 5 }}`", forms[0].name);
+            let help = format!(
+                "a {family} is a table, as in `{{ {} = 5 }}`",
+                members[0].1.name
+            );
             self.report
                 .error(node.span, mismatch(&format!("a {family}"), node), help);
             return None;
         };
-        let mut found = forms.iter().filter(|form| table.contains_key(form.name));
-        let heads = || forms.iter().map(|form| form.name);
+        let mut found = members
+            .iter()
+            .filter(|(_, spec)| table.contains_key(spec.name));
+        let heads = || members.iter().map(|(_, spec)| spec.name);
         match (found.next(), found.next()) {
-            (Some(form), None) => return Some((form, Fields::read(form, node, self.report))),
+            (Some((name, spec)), None) => {
+                return Some((*name, Fields::read(spec, node, self.report)));
+            }
             (Some(a), Some(b)) => {
-                let (a, b) = (a.name, b.name);
+                let (a, b) = (a.1.name, b.1.name);
                 let message = format!("a {family} has one {head}, but this has `{a}` and `{b}`");
                 let span = table[a].key.max(table[b].key);
                 self.report.error(span, message, "make a step for each");
             }
             (None, _) => {
-                let is_known = |key: &str| forms.iter().any(|form| form.key(key).is_some());
-                let strangers = table.iter().filter(|(key, _)| !is_known(key));
-                match strangers.min_by_key(|(key, _)| suggest(key, heads()).is_none()) {
+                let is_known = |key: &str| members.iter().any(|(_, spec)| spec.key(key).is_some());
+                let unknown_keys = table.iter().filter(|(key, _)| !is_known(key));
+                match unknown_keys.min_by_key(|(key, _)| suggest(key, heads()).is_none()) {
                     Some((key, entry)) => {
-                        let help = names::one_of(key, heads());
+                        let help = one_of(key, heads());
                         self.report
                             .error(entry.key, format!("unknown {head} `{key}`"), help);
                     }
                     None => {
-                        let help = names::one_of("", heads());
+                        let help = one_of("", heads());
                         self.report
                             .error(node.span, format!("this {family} has no {head}"), help);
                     }
@@ -98,8 +93,15 @@ impl Compiler<'_> {
         None
     }
 
-    fn step(&mut self, name: &str, fields: &Fields<'_>, outer: &mut Scope, steps: &mut Vec<Step>) {
-        self.withheld = None;
+    fn step(
+        &mut self,
+        verb_name: VerbName,
+        fields: &Fields<'_>,
+        outer: &mut Scope,
+        steps: &mut Vec<Step>,
+    ) {
+        let name = verb_name.key();
+        self.unpredictable = None;
         let mut scope = *outer;
         let (mut selection, mut recipient) = (None, None);
         match fields.get("to") {
@@ -112,19 +114,22 @@ impl Compiler<'_> {
                 recipient = self.role(to, scope);
                 scope.has -= Has::DEFAULT_ENEMY;
             }
-            None => self.check_recipient(name, fields, scope),
+            None => {}
         }
         let condition = self.formula(fields, "if", scope);
         let mut else_scope = scope;
-        let verb = match name {
-            "let" => self.binding(fields, scope, outer, steps),
-            _ => self.verb(name, fields, &mut scope),
+        let verb = match verb_name {
+            VerbName::Let => self.binding(fields, scope, outer, steps),
+            _ => self.verb(verb_name, fields, &mut scope),
         };
-        let otherwise = self.otherwise(name, fields, &mut else_scope);
+        let otherwise = self.otherwise(verb_name, fields, &mut else_scope);
         outer.has |= (scope.has | else_scope.has) & Has::DEALT;
         let Some(verb) = verb else {
             return;
         };
+        if verb.info().recipient == Some(Role::Target) && fields.get("to").is_none() {
+            self.require_target(name, fields, scope);
+        }
         self.lint_step(name, &verb, selection.as_ref(), fields, scope);
         if let Some(reason) = self.why_unpredicted(&verb, selection.as_ref(), scope) {
             self.report.note(
@@ -146,8 +151,8 @@ impl Compiler<'_> {
         });
     }
 
-    fn check_recipient(&mut self, name: &str, fields: &Fields<'_>, scope: Scope) {
-        if NEED_A_TARGET.contains(&name) && !scope.has.intersects(Has::TARGET | Has::RECIPIENT) {
+    fn require_target(&mut self, name: &str, fields: &Fields<'_>, scope: Scope) {
+        if !scope.has.intersects(Has::TARGET | Has::RECIPIENT) {
             let message = format!(
                 "`{name}` needs a target, and there is none in {}",
                 scope.place
@@ -164,10 +169,15 @@ impl Compiler<'_> {
     }
 
     /// The steps for when `if` fails. A `spend` keeps its own copy for when it cannot be paid.
-    fn otherwise(&mut self, name: &str, fields: &Fields<'_>, scope: &mut Scope) -> Option<Steps> {
+    fn otherwise(
+        &mut self,
+        verb: VerbName,
+        fields: &Fields<'_>,
+        scope: &mut Scope,
+    ) -> Option<Steps> {
         fields.get("else")?;
         if fields.get("if").is_none() {
-            if name == "spend" {
+            if verb == VerbName::Spend {
                 return None;
             }
             let help = "it runs when `if` fails, not when a selector finds nobody";
@@ -189,7 +199,7 @@ impl Compiler<'_> {
     ) -> Option<Verb> {
         let value = fields.require("value", self.report);
         let typed = value.and_then(|value| self.any_formula(value, scope));
-        let id: LetId = self.implied(fields, "let")?;
+        let id: LetId = self.implicit(fields, "let")?;
         let (node, name) = (fields.get("let")?, fields.get("let")?.text()?);
         if self.rules.constants.contains_key(name) {
             let message = format!("`{name}` is already a constant");
@@ -207,14 +217,21 @@ impl Compiler<'_> {
             && (fields.get("if").is_some()
                 || fields.get("to").is_some_and(|to| to.table().is_some()))
         {
-            steps.extend(self.fallback(node, id, found, *outer));
+            steps.extend(self.default_binding(node, id, found, *outer));
         }
-        self.lets.bind(outer, name, id, found, self.withheld);
+        self.lets.bind(outer, name, id, found, self.unpredictable);
         Some(Verb::Let(id, typed?.0))
     }
 
-    /// A `let` that may be skipped leaves the name as it was, or else as 0: this step sees to that.
-    fn fallback(&mut self, name: &Node, id: LetId, found: Type, scope: Scope) -> Option<Step> {
+    /// An extra step to put before a `let` that may be skipped. It gives the name its earlier
+    /// value, or 0 if it is new.
+    fn default_binding(
+        &mut self,
+        name: &Node,
+        id: LetId,
+        found: Type,
+        scope: Scope,
+    ) -> Option<Step> {
         let text = name.text()?;
         let word = Word {
             text,

@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 
 use super::Compiler;
-use crate::content::fields::{Fields, expect_name, mismatch};
-use crate::content::formula::check::{Checker, Read, Typed, noun};
+use crate::content::diagnostics::report::Span;
+use crate::content::diagnostics::suggest::similar;
+use crate::content::document::fields::{Fields, expect_name, mismatch};
+use crate::content::document::host;
+use crate::content::formula::check::{Dependency, TypeChecker, Typed, type_name};
 use crate::content::formula::parser::{self, Word};
 use crate::content::formula::scope::Scope;
-use crate::content::host;
 use crate::content::keys::{Bound, Kind};
-use crate::content::names::{self, Sectioned};
-use crate::content::report::Span;
-use crate::content::tree::{Node, Value};
+use crate::content::names::{self, SectionId};
+use crate::content::source::tree::{Node, Value};
 use crate::rules::defs::HostKind;
 use crate::rules::formula::{Formula, Place, Role, Type};
 use crate::rules::step::Who;
@@ -25,7 +26,7 @@ impl Compiler<'_> {
         key: &str,
         scope: Scope,
     ) -> Option<Formula> {
-        self.reads.clear();
+        self.dependencies.clear();
         let (key, entry) = fields.entry(key)?;
         Some(self.formula_of_kind(&entry.node, key.name, &key.kind, scope))
     }
@@ -46,7 +47,7 @@ impl Compiler<'_> {
         self.formula_or(fields, key, scope, 0.0)
     }
 
-    /// For a collection, `kind` applies to one of its values.
+    /// Compiles a formula of a key's kind. For a list or table, the kind of its values applies.
     pub(super) fn formula_of_kind(
         &mut self,
         node: &Node,
@@ -63,7 +64,7 @@ impl Compiler<'_> {
             }
             _ => (None, Bound::Any),
         };
-        // The stand-in is not 0, which could set off further complaints.
+        // After an error the value is 1, because 0 could break a bound and cause a second error.
         let (formula, _) = self
             .check(node, expected, scope)
             .unwrap_or((Formula::Const(1.0), Type::Number));
@@ -93,7 +94,7 @@ impl Compiler<'_> {
             }
             Value::Text(_) => None,
             Value::List(_) | Value::Table(_) => {
-                let expected = expected.map_or("a value", noun);
+                let expected = expected.map_or("a value", type_name);
                 self.report.error(
                     node.span,
                     mismatch(&format!("{expected} or a formula"), node),
@@ -119,27 +120,27 @@ impl Compiler<'_> {
         })
     }
 
-    /// Runs a checker over the text of `node`, then files its errors and what it read.
+    /// Runs a type checker over the text of `node`, then records its diagnostics and dependencies.
     pub(super) fn with_checker<T>(
         &mut self,
         node: &Node,
         scope: Scope,
-        check: impl FnOnce(&mut Checker<'_>) -> Option<T>,
+        check: impl FnOnce(&mut TypeChecker<'_>) -> Option<T>,
     ) -> Option<T> {
-        self.reads.clear();
-        if self.report.is_full() || self.faulty.contains(&node.span) {
+        self.dependencies.clear();
+        if self.report.is_full() || self.failed_values.contains(&node.span) {
             return None;
         }
-        let mut checker = Checker::new(&self.rules, &self.lets, scope);
+        let mut checker = TypeChecker::new(&self.rules, &self.lets, scope);
         let result = check(&mut checker);
-        let Checker {
+        let TypeChecker {
             errors,
             warnings,
-            reads,
+            dependencies,
             ..
         } = checker;
         if !errors.is_empty() {
-            self.faulty.insert(node.span);
+            self.failed_values.insert(node.span);
         }
         for error in errors {
             self.report
@@ -149,21 +150,21 @@ impl Compiler<'_> {
             self.report
                 .warn(node.within(warning.span), warning.message, warning.help);
         }
-        for (read, bytes) in reads {
-            self.take_note(&read, node.within(bytes.clone()), scope);
-            self.reads.push((read, node.within(bytes)));
+        for (read, bytes) in dependencies {
+            self.record_dependency(&read, node.within(bytes.clone()), scope);
+            self.dependencies.push((read, node.within(bytes)));
         }
         result
     }
 
-    fn take_note(&mut self, read: &Read, span: Span, scope: Scope) {
+    fn record_dependency(&mut self, read: &Dependency, span: Span, scope: Scope) {
         match *read {
-            Read::Definition(section, index) => drop(self.used.insert((section, index))),
-            Read::Constant(ref name) => drop(self.used_constants.insert(name.clone())),
-            Read::Capture(id, found) => self.captures.read(scope, id, found, span),
-            Read::BorrowedRole(role) => self.captures.borrow(scope, role, span),
-            Read::Withheld(reason) => self.withheld = Some(reason),
-            Read::Stat(_) | Read::Resource(_) | Read::Effects => {}
+            Dependency::Definition(section, index) => drop(self.used.insert((section, index))),
+            Dependency::Constant(ref name) => drop(self.used_constants.insert(name.clone())),
+            Dependency::Capture(id, found) => self.captures.read(scope, id, found, span),
+            Dependency::SpawnerRole(role) => self.captures.use_spawner_role(scope, role, span),
+            Dependency::Unpredictable(reason) => self.unpredictable = Some(reason),
+            Dependency::Stat(_) | Dependency::Resource(_) | Dependency::Effects => {}
         }
     }
 
@@ -197,7 +198,7 @@ impl Compiler<'_> {
             .unwrap_or_default()
     }
 
-    pub(super) fn find<I: Sectioned>(&mut self, name: &str, span: Span) -> Option<I> {
+    pub(super) fn find<I: SectionId>(&mut self, name: &str, span: Span) -> Option<I> {
         let id = self.rules.find(name);
         match id {
             Some(id) => self.mark_used(id),
@@ -209,14 +210,14 @@ impl Compiler<'_> {
         id
     }
 
-    pub(super) fn id<I: Sectioned>(&mut self, fields: &Fields<'_>, key: &str) -> Option<I> {
+    pub(super) fn id<I: SectionId>(&mut self, fields: &Fields<'_>, key: &str) -> Option<I> {
         let node = fields.get(key)?;
         let name = expect_name(node, self.report)?;
         self.find(name, node.span)
     }
 
     /// A list of names, without repeats.
-    pub(super) fn ids<I: Sectioned>(&mut self, fields: &Fields<'_>, key: &str) -> Box<[I]> {
+    pub(super) fn ids<I: SectionId>(&mut self, fields: &Fields<'_>, key: &str) -> Box<[I]> {
         let mut seen = BTreeSet::new();
         let nodes = fields.list(key, self.report).iter();
         let ids = nodes.filter_map(|node| {
@@ -226,8 +227,8 @@ impl Compiler<'_> {
         ids.filter(|&id| seen.insert(id)).collect()
     }
 
-    /// A cue, group or `let`, which exists by being named.
-    pub(super) fn implied<I: Definition>(&mut self, fields: &Fields<'_>, key: &str) -> Option<I> {
+    /// The id of a cue, group or `let`, which needs no definition.
+    pub(super) fn implicit<I: Definition>(&mut self, fields: &Fields<'_>, key: &str) -> Option<I> {
         self.rules.find(expect_name(fields.get(key)?, self.report)?)
     }
 
@@ -240,7 +241,7 @@ impl Compiler<'_> {
             let list = host::KINDS[kind as usize].1;
             let known = rules.host.iter().filter(|(_, def)| def.kind == kind);
             let help = || {
-                names::similar(name, known.map(|(id, _)| rules.name(id))).unwrap_or_else(|| {
+                similar(name, known.map(|(id, _)| rules.name(id))).unwrap_or_else(|| {
                     format!("declare it under `[host]`: `{list} = [\"{name}\"]`")
                 })
             };

@@ -1,12 +1,12 @@
 //! What each verb's keys compile to.
 
 use super::Compiler;
-use crate::content::fields::{Fields, expect_name, is_word};
-use crate::content::formula::lets::Holder;
-use crate::content::formula::scope::{Has, Scope};
-use crate::content::keys::{Bound, Kind};
-use crate::content::names::{self, check_name};
-use crate::content::report::Span;
+use crate::content::diagnostics::report::Span;
+use crate::content::diagnostics::suggest::one_of;
+use crate::content::document::fields::{Fields, expect_name, is_word};
+use crate::content::formula::scope::{Has, Holder, Scope};
+use crate::content::keys::{Bound, Kind, VerbName};
+use crate::content::names::check_name;
 use crate::limits::FAN_MAX;
 use crate::rules::defs::HostKind;
 use crate::rules::formula::{Formula, Place, Role};
@@ -16,58 +16,46 @@ use crate::rules::table::{CueTypeId, HostId};
 const SOURCE: Place = Place::Unit(Role::Source);
 
 impl Compiler<'_> {
-    /// Every key is compiled before a failure is passed on, so that each error is found.
+    /// Compiles a verb's own keys. `outer` gains what the verb provides to later steps. Every key is
+    /// compiled before a failure is passed on, so that each error is found.
     pub(super) fn verb(
         &mut self,
-        name: &str,
+        verb: VerbName,
         fields: &Fields<'_>,
-        scope: &mut Scope,
+        outer: &mut Scope,
     ) -> Option<Verb> {
-        match name {
-            "damage" => {
-                let strike = self.strike(fields, name, *scope);
-                scope.has |= Has::DEALT;
-                Some(Verb::Damage(strike))
+        let (name, scope) = (verb.key(), *outer);
+        Some(match verb {
+            VerbName::Damage => {
+                outer.has |= Has::DEALT;
+                Verb::Damage(self.strike(fields, name, scope))
             }
-            "spend" => {
-                let amount = self.required(fields, "amount", *scope);
-                let otherwise = self.nested(fields, "else", scope);
-                let resource = self.id(fields, name)?;
-                Some(Verb::Spend {
-                    resource,
-                    amount,
-                    otherwise,
-                })
-            }
-            "do" => self.block(fields, scope),
-            _ => self.simple_verb(name, fields, *scope),
-        }
-    }
-
-    /// The verbs that have no steps inside and leave the scope as it is.
-    fn simple_verb(&mut self, name: &str, fields: &Fields<'_>, scope: Scope) -> Option<Verb> {
-        Some(match name {
-            "heal" => Verb::Heal(self.strike(fields, name, scope)),
-            "apply" => Verb::Apply {
+            VerbName::Heal => Verb::Heal(self.strike(fields, name, scope)),
+            VerbName::Apply => Verb::Apply {
                 stacks: self.formula_or(fields, "stacks", scope, 1.0),
                 duration: self.formula(fields, "duration", scope),
                 effect: self.id(fields, name).inspect(|&effect| {
                     self.create(Holder::Effect(effect), scope, fields.span_of(name));
                 })?,
             },
-            "remove" => Verb::Remove {
+            VerbName::Remove => Verb::Remove {
                 stacks: self.formula(fields, "stacks", scope),
                 effect: self.id(fields, name)?,
             },
-            "dispel" => Verb::Dispel {
+            VerbName::Dispel => Verb::Dispel {
                 count: self.formula(fields, "count", scope),
                 tag: self.id(fields, name)?,
             },
-            "gain" => Verb::Gain {
+            VerbName::Gain => Verb::Gain {
                 amount: self.required(fields, "amount", scope),
                 resource: self.id(fields, name)?,
             },
-            "spawn" => Verb::Spawn {
+            VerbName::Spend => Verb::Spend {
+                amount: self.required(fields, "amount", scope),
+                otherwise: self.nested(fields, "else", outer),
+                resource: self.id(fields, name)?,
+            },
+            VerbName::Spawn => Verb::Spawn {
                 at: self.place(fields, "at", scope).unwrap_or(SOURCE),
                 toward: self.place(fields, "toward", scope),
                 fan: self.fan(fields, scope),
@@ -75,65 +63,72 @@ impl Compiler<'_> {
                     self.create(Holder::Object(object), scope, fields.span_of(name));
                 })?,
             },
-            "summon" => Verb::Summon {
+            VerbName::Summon => Verb::Summon {
                 at: self.place(fields, "at", scope).unwrap_or(Place::Point),
                 lifetime: self.formula(fields, "lifetime", scope),
                 unit: self.id(fields, name)?,
             },
-            "push" => Verb::Push {
+            VerbName::Push => Verb::Push {
                 metres: self.required(fields, name, scope),
                 from: self.place(fields, "from", scope).unwrap_or(SOURCE),
                 over: self.formula_or(fields, "over", scope, 0.0),
             },
-            "dash" => self.dash(fields, scope),
-            "teleport" => Verb::Teleport(self.place(fields, name, scope)?),
-            "revive" => Verb::Revive(self.required(fields, name, scope)),
-            "cast" => Verb::Cast(self.id(fields, name)?),
-            "reduce_cooldown" => Verb::ReduceCooldown {
+            VerbName::Dash => self.dash(fields, scope),
+            VerbName::Teleport => Verb::Teleport(self.place(fields, name, scope)?),
+            VerbName::Revive => Verb::Revive(self.required(fields, name, scope)),
+            VerbName::Cast => Verb::Cast(self.id(fields, name)?),
+            VerbName::ReduceCooldown => Verb::ReduceCooldown {
                 by: self.formula(fields, "by", scope),
                 ability: self.id(fields, name)?,
             },
-            "cue" => self.cue(fields, scope)?,
-            "set" => self.set(fields, scope)?,
-            "call" => {
+            VerbName::Cue => self.cue(fields, scope)?,
+            VerbName::Set => self.set(fields, scope)?,
+            VerbName::Call => {
                 let (action, values) = self.host_call(fields, name, HostKind::Action, scope)?;
                 Verb::Call(action, values)
             }
-            _ => self.switch(name, fields, scope),
+            VerbName::Redirect => {
+                self.require_true(fields, name);
+                self.require_scope(fields, name, scope, Has::OBJECT);
+                Verb::Redirect {
+                    toward: self.place(fields, "toward", scope),
+                    yaw: self.formula_or(fields, "yaw", scope, 0.0),
+                    scatter: self.formula_or(fields, "scatter", scope, 0.0),
+                    take: fields.flag("take", self.report).unwrap_or(false),
+                }
+            }
+            VerbName::Destroy => {
+                self.require_true(fields, name);
+                self.require_scope(fields, name, scope, Has::OBJECT);
+                Verb::Destroy
+            }
+            VerbName::Interrupt => {
+                self.require_true(fields, name);
+                Verb::Interrupt
+            }
+            VerbName::Cancel => {
+                self.require_true(fields, name);
+                self.require_scope(fields, name, scope, Has::BEFORE);
+                Verb::Cancel
+            }
+            VerbName::Do => self.block(fields, outer)?,
+            VerbName::Let => {
+                unreachable!("a `let` changes its list's scope, so `step` compiles it")
+            }
         })
     }
 
-    /// The verbs that are written `verb = true`.
-    fn switch(&mut self, name: &str, fields: &Fields<'_>, scope: Scope) -> Verb {
+    /// For the verbs that are written `verb = true`.
+    fn require_true(&mut self, fields: &Fields<'_>, name: &str) {
         if fields.flag(name, self.report) == Some(false) {
+            let message = format!("`{name}` can only be `true`");
             let help = "remove the step, or give it an `if`";
-            self.report.error(
-                fields.span_of(name),
-                format!("`{name}` can only be `true`"),
-                help,
-            );
-        }
-        match name {
-            "interrupt" => return Verb::Interrupt,
-            "cancel" => {
-                self.allow(fields, name, scope, Has::BEFORE);
-                return Verb::Cancel;
-            }
-            _ => self.allow(fields, name, scope, Has::OBJECT),
-        }
-        if name == "destroy" {
-            return Verb::Destroy;
-        }
-        Verb::Redirect {
-            toward: self.place(fields, "toward", scope),
-            yaw: self.formula_or(fields, "yaw", scope, 0.0),
-            scatter: self.formula_or(fields, "scatter", scope, 0.0),
-            take: fields.flag("take", self.report).unwrap_or(false),
+            self.report.error(fields.span_of(name), message, help);
         }
     }
 
     /// Reports a verb whose scope has none of `needs`.
-    fn allow(&mut self, fields: &Fields<'_>, name: &str, scope: Scope, needs: Has) {
+    fn require_scope(&mut self, fields: &Fields<'_>, name: &str, scope: Scope, needs: Has) {
         if scope.has.intersects(needs) {
             return;
         }
@@ -187,7 +182,7 @@ impl Compiler<'_> {
     fn set(&mut self, fields: &Fields<'_>, scope: Scope) -> Option<Verb> {
         let value = fields.require("value", self.report);
         let needs = fields.word("set", &[Has::SET_AMOUNT, Has::SET_DURATION], self.report)?;
-        self.allow(fields, "set", scope, needs);
+        self.require_scope(fields, "set", scope, needs);
         let kind = match needs {
             Has::SET_AMOUNT => Kind::Number(Bound::Any),
             _ => Kind::Duration(Bound::NotNegative),
@@ -203,7 +198,7 @@ impl Compiler<'_> {
             scope.has |= Has::RECIPIENT;
         }
         let after = self.formula(fields, "after", scope);
-        if self.withheld.is_some() {
+        if self.unpredictable.is_some() {
             scope.has |= Has::UNPREDICTED;
         }
         let Some(after) = after else {
@@ -217,7 +212,7 @@ impl Compiler<'_> {
         self.create(holder, scope, fields.span_of("after"));
         if scope.has.intersects(Has::BEFORE) {
             scope.place = "a delayed step";
-            scope.has -= Has::BEFORE | Has::OTHERS_RUN;
+            scope.has -= Has::BEFORE | Has::ATTACKER_RUNS;
         }
         self.rules.delays[index].steps = self.steps(fields, "do", scope.held_by(holder));
         let body = DelayId(index as u32);
@@ -235,7 +230,7 @@ impl Compiler<'_> {
 
     fn cue(&mut self, fields: &Fields<'_>, scope: Scope) -> Option<Verb> {
         let values = self.values(fields, scope);
-        let cue: CueTypeId = self.implied(fields, "cue")?;
+        let cue: CueTypeId = self.implicit(fields, "cue")?;
         let keys = &self.rules.cues[cue].keys;
         let with = values.into_iter().filter_map(|(key, _, formula)| {
             Some((
@@ -271,7 +266,7 @@ impl Compiler<'_> {
             match keys.iter().position(|&known| known == key) {
                 Some(index) => arguments[index] = formula,
                 None => {
-                    let help = names::one_of(key, keys.iter().copied());
+                    let help = one_of(key, keys.iter().copied());
                     self.report
                         .error(span, format!("the host's `{name}` takes no `{key}`"), help);
                 }

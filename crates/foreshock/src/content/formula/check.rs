@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::FormulaError;
-use super::lets::{Lets, Withheld};
-use super::parser::{Expr, Form, Operator};
+use super::error::FormulaError;
+use super::lets::{Lets, Unpredictable};
+use super::parser::{Expr, ExprKind, Operator};
 use super::scope::{Has, Scope};
-use crate::content::report::Help;
+use crate::content::diagnostics::report::{Help, Reported};
 use crate::limits::ERRORS_MAX;
 use crate::rules::Rules;
 use crate::rules::formula::{Binary, Formula, Type, Unary};
@@ -17,7 +17,7 @@ pub(in crate::content) type Typed = Option<(Formula, Type)>;
 
 /// Something that a formula relies on, which the rest of the load has to know about.
 #[derive(Clone, Debug)]
-pub(in crate::content) enum Read {
+pub(in crate::content) enum Dependency {
     /// A definition, by section and index.
     Definition(&'static str, usize),
     Constant(Box<str>),
@@ -28,20 +28,21 @@ pub(in crate::content) enum Read {
     /// A `let` from outside the scope's holder.
     Capture(LetId, Type),
     /// A role of the step that spawns the scope's object.
-    BorrowedRole(Has),
-    Withheld(Withheld),
+    SpawnerRole(Has),
+    Unpredictable(Unpredictable),
 }
 
-pub(in crate::content) struct Checker<'a> {
+/// Checks one formula. It goes on after an error, to find the others.
+pub(in crate::content) struct TypeChecker<'a> {
     pub(super) rules: &'a Rules,
     pub(super) lets: &'a Lets,
     pub(super) scope: Scope,
     pub errors: Vec<FormulaError>,
     pub warnings: Vec<FormulaError>,
-    pub reads: Vec<(Read, Range<usize>)>,
+    pub dependencies: Vec<(Dependency, Range<usize>)>,
 }
 
-pub(in crate::content) fn noun(found: Type) -> &'static str {
+pub(in crate::content) fn type_name(found: Type) -> &'static str {
     match found {
         Type::Number => "a number",
         Type::Duration => "a duration",
@@ -50,7 +51,7 @@ pub(in crate::content) fn noun(found: Type) -> &'static str {
     }
 }
 
-impl<'a> Checker<'a> {
+impl<'a> TypeChecker<'a> {
     pub fn new(rules: &'a Rules, lets: &'a Lets, scope: Scope) -> Self {
         Self {
             rules,
@@ -58,45 +59,56 @@ impl<'a> Checker<'a> {
             scope,
             errors: Vec::new(),
             warnings: Vec::new(),
-            reads: Vec::new(),
+            dependencies: Vec::new(),
         }
     }
 
+    pub(super) fn error(
+        &mut self,
+        span: &Range<usize>,
+        message: impl Into<String>,
+        help: impl Help,
+    ) -> Reported {
+        let mut error = FormulaError::new(span.clone(), message);
+        error.help = help.text();
+        self.errors.push(error);
+        Reported
+    }
+
+    /// Records an error where a value was wanted.
     pub(super) fn fail<T>(
         &mut self,
         span: &Range<usize>,
         message: impl Into<String>,
         help: impl Help,
     ) -> Option<T> {
-        let mut error = FormulaError::new(span.clone(), message);
-        error.help = help.text();
-        self.errors.push(error);
+        self.error(span, message, help);
         None
     }
 
-    pub(super) fn read(&mut self, read: Read, span: &Range<usize>) {
-        self.reads.push((read, span.clone()));
+    pub(super) fn depend(&mut self, dependency: Dependency, span: &Range<usize>) {
+        self.dependencies.push((dependency, span.clone()));
     }
 
     pub fn expr(&mut self, expr: &Expr<'_>) -> Typed {
         if self.errors.len() > ERRORS_MAX {
             return None;
         }
-        match &expr.form {
-            Form::Literal(value, found) => Some((Formula::Const(*value), *found)),
-            Form::Percent(share) => Some((Formula::Const(*share), Type::Number)),
-            Form::Name(_) => self.name(&expr.word()?),
-            Form::Field(unit, field) => self.field(unit, field),
-            Form::Call(function, arguments) => self.call(function, arguments),
-            Form::Prefix(Unary::Not, inner) => Some((
+        match &expr.kind {
+            ExprKind::Literal(value, found) => Some((Formula::Const(*value), *found)),
+            ExprKind::Percent(share) => Some((Formula::Const(*share), Type::Number)),
+            ExprKind::Name(_) => self.name(&expr.word()?),
+            ExprKind::Field(unit, field) => self.field(unit, field),
+            ExprKind::Call(function, arguments) => self.call(function, arguments),
+            ExprKind::Prefix(Unary::Not, inner) => Some((
                 unary(Unary::Not, self.typed(inner, Type::Condition)?),
                 Type::Condition,
             )),
-            Form::Prefix(operation, inner) => {
+            ExprKind::Prefix(operation, inner) => {
                 let (mut inner, found) = self.quantities(std::slice::from_ref(inner))?;
                 Some((unary(*operation, inner.pop()?), found))
             }
-            Form::Infix(operator, sides) => self.infix(*operator, sides, &expr.span),
+            ExprKind::Infix(operator, sides) => self.infix(*operator, sides, &expr.span),
         }
     }
 
@@ -131,13 +143,17 @@ impl<'a> Checker<'a> {
         };
         self.fail(
             span,
-            format!("expected {}, found {}", noun(expected), noun(found)),
+            format!(
+                "expected {}, found {}",
+                type_name(expected),
+                type_name(found)
+            ),
             help,
         )
     }
 
     /// Expressions that must all have the type of the first.
-    pub(super) fn alike(&mut self, exprs: &[Expr<'_>]) -> Option<(Vec<Formula>, Type)> {
+    pub(super) fn same_type(&mut self, exprs: &[Expr<'_>]) -> Option<(Vec<Formula>, Type)> {
         let mut common = None;
         let formulas: Vec<_> = exprs
             .iter()
@@ -151,7 +167,7 @@ impl<'a> Checker<'a> {
 
     /// Expressions that must be all numbers or all durations.
     pub(super) fn quantities(&mut self, exprs: &[Expr<'_>]) -> Option<(Vec<Formula>, Type)> {
-        let (mut formulas, found) = self.alike(exprs)?;
+        let (mut formulas, found) = self.same_type(exprs)?;
         if !matches!(found, Type::Number | Type::Duration) {
             self.convert(formulas.pop()?, found, Type::Number, &exprs[0].span)?;
         }
@@ -163,29 +179,35 @@ impl<'a> Checker<'a> {
         let (Operator::Arithmetic(operation) | Operator::Comparison(operation)) = operator else {
             let [a, b] = sides.each_ref().map(|side| self.typed(side, Condition));
             let formula = match operator {
-                Operator::And => choose(a?, b?, Formula::Const(0.0)),
-                _ => either(a?, b?),
+                Operator::And => conditional(a?, b?, Formula::Const(0.0)),
+                _ => logical_or(a?, b?),
             };
             return Some((formula, Condition));
         };
         let [a, b] = sides.each_ref().map(|side| self.expr(side));
         let ((a, left), (b, right)) = (a?, b?);
-        let alike = left == right && matches!(left, Number | Duration);
+        let same_type = left == right && matches!(left, Number | Duration);
         let result = match (operation, left, right) {
             (Binary::Equal | Binary::NotEqual, ..) if left == right => Condition,
-            _ if alike && operator.is_comparison() => Condition,
-            (Binary::Add | Binary::Subtract, ..) if alike => left,
+            _ if same_type && operator.is_comparison() => Condition,
+            (Binary::Add | Binary::Subtract, ..) if same_type => left,
             (Binary::Multiply | Binary::Divide, Number | Duration, Number) => left,
             (Binary::Multiply, Number, Duration) => Duration,
             (Binary::Divide, Duration, Duration) => Number,
-            _ => return self.misfit(operation, left, right, span),
+            _ => return self.operand_mismatch(operation, left, right, span),
         };
         self.lint_percentages(operator, sides, [&a, &b]);
         Some((binary(operation, a, b), result))
     }
 
-    fn misfit(&mut self, operation: Binary, left: Type, right: Type, span: &Range<usize>) -> Typed {
-        let (a, b) = (noun(left), noun(right));
+    fn operand_mismatch(
+        &mut self,
+        operation: Binary,
+        left: Type,
+        right: Type,
+        span: &Range<usize>,
+    ) -> Typed {
+        let (a, b) = (type_name(left), type_name(right));
         let (message, is_comparison) = match operation {
             Binary::Add => (format!("cannot add {a} and {b}"), false),
             Binary::Subtract => (format!("cannot subtract {b} from {a}"), false),
@@ -220,7 +242,7 @@ pub(super) fn binary(operation: Binary, a: Formula, b: Formula) -> Formula {
     }
 }
 
-pub(super) fn choose(condition: Formula, then: Formula, otherwise: Formula) -> Formula {
+pub(super) fn conditional(condition: Formula, then: Formula, otherwise: Formula) -> Formula {
     match condition {
         Formula::Const(0.0) => otherwise,
         Formula::Const(_) => then,
@@ -228,6 +250,6 @@ pub(super) fn choose(condition: Formula, then: Formula, otherwise: Formula) -> F
     }
 }
 
-pub(super) fn either(a: Formula, b: Formula) -> Formula {
-    choose(a, Formula::Const(1.0), b)
+pub(super) fn logical_or(a: Formula, b: Formula) -> Formula {
+    conditional(a, Formula::Const(1.0), b)
 }

@@ -2,11 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use super::check::{Checker, Read, Typed, binary, choose, either, unary};
-use super::lets::Withheld;
+use super::check::{Dependency, TypeChecker, Typed, binary, conditional, logical_or, unary};
+use super::lets::Unpredictable;
 use super::parser::{Expr, Word};
 use super::scope::Has;
-use crate::content::names::{self, Sectioned};
+use crate::content::diagnostics::report::Reported;
+use crate::content::diagnostics::suggest::{one_of, similar};
+use crate::content::names::{self, SectionId};
 use crate::rules::defs::HostKind;
 use crate::rules::formula::{Binary, Dice, Formula, Mark, Place, Role, Type, Unary};
 use crate::rules::table::{AbilityId, DamageTypeId, EffectTypeId, HostId, TagId};
@@ -16,7 +18,7 @@ pub(in crate::content) struct Function {
     /// As the reference shows them. `...` stands for any number more.
     pub parameters: &'static str,
     needs: Has,
-    compile: fn(&mut Checker<'_>, &[Expr<'_>]) -> Typed,
+    compile: fn(&mut TypeChecker<'_>, &[Expr<'_>]) -> Typed,
 }
 
 macro_rules! functions {
@@ -58,9 +60,9 @@ pub(in crate::content) const FUNCTIONS: &[Function] = functions! {
     "is"("name"), Has::CAUSE, |c, a| c.is(&a[0]);
 };
 
-const UNSTEADY: &str = "this value must follow from constants and from one unit's own state";
+const OWN_STATE_HELP: &str = "this value must follow from constants and from one unit's own state";
 
-impl Checker<'_> {
+impl TypeChecker<'_> {
     pub(super) fn call(&mut self, name: &Word<'_>, arguments: &[Expr<'_>]) -> Typed {
         let rules = self.rules;
         let conditions = || {
@@ -78,7 +80,7 @@ impl Checker<'_> {
             .find(|known| known.name.eq_ignore_ascii_case(name.text));
         let Some(function) = known else {
             let known = FUNCTIONS.iter().map(|known| known.name);
-            let help = names::one_of(
+            let help = one_of(
                 name.text,
                 known.chain(conditions().map(|(id, _)| rules.name(id))),
             );
@@ -95,45 +97,47 @@ impl Checker<'_> {
         } else {
             listed..=listed
         };
-        self.count(name, function.parameters, counts, arguments)?;
+        self.check_arity(name, function.parameters, counts, arguments)
+            .ok()?;
         let help = match function.needs {
             Has::CAUSE => "`is` asks about a cause, so it exists in procs and damage types",
-            _ => UNSTEADY,
+            _ => OWN_STATE_HELP,
         };
-        self.require(name, function.needs, help)?;
+        self.require(name, function.needs, help).ok()?;
         (function.compile)(self, arguments)
     }
 
-    fn count(
+    fn check_arity(
         &mut self,
         name: &Word<'_>,
         parameters: &str,
         counts: RangeInclusive<usize>,
         arguments: &[Expr<'_>],
-    ) -> Option<()> {
+    ) -> Result<(), Reported> {
         if counts.contains(&arguments.len()) {
-            return Some(());
+            return Ok(());
         }
-        let amiss = if arguments.len() < *counts.start() {
+        let few_or_many = if arguments.len() < *counts.start() {
             "few"
         } else {
             "many"
         };
-        let message = format!("too {amiss} arguments for `{}`", name.text);
-        self.fail(
-            &name.span,
-            message,
-            format!("write `{}({parameters})`", name.text),
-        )
+        let message = format!("too {few_or_many} arguments for `{}`", name.text);
+        let help = format!("write `{}({parameters})`", name.text);
+        Err(self.error(&name.span, message, help))
     }
 
     fn host_condition(&mut self, id: HostId, name: &Word<'_>, arguments: &[Expr<'_>]) -> Typed {
         let def = &self.rules.host[id];
         let keys: Vec<_> = def.keys.iter().map(|&key| self.rules.name(key)).collect();
-        self.count(name, &keys.join(", "), keys.len()..=keys.len(), arguments)?;
-        self.require(name, Has::EVENT, UNSTEADY)?;
+        self.check_arity(name, &keys.join(", "), keys.len()..=keys.len(), arguments)
+            .ok()?;
+        self.require(name, Has::EVENT, OWN_STATE_HELP).ok()?;
         if !def.predictable {
-            self.read(Read::Withheld(Withheld::HostCondition), &name.span);
+            self.depend(
+                Dependency::Unpredictable(Unpredictable::HostCondition),
+                &name.span,
+            );
         }
         let values: Vec<_> = arguments
             .iter()
@@ -145,7 +149,7 @@ impl Checker<'_> {
         ))
     }
 
-    /// Combines quantities from the left, with the operation for each joint.
+    /// Folds the arguments from the left. `operation` is given the index of each pair.
     fn pairwise(&mut self, arguments: &[Expr<'_>], operation: fn(usize) -> Binary) -> Typed {
         let (formulas, found) = self.quantities(arguments)?;
         let mut formulas = formulas.into_iter();
@@ -178,14 +182,14 @@ impl Checker<'_> {
 
     fn branch(&mut self, arguments: &[Expr<'_>]) -> Typed {
         let condition = self.typed(&arguments[0], Type::Condition);
-        let (branches, found) = self.alike(&arguments[1..])?;
+        let (branches, found) = self.same_type(&arguments[1..])?;
         let [then, otherwise] = branches.try_into().ok()?;
-        Some((choose(condition?, then, otherwise), found))
+        Some((conditional(condition?, then, otherwise), found))
     }
 
     fn select(&mut self, arguments: &[Expr<'_>]) -> Typed {
         let index = self.typed(&arguments[0], Type::Number);
-        let (mut choices, found) = self.alike(&arguments[1..])?;
+        let (mut choices, found) = self.same_type(&arguments[1..])?;
         let formula = match index? {
             Formula::Const(index) => choices.swap_remove((index as usize).min(choices.len() - 1)),
             index => Formula::Select(std::iter::once(index).chain(choices).collect()),
@@ -193,14 +197,17 @@ impl Checker<'_> {
         Some((formula, found))
     }
 
-    fn throw(&mut self, dice: Dice, argument: &Expr<'_>) {
+    fn note_secret_dice(&mut self, dice: Dice, argument: &Expr<'_>) {
         if dice == Dice::Secret {
-            self.read(Read::Withheld(Withheld::SecretRoll), &argument.span);
+            self.depend(
+                Dependency::Unpredictable(Unpredictable::SecretRoll),
+                &argument.span,
+            );
         }
     }
 
     fn roll(&mut self, dice: Dice, arguments: &[Expr<'_>]) -> Typed {
-        self.throw(dice, &arguments[0]);
+        self.note_secret_dice(dice, &arguments[0]);
         match self.two_numbers(arguments)? {
             [Formula::Const(low), Formula::Const(high)] if low > high => {
                 let span = arguments[0].span.start..arguments[1].span.end;
@@ -212,7 +219,7 @@ impl Checker<'_> {
     }
 
     fn chance(&mut self, dice: Dice, argument: &Expr<'_>) -> Typed {
-        self.throw(dice, argument);
+        self.note_secret_dice(dice, argument);
         match self.typed(argument, Type::Number)? {
             Formula::Const(odds) if !(0.0..=1.0).contains(&odds) => {
                 let message = format!("a chance is from 0 to 1 (0% to 100%), not {odds}");
@@ -237,12 +244,12 @@ impl Checker<'_> {
         self.role(&word)
     }
 
-    fn spot(&mut self, argument: &Expr<'_>) -> Option<Place> {
+    fn place_argument(&mut self, argument: &Expr<'_>) -> Option<Place> {
         let word = self.word(argument, "a unit or a place, such as `target` or `point`")?;
         self.place(&word)
     }
 
-    fn definition<I: Sectioned>(&mut self, argument: &Expr<'_>) -> Option<I> {
+    fn definition<I: SectionId>(&mut self, argument: &Expr<'_>) -> Option<I> {
         let word = self.word(argument, &format!("an {}", I::SECTION))?;
         self.lookup(&word).or_else(|| {
             let help = names::advice::<I>(self.rules, word.text);
@@ -253,10 +260,10 @@ impl Checker<'_> {
     fn has(&mut self, arguments: &[Expr<'_>]) -> Typed {
         let unit = self.unit(&arguments[0]);
         let word = self.word(&arguments[1], "an effect or tag")?;
-        self.read(Read::Effects, &word.span);
+        self.depend(Dependency::Effects, &word.span);
         let (effect, tag) = (self.lookup(&word), self.lookup(&word));
         if effect.is_none() && tag.is_none() {
-            let help = names::similar(word.text, names::all::<EffectTypeId>(self.rules))
+            let help = similar(word.text, names::all::<EffectTypeId>(self.rules))
                 .unwrap_or_else(|| names::advice::<TagId>(self.rules, word.text));
             return self.fail(
                 &word.span,
@@ -268,7 +275,7 @@ impl Checker<'_> {
         let effect = effect.map(|effect| Formula::HasEffect(unit, effect));
         let tag = tag.map(|tag| Formula::HasTag(unit, tag));
         Some((
-            effect.into_iter().chain(tag).reduce(either)?,
+            effect.into_iter().chain(tag).reduce(logical_or)?,
             Type::Condition,
         ))
     }
@@ -283,43 +290,54 @@ impl Checker<'_> {
             self.lookup(&word).map(Mark::Effect),
             self.lookup(&word).map(Mark::Tag),
         ];
-        let Some(formula) = marks.into_iter().flatten().map(Formula::Is).reduce(either) else {
+        let Some(formula) = marks
+            .into_iter()
+            .flatten()
+            .map(Formula::Is)
+            .reduce(logical_or)
+        else {
             let known = names::all::<DamageTypeId>(rules)
                 .chain(names::all::<TagId>(rules))
                 .chain(names::all::<AbilityId>(rules))
                 .chain(names::all::<EffectTypeId>(rules));
-            let help = names::similar(word.text, known);
+            let help = similar(word.text, known);
             return self.fail(&word.span, format!("unknown {KINDS} `{}`", word.text), help);
         };
         Some((formula, Type::Condition))
     }
 
     fn stacks(&mut self, arguments: &[Expr<'_>]) -> Typed {
-        self.read(Read::Effects, &arguments[0].span);
+        self.depend(Dependency::Effects, &arguments[0].span);
         let (unit, effect) = (self.unit(&arguments[0]), self.definition(&arguments[1]));
         Some((Formula::Stacks(unit?, effect?), Type::Number))
     }
 
     fn alive(&mut self, argument: &Expr<'_>) -> Typed {
-        self.read(Read::Effects, &argument.span);
+        self.depend(Dependency::Effects, &argument.span);
         Some((Formula::Alive(self.unit(argument)?), Type::Condition))
     }
 
     fn ready(&mut self, arguments: &[Expr<'_>]) -> Typed {
         let (unit, ability) = (self.unit(&arguments[0]), self.definition(&arguments[1]));
         if unit.is_some_and(|role| role != Role::Source) {
-            self.read(Read::Withheld(Withheld::Cooldown), &arguments[0].span);
+            self.depend(
+                Dependency::Unpredictable(Unpredictable::Cooldown),
+                &arguments[0].span,
+            );
         }
         Some((Formula::Ready(unit?, ability?), Type::Condition))
     }
 
     fn distance(&mut self, arguments: &[Expr<'_>]) -> Typed {
-        let (a, b) = (self.spot(&arguments[0]), self.spot(&arguments[1]));
+        let (a, b) = (
+            self.place_argument(&arguments[0]),
+            self.place_argument(&arguments[1]),
+        );
         Some((Formula::Distance(a?, b?), Type::Number))
     }
 
     fn off_facing(&mut self, arguments: &[Expr<'_>]) -> Typed {
-        let (unit, place) = (self.unit(&arguments[0]), self.spot(&arguments[1]));
+        let (unit, place) = (self.unit(&arguments[0]), self.place_argument(&arguments[1]));
         Some((Formula::OffFacing(unit?, place?), Type::Number))
     }
 

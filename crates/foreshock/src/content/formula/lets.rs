@@ -2,33 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use super::scope::Scope;
-use crate::content::report::Span;
+use super::scope::{BindingId, Holder, Scope};
+use crate::content::diagnostics::report::Span;
 use crate::rules::formula::Type;
-use crate::rules::table::{EffectTypeId, LetId, ObjectTypeId};
+use crate::rules::table::LetId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::content) enum Holder {
-    Object(ObjectTypeId),
-    Effect(EffectTypeId),
-    Delay(u32),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(in crate::content) struct BindingId(usize);
-
+/// One `let` step, as the formulas after it see it.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::content) struct Binding {
     pub id: LetId,
     /// `None` if its value has an error, which need not be repeated wherever it is read.
     pub found: Option<Type>,
     /// Why clients cannot know its value.
-    pub withheld: Option<Withheld>,
+    pub unpredictable: Option<Unpredictable>,
     pub holder: Option<Holder>,
 }
 
+/// Why a client cannot know a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::content) enum Withheld {
+pub(in crate::content) enum Unpredictable {
     SecretRoll,
     HostCondition,
     Cooldown,
@@ -41,7 +33,8 @@ pub(in crate::content) struct Creation {
     pub span: Span,
 }
 
-/// Scopes are linked lists through one arena, so that a creation can keep its own at no cost.
+/// Every `let` of a load. A scope is a linked list through this arena, so that it can be copied and
+/// kept cheaply.
 #[derive(Default)]
 pub(in crate::content) struct Lets {
     bindings: Vec<(Box<str>, Binding, Option<BindingId>)>,
@@ -57,14 +50,14 @@ impl Lets {
         name: &str,
         id: LetId,
         found: Option<Type>,
-        withheld: Option<Withheld>,
+        unpredictable: Option<Unpredictable>,
     ) {
         let (first, varies) = self.types.entry(id).or_insert((found, false));
         *varies |= *first != found;
         let binding = Binding {
             id,
             found,
-            withheld,
+            unpredictable,
             holder: scope.holder,
         };
         self.bindings.push((name.into(), binding, scope.lets));
@@ -84,9 +77,9 @@ impl Lets {
             .map(|(_, binding)| binding)
     }
 
-    /// A name as the holder's first creator has it, or that one's first creator, and so on.
-    pub fn handed_down(&self, scope: Scope, name: &str) -> Option<Binding> {
-        /// Ends the search in a ring of holders that only make each other.
+    /// Looks a name up where the holder was first created, then where that creator was, and so on.
+    pub fn find_in_creators(&self, scope: Scope, name: &str) -> Option<Binding> {
+        /// Ends the search in a cycle of holders that create only each other.
         const GENERATIONS: usize = 16;
         let creator = |scope: &Scope| Some(self.creations.get(&scope.holder?)?.first()?.scope);
         let creators = std::iter::successors(creator(&scope), creator);
@@ -95,16 +88,16 @@ impl Lets {
             .find_map(|scope| self.local(scope, name))
     }
 
-    /// A name that the holder's creators must provide. That each of them does, and with this type,
-    /// is checked once all of them are known.
+    /// A name that the holder will capture from its creators. Whether each of them provides it, and
+    /// with this type, is checked once all of them are known.
     pub fn inherited(&self, scope: Scope, name: &str, id: LetId) -> Option<Binding> {
         scope.holder?;
         let &(first, varies) = self.types.get(&id)?;
-        let nearest = varies.then(|| self.handed_down(scope, name)).flatten();
+        let nearest = varies.then(|| self.find_in_creators(scope, name)).flatten();
         Some(Binding {
             id,
             found: nearest.map_or(first, |binding| binding.found),
-            withheld: None,
+            unpredictable: None,
             holder: None,
         })
     }

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use crate::content::names::is_name_char;
 
+pub(super) const UNITS_HELP: &str =
+    "times are in `ms`, `s`, `min` or `h`; metres and degrees are plain numbers";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::content) enum Token<'t> {
     /// With any `%` applied.

@@ -3,9 +3,9 @@
 //! `50%` is just 0.5. That is right beside a chance or a rate, and a mistake beside an amount such
 //! as health.
 
-use super::FormulaError;
-use super::check::Checker;
-use super::parser::{Expr, Form, Operator};
+use super::check::TypeChecker;
+use super::error::FormulaError;
+use super::parser::{Expr, ExprKind, Operator};
 use crate::rules::Rules;
 use crate::rules::formula::{Binary, Fact, Formula, Unary};
 use crate::rules::table::{ResourceId, StatId};
@@ -16,9 +16,9 @@ const FACTOR_MAX: f64 = 2.0;
 impl Expr<'_> {
     /// Its value, if it is a percentage other than 0, with or without a sign.
     pub fn percentage(&self) -> Option<f64> {
-        match &self.form {
-            Form::Percent(share) => Some(*share).filter(|share| *share != 0.0),
-            Form::Prefix(Unary::Negate, inner) => inner.percentage().map(|share| -share),
+        match &self.kind {
+            ExprKind::Percent(share) => Some(*share).filter(|share| *share != 0.0),
+            ExprKind::Prefix(Unary::Negate, inner) => inner.percentage().map(|share| -share),
             _ => None,
         }
     }
@@ -56,7 +56,7 @@ fn is_amount(rules: &Rules, formula: &Formula, follow_stats: bool) -> bool {
     }
 }
 
-impl Checker<'_> {
+impl TypeChecker<'_> {
     pub(super) fn lint_percentages(
         &mut self,
         operator: Operator,

@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
-use super::FormulaError;
-use super::lexer::{Token, tokens};
+use super::error::FormulaError;
+use super::lexer::{Token, UNITS_HELP, tokens};
 use crate::limits::{FORMULA_BYTES_MAX, FORMULA_DEPTH_MAX};
 use crate::rules::formula::{Binary, Type, Unary};
 
 pub(in crate::content) struct Expr<'t> {
-    pub form: Form<'t>,
+    pub kind: ExprKind<'t>,
     pub span: Range<usize>,
     /// A bound on the depth of the compiled formula, which is evaluated by recursion.
     depth: usize,
 }
 
-pub(in crate::content) enum Form<'t> {
+pub(in crate::content) enum ExprKind<'t> {
     Literal(f64, Type),
     /// A number written with `%`, as a fraction.
     Percent(f64),
@@ -70,7 +70,7 @@ impl Operator {
 impl<'t> Expr<'t> {
     /// The expression, if it is a bare name.
     pub fn word(&self) -> Option<Word<'t>> {
-        let Form::Name(text) = self.form else {
+        let ExprKind::Name(text) = self.kind else {
             return None;
         };
         let span = self.span.clone();
@@ -79,12 +79,12 @@ impl<'t> Expr<'t> {
 
     /// Calls `visit` with every bare name.
     pub fn names(&self, visit: &mut impl FnMut(Word<'t>)) {
-        match &self.form {
-            Form::Literal(..) | Form::Percent(_) | Form::Field(..) => {}
-            Form::Name(_) => self.word().into_iter().for_each(visit),
-            Form::Call(_, arguments) => arguments.iter().for_each(|inner| inner.names(visit)),
-            Form::Prefix(_, inner) => inner.names(visit),
-            Form::Infix(_, sides) => sides.iter().for_each(|inner| inner.names(visit)),
+        match &self.kind {
+            ExprKind::Literal(..) | ExprKind::Percent(_) | ExprKind::Field(..) => {}
+            ExprKind::Name(_) => self.word().into_iter().for_each(visit),
+            ExprKind::Call(_, arguments) => arguments.iter().for_each(|inner| inner.names(visit)),
+            ExprKind::Prefix(_, inner) => inner.names(visit),
+            ExprKind::Infix(_, sides) => sides.iter().for_each(|inner| inner.names(visit)),
         }
     }
 }
@@ -146,7 +146,7 @@ impl<'t> Parser<'t> {
         {
             self.next += 1;
             let right = self.expr(precedence + 1, nesting + 1)?;
-            left = self.finish(start, Form::Infix(operator, Box::new([left, right])))?;
+            left = self.finish(start, ExprKind::Infix(operator, Box::new([left, right])))?;
         }
         Ok(left)
     }
@@ -159,12 +159,14 @@ impl<'t> Parser<'t> {
         });
         let token = token.ok_or_else(|| self.expected("a number, a name or `(`"))?;
         self.next += 1;
-        let form = match token {
-            Token::Number(share) if self.text[span.clone()].ends_with('%') => Form::Percent(share),
-            Token::Number(number) => Form::Literal(number, Type::Number),
-            Token::Seconds(seconds) => Form::Literal(seconds, Type::Duration),
+        let kind = match token {
+            Token::Number(share) if self.text[span.clone()].ends_with('%') => {
+                ExprKind::Percent(share)
+            }
+            Token::Number(number) => ExprKind::Literal(number, Type::Number),
+            Token::Seconds(seconds) => ExprKind::Literal(seconds, Type::Duration),
             Token::Symbol("+") => return self.expr(MINUS_PRECEDENCE, nesting),
-            Token::Symbol("-") => Form::Prefix(
+            Token::Symbol("-") => ExprKind::Prefix(
                 Unary::Negate,
                 Box::new(self.expr(MINUS_PRECEDENCE, nesting)?),
             ),
@@ -177,27 +179,27 @@ impl<'t> Parser<'t> {
                 };
             }
             Token::Word(word) if word.eq_ignore_ascii_case("not") => {
-                Form::Prefix(Unary::Not, Box::new(self.expr(NOT_PRECEDENCE, nesting)?))
+                ExprKind::Prefix(Unary::Not, Box::new(self.expr(NOT_PRECEDENCE, nesting)?))
             }
             Token::Word(text) => {
                 let span = span.clone();
                 self.after_name(Word { text, span }, nesting)?
             }
         };
-        self.finish(span.start, form)
+        self.finish(span.start, kind)
     }
 
-    fn after_name(&mut self, name: Word<'t>, nesting: usize) -> Parsed<Form<'t>> {
+    fn after_name(&mut self, name: Word<'t>, nesting: usize) -> Parsed<ExprKind<'t>> {
         if self.eat(".") {
             let Some(Token::Word(text)) = self.peek() else {
                 return Err(self.expected("the name of a stat or resource"));
             };
             let span = self.span();
             self.next += 1;
-            return Ok(Form::Field(name, Word { text, span }));
+            return Ok(ExprKind::Field(name, Word { text, span }));
         }
         if !self.eat("(") {
-            return Ok(Form::Name(name.text));
+            return Ok(ExprKind::Name(name.text));
         }
         let mut arguments = Vec::new();
         while !self.eat(")") {
@@ -206,25 +208,28 @@ impl<'t> Parser<'t> {
             }
             arguments.push(self.expr(0, nesting)?);
         }
-        Ok(Form::Call(name, arguments))
+        Ok(ExprKind::Call(name, arguments))
     }
 
-    fn finish(&self, start: usize, form: Form<'t>) -> Parsed<Expr<'t>> {
+    fn finish(&self, start: usize, kind: ExprKind<'t>) -> Parsed<Expr<'t>> {
         let span = start..self.tokens[self.next - 1].1.end;
         let deepest = |inner: &[Expr<'_>]| inner.iter().map(|expr| expr.depth).max().unwrap_or(0);
-        let depth = match &form {
-            Form::Literal(number, _) | Form::Percent(number) if !number.is_finite() => {
+        let depth = match &kind {
+            ExprKind::Literal(number, _) | ExprKind::Percent(number) if !number.is_finite() => {
                 return Err(FormulaError::new(span, "this number is too large"));
             }
-            Form::Literal(..) | Form::Percent(_) | Form::Name(_) | Form::Field(..) => 0,
-            Form::Call(_, arguments) => deepest(arguments) + arguments.len(),
-            Form::Prefix(_, inner) => inner.depth + 1,
-            Form::Infix(_, sides) => deepest(&**sides) + 1,
+            ExprKind::Literal(..)
+            | ExprKind::Percent(_)
+            | ExprKind::Name(_)
+            | ExprKind::Field(..) => 0,
+            ExprKind::Call(_, arguments) => deepest(arguments) + arguments.len(),
+            ExprKind::Prefix(_, inner) => inner.depth + 1,
+            ExprKind::Infix(_, sides) => deepest(&**sides) + 1,
         };
         if depth > FORMULA_DEPTH_MAX {
             return Err(too_deep(span));
         }
-        Ok(Expr { form, span, depth })
+        Ok(Expr { kind, span, depth })
     }
 
     fn expected(&self, what: &str) -> FormulaError {
@@ -233,12 +238,12 @@ impl<'t> Parser<'t> {
             written => format!("`{written}`"),
         };
         let mut error = FormulaError::new(self.span(), format!("expected {what}, found {found}"));
-        error.help = self.habit().map(str::to_owned);
+        error.help = self.syntax_hint().map(str::to_owned);
         error
     }
 
-    /// Recognises how another language, or another country, would have written it.
-    fn habit(&self) -> Option<&'static str> {
+    /// Help for syntax from another language, such as `&&`, or for a decimal comma.
+    fn syntax_hint(&self) -> Option<&'static str> {
         let previous = self.next.checked_sub(1).map(|index| &self.tokens[index]);
         let after_number = matches!(previous, Some((Token::Number(_), _)));
         let after_percent =
@@ -254,7 +259,7 @@ impl<'t> Parser<'t> {
             Token::Number(_) if after_percent => "a remainder is `mod(a, b)`",
             Token::Symbol("'" | "\"") => "names need no quotes inside a formula",
             Token::Symbol(",") if after_number => "decimals take a point, as in `1.5`",
-            Token::Word(_) if after_number => super::resolve::UNITS_HELP,
+            Token::Word(_) if after_number => UNITS_HELP,
             _ => return None,
         })
     }

@@ -3,17 +3,16 @@
 //! The nearest meaning wins: a `let` in the same hook, a constant, a name that the hook provides,
 //! then a `let` from the step that made the effect or object.
 
-use super::check::{Checker, Read, Typed};
+use super::check::{Dependency, TypeChecker, Typed};
 use super::lets::Binding;
-use super::lexer;
+use super::lexer::{self, UNITS_HELP};
 use super::parser::Word;
 use super::scope::Has;
-use crate::content::names::{self, Sectioned};
+use crate::content::diagnostics::report::Reported;
+use crate::content::diagnostics::suggest::{one_of, similar};
+use crate::content::names::{self, SectionId};
 use crate::rules::formula::{Fact, Formula, Place, Role, Type};
 use crate::rules::table::{LetId, ResourceId, StatId};
-
-pub(super) const UNITS_HELP: &str =
-    "times are in `ms`, `s`, `min` or `h`; metres and degrees are plain numbers";
 
 /// Whether a word is tabletop notation, such as `2d6` or `d20`.
 fn is_dice(word: &str) -> bool {
@@ -79,7 +78,7 @@ enum Resolved {
     Place(Place),
 }
 
-impl Checker<'_> {
+impl TypeChecker<'_> {
     pub(super) fn name(&mut self, word: &Word<'_>) -> Typed {
         match self.resolve(word)? {
             Resolved::Value(formula, found) => Some((formula, found)),
@@ -102,7 +101,7 @@ impl Checker<'_> {
         let bound = self.lets.local(self.scope, word.text);
         if !is_provided
             && bound
-                .or(self.lets.handed_down(self.scope, word.text))
+                .or(self.lets.find_in_creators(self.scope, word.text))
                 .is_none()
         {
             return Some(Formula::Const(0.0));
@@ -137,14 +136,14 @@ impl Checker<'_> {
         let rules = self.rules;
         let role = self.role(unit);
         let formula = if let Some(stat) = self.lookup::<StatId>(field) {
-            self.read(Read::Stat(stat), &field.span);
+            self.depend(Dependency::Stat(stat), &field.span);
             Formula::Stat(role?, stat)
         } else if let Some(resource) = self.lookup::<ResourceId>(field) {
-            self.read(Read::Resource(resource), &field.span);
+            self.depend(Dependency::Resource(resource), &field.span);
             Formula::Resource(role?, resource)
         } else {
             let known = names::all::<StatId>(rules).chain(names::all::<ResourceId>(rules));
-            let help = names::similar(field.text, known)
+            let help = similar(field.text, known)
                 .unwrap_or_else(|| names::advice::<StatId>(rules, field.text));
             return self.fail(
                 &field.span,
@@ -155,16 +154,21 @@ impl Checker<'_> {
         Some((formula, Type::Number))
     }
 
-    pub(super) fn lookup<I: Sectioned>(&mut self, word: &Word<'_>) -> Option<I> {
+    pub(super) fn lookup<I: SectionId>(&mut self, word: &Word<'_>) -> Option<I> {
         let id = self.rules.find::<I>(word.text)?;
-        self.read(Read::Definition(I::SECTION, id.index()), &word.span);
+        self.depend(Dependency::Definition(I::SECTION, id.index()), &word.span);
         Some(id)
     }
 
     /// Fails unless the scope has all of `needs`.
-    pub(super) fn require(&mut self, word: &Word<'_>, needs: Has, help: &str) -> Option<()> {
+    pub(super) fn require(
+        &mut self,
+        word: &Word<'_>,
+        needs: Has,
+        help: &str,
+    ) -> Result<(), Reported> {
         if self.scope.has.contains(needs) {
-            return Some(());
+            return Ok(());
         }
         let is_role = needs.intersects(Has::SOURCE | Has::TARGET | Has::BEARER);
         let is_stat = self.scope.has.contains(Has::SELF);
@@ -174,7 +178,7 @@ impl Checker<'_> {
             help
         };
         let message = format!("`{}` is not available in {}", word.text, self.scope.place);
-        self.fail(&word.span, message, help)
+        Err(self.error(&word.span, message, help))
     }
 
     fn resolve(&mut self, word: &Word<'_>) -> Option<Resolved> {
@@ -182,7 +186,7 @@ impl Checker<'_> {
             return self.bound(binding, word);
         }
         if let Some(&constant) = self.rules.constants.get(word.text) {
-            self.read(Read::Constant(word.text.into()), &word.span);
+            self.depend(Dependency::Constant(word.text.into()), &word.span);
             return constant.map(|(value, found)| Resolved::Value(Formula::Const(value), found));
         }
         let known = built_in(word.text);
@@ -199,11 +203,11 @@ impl Checker<'_> {
             let help = self.advice(word.text);
             return self.fail(&word.span, format!("unknown name `{}`", word.text), help);
         };
-        let borrows = self.scope.has.contains(Has::BORROWED_ROLES);
-        if borrows && known.needs.intersects(Has::TARGET | Has::BEARER) {
-            self.read(Read::BorrowedRole(known.needs), &word.span);
+        let uses_spawner_roles = self.scope.has.contains(Has::SPAWNER_ROLES);
+        if uses_spawner_roles && known.needs.intersects(Has::TARGET | Has::BEARER) {
+            self.depend(Dependency::SpawnerRole(known.needs), &word.span);
         } else {
-            self.require(word, known.needs, known.help)?;
+            self.require(word, known.needs, known.help).ok()?;
         }
         Some(match known.meaning {
             Meaning::Truth(value) => Resolved::Value(Formula::Const(value), Type::Condition),
@@ -216,10 +220,10 @@ impl Checker<'_> {
     fn bound(&mut self, binding: Binding, word: &Word<'_>) -> Option<Resolved> {
         let found = binding.found?;
         if binding.holder != self.scope.holder {
-            self.read(Read::Capture(binding.id, found), &word.span);
+            self.depend(Dependency::Capture(binding.id, found), &word.span);
         }
-        if let Some(reason) = binding.withheld {
-            self.read(Read::Withheld(reason), &word.span);
+        if let Some(reason) = binding.unpredictable {
+            self.depend(Dependency::Unpredictable(reason), &word.span);
         }
         if found != Type::Unit {
             return Some(Resolved::Value(Formula::Let(binding.id), found));
@@ -228,7 +232,8 @@ impl Checker<'_> {
             word,
             Has::WORLD,
             "a modifier reads no unit but `self`: pass it a number",
-        )?;
+        )
+        .ok()?;
         Some(Resolved::Role(Role::Let(binding.id)))
     }
 
@@ -259,8 +264,8 @@ impl Checker<'_> {
             }
             Some("stat" | "resource") => format!("say whose it is, as in `{unit}.{name}`"),
             Some("effect" | "tag") => format!("ask who has it, as in `has({unit}, {name})`"),
-            _ => names::similar(name, here().chain(constants).chain(carried))
-                .unwrap_or_else(|| names::one_of(name, here())),
+            _ => similar(name, here().chain(constants).chain(carried))
+                .unwrap_or_else(|| one_of(name, here())),
         }
     }
 }

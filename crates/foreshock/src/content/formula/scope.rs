@@ -1,8 +1,23 @@
 //! What a formula or a step may use, which depends on where it is written.
 
-use super::lets::{BindingId, Holder};
+use crate::rules::table::{EffectTypeId, ObjectTypeId};
+
+/// Something that outlives the step that made it, and so has to capture the `let` values that it
+/// reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::content) enum Holder {
+    Object(ObjectTypeId),
+    Effect(EffectTypeId),
+    /// The body of a `do` with `after`, by its index in the rules.
+    Delay(u32),
+}
+
+/// An index into the arena of `let` bindings.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::content) struct BindingId(pub(super) usize);
 
 bitflags::bitflags! {
+    /// The roles and values that a place in a pack provides.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(in crate::content) struct Has: u32 {
         const SELF = 1;
@@ -33,11 +48,12 @@ bitflags::bitflags! {
         const RECIPIENT = 1 << 18;
         const SET_AMOUNT = 1 << 19;
         const SET_DURATION = 1 << 20;
-        /// The roles are the spawning step's, and each such step must have those that are used.
-        const BORROWED_ROLES = 1 << 21;
-        /// A before-hook that other players' clients run, for its `set` and `cancel` alone.
-        const OTHERS_RUN = 1 << 22;
-        /// The hook is known to be the server's alone, so its steps need no notes of their own.
+        /// `target`, `bearer` and `applier` are those of the step that spawns the object. Every
+        /// such step must have the ones that are used.
+        const SPAWNER_ROLES = 1 << 21;
+        /// A before-hook that the attacker's client runs, but only for its `set` and `cancel`.
+        const ATTACKER_RUNS = 1 << 22;
+        /// Only the server runs the hook. It has a note of its own, so its steps get none.
         const UNPREDICTED = 1 << 23;
         /// The target is an enemy only because no `who` was written.
         const DEFAULT_ENEMY = 1 << 24;
@@ -54,7 +70,7 @@ pub(in crate::content) struct Scope {
     pub has: Has,
     /// The innermost `let` written above.
     pub lets: Option<BindingId>,
-    /// What carries `let` values here from an earlier time.
+    /// The effect, object or delay whose captured `let` values are visible here.
     pub holder: Option<Holder>,
 }
 

@@ -1,14 +1,14 @@
 //! The keys of a scenario's own tables. The lab reads them; they are here for the schema.
 
-use super::Kind::{
+use super::spec::Kind::{
     Condition, Either, Flag, Fraction, List, Map, Name, Plain, Table, Text, Time, Tuple, Whole,
     Words,
 };
-use super::{Form, Key, Kind};
+use super::spec::{Key, Kind, TableSpec};
 
 const POINT: Kind = Tuple(3, &Plain);
 
-pub(in crate::content) const SCENARIO: Form = Form {
+pub(in crate::content) const SCENARIO: TableSpec = TableSpec {
     name: "scenario",
     noun: "a scenario",
     about: "A match that can be run and checked.",
@@ -23,7 +23,7 @@ pub(in crate::content) const SCENARIO: Form = Form {
     },
 };
 
-const MATCH: Form = Form {
+const MATCH: TableSpec = TableSpec {
     name: "match",
     noun: "`[match]`",
     about: "The settings of the match.",
@@ -40,7 +40,7 @@ const MATCH: Form = Form {
     },
 };
 
-const LINK: Form = Form {
+const LINK: TableSpec = TableSpec {
     name: "link",
     noun: "a link",
     about: "A simulated network connection.",
@@ -56,7 +56,7 @@ const LINK: Form = Form {
     },
 };
 
-const OUTAGE: Form = Form {
+const OUTAGE: TableSpec = TableSpec {
     name: "outage",
     noun: "an outage",
     about: "A span in which the link is down.",
@@ -67,7 +67,7 @@ const OUTAGE: Form = Form {
     },
 };
 
-const WALL: Form = Form {
+const WALL: TableSpec = TableSpec {
     name: "wall",
     noun: "a wall",
     about: "A box aligned with the axes.",
@@ -78,7 +78,7 @@ const WALL: Form = Form {
     },
 };
 
-const SPAWN: Form = Form {
+const SPAWN: TableSpec = TableSpec {
     name: "spawn",
     noun: "a spawn",
     about: "One unit, or several alike.",
@@ -98,7 +98,7 @@ const SPAWN: Form = Form {
     },
 };
 
-const INPUT: Form = Form {
+const INPUT: TableSpec = TableSpec {
     name: "input",
     noun: "an input",
     about: "Something that a unit is told to do.",
@@ -115,7 +115,7 @@ const INPUT: Form = Form {
     },
 };
 
-const EXPECT: Form = Form {
+const EXPECT: TableSpec = TableSpec {
     name: "expect",
     noun: "an expectation",
     about: "A check of the server's state (`that`) or of what one player saw (`seen_by`).",

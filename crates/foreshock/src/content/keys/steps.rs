@@ -1,20 +1,38 @@
 //! The keys of steps and selectors. The first key of each form is the one that identifies it.
 
-use super::Kind::{
+use super::spec::Kind::{
     Condition, Duration, Either, Flag, Formula, Map, Name, Place, Role, Selector, Table, True,
     Words,
 };
-use super::{Bound, DURATION, Form, Key, NUMBER, SIZE, STEPS, TAGS, WHO};
+use super::spec::{Bound, DURATION, Key, NUMBER, SIZE, STEPS, TAGS, TableSpec, WHO};
 
-macro_rules! forms {
-    ($family:literal, $shared:expr, $($name:literal: $kind:expr, $about:literal { $($rest:tt)* })*) => {
-        &[$(Form {
+/// Declares a family of tables, and an enum that names its members. The compiler matches on that
+/// enum, so a member that is added here does not build until it is compiled there.
+macro_rules! family {
+    (
+        $(#[$doc:meta])* $specs:ident, $names:ident, $family:literal, $shared:expr,
+        $($variant:ident $name:literal: $kind:expr, $about:literal { $($rest:tt)* })*
+    ) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(in crate::content) enum $names {
+            $($variant),*
+        }
+
+        impl $names {
+            /// The key that identifies it.
+            pub fn key(self) -> &'static str {
+                $specs[self as usize].1.name
+            }
+        }
+
+        pub(in crate::content) const $specs: &[($names, TableSpec)] = &[$(($names::$variant, TableSpec {
             name: $name,
             noun: concat!("this `", $name, "` ", $family),
             about: $about,
             shared: $shared,
             keys: keys! { $name: $kind, $about; $($rest)* },
-        }),*]
+        })),*];
     };
 }
 
@@ -24,81 +42,84 @@ const STEP: &[Key] = keys! {
     "else": STEPS, "Runs instead when `if` fails, or when a `spend` cannot be paid.";
 };
 
-pub(in crate::content) const VERBS: &[Form] = forms! { "step", STEP,
-    "damage": NUMBER, "Hurts the target by this amount." {
+family! {
+    /// A verb as it is written.
+    VERBS, VerbName, "step", STEP,
+
+    Damage "damage": NUMBER, "Hurts the target by this amount." {
         "type": Name("damage type"), "Its damage type. Without one there is no crit and no formula.";
         "tags": TAGS, "Tags of this hit, for `is`.";
     }
-    "heal": NUMBER, "Heals the target by this amount." {
+    Heal "heal": NUMBER, "Heals the target by this amount." {
         "type": Name("damage type"), "Its damage type. Without one there is no crit and no formula.";
         "tags": TAGS, "Tags of this hit, for `is`.";
     }
-    "apply": Name("effect"), "Puts an effect on the target." {
+    Apply "apply": Name("effect"), "Puts an effect on the target." {
         "stacks": SIZE, "How many stacks to add. Default 1.";
         "duration": DURATION, "Replaces the effect's own duration.";
     }
-    "remove": Name("effect"), "Takes an effect off the target." {
+    Remove "remove": Name("effect"), "Takes an effect off the target." {
         "stacks": SIZE, "How many stacks to take. Default: all.";
     }
-    "dispel": Name("tag"), "Takes effects that have this tag off the target." {
+    Dispel "dispel": Name("tag"), "Takes effects that have this tag off the target." {
         "count": SIZE, "How many, chosen at random. Default: all.";
     }
-    "gain": Name("resource"), "Gives the source some of a resource." {
+    Gain "gain": Name("resource"), "Gives the source some of a resource." {
         "amount": NUMBER, "How much.";
     }
-    "spend": Name("resource"), "Takes some of a resource from the source. If there is too little, runs `else` and ends the list." {
+    Spend "spend": Name("resource"), "Takes some of a resource from the source. If there is too little, runs `else` and ends the list." {
         "amount": SIZE, "How much.";
     }
-    "spawn": Name("object"), "Makes an object." {
+    Spawn "spawn": Name("object"), "Makes an object." {
         "at": Place, "Where it starts. Default `\"source\"`.";
         "toward": Place, "Where it heads. Default: the target, or else the aim or the hook's object's heading.";
         "count": SIZE, "How many. Default 1.";
         "spread": SIZE, "The total angle of an even fan, in degrees.";
         "scatter": SIZE, "The total angle of a random cone, in degrees.";
     }
-    "redirect": True, "Turns the hook's object." {
+    Redirect "redirect": True, "Turns the hook's object." {
         "toward": Place, "Where it now heads. Default: as before.";
         "yaw": NUMBER, "A further turn, in degrees.";
         "scatter": SIZE, "The total angle of a random cone, in degrees.";
         "take": Flag, "Makes it the source's own, free to hit anyone again.";
     }
-    "destroy": True, "Ends the hook's object." {}
-    "summon": Name("unit"), "Adds a unit to the source's team, for the game to drive." {
+    Destroy "destroy": True, "Ends the hook's object." {}
+    Summon "summon": Name("unit"), "Adds a unit to the source's team, for the game to drive." {
         "at": Place, "Where it appears. Default `\"point\"`.";
         "lifetime": DURATION, "How long it stays. Default: no limit.";
     }
-    "push": NUMBER, "Moves the target this many metres away, or nearer if negative. It stops at scenery and replaces any earlier push." {
+    Push "push": NUMBER, "Moves the target this many metres away, or nearer if negative. It stops at scenery and replaces any earlier push." {
         "from": Place, "What it moves away from. Default `\"source\"`.";
         "over": DURATION, "How long it takes. Default: no time.";
     }
-    "dash": NUMBER, "Moves the source this many metres." {
+    Dash "dash": NUMBER, "Moves the source this many metres." {
         "toward": Either(&[Place, Words(&["move"])]), "Which way; `\"move\"` follows the movement input. Default `\"aim\"`.";
         "over": DURATION, "How long it takes. Default: no time.";
     }
-    "teleport": Place, "Puts the source at this place." {}
-    "interrupt": True, "Breaks the target's cast or channel." {}
-    "revive": SIZE, "Brings a dead target back with this much health." {}
-    "cast": Name("ability"), "Has the source cast an ability, with no time or cost." {}
-    "reduce_cooldown": Name("ability"), "Shortens the source's cooldown of an ability." {
+    Teleport "teleport": Place, "Puts the source at this place." {}
+    Interrupt "interrupt": True, "Breaks the target's cast or channel." {}
+    Revive "revive": SIZE, "Brings a dead target back with this much health." {}
+    Cast "cast": Name("ability"), "Has the source cast an ability, with no time or cost." {}
+    ReduceCooldown "reduce_cooldown": Name("ability"), "Shortens the source's cooldown of an ability." {
         "by": Duration(Bound::Any), "By how much. Default: all that is left.";
     }
-    "cue": Name("cue"), "Tells the game to show or play something. Any name will do." {
+    Cue "cue": Name("cue"), "Tells the game to show or play something. Any name will do." {
         "with": Map(&Formula), "Named values for the game.";
     }
-    "let": Name("value"), "Names a value for the rest of this list, and for what those steps create." {
+    Let "let": Name("value"), "Names a value for the rest of this list, and for what those steps create." {
         "value": Formula, "A number, duration, condition or unit.";
     }
-    "set": Words(&["amount", "duration"]), "In a before-hook, changes the incoming amount or duration." {
+    Set "set": Words(&["amount", "duration"]), "In a before-hook, changes the incoming amount or duration." {
         "value": Formula, "The new amount or duration.";
     }
-    "cancel": True, "In a before-hook, makes the receiver immune to what is coming." {}
-    "do": STEPS, "Runs a list of steps." {
+    Cancel "cancel": True, "In a before-hook, makes the receiver immune to what is coming." {}
+    Do "do": STEPS, "Runs a list of steps." {
         "after": DURATION, "Waits this long first, without holding up the steps that follow.";
     }
-    "call": Name("action"), "Runs one of the host's actions." {
+    Call "call": Name("action"), "Runs one of the host's actions." {
         "with": Map(&Formula), "Named values for the action.";
     }
-};
+}
 
 const SELECTOR: &[Key] = keys! {
     "who": WHO, "Which side to take. `\"allies\"` and `\"all\"` include the source, except in a ray or cone. Default `\"enemies\"`.";
@@ -109,7 +130,7 @@ const SELECTOR: &[Key] = keys! {
     "from": Place, "Where the shape starts. Default `\"source\"` for a cone or ray, otherwise `\"point\"`.";
 };
 
-const PICK: Form = Form {
+const PICK: TableSpec = TableSpec {
     name: "pick",
     noun: "`pick`",
     about: "An order of your own.",
@@ -119,22 +140,25 @@ const PICK: Form = Form {
     },
 };
 
-pub(in crate::content) const SHAPES: &[Form] = forms! { "selector", SELECTOR,
-    "area": SIZE, "Units within this radius." {}
-    "cone": SIZE, "Units within this total angle, in degrees." {
+family! {
+    /// A selector's shape as it is written.
+    SHAPES, ShapeName, "selector", SELECTOR,
+
+    Area "area": SIZE, "Units within this radius." {}
+    Cone "cone": SIZE, "Units within this total angle, in degrees." {
         "range": SIZE, "How far it reaches.";
     }
-    "ray": SIZE, "Units along a line of this length." {
+    Ray "ray": SIZE, "Units along a line of this length." {
         "width": SIZE, "Its thickness. Default 0.";
         "count": SIZE, "How many rays. Each selects for itself. Default 1.";
         "spread": SIZE, "The total angle of an even fan, in degrees.";
         "scatter": SIZE, "The total angle of a random cone, in degrees.";
         "cue": Name("cue"), "Played for each ray with the point where it ended, hit or miss.";
     }
-    "chain": SIZE, "Up to this many units, hopping on from `target` and visiting none twice." {
+    Chain "chain": SIZE, "Up to this many units, hopping on from `target` and visiting none twice." {
         "range": SIZE, "The longest hop.";
     }
-    "host": Name("selector"), "The units that one of the host's selectors finds." {
+    Host "host": Name("selector"), "The units that one of the host's selectors finds." {
         "with": Map(&Formula), "Named values for the selector.";
     }
-};
+}

@@ -5,6 +5,8 @@ use std::ops::{Deref, Range};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use super::secret::holds_secret;
+
 /// Bytes of a long line kept on each side of a problem's start.
 const EXCERPT_BYTES: usize = 200;
 
@@ -59,7 +61,7 @@ impl Diagnostic {
     /// An error about the bytes `span` of a file's `text`. If the file holds a server's key or a
     /// connect token, the error says that instead and quotes nothing.
     pub fn error(file: &str, text: &str, span: Range<usize>, message: impl Into<String>) -> Self {
-        if let Err(refusal) = super::secret::refuse(file, text) {
+        if let Err(refusal) = Self::refuse_secret(file, text) {
             return refusal;
         }
         let before = &text[..text.floor_char_boundary(span.start)];
@@ -67,6 +69,15 @@ impl Diagnostic {
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         let span = span.start - line_start..span.end.saturating_sub(line_start);
         Self::of_file(file, message).at(line, &text[line_start..], span)
+    }
+
+    /// An error that quotes nothing, if `text` holds a key or a token.
+    pub(in crate::content) fn refuse_secret(file: &str, text: &str) -> Result<(), Self> {
+        let message = "this file seems to hold a key or a connect token, so none of it is shown";
+        match holds_secret(text) {
+            true => Err(Self::of_file(file, message)),
+            false => Ok(()),
+        }
     }
 
     /// An error about a file as a whole.
@@ -94,12 +105,12 @@ impl Diagnostic {
         self.with_severity(Severity::Warning)
     }
 
-    pub(super) fn with_severity(mut self, severity: Severity) -> Self {
+    pub(in crate::content) fn with_severity(mut self, severity: Severity) -> Self {
         self.severity = severity;
         self
     }
 
-    pub(super) fn at(mut self, line: usize, source: &str, span: Range<usize>) -> Self {
+    pub(in crate::content) fn at(mut self, line: usize, source: &str, span: Range<usize>) -> Self {
         self.excerpt = Some(Box::new(Excerpt::new(line, source, span)));
         self
     }
@@ -258,50 +269,3 @@ impl fmt::Debug for Diagnostics {
 }
 
 impl std::error::Error for Diagnostics {}
-
-/// Our words, each with what other games and tools call the same thing.
-const SYNONYMS: [(&str, &[&str]); 16] = [
-    ("ability", &["spell", "skill"]),
-    ("aim", &["target", "targeting"]),
-    ("area", &["radius", "circle", "sphere", "aoe"]),
-    ("duration", &["lifetime"]),
-    ("effect", &["buff", "debuff", "aura", "status"]),
-    ("every", &["interval", "period", "tick"]),
-    ("health", &["hp", "life"]),
-    ("if", &["chance", "condition", "when"]),
-    ("lifetime", &["duration"]),
-    ("max_health", &["max_hp"]),
-    ("meta", &["name", "description", "icon", "tooltip"]),
-    ("object", &["projectile", "missile", "zone"]),
-    ("on_pulse", &["on_tick"]),
-    ("roll", &["random", "rand"]),
-    ("rtt", &["ping", "latency", "lag"]),
-    ("source", &["caster", "attacker", "owner"]),
-];
-
-/// The candidate that `word` is most likely a misspelling of, or another word for, if any is.
-pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    // Comparing is quadratic in length, and a hostile pack could ask for it with every error.
-    const WORD_BYTES_MAX: usize = 48;
-    const CANDIDATES_MAX: usize = 8_192;
-    let word = Some(word)
-        .filter(|word| word.len() <= WORD_BYTES_MAX)?
-        .to_lowercase();
-    let allowed = (word.len() / 3).max(1);
-    let ours = SYNONYMS.iter().find(|(_, others)| others.contains(&&*word));
-    let is_ours = |candidate: &str| ours.is_some_and(|(ours, _)| *ours == candidate);
-    candidates
-        .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(word.len()) <= allowed || is_ours(candidate))
-        .take(CANDIDATES_MAX)
-        .map(|candidate| match is_ours(candidate) {
-            true => (1, candidate),
-            false => (
-                strsim::osa_distance(&word, &candidate.to_lowercase()),
-                candidate,
-            ),
-        })
-        .filter(|&(distance, _)| distance <= allowed)
-        .min()
-        .map(|(_, candidate)| candidate)
-}

@@ -5,28 +5,28 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::report::{Report, Span};
 use super::sorted_map::SortedMap;
+use crate::content::diagnostics::report::{Report, Span};
 use crate::limits::{ERRORS_MAX, NESTING_MAX};
 use crate::rules::table::Meta;
 
-pub(super) type Table = SortedMap<Entry>;
+pub(in crate::content) type Table = SortedMap<KeyValue>;
 
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(in crate::content) struct KeyValue {
     pub key: Span,
     pub node: Node,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Node {
+pub(in crate::content) struct Node {
     /// For a string without escapes, its content without the quotes.
     pub span: Span,
     pub value: Value,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Value {
+pub(in crate::content) enum Value {
     Flag(bool),
     Number(f64),
     Text(Box<str>),
@@ -49,7 +49,7 @@ impl Node {
         }
     }
 
-    /// The items of a list; none of anything else.
+    /// The items of a list. Any other value has none.
     pub fn items(&self) -> &[Node] {
         match &self.value {
             Value::List(items) => items,
@@ -98,8 +98,9 @@ impl Node {
     }
 }
 
-/// The parser cannot be told to stop, and its errors take far more memory than their text. So ever
-/// longer beginnings are tried first, and one with more errors than are reported stands for all.
+/// Parses a file. The parser cannot stop at a number of errors, and each error takes far more
+/// memory than its text. So longer and longer prefixes are parsed first, and if one has more errors
+/// than can be reported, the rest of the file is skipped.
 fn parse(text: &str) -> (Spanned<DeTable<'_>>, Vec<toml::de::Error>) {
     let mut length = 1 << 15;
     while 4 * length < text.len() {
@@ -113,7 +114,7 @@ fn parse(text: &str) -> (Spanned<DeTable<'_>>, Vec<toml::de::Error>) {
 }
 
 /// Reads as much of a file as can be read.
-pub(super) fn parse_file(name: &str, text: &str, report: &mut Report) -> Table {
+pub(in crate::content) fn parse_file(name: &str, text: &str, report: &mut Report) -> Table {
     let file = report.add_file(name, text);
     let (root, errors) = parse(text);
     for error in &errors {
@@ -138,28 +139,28 @@ pub(super) fn parse_file(name: &str, text: &str, report: &mut Report) -> Table {
             return Table::new();
         }
     }
-    let mut reader = Reader {
+    let mut builder = TreeBuilder {
         file,
         offset: 0,
         text,
         report,
     };
-    reader.table(root.into_inner(), 0)
+    builder.table(root.into_inner(), 0)
 }
 
 /// Reads the text at `span` as a TOML value, or else as a string without its quotes.
-pub(super) fn parse_value(text: &str, span: Span, report: &mut Report) -> Node {
+pub(in crate::content) fn parse_value(text: &str, span: Span, report: &mut Report) -> Node {
     let Ok(value) = DeValue::parse(text) else {
         let value = Value::Text(text.into());
         return Node { span, value };
     };
-    let mut reader = Reader {
+    let mut builder = TreeBuilder {
         file: span.file,
         offset: span.bytes().start,
         text,
         report,
     };
-    reader.node(value, 0)
+    builder.node(value, 0)
 }
 
 fn syntax_help(message: &str, text: &str, bytes: Range<usize>) -> Option<String> {
@@ -184,14 +185,14 @@ fn syntax_help(message: &str, text: &str, bytes: Range<usize>) -> Option<String>
     }
 }
 
-struct Reader<'a> {
+struct TreeBuilder<'a> {
     file: u16,
     offset: usize,
     text: &'a str,
     report: &'a mut Report,
 }
 
-impl Reader<'_> {
+impl TreeBuilder<'_> {
     fn span(&self, bytes: Range<usize>) -> Span {
         Span::new(
             self.file,
@@ -202,7 +203,7 @@ impl Reader<'_> {
     /// Takes the parser's table by value, so that its memory is freed as ours is filled.
     fn table(&mut self, table: DeTable<'_>, depth: usize) -> Table {
         let entry = |(key, value): (Spanned<std::borrow::Cow<'_, str>>, _)| {
-            let entry = Entry {
+            let entry = KeyValue {
                 key: self.span(key.span()),
                 node: self.node(value, depth + 1),
             };

@@ -1,13 +1,18 @@
 //! `--set KEY=VALUE`: one value changed from outside the files.
 
-use super::document::{Definitions, Document, rival};
-use super::keys::section_names;
-use super::names::one_of;
-use super::report::{Report, Span};
-use super::tree::{self, Entry, Node, Table, Value};
+use super::merge::{Definitions, Document, alternative_key};
+use crate::content::diagnostics::report::{Report, Span};
+use crate::content::diagnostics::suggest::one_of;
+use crate::content::keys::section_names;
+use crate::content::source::tree::{self, KeyValue, Node, Table, Value};
 use crate::limits::NESTING_MAX;
 
-pub(super) fn set(document: &mut Document, key: &str, value: &str, report: &mut Report) {
+pub(in crate::content) fn set(
+    document: &mut Document,
+    key: &str,
+    value: &str,
+    report: &mut Report,
+) {
     let (key, value) = (key.trim(), value.trim());
     let line = format!("{key}={value}");
     let file = report.add_file("--set", &line);
@@ -17,15 +22,15 @@ pub(super) fn set(document: &mut Document, key: &str, value: &str, report: &mut 
         .split(['.', '[', ']'])
         .filter(|part| !part.is_empty())
         .collect();
-    if let Err((message, help)) = replace(document, &path, Entry { key: span, node }) {
+    if let Err((message, help)) = replace(document, &path, KeyValue { key: span, node }) {
         report.error(span, message, help);
     }
 }
 
 /// A message and a suggestion.
-type Refusal = (String, String);
+type SetError = (String, String);
 
-fn replace(document: &mut Document, path: &[&str], new: Entry) -> Result<(), Refusal> {
+fn replace(document: &mut Document, path: &[&str], new: KeyValue) -> Result<(), SetError> {
     let malformed = || {
         let help = "name a table, a definition and a key, as in `ability.fireball.cooldown`";
         (
@@ -54,7 +59,7 @@ fn replace(document: &mut Document, path: &[&str], new: Entry) -> Result<(), Ref
         return Err((format!("unknown {section} `{name}`"), help));
     };
     if let (Value::Table(own), Some(&key)) = (&mut definition.node.value, keys.first()) {
-        own.retain(|other| rival(other) != Some(key));
+        own.retain(|other| alternative_key(other) != Some(key));
         own.extend(inherited.map(|entry| (key.into(), entry)));
     }
     let mut node = &mut definition.node;
@@ -66,20 +71,20 @@ fn replace(document: &mut Document, path: &[&str], new: Entry) -> Result<(), Ref
 }
 
 /// The nearest value of a key along `extends`, so that changing part of it keeps the rest.
-fn inherited(definitions: &Definitions, name: &str, key: &str) -> Option<Entry> {
-    let parent = |child: &&Entry| definitions.get(child.node.get("extends")?.text()?);
+fn inherited(definitions: &Definitions, name: &str, key: &str) -> Option<KeyValue> {
+    let parent = |child: &&KeyValue| definitions.get(child.node.get("extends")?.text()?);
     std::iter::successors(definitions.get(name), parent)
         .take(definitions.len())
         .find_map(|definition| definition.node.table()?.get(key).cloned())
 }
 
-fn child<'a>(node: &'a mut Node, key: &str, span: Span) -> Result<&'a mut Node, Refusal> {
+fn child<'a>(node: &'a mut Node, key: &str, span: Span) -> Result<&'a mut Node, SetError> {
     let found = node.describe();
     match &mut node.value {
         Value::Table(table) => {
             let value = Value::Table(Table::new());
             let node = Node { span, value };
-            Ok(&mut table.get_or_insert(key, Entry { key: span, node }).node)
+            Ok(&mut table.get_or_insert(key, KeyValue { key: span, node }).node)
         }
         Value::List(items) => {
             let help = format!(

@@ -5,7 +5,7 @@ use std::ops::Index;
 /// A sorted list of keys and values. A pack has very many tables of one or two keys, for which a
 /// `BTreeMap` would take ten times the memory.
 #[derive(Clone, Debug)]
-pub(super) struct SortedMap<V>(Vec<(Box<str>, V)>);
+pub(in crate::content) struct SortedMap<V>(Vec<(Box<str>, V)>);
 
 impl<V> SortedMap<V> {
     pub const fn new() -> Self {

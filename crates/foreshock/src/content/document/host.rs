@@ -1,28 +1,31 @@
 //! `[host]`: the actions, conditions, selectors and events that the game supplies.
 
 use super::fields::{Fields, expect_list, expect_name};
-use super::keys::{HOST, HOST_ENTRY};
-use super::report::{Report, Span};
-use super::tree::Node;
+use crate::content::diagnostics::report::{Report, Span};
+use crate::content::keys::{HOST, HOST_ENTRY};
+use crate::content::source::tree::Node;
 use crate::limits::VALUES_MAX;
 use crate::rules::defs::HostKind;
 
 /// Each kind with its key in `[host]`.
-pub(super) const KINDS: [(HostKind, &str); 4] = [
+pub(in crate::content) const KINDS: [(HostKind, &str); 4] = [
     (HostKind::Action, "actions"),
     (HostKind::Condition, "conditions"),
     (HostKind::Selector, "selectors"),
     (HostKind::Event, "events"),
 ];
 
-pub(super) struct HostEntry {
+pub(in crate::content) struct HostDeclaration {
     pub kind: HostKind,
     pub span: Span,
     pub with: Option<Vec<Box<str>>>,
     pub predictable: bool,
 }
 
-pub(super) fn read<'a>(host: &'a Node, report: &mut Report) -> Vec<(&'a str, HostEntry)> {
+pub(in crate::content) fn read<'a>(
+    host: &'a Node,
+    report: &mut Report,
+) -> Vec<(&'a str, HostDeclaration)> {
     let fields = Fields::read(&HOST, host, report);
     let mut entries = Vec::new();
     for (kind, key) in KINDS {
@@ -36,7 +39,11 @@ pub(super) fn read<'a>(host: &'a Node, report: &mut Report) -> Vec<(&'a str, Hos
     entries
 }
 
-fn entry<'a>(kind: HostKind, item: &'a Node, report: &mut Report) -> Option<(&'a str, HostEntry)> {
+fn entry<'a>(
+    kind: HostKind,
+    item: &'a Node,
+    report: &mut Report,
+) -> Option<(&'a str, HostDeclaration)> {
     let (mut name, mut with, mut predictable) = (item, None, false);
     if item.table().is_some() {
         let fields = Fields::read(&HOST_ENTRY, item, report);
@@ -44,7 +51,7 @@ fn entry<'a>(kind: HostKind, item: &'a Node, report: &mut Report) -> Option<(&'a
         predictable = fields.flag("predictable", report).unwrap_or(false);
         name = fields.require("name", report)?;
     }
-    let entry = HostEntry {
+    let entry = HostDeclaration {
         kind,
         span: name.span,
         with,

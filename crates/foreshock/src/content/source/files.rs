@@ -6,13 +6,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::diagnostic::{Diagnostic, Diagnostics, Severity};
 use super::scan;
-use crate::limits::PACK_BYTES_MAX;
-
-/// Memory that the TOML parser may need for one pack, by estimate. Ordinary content reaches
-/// [`PACK_BYTES_MAX`] first.
-const PARSER_BYTES_MAX: usize = 768 << 20;
+use crate::content::diagnostics::diagnostic::{Diagnostic, Diagnostics, Severity};
+use crate::limits::{PACK_BYTES_MAX, PARSER_BYTES_MAX};
 
 /// The `.toml` files in and below a folder.
 #[derive(Clone, Debug, Default)]
@@ -101,7 +97,7 @@ pub fn read_text(path: impl AsRef<Path>) -> Result<String, Diagnostics> {
 }
 
 /// Removes what an editor adds unasked, so that it reaches neither columns nor `meta`.
-pub(super) fn normalize(text: &str) -> String {
+pub(in crate::content) fn normalize(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
 

@@ -1,44 +1,45 @@
-//! One table's keys, checked against its [`Form`], and readers for plain values.
+//! One table's keys, checked against its [`TableSpec`], and readers for plain values.
 
-use super::keys::{Form, Key, Kind};
-use super::names::{check_name, one_of};
-use super::report::{Report, Span};
-use super::tree::{Entry, Node, Table, Value};
+use crate::content::diagnostics::report::{Report, Span};
+use crate::content::diagnostics::suggest::one_of;
+use crate::content::keys::{Key, Kind, TableSpec};
+use crate::content::names::check_name;
+use crate::content::source::tree::{KeyValue, Node, Table, Value};
 
 #[derive(Clone)]
-pub(super) struct Fields<'a> {
-    form: &'static Form,
+pub(in crate::content) struct Fields<'a> {
+    spec: &'static TableSpec,
     /// Where to point when a key is missing.
     pub span: Span,
-    pub entries: Vec<(&'static Key, &'a Entry)>,
+    pub entries: Vec<(&'static Key, &'a KeyValue)>,
 }
 
 impl<'a> Fields<'a> {
     /// Reports and drops the keys that the form lacks.
-    pub fn read(form: &'static Form, node: &'a Node, report: &mut Report) -> Self {
+    pub fn read(spec: &'static TableSpec, node: &'a Node, report: &mut Report) -> Self {
         let mut entries = Vec::new();
         for (name, entry) in expect_table(node, report).into_iter().flatten() {
-            match form.key(name) {
+            match spec.key(name) {
                 Some(key) => entries.push((key, entry)),
                 None => {
-                    let message = format!("unknown key `{name}` in {}", form.noun);
-                    report.error(entry.key, message, || one_of(name, form.names()));
+                    let message = format!("unknown key `{name}` in {}", spec.noun);
+                    report.error(entry.key, message, || one_of(name, spec.names()));
                 }
             }
         }
         let span = node.span;
         Self {
-            form,
+            spec,
             span,
             entries,
         }
     }
 
-    pub fn entry(&self, name: &str) -> Option<(&'static Key, &'a Entry)> {
+    pub fn entry(&self, name: &str) -> Option<(&'static Key, &'a KeyValue)> {
         debug_assert!(
-            self.form.key(name).is_some(),
+            self.spec.key(name).is_some(),
             "{} has no `{name}`",
-            self.form.noun
+            self.spec.noun
         );
         self.entries
             .iter()
@@ -59,12 +60,12 @@ impl<'a> Fields<'a> {
         let node = self.get(name);
         if node.is_none() {
             let help = self
-                .form
+                .spec
                 .key(name)
                 .map(|key| format!("`{name}`: {}", key.about));
             report.error(
                 self.span,
-                format!("{} needs `{name}`", self.form.noun),
+                format!("{} needs `{name}`", self.spec.noun),
                 help,
             );
         }
@@ -84,7 +85,7 @@ impl<'a> Fields<'a> {
         None
     }
 
-    /// The meaning of a keyword, given the meanings in the order that the key lists its words.
+    /// Reads a keyword. `meanings` has a value for each of the key's words, in the same order.
     pub fn word<T: Copy>(&self, name: &str, meanings: &[T], report: &mut Report) -> Option<T> {
         let (key, entry) = self.entry(name)?;
         let words = key.kind.words();
@@ -111,7 +112,7 @@ impl<'a> Fields<'a> {
         &self,
         name: &str,
         report: &mut Report,
-    ) -> impl Iterator<Item = (&'a str, &'a Entry)> + use<'a> {
+    ) -> impl Iterator<Item = (&'a str, &'a KeyValue)> + use<'a> {
         let table = self.get(name).and_then(|node| expect_table(node, report));
         table
             .into_iter()
@@ -122,24 +123,27 @@ impl<'a> Fields<'a> {
     /// The table under a key, checked against the form that the key names.
     pub fn nested(&self, name: &str, report: &mut Report) -> Option<Self> {
         let (key, entry) = self.entry(name)?;
-        let form = key.kind.alternatives().find_map(|kind| match kind {
-            Kind::Table(form) => Some(*form),
+        let spec = key.kind.alternatives().find_map(|kind| match kind {
+            Kind::Table(spec) => Some(*spec),
             _ => None,
         })?;
-        Some(Self::read(form, &entry.node, report))
+        Some(Self::read(spec, &entry.node, report))
     }
 }
 
 /// Keywords ignore letter case and stray spaces.
-pub(super) fn is_word(text: &str, word: &str) -> bool {
+pub(in crate::content) fn is_word(text: &str, word: &str) -> bool {
     text.trim().eq_ignore_ascii_case(word)
 }
 
-pub(super) fn mismatch(expected: &str, found: &Node) -> String {
+pub(in crate::content) fn mismatch(expected: &str, found: &Node) -> String {
     format!("expected {expected}, found {}", found.describe())
 }
 
-pub(super) fn expect_table<'a>(node: &'a Node, report: &mut Report) -> Option<&'a Table> {
+pub(in crate::content) fn expect_table<'a>(
+    node: &'a Node,
+    report: &mut Report,
+) -> Option<&'a Table> {
     if node.table().is_none() {
         report.error(
             node.span,
@@ -150,7 +154,7 @@ pub(super) fn expect_table<'a>(node: &'a Node, report: &mut Report) -> Option<&'
     node.table()
 }
 
-pub(super) fn expect_list<'a>(node: &'a Node, report: &mut Report) -> &'a [Node] {
+pub(in crate::content) fn expect_list<'a>(node: &'a Node, report: &mut Report) -> &'a [Node] {
     if !matches!(node.value, Value::List(_)) {
         let help = "a list goes in square brackets, even a list of one";
         report.error(node.span, mismatch("a list", node), help);
@@ -158,7 +162,7 @@ pub(super) fn expect_list<'a>(node: &'a Node, report: &mut Report) -> &'a [Node]
     node.items()
 }
 
-pub(super) fn expect_name<'a>(node: &'a Node, report: &mut Report) -> Option<&'a str> {
+pub(in crate::content) fn expect_name<'a>(node: &'a Node, report: &mut Report) -> Option<&'a str> {
     if node.text().is_none() {
         report.error(node.span, mismatch("a name in quotes", node), ());
     }

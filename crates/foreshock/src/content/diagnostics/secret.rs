@@ -1,23 +1,16 @@
 //! Recognises a server's key or a connect token that was given as content by mistake, so that no
 //! diagnostic quotes it.
 
-use super::diagnostic::Diagnostic;
-
 /// A key is 43 characters of base64 and its padding. A token is longer.
 const SECRET_CHARS_MIN: usize = 40;
 /// Far more than a token takes in any encoding. Larger files are not searched.
 const FILE_BYTES_MAX: usize = 64 << 10;
 
-/// An error that quotes nothing, if `text` holds a key or a token. Valid TOML is never refused.
-pub(super) fn refuse(file: &str, text: &str) -> Result<(), Diagnostic> {
-    if text.len() > FILE_BYTES_MAX || !holds_secret(text) {
-        return Ok(());
+/// Whether a file seems to hold a key or a token. Valid TOML never does.
+pub(in crate::content) fn holds_secret(text: &str) -> bool {
+    if text.len() > FILE_BYTES_MAX {
+        return false;
     }
-    let message = "this file seems to hold a key or a connect token, so none of it is shown";
-    Err(Diagnostic::of_file(file, message))
-}
-
-fn holds_secret(text: &str) -> bool {
     // The text may be a lossy reading of another encoding, with a zero after every letter.
     let is_kept = |it: &char| it.is_ascii_graphic() || *it == '\n';
     let text: String = text.chars().filter(is_kept).collect();

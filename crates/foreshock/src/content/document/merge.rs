@@ -2,16 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::FORMAT;
 use super::fields::{expect_table, mismatch};
-use super::host::{self, HostEntry};
-use super::keys::{SCENARIO, section_names, top_level_names};
-use super::names::{check_name, one_of};
-use super::report::Report;
-use super::tree::{self, Entry, Node, Table, Value};
+use super::host::{self, HostDeclaration};
+use crate::content::diagnostics::report::Report;
+use crate::content::diagnostics::suggest::one_of;
+use crate::content::keys::FORMAT;
+use crate::content::keys::{SCENARIO, section_names, top_level_names};
+use crate::content::names::check_name;
+use crate::content::source::tree::{self, KeyValue, Node, Table, Value};
 
-/// Where each section's built-in definitions stand in its table of ids, and what they say.
-pub(super) const BUILT_INS: [(&str, &str, &str); 9] = [
+/// The built-in definitions, as section, name and keys. Their order gives them their ids.
+pub(in crate::content) const BUILT_INS: [(&str, &str, &str); 9] = [
     ("stat", "move_speed", "default = 5"),
     ("stat", "cast_speed", "default = 1"),
     ("stat", "cooldown_speed", "default = 1"),
@@ -24,22 +25,23 @@ pub(super) const BUILT_INS: [(&str, &str, &str); 9] = [
 ];
 
 /// The keys of a built-in definition.
-pub(super) fn built_in(section: &str, name: &str) -> Option<&'static str> {
+pub(in crate::content) fn built_in(section: &str, name: &str) -> Option<&'static str> {
     let mut all = BUILT_INS.iter();
     all.find(|it| (it.0, it.1) == (section, name))
         .map(|it| it.2)
 }
 
 /// The entries of one section, by name.
-pub(super) type Definitions = BTreeMap<Box<str>, Entry>;
+pub(in crate::content) type Definitions = BTreeMap<Box<str>, KeyValue>;
 
-/// Every definition in it is a table with a valid name. `extends` is not yet resolved.
+/// The merged tables of a pack. Every definition is a table with a valid name. `extends` is not yet
+/// resolved.
 #[derive(Default)]
-pub(super) struct Document {
+pub(in crate::content) struct Document {
     /// `const` and each kind of definition.
     pub sections: BTreeMap<&'static str, Definitions>,
-    pub host: BTreeMap<Box<str>, HostEntry>,
-    /// The words in scenario tables: a definition named there is in use.
+    pub host: BTreeMap<Box<str>, HostDeclaration>,
+    /// Every word in scenario tables. A definition that is named there counts as used.
     pub scenario_words: BTreeSet<Box<str>>,
     /// The `interest` of the match that the content is checked for, in metres.
     pub interest: Option<f32>,
@@ -137,7 +139,7 @@ impl Document {
         &mut self,
         section: &'static str,
         name: Box<str>,
-        entry: Entry,
+        entry: KeyValue,
         layer: Layer,
         report: &mut Report,
     ) {
@@ -157,7 +159,10 @@ impl Document {
         old.key = entry.key;
         match (&mut old.node.value, entry.node.value) {
             (Value::Table(keys), Value::Table(new)) => {
-                keys.retain(|key| rival(key).is_none_or(|rival| !new.contains_key(rival)));
+                keys.retain(|key| {
+                    alternative_key(key)
+                        .is_none_or(|alternative_key| !new.contains_key(alternative_key))
+                });
                 keys.extend(new);
             }
             (_, value) => {
@@ -187,7 +192,7 @@ impl Document {
     fn add_words(&mut self, node: &Node) {
         match &node.value {
             Value::Text(text) => {
-                let words = text.split(|letter| !super::names::is_name_char(letter));
+                let words = text.split(|letter| !crate::content::names::is_name_char(letter));
                 self.scenario_words.extend(words.map(Box::from));
             }
             Value::List(items) => items.iter().for_each(|item| self.add_words(item)),
@@ -202,8 +207,9 @@ impl Document {
     }
 }
 
-/// The key that says the same thing another way, and so replaces this one in an override.
-pub(super) fn rival(key: &str) -> Option<&'static str> {
+/// The key that sets the same thing in another way. Writing either replaces an inherited value of
+/// the other.
+pub(in crate::content) fn alternative_key(key: &str) -> Option<&'static str> {
     match key {
         "radius" => Some("box"),
         "box" => Some("radius"),

@@ -2,27 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use super::document::{Document, rival};
 use super::fields::{Fields, expect_name};
-use super::graph;
-use super::keys::{DEFINITIONS, Form};
-use super::names::one_of;
-use super::report::Report;
-use super::tree::{Node, Value};
+use super::merge::{Document, alternative_key};
+use crate::content::diagnostics::report::Report;
+use crate::content::diagnostics::suggest::one_of;
+use crate::content::graph;
+use crate::content::keys::{DEFINITIONS, TableSpec};
+use crate::content::source::tree::{Node, Value};
 use crate::limits::EXPANDED_BYTES_MAX;
 
 /// One section's definitions by name, each with the keys that it inherits.
-pub(super) type Section<'a> = BTreeMap<&'a str, Fields<'a>>;
+pub(in crate::content) type Section<'a> = BTreeMap<&'a str, Fields<'a>>;
 
 /// Every section of definitions, or `None` if they are too large once expanded.
-pub(super) fn expand<'a>(
+pub(in crate::content) fn expand<'a>(
     document: &'a Document,
     report: &mut Report,
 ) -> Option<BTreeMap<&'static str, Section<'a>>> {
     let mut sections = BTreeMap::new();
     let mut bytes = 0_usize;
-    for form in DEFINITIONS {
-        let section = resolve(document, form, report);
+    for spec in DEFINITIONS {
+        let section = resolve(document, spec, report);
         for fields in section.values() {
             let weights =
                 (fields.entries.iter()).map(|(key, entry)| weight(&entry.node, key.name == "meta"));
@@ -35,24 +35,28 @@ pub(super) fn expand<'a>(
                 return None;
             }
         }
-        sections.insert(form.name, section);
+        sections.insert(spec.name, section);
     }
     Some(sections)
 }
 
-fn resolve<'a>(document: &'a Document, form: &'static Form, report: &mut Report) -> Section<'a> {
-    let definitions = document.section(form.name);
+fn resolve<'a>(
+    document: &'a Document,
+    spec: &'static TableSpec,
+    report: &mut Report,
+) -> Section<'a> {
+    let definitions = document.section(spec.name);
     let names: Vec<&str> = definitions.keys().map(|name| &**name).collect();
     let mut all = Vec::with_capacity(names.len());
     let mut parents = Vec::with_capacity(names.len());
     for entry in definitions.values() {
-        let mut fields = Fields::read(form, &entry.node, report);
+        let mut fields = Fields::read(spec, &entry.node, report);
         fields.span = entry.key;
         let parent = fields.get("extends").and_then(|node| {
             let name = expect_name(node, report)?;
             let index = names.binary_search(&name).ok();
             if index.is_none() {
-                let message = format!("there is no {} `{name}` to extend", form.name);
+                let message = format!("there is no {} `{name}` to extend", spec.name);
                 report.error(node.span, message, || one_of(name, names.iter().copied()));
             }
             Some((index?, node.span))
@@ -67,7 +71,7 @@ fn resolve<'a>(document: &'a Document, form: &'static Form, report: &mut Report)
         let own = &all[child].entries;
         let replaced = |name| {
             own.iter()
-                .any(|(key, _)| key.name == name || rival(key.name) == Some(name))
+                .any(|(key, _)| key.name == name || alternative_key(key.name) == Some(name))
         };
         let mut inherited = all[parent].entries.clone();
         inherited.retain(|(key, _)| !replaced(key.name));

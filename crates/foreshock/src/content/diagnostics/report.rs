@@ -7,9 +7,9 @@ use super::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::limits::{ERRORS_MAX, REMARKS_MAX};
 use crate::rules::step::Site;
 
-/// Bytes of one file.
+/// A range of bytes in one file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Span {
+pub(in crate::content) struct Span {
     pub file: u16,
     start: u32,
     end: u32,
@@ -26,19 +26,24 @@ impl Span {
     }
 }
 
+/// A failure whose error has been recorded already, so the caller only has to stop.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::content) struct Reported;
+
 struct File {
     name: String,
     text: String,
     line_starts: Vec<u32>,
 }
 
-/// A problem found twice, as in a definition and in each that extends it, is kept once.
+/// The problems of one load. One that is found twice, as in a definition and in each that extends
+/// it, is kept once.
 #[derive(Default)]
-pub(super) struct Report {
+pub(in crate::content) struct Report {
     files: Vec<File>,
     problems: BTreeMap<(Severity, Span), BTreeMap<String, Option<String>>>,
     counts: [usize; 3],
-    /// Lines that TOML could not read. Whatever else seems wrong there is an echo of that.
+    /// Lines with a syntax error. Other errors there are only its consequences, and are dropped.
     unreadable: BTreeSet<(u16, u32)>,
     has_given_up: bool,
 }
@@ -76,7 +81,8 @@ impl Report {
         self.counts[Severity::Error as usize] > 0
     }
 
-    /// Marks a file as beyond reading. Without its definitions, the others cannot be judged.
+    /// Records that a file cannot be parsed at all. Its definitions are missing, so checking the
+    /// other files would give false errors.
     pub fn give_up(&mut self) {
         self.has_given_up = true;
     }
@@ -149,7 +155,7 @@ impl Report {
 
 /// A suggestion, or `()` for none. A closure runs only for a problem that is kept, because a
 /// search for a similar name reads every name.
-pub(super) trait Help {
+pub(in crate::content) trait Help {
     fn text(self) -> Option<String>;
 }
 

@@ -5,18 +5,19 @@ use std::fmt::{Result, Write};
 
 use toml_writer::TomlWrite;
 
-use super::FORMAT;
-use super::document::{Document, built_in};
-use super::formula::lexer::{self, Token};
 use super::host::KINDS;
-use super::tree::{Node, Table, Value};
+use super::merge::{Document, built_in};
+use crate::content::formula::lexer::{self, Token};
+use crate::content::keys::FORMAT;
+use crate::content::source::tree::{Node, Table, Value};
 
-pub(super) fn to_toml(document: &Document) -> String {
+pub(in crate::content) fn to_toml(document: &Document) -> String {
     write(document, None)
 }
 
-/// `names` holds every name that the pack makes. Any other word is a keyword, whose case is noise.
-pub(super) fn hash(document: &Document, names: &BTreeSet<&str>) -> u64 {
+/// The content hash. `names` holds every name that the pack defines. Any other word is a keyword,
+/// and is hashed in lower case.
+pub(in crate::content) fn hash(document: &Document, names: &BTreeSet<&str>) -> u64 {
     xxhash_rust::xxh3::xxh3_64(write(document, Some(names)).as_bytes())
 }
 
@@ -57,7 +58,8 @@ impl Writer<'_> {
         }
     }
 
-    /// The hash leaves out what is built in, so that a release may add to that.
+    /// Writes one definition. For the hash, an unchanged built-in one is left out, so that a
+    /// release can add built-ins without changing any pack's hash.
     fn definition(&mut self, section: &str, name: &str, table: &Table) -> Result {
         let start = self.out.len();
         write!(self.out, "\n[{section}.")?;

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
-use super::diagnostic::suggest;
-use super::keys::{SCENARIO, section_names, top_level_names};
+use crate::content::diagnostics::suggest::suggest;
+use crate::content::keys::{SCENARIO, section_names, top_level_names};
 
 /// What a `.toml` file is, judged by its top-level keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ const TOOL_FILES: [&str; 8] = [
     "tombi.toml",
 ];
 
-pub(super) fn is_tool_file(path: &str) -> bool {
+pub(in crate::content) fn is_tool_file(path: &str) -> bool {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     TOOL_FILES.iter().any(|it| it.eq_ignore_ascii_case(name))
 }
@@ -65,6 +65,7 @@ impl FileKind {
 }
 
 /// Whether the text has a `[match]` table, even if some other part of it is broken.
+#[cfg(feature = "unstable")]
 pub fn is_scenario(text: &str) -> bool {
     text.contains("match") && top_level_keys(text).contains("match")
 }
@@ -135,7 +136,7 @@ fn top_level_keys(text: &str) -> BTreeSet<&str> {
 /// An estimate, from above, of the memory that the TOML parser needs for a text.
 ///
 /// The parser keeps every token twice, and gives even the smallest table a whole B-tree node.
-pub(super) fn parser_bytes(text: &str) -> usize {
+pub(in crate::content) fn parser_bytes(text: &str) -> usize {
     const TOKEN: usize = 56;
     const VALUE: usize = 80;
     const LIST: usize = 240;

@@ -1,0 +1,54 @@
+//! The keys of `[effect.NAME]`.
+
+use super::spec::Kind::{List, Map, Name, Table, Words};
+use super::spec::{COUNT, DURATION, Key, NUMBER, PERIOD, SHARED, SIZE, STEPS, TAGS, TableSpec};
+
+pub(super) const EFFECT: TableSpec = TableSpec {
+    name: "effect",
+    noun: "an effect",
+    about: "Something that stays on a unit: a buff, a poison, a shield or a passive.",
+    shared: SHARED,
+    keys: keys! {
+        "duration": DURATION, "How long it lasts. Default: until it is removed.";
+        "every": PERIOD, "The time between pulses, and before the first. One that falls due at expiry still runs.";
+        "per": Words(&["source", "target"]), "Whether each applier has an instance of its own, or all share one that is credited to the first. Default `\"source\"`.";
+        "max_stacks": COUNT, "The most stacks that one instance holds. Default 1.";
+        "expire": Words(&["all", "one"]), "How many stacks go when the time runs out. Default `\"all\"`.";
+        "refresh": Words(&["duration", "restart", "extend", "none"]), "What applying it again does to its time: keep the later expiry, start time and pulses afresh, add to it, or nothing. Default `\"duration\"`.";
+        "tags": TAGS, "Tags that it gives its bearer, and by which it can be dispelled.";
+        "immune_to": List(&Name("damage type or tag")), "Damage types, and tags of effects, that its bearer refuses.";
+        "grants": List(&Name("ability")), "Abilities that its bearer can cast meanwhile.";
+        "modifiers": List(&Table(&MODIFIER)), "Changes to its bearer's stats, counted once for each stack.";
+        "absorb": SIZE, "Damage that it takes in place of health. It ends when that is used up.";
+        "proc_cooldown": DURATION, "The least time between two of its procs.";
+        "on_apply": STEPS, "Runs each time that it is applied.";
+        "on_pulse": STEPS, "Runs once in `every`.";
+        "on_expire": STEPS, "Runs when its time runs out.";
+        "on_remove": STEPS, "Runs when it ends, for any reason.";
+        "before_dealt": STEPS, "A proc before damage from the bearer lands. It may `set` the amount or `cancel`.";
+        "before_taken": STEPS, "A proc before damage to the bearer lands. It may `set` the amount or `cancel`.";
+        "before_healed": STEPS, "A proc before the bearer is healed. It may `set` the amount or `cancel`.";
+        "before_effect": STEPS, "A proc before an effect is put on the bearer. It may `set` the duration or `cancel`.";
+        "on_dealt": STEPS, "A proc after the bearer deals damage.";
+        "on_taken": STEPS, "A proc after the bearer takes damage.";
+        "on_healed": STEPS, "A proc after the bearer is healed.";
+        "on_kill": STEPS, "A proc when the bearer kills.";
+        "on_death": STEPS, "A proc when the bearer dies, before its effects are removed.";
+        "on_ability": STEPS, "A proc when the bearer completes a cast.";
+        "on_event": Map(&STEPS), "Procs for the host's events, by name: `on_event.NAME = [steps]`.";
+    },
+};
+
+pub(in crate::content) const MODIFIER: TableSpec = TableSpec {
+    name: "modifier",
+    noun: "a modifier",
+    about: "A stat and one way to change it.",
+    shared: &[],
+    keys: keys! {
+        "stat": Name("stat"), "The stat to change.";
+        "add": NUMBER, "Added to the base.";
+        "increase": NUMBER, "A fraction such as `\"25%\"`. Increases are summed, then applied together.";
+        "multiply": NUMBER, "A factor, which compounds with others.";
+        "set": NUMBER, "Replaces the value. The latest wins.";
+    },
+};
