@@ -63,6 +63,8 @@ enum Test {
     LogIsEmpty,
     /// What `no_secrets` filters out.
     Secret(bool),
+    /// Holds for even targets, and cannot be decided for the rest.
+    EvenOrUnknown,
 }
 
 impl Condition<World> for Test {
@@ -74,6 +76,14 @@ impl Condition<World> for Test {
             Even => event.target().is_some_and(|unit| unit % 2 == 0),
             LogIsEmpty => world.log.is_empty(),
             Secret(answer) => answer,
+            EvenOrUnknown => self.decide(world, event) == Some(true),
+        }
+    }
+
+    fn decide(&self, world: &mut World, event: &EventOf<World>) -> Option<bool> {
+        match self {
+            EvenOrUnknown => Even.test(world, event).then_some(true),
+            _ => Some(self.test(world, event)),
         }
     }
 }
@@ -109,6 +119,12 @@ impl Action<World> for Act {
             Run(rules) => rules.iter().for_each(|rule| _ = rule.execute(world, event)),
         }
         Flow::Continue
+    }
+
+    fn skip(&self, world: &mut World, _: &EventOf<World>) {
+        if let Say(word) = self {
+            world.log.push(format!("({word})"));
+        }
     }
 }
 
@@ -335,4 +351,21 @@ fn the_event_has_its_own_filter_back_afterwards() {
     rule.execute_filtered(&mut world, &mut event, &|_| true);
     rule.execute(&mut world, &mut event);
     assert_eq!(world.log, ["met0", "not0", "not0", "met0"]);
+}
+
+#[test]
+fn an_undecided_condition_skips_both_lists_unless_another_decides() {
+    let unknown = || Is(EvenOrUnknown);
+    for (node, log) in [
+        (unknown(), "(met) (not)"),
+        (Not(Box::new(unknown())), "(met) (not)"),
+        (All(vec![unknown(), Is(Yes)]), "(met) (not)"),
+        (All(vec![unknown(), Is(No)]), "not0"),
+        (ConditionNode::Any(vec![unknown(), Is(No)]), "(met) (not)"),
+        (ConditionNode::Any(vec![unknown(), Is(Yes)]), "met0"),
+        (ForAll(Units(&[1, 2]), Box::new(unknown())), "(met) (not)"),
+        (ForAny(Units(&[1, 2]), Box::new(unknown())), "met0"),
+    ] {
+        assert_eq!(run(branches().when(node.clone())), log, "{node:?}");
+    }
 }

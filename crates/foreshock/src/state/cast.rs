@@ -22,16 +22,19 @@ pub(crate) struct Cast {
     pub lateness: Time,
     /// The time to full charge; zero for an ability that is not charged.
     pub charge_up: Time,
+    /// When its button was released, or [`Time::NEVER`] while that is down.
     pub released: Time,
+    /// What its player saw on releasing. It is kept only for the tick that the release arrives on.
     pub release_view: Option<PlayerView>,
     pub next_pulse: Time,
     pub every: Time,
     pub pulses: u32,
-    /// Fixed at completion.
+    /// The value of `charge`, which is fixed at completion.
     pub charge: f64,
 }
 
 impl Cast {
+    /// Stretches what is left of the cast time, after a change of `cast_speed`.
     pub fn rescale(&mut self, now: Time, factor: f64) {
         if !self.channelling && self.ends > now {
             self.ends = now + (self.ends - now).scaled(factor);
@@ -61,23 +64,23 @@ impl Cast {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Press {
     pub ability: AbilityId,
-    /// The tick that its input was made for, which names it.
+    /// The tick that its input was made for. Client and server both identify the press by it.
     pub stamp: u64,
-    /// Names the next cast that it starts.
+    /// Numbers the casts that it starts. A held button starts several.
     pub shot: u32,
     /// Whether it is in the input buffer, yet to start its first cast.
     pub waiting: bool,
-    /// It starts nothing before this.
+    /// It starts no cast before this time.
     pub since: Time,
     pub released: Time,
     pub target: Option<UnitId>,
     /// The life that its player saw the target in.
     pub target_life: u8,
-    /// What its player saw on pressing or releasing, kept for the tick that the news arrives on.
+    /// What its player saw on pressing or releasing. It is kept only for the tick of arrival.
     pub view: Option<PlayerView>,
 }
 
-/// What a cast is aimed with.
+/// What a player was aiming at, and which moment it saw.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct PlayerView {
     pub aim: Option<Vec3>,
@@ -85,8 +88,8 @@ pub(crate) struct PlayerView {
 }
 
 impl Press {
-    /// Shots after a refusal are numbered from a new block. A client that predicted through the
-    /// refusal has used up the next few numbers, and had them rejected.
+    /// Holds the press back until `until`, and numbers its later shots from a new block. A client
+    /// that did not foresee the refusal has used up the next few numbers, and had them rejected.
     pub fn refused(&mut self, until: Time) {
         const BLOCK: u32 = 1 << 12;
         self.since = until;

@@ -8,9 +8,9 @@ use crate::rules::table::AbilityId;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct AbilitySlot {
     pub ability: AbilityId,
-    /// Set by the host, over what the unit's definition says.
+    /// Whether the host has added or removed it, whatever the unit's definition says.
     pub learnt: Option<bool>,
-    /// Completed casts, which the next one's rolls are rooted in.
+    /// Counts completed casts. The count seeds the next one's rolls.
     pub casts: u32,
     pub charges: u16,
     pub spent: u16,

@@ -6,7 +6,7 @@ use crate::rules::formula::Mark;
 use crate::rules::step::TagList;
 use crate::rules::table::{AbilityId, DamageTypeId, EffectTypeId, ObjectTypeId};
 
-/// Whom steps act for. Objects, effects and delays keep it, so it outlives the unit.
+/// Whom steps act for. Objects, effects and delays keep a copy, so it outlives the unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Credit {
     pub source: UnitId,

@@ -9,20 +9,21 @@ use crate::rules::defs::Refresh;
 use crate::rules::formula::Fact;
 use crate::rules::table::EffectTypeId;
 
-/// Laid out as written, so that a scan of the timers reads only the start of each.
+/// One instance of an effect. Its timers come first, and `repr(C)` keeps them there, so that a
+/// scan for what is due reads only the start of each.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(crate) struct Effect {
     pub effect_type: EffectTypeId,
     pub stacks: u16,
-    /// Counts up on each bearer.
+    /// Identifies it among its bearer's effects. A newer one has a higher serial.
     pub serial: u32,
     pub next_pulse: Time,
     pub expires: Time,
     pub every: Time,
     pub pulses: u32,
     pub lifetime: Lifetime,
-    /// On a client, an effect whose steps are the server's to run.
+    /// Set on a client for another unit's effect, whose steps only the server runs.
     pub inert: bool,
     pub credit: Credit,
     pub path: Path,
@@ -45,9 +46,9 @@ pub(crate) enum Lifetime {
     Passive,
     /// Kept by an object's `while_inside`, which has not touched it yet in this tick.
     InZone,
-    /// As `Held`, and touched in this tick.
+    /// Like `InZone`, but its zone has touched it in this tick.
     Renewed,
-    /// As `Ordinary`, but from [`Spawn::effects`](crate::Spawn::effects), so an import keeps it.
+    /// Like `Ordinary`, but from [`Spawn::effects`](crate::Spawn::effects), so an import keeps it.
     Spawned,
 }
 

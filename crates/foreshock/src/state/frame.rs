@@ -5,7 +5,6 @@ use super::history::Viewpoint;
 use super::ids::{Path, UnitId};
 use super::rounding::Pulse;
 use super::time::Time;
-use crate::event::Payload;
 use crate::rules::formula::Fact;
 use crate::rules::table::{EffectTypeId, ObjectTypeId};
 use crate::space::Vec3;
@@ -35,35 +34,37 @@ impl std::ops::IndexMut<Fact> for Facts {
     }
 }
 
-/// One run of a hook. It rides on each step's event as a payload.
+/// One run of a hook: whom it acts for, its roles, and the values that it provides.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {
     pub credit: Credit,
     pub path: Path,
-    /// The exact moment, which lies within the tick being run.
+    /// The exact moment, which is within the tick being run.
     pub time: Time,
     /// The effect whose hook this is.
     pub effect: Option<EffectTypeId>,
     /// The object whose hook this is.
     pub object_type: Option<ObjectTypeId>,
     pub target: Option<UnitId>,
-    /// From `to` on an enclosing `do`.
+    /// The unit that an enclosing `do` sends its steps to.
     pub recipient: Option<UnitId>,
     pub bearer: Option<UnitId>,
     pub applier: Option<UnitId>,
     /// The object's place, or the aimed point.
     pub point: Option<Vec3>,
-    /// `None` follows the source's controls.
+    /// The aim of the cast or object. Without one, the source's controls give it.
     pub aiming: Option<Aiming>,
     pub facts: Facts,
+    /// What `is(name)` asks about.
     pub cause: EventCause,
     /// The index of the object that `redirect` and `destroy` act on.
     pub object: Option<u32>,
     /// In a before-hook, the fact that `set` changes.
     pub pending: Option<Fact>,
-    /// `None` is server time.
+    /// The moment at which other units are seen. Without one, that is the server's present.
     pub viewpoint: Option<Viewpoint>,
-    /// Whether the chain has left what its first source's client can predict.
+    /// Whether it acts for another unit than the one that began its chain, or for no cast at all.
+    /// No client predicts such a frame.
     pub foreign: bool,
     /// Whether the source has begun another life since it made the effect, object or delay whose
     /// hook this is. Formulas still read it, but steps no longer reach it.
@@ -76,8 +77,6 @@ pub(crate) struct Frame {
     /// Set in a hook that repeats.
     pub pulse: Option<Pulse>,
 }
-
-impl Payload for Frame {}
 
 impl Frame {
     #[inline]
@@ -107,7 +106,7 @@ impl Frame {
         }
     }
 
-    /// A hook that this one sets off.
+    /// The frame of a hook that this one sets off.
     pub fn sets_off(&self, credit: Credit, path: Path) -> Self {
         self.adopts(Self::new(credit, path, self.time))
     }

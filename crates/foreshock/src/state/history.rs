@@ -1,5 +1,5 @@
-//! Where units have been. Server and client keep the same quantised poses and sample them with the
-//! same code, which is why their hit tests agree.
+//! Pose history, for lag compensation and interpolation. Server and client keep
+//! the same quantised poses and sample them with the same code, which is why their hit tests agree.
 
 use std::f32::consts::TAU;
 
@@ -13,7 +13,7 @@ pub(crate) const SUBTICKS: i64 = 16;
 /// Steps of a quantised position in a metre.
 pub(crate) const POSE_STEPS: f32 = 64.0;
 
-/// How many ticks a missing pose is guessed ahead before the unit stands still.
+/// How many ticks a unit is extrapolated past its last pose. After that it stands still.
 const EXTRAPOLATION_TICKS: i64 = 4;
 
 /// The moment at which one player sees all others.
@@ -29,9 +29,9 @@ pub(crate) struct Viewpoint {
 pub(crate) struct Pose {
     pub position: [i32; 3],
     pub yaw: u8,
-    /// See [`Unit::leap`].
+    /// See `Body::discontinuities`.
     pub discontinuities: u8,
-    /// See [`Unit::life`]. It changes only together with `leap`.
+    /// See `Body::life`. It changes only together with `discontinuities`.
     pub life: u8,
 }
 
@@ -62,7 +62,7 @@ pub(crate) fn dequantise(vector: [i32; 3], steps: f32) -> Vec3 {
     vector.map(|axis| axis as f32 / steps).into()
 }
 
-/// `round` is a library call on baseline x86-64; this is not.
+/// Rounds without `round`, which is a library call on baseline x86-64.
 fn nearest(x: f32) -> i32 {
     (x + 0.5f32.copysign(x)) as i32
 }
@@ -71,7 +71,7 @@ fn nearest(x: f32) -> i32 {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sample {
     pub feet: Vec3,
-    /// The earlier of the two, for its facing and leap.
+    /// The earlier of the two poses, which gives everything but the position.
     pub pose: Pose,
     /// Whether both neighbouring ticks were there, so that the other side has the same sample.
     pub exact: bool,
@@ -180,7 +180,7 @@ fn between(before: (u64, Pose), after: (u64, Pose), since: i64) -> Sample {
 #[derive(Debug, Default)]
 pub(crate) struct History {
     tracks: Vec<Track>,
-    /// A power of two.
+    /// The length of each ring, which is a power of two.
     ticks: usize,
     /// For each recent tick, the furthest that any unit moved in it.
     largest_moves: Vec<f32>,

@@ -1,4 +1,4 @@
-//! Names that client and server agree on without talking.
+//! Ids that client and server each work out for themselves, and that come out the same.
 
 use std::num::NonZeroU32;
 
@@ -10,7 +10,7 @@ use crate::rng::DeterministicRng;
 pub struct UnitId(NonZeroU32);
 
 impl UnitId {
-    /// Stands in for a unit that a client may not know of. No slot has this number.
+    /// An id that no unit has. It stands in for one that is gone, or that a client may not know of.
     pub(crate) const UNKNOWN: Self = Self(NonZeroU32::MAX);
 
     /// Generations start at 1.
@@ -57,16 +57,18 @@ pub struct CueId(pub u64);
 /// Bits in the id of a hit or cue. Among 4,096 pending at once, two collide once in 30 million.
 pub(crate) const REPORT_ID_BITS: u32 = 48;
 
-/// Everything on the way from a root to one consequence, folded twice.
+/// The route from a press or event to one of its consequences: step, target, ray, spawn, pulse.
+///
+/// The route is hashed twice: once for the consequence's id, and once to seed its rolls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Path {
-    /// Rooted in the press, so it survives lateness and a different roll.
+    /// Starts from the press, so it is the same even if the cast runs late or rolls differently.
     pub id: u64,
-    /// Rooted in the count of casts, so neither waiting nor spare presses change a roll.
+    /// Starts from the count of casts, so a player cannot pick a roll by waiting or pressing more.
     pub key: u64,
 }
 
-/// The kinds of turn that a path can take. Equal numbers under different kinds fold differently.
+/// The ways in which a path branches. The same number under two kinds gives two paths.
 #[derive(Clone, Copy)]
 pub(crate) enum Branch {
     Step,
@@ -90,12 +92,13 @@ impl Path {
         }
     }
 
+    /// The branch for one target.
     pub fn to(self, unit: UnitId) -> Self {
         self.branch(Branch::Target, unit.to_bits())
     }
 
-    /// For a path that passes to another unit, whose owner may be told its key. The fold can be
-    /// undone, so half of the key is dropped to keep the first unit's key out of reach.
+    /// The path for steps that act for another unit, whose player may be told its key. The hash
+    /// can be inverted, so half of the key is dropped to keep the first unit's key secret.
     pub fn for_other_unit(self) -> Self {
         Self {
             key: self.key >> 32,
@@ -107,8 +110,8 @@ impl Path {
         DeterministicRng::from_key(self.key)
     }
 
-    /// One path can end in either of two units' hits, as when a shared effect is refreshed or an
-    /// object taken. A client that guessed the wrong one must not take the report for its own.
+    /// The id includes the source, because one path can end in a hit by either of two units, as
+    /// when a shared effect is refreshed. A client that guessed wrong must not claim the report.
     pub fn hit_id(self, source: UnitId) -> HitId {
         HitId(self.to(source).id >> (64 - REPORT_ID_BITS))
     }
@@ -118,7 +121,7 @@ impl Path {
     }
 }
 
-/// Folds `word` into `hash`, the same on every platform.
+/// Mixes `word` into `hash`. The result is the same on every platform.
 pub(crate) fn mix(hash: u64, word: u64) -> u64 {
     let mut x = hash.rotate_left(23) ^ word.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     x = (x ^ x >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93);

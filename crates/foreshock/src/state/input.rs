@@ -27,10 +27,10 @@ pub struct Input {
 }
 
 impl Input {
-    /// The same input with nothing in it that could poison state.
+    /// The same input with every number finite and in range.
     pub(crate) fn sanitised(mut self) -> Self {
         let movement = Vec3::new(self.movement[0], 0.0, self.movement[1]).bounded();
-        // A cut can round to just above 1. Leaving that alone makes a second call change nothing.
+        // A normalised vector can be just longer than 1. Allowing that makes this idempotent.
         let length = movement.length();
         let movement = movement
             * if length > 1.000_001 {

@@ -20,8 +20,11 @@ pub(crate) mod object;
 pub(crate) mod rounding;
 pub(crate) mod saved_unit;
 pub(crate) mod settings;
+pub(crate) mod shove;
+pub(crate) mod status;
 pub(crate) mod time;
 pub(crate) mod unit;
+mod unit_abilities;
 pub(crate) mod units;
 
 use std::collections::VecDeque;
@@ -38,9 +41,9 @@ pub(crate) struct State {
     pub tick: u64,
     pub units: Units,
     pub objects: Objects,
-    /// By due time, then by age.
+    /// Sorted by when they are due, and then by age.
     pub delays: VecDeque<Delay>,
-    /// Numbers the events that no cast is behind.
+    /// Counts the events that no cast is behind, to give each its own path.
     pub events: u64,
     pub id_allocator: IdAllocator,
     pub departed: Departed,

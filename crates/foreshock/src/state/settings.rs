@@ -104,7 +104,7 @@ impl Config {
         })
     }
 
-    /// The key that a unit's ordinary rolls are rooted in.
+    /// The key that seeds a unit's ordinary rolls.
     pub fn unit_key(&self, unit: u32) -> u64 {
         self.secret_word(unit.into(), 0)
     }

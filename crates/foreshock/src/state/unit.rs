@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::cast::{Cast, PlayerView, Press};
+use super::cast::{Cast, Press};
 use super::cooldown::AbilitySlot;
 use super::credit::KillingBlow;
 use super::effect::{Effect, Lifetime};
@@ -10,27 +10,30 @@ use super::history::{SUBTICKS, Viewpoint};
 use super::ids::{Team, UnitId};
 use super::input::StampedInput;
 use super::rounding::Remainder;
+use super::shove::Shove;
+use super::status::Status;
 use super::time::{Quantity, Time};
 use crate::prefetch::prefetch;
 use crate::rules::Rules;
 use crate::rules::defs::{EffectDef, Visible};
 use crate::rules::step::Who;
 use crate::rules::table::{
-    AbilityId, Definition, EffectTypeId, GroupId, ResourceId, StatId, TagId, UnitTypeId,
+    Definition, EffectTypeId, GroupId, ResourceId, StatId, TagId, UnitTypeId,
 };
 use crate::space::{Capsule, Vec3};
 
-/// What moves a unit and times its inputs.
+/// Where a unit's inputs come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Controller {
-    /// Inputs from the host, which stay in force until the next.
+    /// The host. An input stays in force until the next.
     #[default]
     Host,
-    /// Inputs from a peer, which run out and whose hits are tested in the past.
+    /// A peer. Its inputs time out, and its hits are tested against what it saw.
     Player,
 }
 
-/// The fixed-size part of a unit. Laid out as written: what every pass and hit reads comes first.
+/// The fixed-size part of a unit. The fields that every pass and hit reads come first, and `repr(C)`
+/// keeps them together in the cache.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(crate) struct Body {
@@ -39,22 +42,25 @@ pub(crate) struct Body {
     pub unit_type: UnitTypeId,
     pub status: Status,
     pub position: Vec3,
-    /// Counts deaths, revivals and teleports. A past pose with another count cannot be hit.
+    /// Counts deaths, revivals and teleports. A past pose with another count can be neither hit nor
+    /// interpolated with the present one.
     pub discontinuities: u8,
     /// Counts respawns and revivals, so that what was meant for one life does not reach the next.
     pub life: u8,
     pub controller: Controller,
     /// Whether the host sets its pose in place of the mover.
     pub posed: bool,
-    /// Whether the mover changed it in the last tick, and so may again.
+    /// Whether it moved in the last tick, and so may move again with no input, as in a fall.
     pub has_moved: bool,
+    /// The serial that its next effect gets.
     pub next_serial: u32,
-    /// On a client, the tick that its received state is from.
+    /// On a client, the server tick that this copy of another unit is from.
     pub as_of: u64,
-    /// Set once its death has been dealt with; [`Time::NEVER`] if it stays dead.
+    /// `Some` from the tick that runs its death. It is [`Time::NEVER`] if the unit stays dead.
     pub respawn_at: Option<Time>,
-    /// Level, and of length 1.
+    /// A level direction of length 1.
     pub facing: Vec3,
+    /// Seeds its ordinary rolls. Only its own player is told this.
     pub key: u64,
     /// The newest input that it has run, without its press.
     pub control: StampedInput,
@@ -66,11 +72,12 @@ pub(crate) struct Body {
     pub cast: Option<Cast>,
     /// No cast can count from before this, however early its press is stamped.
     pub free_at: Time,
+    /// Where it respawns.
     pub home: Vec3,
     pub summoned: Option<Summoned>,
     /// When a summoned unit is removed.
     pub leaves_at: Time,
-    /// What took its last health, until its death is dealt with.
+    /// What took its last health. It is kept only until its death runs.
     pub killing_blow: Option<KillingBlow>,
 }
 
@@ -90,20 +97,22 @@ pub(crate) struct Pool {
     pub regen_from: Time,
 }
 
+/// A unit: its [`Body`], which it dereferences to, and its lists.
 #[derive(Debug)]
 #[repr(C, align(64))]
 pub(crate) struct Unit {
-    /// Oldest first, so by serial.
+    /// Sorted by serial, which is oldest first.
     pub effects: Vec<Effect>,
-    /// By [`ResourceId`].
+    /// Indexed by [`ResourceId`].
     pub pools: SmallVec<[Pool; 2]>,
     pub body: Body,
-    /// By [`StatId`]. Always derived from bases and modifiers.
+    /// Indexed by [`StatId`]. They are always derived from base values and modifiers.
     pub stats: SmallVec<[f64; 8]>,
-    /// Base values set by the host, by stat.
+    /// Base values that replace the definition's, sorted by stat.
     pub bases: Vec<(StatId, f64)>,
-    /// Only for abilities that it has used, learnt or forgotten.
+    /// It has a slot only for an ability that it has used, learnt or forgotten.
     pub slots: SmallVec<[AbilitySlot; 4]>,
+    /// When each group of abilities is ready again.
     pub groups: SmallVec<[(GroupId, Time); 1]>,
     /// Presses that are waiting, held or being cast, oldest first.
     pub presses: Vec<Press>,
@@ -180,7 +189,7 @@ impl Body {
         }
     }
 
-    /// What its player sees on `tick`; `None` for a unit that acts in server time.
+    /// The moment that its player sees on `tick`. A unit that the host drives sees the present.
     pub fn viewpoint(&self, tick: u64) -> Option<Viewpoint> {
         (self.controller == Controller::Player).then(|| Viewpoint {
             viewer: self.id,
@@ -188,6 +197,7 @@ impl Body {
         })
     }
 
+    /// Whether it is one of `who`, from the point of view of `team`.
     pub fn is_among(&self, who: Who, team: Team) -> bool {
         match who {
             Who::Enemies => self.team != team,
@@ -212,7 +222,7 @@ impl Body {
 }
 
 impl Unit {
-    /// Room for a usual fight, so that few units ever grow a list in the middle of one.
+    /// Its lists have room for a usual fight, so that few units ever grow one in the middle of it.
     pub fn with_body(body: Body) -> Self {
         Self {
             body,
@@ -243,14 +253,14 @@ impl Unit {
         self.remainders.clear();
     }
 
-    /// Asks for the part of it that a hit reads.
+    /// Prefetches the part of it that a hit reads.
     #[inline]
     pub fn prefetch_head(&self) {
         prefetch(&self.effects);
         prefetch(&self.as_of);
     }
 
-    /// Asks for the lists that lie apart from it.
+    /// Prefetches the lists that it keeps on the heap.
     #[inline]
     pub fn prefetch_lists(&self) {
         prefetch(self.presses.as_slice());
@@ -283,13 +293,14 @@ impl Unit {
         (self.access == Visible::Owner || is_told()).then(|| self.pool(resource))
     }
 
+    /// The tags of its definition and of its effects. A tag may come more than once.
     pub fn tags<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = TagId> + 'a {
         let lent = self.effects.iter();
         let lent = lent.flat_map(|effect| &rules.effects[effect.effect_type].tags);
         rules.units[self.unit_type].tags.iter().chain(lent).copied()
     }
 
-    /// From all sources.
+    /// Its stacks of an effect, from all appliers together.
     pub fn stacks(&self, effect_type: EffectTypeId) -> u32 {
         let instances = self.effects.iter().filter(|e| e.effect_type == effect_type);
         instances.map(|effect| u32::from(effect.stacks)).sum()
@@ -305,82 +316,11 @@ impl Unit {
         found.ok()
     }
 
-    pub fn knows(&self, rules: &Rules, ability: AbilityId) -> bool {
-        let innate = || rules.units[self.unit_type].abilities.contains(&ability);
-        let lends = |effect: &Effect| rules.effects[effect.effect_type].grants.contains(&ability);
-        let learnt = self.slot(ability).and_then(|slot| slot.learnt);
-        learnt.unwrap_or_else(innate) || self.effects.iter().any(lends)
-    }
-
     pub fn set_base(&mut self, stat: StatId, value: Option<f64>) {
         self.bases.retain(|base| base.0 != stat);
         let place = self.bases.partition_point(|base| base.0 < stat);
         if let Some(value) = value {
             self.bases.insert(place, (stat, value));
-        }
-    }
-
-    pub fn slot(&self, ability: AbilityId) -> Option<&AbilitySlot> {
-        self.slots.iter().find(|slot| slot.ability == ability)
-    }
-
-    pub fn slot_mut(&mut self, ability: AbilityId) -> &mut AbilitySlot {
-        let found = self.slots.iter().position(|slot| slot.ability == ability);
-        let index = found.unwrap_or_else(|| {
-            self.slots.push(AbilitySlot {
-                ability,
-                learnt: None,
-                casts: 0,
-                charges: 1,
-                spent: 0,
-                refill_at: Time::ZERO,
-                period: Time::ZERO,
-            });
-            self.slots.len() - 1
-        });
-        &mut self.slots[index]
-    }
-
-    /// When it has a charge and its group is free; in the past if it is ready.
-    pub fn ready_at(&self, rules: &Rules, ability: AbilityId) -> Time {
-        let empty = self.slot(ability).filter(|slot| slot.spent >= slot.charges);
-        let group = rules.abilities[ability].group.as_ref();
-        let group = group.and_then(|(id, _)| self.groups.iter().find(|it| it.0 == *id));
-        let own = empty.map_or(Time::ZERO, |slot| slot.refill_at);
-        own.max(group.map_or(Time::ZERO, |it| it.1))
-    }
-
-    pub fn start_group(&mut self, group: GroupId, until: Time) {
-        match self.groups.iter_mut().find(|it| it.0 == group) {
-            Some(held) => held.1 = until,
-            None => self.groups.push((group, until)),
-        }
-    }
-
-    /// Takes `by` off the wait for spent charges, one after another.
-    pub fn reduce_cooldown(&mut self, ability: AbilityId, by: Time, now: Time) {
-        let Some(slot) = self.slots.iter_mut().find(|slot| slot.ability == ability) else {
-            return;
-        };
-        *slot = slot.at(now);
-        if slot.spent > 0 {
-            slot.refill_at = slot.refill_at - by;
-            *slot = slot.at(now);
-            // A held press must not count its next shot from before the reset.
-            self.body.free_at = self.body.free_at.max(now);
-        }
-    }
-
-    pub fn rescale_cooldowns(&mut self, now: Time, factor: f64) {
-        for slot in &mut self.slots {
-            if slot.at(now).spent > 0 {
-                *slot = slot.at(now);
-                slot.refill_at = now + (slot.refill_at - now).scaled(factor);
-                slot.period = slot.period.scaled(factor);
-            }
-        }
-        for (_, ready) in self.groups.iter_mut().filter(|it| it.1 > now) {
-            *ready = now + (*ready - now).scaled(factor);
         }
     }
 
@@ -397,50 +337,10 @@ impl Unit {
         self.effects.iter().position(is_it)
     }
 
-    pub fn player_view(&self, tick: u64) -> PlayerView {
-        PlayerView {
-            aim: self.control.input.aim,
-            viewpoint: self.viewpoint(tick),
-        }
-    }
-
-    /// The earliest moment that the press could start a cast at, if it still can.
-    pub fn next_start(&self, rules: &Rules, press: &Press, buffer: Time) -> Option<Time> {
-        let ready = self.ready_at(rules, press.ability);
-        let start = press.since.max(self.free_at).max(ready);
-        let buffered = press.waiting && start <= Time::of_tick(press.stamp) + buffer;
-        let repeats = rules.abilities[press.ability].repeat && start < press.released;
-        (buffered || repeats).then_some(start)
-    }
-
     /// `cast_speed` or `cooldown_speed`, kept where a span divided by it stays in range.
     pub fn speed(&self, stat: StatId) -> f64 {
         self.stat(stat).clamp(1e-3, 1e6)
     }
-}
-
-/// A push or dash under way. It takes the place of walking.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Shove {
-    pub velocity: Vec3,
-    pub until: Time,
-}
-
-/// A summary of a unit's tags and effects, so that the usual hit or move scans neither.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Status {
-    pub cannot_move: bool,
-    pub cannot_cast: bool,
-    /// Whether a tag blocks abilities by their tags.
-    pub cannot_cast_some: bool,
-    pub invulnerable: bool,
-    pub hidden: bool,
-    pub shielded: bool,
-    pub has_immunities: bool,
-    /// Whether a zone holds one of its effects.
-    pub in_zone: bool,
-    /// The [`Proc::bit`](crate::rules::defs::Proc::bit) of each hook that an effect has.
-    pub procs: u16,
 }
 
 impl Status {

@@ -1,4 +1,4 @@
-//! Everything that a step changes: plain data, cheap to clone, restore and hash.
+//! The list of units, and their ids.
 
 use std::collections::VecDeque;
 use std::ops::{Index, IndexMut};
@@ -7,8 +7,9 @@ use smallvec::SmallVec;
 
 use super::captures::{Binding, Captures};
 use super::ids::UnitId;
+use super::status::Status;
 use super::time::Time;
-use super::unit::{Body, Status, Unit};
+use super::unit::{Body, Unit};
 use crate::limits::{CAPTURES_MAX, UNITS_MAX};
 use crate::prefetch::{CROWD_MIN, prefetch};
 use crate::rules::Rules;
@@ -17,6 +18,7 @@ use crate::rules::table::LetId;
 /// Hands out unit ids.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct IdAllocator {
+    /// How many slots have ever been used.
     pub slots: usize,
     /// The next id of each empty slot, longest empty first.
     pub free: VecDeque<UnitId>,
@@ -39,24 +41,24 @@ impl IdAllocator {
     }
 }
 
-/// A unit's index in the dense list. It holds until a unit is removed, which happens only between
-/// chains of steps.
+/// A unit's place in the packed list. It is valid until a unit is removed, which happens only
+/// between chains of steps. To refer to a unit for longer, keep its [`UnitId`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct UnitIndex(pub u16);
 
-/// The units, packed. What every tick scans lies in small arrays beside them, so that a unit with
-/// nothing to do costs next to nothing.
+/// The units, in a packed list. What every tick has to scan is kept in small parallel lists, so
+/// that a unit with nothing to do costs next to nothing.
 #[derive(Debug, Default)]
 pub(crate) struct Units {
     /// The live units, then spare ones that keep their memory.
     list: Vec<Unit>,
-    /// By slot.
-    seats: Vec<Option<(UnitId, UnitIndex)>>,
-    /// By seat.
+    /// The unit that holds each slot of an id.
+    by_slot: Vec<Option<(UnitId, UnitIndex)>>,
+    /// Each unit's id.
     pub ids: Vec<UnitId>,
-    /// By seat: the first tick on which one of its effects pulses or expires.
+    /// For each unit, the first tick on which one of its effects pulses or expires.
     pub due: Vec<u64>,
-    /// By seat: whether it may move, regenerate, cast, die or respawn.
+    /// For each unit, whether it may move, regenerate, cast, die or respawn. If not, it is asleep.
     pub awake: Vec<bool>,
 }
 
@@ -74,12 +76,12 @@ impl Units {
     }
 
     pub fn index_of(&self, id: UnitId) -> Option<UnitIndex> {
-        let (held, unit_index) = (*self.seats.get(id.slot())?)?;
+        let (held, unit_index) = (*self.by_slot.get(id.slot())?)?;
         (held == id).then_some(unit_index)
     }
 
     pub fn in_slot(&self, slot: usize) -> Option<(UnitId, UnitIndex)> {
-        *self.seats.get(slot)?
+        *self.by_slot.get(slot)?
     }
 
     pub fn get(&self, id: UnitId) -> Option<&Unit> {
@@ -122,8 +124,8 @@ impl Units {
         }
     }
 
-    /// Asks for the memory of the units that a loop will come to. `ahead` gives the seat of the one
-    /// so many turns from now.
+    /// Prefetches the units that a loop will come to. `ahead` gives the one that is so many turns
+    /// from now.
     #[inline]
     pub fn prefetch(&self, ahead: impl Fn(usize) -> Option<UnitIndex>) {
         if self.len() >= CROWD_MIN {
@@ -132,7 +134,7 @@ impl Units {
         }
     }
 
-    /// Seats a unit in place of whatever is in its slot.
+    /// Adds a unit, in place of any other that holds the slot of its id.
     pub fn insert(&mut self, rules: &Rules, body: Body) -> UnitIndex {
         let slot = body.id.slot();
         if let Some((former, _)) = self.in_slot(slot) {
@@ -143,8 +145,8 @@ impl Units {
             push_sparingly(&mut self.list, Unit::with_body(body));
         }
         self[unit_index].reset(rules, body);
-        self.seats.resize(self.seats.len().max(slot + 1), None);
-        self.seats[slot] = Some((body.id, unit_index));
+        self.by_slot.resize(self.by_slot.len().max(slot + 1), None);
+        self.by_slot[slot] = Some((body.id, unit_index));
         self.ids.push(body.id);
         self.due.push(u64::MAX);
         self.awake.push(true);
@@ -161,8 +163,8 @@ impl Units {
         self.due.swap_remove(index);
         self.awake.swap_remove(index);
         let moved = self.list[index].id;
-        self.seats[moved.slot()] = Some((moved, unit_index));
-        self.seats[id.slot()] = None;
+        self.by_slot[moved.slot()] = Some((moved, unit_index));
+        self.by_slot[id.slot()] = None;
     }
 
     pub fn copy_from(&mut self, other: &Self) {
@@ -172,7 +174,7 @@ impl Units {
                 None => self.list.push(unit.clone()),
             }
         }
-        self.seats.clone_from(&other.seats);
+        self.by_slot.clone_from(&other.by_slot);
         self.ids.clone_from(&other.ids);
         self.due.clone_from(&other.due);
         self.awake.clone_from(&other.awake);
@@ -187,6 +189,7 @@ impl Units {
         tick
     }
 
+    /// Brings the unit's status and due tick up to date with its effects.
     pub fn summarise(&mut self, rules: &Rules, unit_index: UnitIndex) {
         self[unit_index].status = Status::of(rules, &self[unit_index]);
         self.reschedule(unit_index);
@@ -207,7 +210,8 @@ impl IndexMut<UnitIndex> for Units {
     }
 }
 
-/// For lists of large items. Doubling would leave a big world with up to half of each unused.
+/// Pushes on a list of large items, which grows by an eighth at a time. Doubling would leave up to
+/// half of a big world's memory unused.
 pub(crate) fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
     if list.len() == list.capacity() {
         list.reserve_exact(16 + list.len() / 8);

@@ -19,8 +19,9 @@ use crate::state::ids::{Team, UnitId};
 use crate::state::input::{Input, StampedInput};
 use crate::state::mode::{FixedRolls, Mode};
 use crate::state::settings::{Config, Settings};
+use crate::state::status::Status;
 use crate::state::time::Time;
-use crate::state::unit::{Body, Status, Unit};
+use crate::state::unit::{Body, Unit};
 use crate::state::units::UnitIndex;
 
 /// What one cast would do to one unit, from the worst luck to the best, crits included.

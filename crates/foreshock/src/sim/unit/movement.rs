@@ -11,8 +11,9 @@ use crate::rules::formula::Place;
 use crate::rules::table::StatId;
 use crate::sim::cx::Cx;
 use crate::space::{Vec3, advance};
+use crate::state::shove::Shove;
 use crate::state::time::Time;
-use crate::state::unit::{Shove, Unit};
+use crate::state::unit::Unit;
 use crate::state::units::UnitIndex;
 
 impl Cx<'_> {
