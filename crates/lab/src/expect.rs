@@ -32,13 +32,13 @@ impl fmt::Display for Verdict {
 }
 
 #[derive(Debug)]
-pub(crate) struct Judge {
+pub(crate) struct Expectations {
     /// The tick and index of each `that` still to come, in order.
     agenda: VecDeque<(u64, usize)>,
     verdicts: Vec<Verdict>,
 }
 
-impl Judge {
+impl Expectations {
     pub fn new(scenario: &Scenario, roster: &Roster) -> Self {
         let expectations = scenario.expectations.iter().enumerate();
         let due = expectations.filter_map(|(index, expectation)| match expectation.claim {

@@ -53,7 +53,7 @@ pub use tally::{Numbers, Tally};
 pub use time::Timeline;
 pub use window::WindowNumbers;
 
-/// A seed of its own for each purpose and index, so that one more link or bot moves no other.
+/// Derives a seed for each purpose and index, so that adding a link or bot changes no other's rolls.
 fn subseed(seed: u64, purpose: &str, index: u64) -> u64 {
     let words = purpose.bytes().map(u64::from).chain([index]);
     words.fold(seed, |seed, word| {

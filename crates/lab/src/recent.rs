@@ -1,4 +1,4 @@
-//! A map that forgets, which keeps memory flat in a long match.
+//! A map whose entries expire, which keeps memory flat in a long match.
 
 use rustc_hash::FxHashMap;
 

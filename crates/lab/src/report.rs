@@ -1,4 +1,4 @@
-//! What a finished match comes to.
+//! The results of a finished match.
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -129,7 +129,7 @@ fn find_values<I: Definition>(
 pub struct Stage {
     /// The world.
     pub world: World,
-    /// Who is who in it.
+    /// Which of its units came from which spawn.
     pub roster: Roster,
     /// The drivers of its units.
     pub crew: Crew,

@@ -11,9 +11,10 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::{ReadError, VERSION};
 use crate::limits::RECORDED_CHUNK_BYTES_MAX;
 
-/// Not text, and changed by any tool that converts line endings or drops the eighth bit.
+/// Chosen so that no text file starts with it, and so that a tool which converts line endings or
+/// drops the eighth bit changes it.
 pub(super) const MAGIC: [u8; 8] = *b"\x89FSREC\r\n";
-/// The fastest level, since a server compresses between two ticks.
+/// The fastest level of compression, since a server compresses between two ticks.
 const LEVEL: u8 = 1;
 
 fn header(version: u32) -> ([u8; 16], u64) {
@@ -44,6 +45,10 @@ impl<W: Write> ChunkWriter<W> {
     }
 
     pub fn write(&mut self, items: &[u8]) -> io::Result<()> {
+        debug_assert!(
+            items.len() <= RECORDED_CHUNK_BYTES_MAX,
+            "no reader would accept it"
+        );
         let body = deflate::compress_to_vec(items, LEVEL);
         let prefix = prefix(body.len() as u32, self.chain);
         self.chain = xxh3_64_with_seed(&body, self.chain);
@@ -53,9 +58,9 @@ impl<W: Write> ChunkWriter<W> {
     }
 }
 
-/// A place between two chunks.
+/// A place between two chunks, with the checksum chain up to there.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub(super) struct ChunkPosition {
     offset: u64,
     chain: u64,
 }
@@ -63,7 +68,7 @@ pub(super) struct Mark {
 pub(super) struct ChunkReader<R> {
     source: R,
     pub version: u32,
-    pub mark: Mark,
+    pub position: ChunkPosition,
     /// Where the chunk that was read last begins.
     start: u64,
 }
@@ -73,7 +78,7 @@ impl<R: Read> ChunkReader<R> {
         let mut chunks = Self {
             source,
             version: 0,
-            mark: Mark {
+            position: ChunkPosition {
                 offset: 0,
                 chain: 0,
             },
@@ -90,18 +95,18 @@ impl<R: Read> ChunkReader<R> {
         if version > VERSION {
             return Err(ReadError::Newer(version));
         }
-        (chunks.version, chunks.mark.chain) = (version, chain);
+        (chunks.version, chunks.position.chain) = (version, chain);
         Ok(chunks)
     }
 
     /// The items in the next chunk; `None` if the source ends before that chunk does.
     pub fn next(&mut self) -> Result<Option<Vec<u8>>, ReadError> {
-        self.start = self.mark.offset;
+        self.start = self.position.offset;
         let Some(stated) = self.take(8)? else {
             return Ok(None);
         };
         let length = split(&stated).0;
-        if stated != prefix(length, self.mark.chain) {
+        if stated != prefix(length, self.position.chain) {
             return Err(self.damaged("a chunk's length does not match its checksum"));
         }
         if length as usize > RECORDED_CHUNK_BYTES_MAX {
@@ -111,8 +116,8 @@ impl<R: Read> ChunkReader<R> {
             return Ok(None);
         };
         let (body, checksum) = bytes.split_at(length as usize);
-        self.mark.chain = xxh3_64_with_seed(body, self.mark.chain);
-        if checksum != self.mark.chain.to_le_bytes() {
+        self.position.chain = xxh3_64_with_seed(body, self.position.chain);
+        if checksum != self.position.chain.to_le_bytes() {
             return Err(self.damaged("a chunk does not match its checksum"));
         }
         let items = inflate::decompress_to_vec_with_limit(body, RECORDED_CHUNK_BYTES_MAX);
@@ -121,7 +126,7 @@ impl<R: Read> ChunkReader<R> {
     }
 
     pub fn expect_end(&mut self) -> Result<(), ReadError> {
-        self.start = self.mark.offset;
+        self.start = self.position.offset;
         match self.take(1)? {
             Some(_) => Err(self.damaged("there are bytes after its end")),
             None => Ok(()),
@@ -133,7 +138,8 @@ impl<R: Read> ChunkReader<R> {
         ReadError::Damaged { offset, fault }
     }
 
-    /// Memory grows with the bytes that arrive, not with the count that the file states.
+    /// Reads `count` bytes, or gives `None` if the source ends first. Memory grows with the bytes that
+    /// arrive, so a false length in the file cannot make it allocate much.
     fn take(&mut self, count: usize) -> io::Result<Option<Vec<u8>>> {
         let mut bytes = Vec::new();
         let read = self
@@ -141,16 +147,16 @@ impl<R: Read> ChunkReader<R> {
             .by_ref()
             .take(count as u64)
             .read_to_end(&mut bytes);
-        self.mark.offset += bytes.len() as u64;
+        self.position.offset += bytes.len() as u64;
         Ok((read? == count).then_some(bytes))
     }
 }
 
 impl<R: Seek> ChunkReader<R> {
-    pub fn go_to(&mut self, mark: Mark) -> io::Result<()> {
+    pub fn go_to(&mut self, position: ChunkPosition) -> io::Result<()> {
         self.source
-            .seek_relative(mark.offset as i64 - self.mark.offset as i64)?;
-        (self.mark, self.start) = (mark, mark.offset);
+            .seek_relative(position.offset as i64 - self.position.offset as i64)?;
+        (self.position, self.start) = (position, position.offset);
         Ok(())
     }
 }

@@ -15,7 +15,7 @@ pub enum RecordError {
     /// The recorder missed a step, was given one twice, or came after a reload or a restore.
     #[error("a recorder must be given its world right after every step, from the first")]
     OutOfStep,
-    /// One tick holds more than about a million orders, inputs and events, or 40 MiB.
+    /// One tick holds more than about a million commands, inputs and events, or 40 MiB.
     #[error("one tick is too large to record")]
     TooLarge,
     /// An earlier call failed.

@@ -20,7 +20,8 @@ pub(super) type Point = [f32; 3];
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Name(pub u32);
 
-/// A tick is its items, in the order of these variants but for `Name`, and then `Tick`.
+/// A tick's items come in the order of these variants, except that a `Name` comes just before its
+/// first use and `Tick` comes last.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Item {
     /// Ends a tick.
@@ -38,11 +39,11 @@ pub(super) enum Item {
     /// Times are counted from this tick.
     TimeZero(u64),
     Label(Unit, String),
-    Order(Unit, Order),
+    Command(Unit, Command),
     Input(Unit, Input),
     Event(Event),
     Hashes(Hashes),
-    Census(Unit, Census),
+    UnitSummary(Unit, UnitSummary),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,7 +67,7 @@ pub(super) enum Role {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) enum Order {
+pub(super) enum Command {
     Spawn(Spawn),
     /// A peer takes the unit over, or with `false` the host takes it back.
     Possess(bool),
@@ -175,13 +176,13 @@ pub(super) struct Hashes {
 
 /// One unit after a tick.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Census {
+pub(super) struct UnitSummary {
     pub position: Point,
     pub health: f32,
     pub stacks: u32,
 }
 
-/// A list of bounded length. Compressed, a few bytes could otherwise ask for gigabytes.
+/// A list of bounded length. Without the bound, a few compressed bytes could ask for gigabytes.
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct List<T>(pub Vec<T>);
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::format::{self, Event, Order, Point, Unit};
+use super::format::{self, Command, Event, Point, Unit};
 use super::names::{Labels, Names, printable};
 use crate::ledger::{HitId, Outcome};
 
@@ -190,9 +190,9 @@ impl fmt::Display for Entry {
 }
 
 /// A point, to the centimetre.
-pub(super) struct Spot(pub Point);
+pub(super) struct PointText(pub Point);
 
-impl fmt::Display for Spot {
+impl fmt::Display for PointText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [x, y, z] = self.0;
         write!(f, "({x:.2}, {y:.2}, {z:.2})")
@@ -257,32 +257,37 @@ pub(super) fn press(
     })
 }
 
-/// `None` for what would only be noise.
-pub(super) fn order(unit: Unit, order: &Order, names: &Names, labels: &Labels) -> Option<Entry> {
+/// `None` for a command that is too frequent to list, or that an event reports anyway.
+pub(super) fn command(
+    unit: Unit,
+    command: &Command,
+    names: &Names,
+    labels: &Labels,
+) -> Option<Entry> {
     let name = |name| names.get(name);
-    let detail = match *order {
-        Order::Adapt | Order::Pose(..) | Order::Unpose | Order::Remove => return None,
-        Order::Spawn(ref spawn) => {
-            let (unit_type, at) = (name(spawn.unit_type), Spot(spawn.position));
+    let detail = match *command {
+        Command::Adapt | Command::Pose(..) | Command::Unpose | Command::Remove => return None,
+        Command::Spawn(ref spawn) => {
+            let (unit_type, at) = (name(spawn.unit_type), PointText(spawn.position));
             format!("{unit_type}, team {}, at {at}", spawn.team)
         }
-        Order::Possess(true) => "hands it to a player".into(),
-        Order::Possess(false) => "takes it back from its player".into(),
-        Order::SetStat(stat, None) => format!("resets {}", name(stat)),
-        Order::SetStat(what, Some(value)) | Order::SetResource(what, value) => {
+        Command::Possess(true) => "hands it to a player".into(),
+        Command::Possess(false) => "takes it back from its player".into(),
+        Command::SetStat(stat, None) => format!("resets {}", name(stat)),
+        Command::SetStat(what, Some(value)) | Command::SetResource(what, value) => {
             format!("sets {} to {value}", name(what))
         }
-        Order::Learn(ability) => format!("grants {}", name(ability)),
-        Order::Forget(ability) => format!("takes away {}", name(ability)),
-        Order::Apply { effect, stacks, .. } => format!("applies {} x{stacks}", name(effect)),
-        Order::RemoveEffect(effect) => format!("removes {}", name(effect)),
-        Order::Teleport(feet) => format!("teleports it to {}", Spot(feet)),
-        Order::SetHome(feet) => format!("moves its home to {}", Spot(feet)),
-        Order::Import(_) => "restores a saved unit".into(),
-        Order::Fire { event, .. } => format!("fires {}", name(event)),
+        Command::Learn(ability) => format!("grants {}", name(ability)),
+        Command::Forget(ability) => format!("takes away {}", name(ability)),
+        Command::Apply { effect, stacks, .. } => format!("applies {} x{stacks}", name(effect)),
+        Command::RemoveEffect(effect) => format!("removes {}", name(effect)),
+        Command::Teleport(feet) => format!("teleports it to {}", PointText(feet)),
+        Command::SetHome(feet) => format!("moves its home to {}", PointText(feet)),
+        Command::Import(_) => "restores a saved unit".into(),
+        Command::Fire { event, .. } => format!("fires {}", name(event)),
     };
-    let kind = match order {
-        Order::Spawn(_) => EntryKind::Spawn,
+    let kind = match command {
+        Command::Spawn(_) => EntryKind::Spawn,
         _ => EntryKind::Command,
     };
     let target = Some(labels.get(unit));

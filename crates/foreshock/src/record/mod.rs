@@ -55,8 +55,10 @@
 //! A recording holds [`Settings::secret`](crate::Settings::secret), from which every roll of its
 //! match can be foreseen. Keep it from players for as long as that secret is in use.
 
-mod check;
 mod chunk;
+mod compare;
+mod decode;
+mod encode;
 mod error;
 mod explain;
 mod format;
@@ -65,10 +67,8 @@ mod names;
 mod reader;
 mod recorder;
 mod replayer;
-mod restore;
-mod store;
 
-pub use check::Difference;
+pub use compare::Difference;
 pub use error::{ReadError, RecordError};
 pub use explain::Explanation;
 pub use log::{Entry, EntryKind, LoggedHit};

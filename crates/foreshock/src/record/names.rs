@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::format::{Name, Unit};
 use crate::limits::{NAME_BYTES_MAX, RECORDED_NAMES_MAX, UNITS_MAX};
 
-/// A burn or an arrow outlives its source, so this many units keep their labels after leaving.
+/// This many units keep their labels after leaving, because an effect or object can outlive its
+/// source.
 const DEPARTED_MAX: usize = 4_096;
 const LABELS_MAX: usize = 2 * UNITS_MAX + DEPARTED_MAX;
 
@@ -31,7 +32,7 @@ pub(super) struct Names {
 }
 
 impl Names {
-    /// For writing.
+    /// The index of a name, which is added if it is new. A recorder uses this.
     pub fn intern(&mut self, name: &str) -> Name {
         if let Some(place) = self.places.get(name) {
             return Name(*place);
@@ -42,9 +43,14 @@ impl Names {
         Name(place)
     }
 
-    /// For reading. `None` if the table is full.
-    pub fn push(&mut self, name: &str) -> Option<()> {
-        (self.list.len() < RECORDED_NAMES_MAX).then(|| self.list.push(tidy(name)))
+    pub fn is_full(&self) -> bool {
+        self.list.len() >= RECORDED_NAMES_MAX
+    }
+
+    /// Adds a name that was read from a file.
+    pub fn push(&mut self, name: &str) {
+        debug_assert!(!self.is_full());
+        self.list.push(tidy(name));
     }
 
     pub fn get(&self, name: Name) -> Arc<str> {

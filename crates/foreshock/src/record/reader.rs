@@ -4,8 +4,8 @@ use std::io::{Read, Seek};
 use std::mem;
 use std::sync::Arc;
 
-use super::chunk::{ChunkReader, Mark};
-use super::format::{self, Event, Item, Order, Role, Unit};
+use super::chunk::{ChunkPosition, ChunkReader};
+use super::format::{self, Command, Event, Item, Role, Unit};
 use super::log::{self, Entry, EntryKind};
 use super::names::{Labels, Names, printable, shortened};
 use super::{RELEASE, ReadError, VERSION};
@@ -34,14 +34,14 @@ pub struct Tick {
 pub(super) struct Items {
     pub scene: Option<format::Scene>,
     pub packs: Vec<Pack>,
-    pub orders: Vec<(Unit, Order)>,
+    pub commands: Vec<(Unit, Command)>,
     pub inputs: Vec<(Unit, format::Input)>,
     /// Each summon, and its summoner.
     pub summons: Vec<(Unit, Unit)>,
     /// How many of the log's entries are events. They come last.
     pub events: usize,
     pub hashes: Option<format::Hashes>,
-    pub census: Vec<(Unit, format::Census)>,
+    pub summaries: Vec<(Unit, format::UnitSummary)>,
 }
 
 impl Tick {
@@ -67,7 +67,7 @@ enum Progress {
     Failed,
 }
 
-/// All that a reader has gathered on its way to one place in the file.
+/// A reader's state at one place in the file: the last tick, and the names and labels so far.
 #[derive(Clone, Default)]
 pub(super) struct Cursor {
     pub tick: Tick,
@@ -156,7 +156,7 @@ impl<R: Read> Reader<R> {
                 }
                 item => {
                     let taken = self.cursor.take(item, &mut tick, &mut pack);
-                    taken.ok_or_else(|| self.chunks.damaged("an item is out of place or range"))?;
+                    taken.map_err(|BadItem(fault)| self.chunks.damaged(fault))?;
                 }
             }
         }
@@ -181,11 +181,11 @@ impl<R: Read> Reader<R> {
     }
 
     pub(super) fn bookmark(&self) -> Bookmark {
-        Bookmark(self.chunks.mark, self.cursor.clone())
+        Bookmark(self.chunks.position, self.cursor.clone())
     }
 }
 
-pub(super) struct Bookmark(Mark, Cursor);
+pub(super) struct Bookmark(ChunkPosition, Cursor);
 
 impl<R: Seek> Reader<R> {
     pub(super) fn go_to(&mut self, bookmark: &Bookmark) -> Result<(), ReadError> {
@@ -195,12 +195,16 @@ impl<R: Seek> Reader<R> {
     }
 }
 
+/// An item that no recorder would have written at its place, and what is wrong with it.
+struct BadItem(&'static str);
+
 impl Cursor {
-    /// `None` for an item that no recorder writes here.
-    fn take(&mut self, item: Item, tick: &mut Tick, pack: &mut Pack) -> Option<()> {
+    fn take(&mut self, item: Item, tick: &mut Tick, pack: &mut Pack) -> Result<(), BadItem> {
         match item {
-            Item::Tick | Item::End => return None,
-            Item::Name(name) => self.names.push(&name)?,
+            Item::Tick => return Err(BadItem("a tick comes before the first scene")),
+            Item::End => return Err(BadItem("there are items after its end")),
+            Item::Name(_) if self.names.is_full() => return Err(BadItem("it has too many names")),
+            Item::Name(name) => self.names.push(&name),
             Item::Scene(scene) => self.begin_scene(scene, tick)?,
             Item::Part(Role::File, name, text) => pack.texts.files.push((name, text)),
             Item::Part(Role::Overlay, name, text) => pack.texts.overlays.push((name, text)),
@@ -214,13 +218,13 @@ impl Cursor {
             }
             Item::TimeZero(zero) => self.time_zero = zero,
             Item::Label(unit, label) => self.labels.set(unit, &label),
-            Item::Order(unit, order) => {
-                if let Order::Spawn(spawn) = &order {
+            Item::Command(unit, command) => {
+                if let Command::Spawn(spawn) = &command {
                     self.labels.arrive(unit, self.names.get(spawn.unit_type));
                 }
                 tick.log
-                    .extend(log::order(unit, &order, &self.names, &self.labels));
-                tick.items.orders.push((unit, order));
+                    .extend(log::command(unit, &command, &self.names, &self.labels));
+                tick.items.commands.push((unit, command));
             }
             Item::Input(unit, input) => {
                 tick.log
@@ -229,14 +233,18 @@ impl Cursor {
             }
             Item::Event(event) => self.take_event(&event, tick),
             Item::Hashes(hashes) => tick.items.hashes = Some(hashes),
-            Item::Census(unit, census) => tick.items.census.push((unit, census)),
+            Item::UnitSummary(unit, summary) => tick.items.summaries.push((unit, summary)),
         }
-        Some(())
+        Ok(())
     }
 
-    fn begin_scene(&mut self, scene: format::Scene, tick: &mut Tick) -> Option<()> {
-        let sound = scene.tick_rate > 0 && scene.first_tick < 1 << 40;
-        (sound && tick.log.is_empty()).then_some(())?;
+    fn begin_scene(&mut self, scene: format::Scene, tick: &mut Tick) -> Result<(), BadItem> {
+        if scene.tick_rate == 0 || scene.first_tick >= 1 << 40 {
+            return Err(BadItem("a scene's tick rate or first tick is out of range"));
+        }
+        if !tick.log.is_empty() {
+            return Err(BadItem("a scene begins in the middle of a tick"));
+        }
         (tick.scene, tick.number, tick.rate) = (tick.scene + 1, scene.first_tick, scene.tick_rate);
         (self.labels, self.time_zero) = (Labels::default(), scene.first_tick + 1);
         self.release = printable(shortened(&scene.release, NAME_BYTES_MAX));
@@ -248,7 +256,7 @@ impl Cursor {
         tick.log
             .push(Entry::new(EntryKind::Scene).with_detail(detail));
         tick.items.scene = Some(scene);
-        Some(())
+        Ok(())
     }
 
     fn take_event(&mut self, event: &Event, tick: &mut Tick) {

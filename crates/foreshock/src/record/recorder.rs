@@ -7,10 +7,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::chunk::{ChunkWriter, MAGIC};
+use super::encode::{self, Encoder};
 use super::format::{Item, Role};
 use super::names::{Names, shortened};
-use super::store::{self, Store};
-use super::{RecordError, check};
+use super::{RecordError, compare};
 use crate::limits::{
     NAME_BYTES_MAX, RECORDED_LIST_MAX, RECORDED_TICK_BYTES_MAX, RECORDED_TICK_ITEMS_MAX,
 };
@@ -37,7 +37,7 @@ pub struct Recorder<W: Write> {
     buffer: Vec<u8>,
     names: Names,
     names_written: usize,
-    /// Labels and time zero, which belong to the next tick's world.
+    /// Labels and a time zero. They wait for the next tick, which may begin a new scene.
     waiting: Vec<Item>,
     /// The world being recorded, and its last tick.
     last: Option<(Arc<Config>, u64)>,
@@ -117,7 +117,8 @@ impl<W: Write> Recorder<W> {
         self.chunks.as_ref().ok_or(RecordError::Stopped)?;
         let result = self.write_tick(world);
         if let Err(error) = &result {
-            // A reader passes over half a tick, but nothing can follow half a chunk.
+            // A reader ignores an unfinished tick, so the ticks before it can be saved. After a
+            // failed write the file may end in half a chunk, which nothing can follow.
             if !matches!(error, RecordError::Io(_)) {
                 self.flush().ok();
             }
@@ -156,11 +157,12 @@ impl<W: Write> Recorder<W> {
                 let mut reloads = world.journal.reloads.iter();
                 reloads.try_for_each(|rules| self.write_pack(rules))
             }
-            // A world restored to its start begins again, but one given twice has not.
+            // A new world begins a scene, and so does one that was restored to its start. The same
+            // first tick given twice does not.
             last if tick == world.settings().first_tick + 1
                 && last.as_ref().is_none_or(|it| it.1 > tick) =>
             {
-                self.put(&Item::Scene(store::scene(world.settings())))?;
+                self.put(&Item::Scene(encode::scene(world.settings())))?;
                 self.write_pack(world.rules())
             }
             _ => Err(RecordError::OutOfStep),
@@ -183,19 +185,19 @@ impl<W: Write> Recorder<W> {
     }
 
     fn write_step(&mut self, world: &World) -> Result<(), RecordError> {
-        for (unit, order) in &world.journal.commands {
-            if longest_list(order) > RECORDED_LIST_MAX {
+        for (unit, command) in &world.journal.commands {
+            if longest_list(command) > RECORDED_LIST_MAX {
                 return Err(RecordError::TooLarge);
             }
-            let order = self.store(world).order(order);
-            self.put(&Item::Order(unit.to_bits(), order))?;
+            let command = self.encoder(world).command(command);
+            self.put(&Item::Command(unit.to_bits(), command))?;
         }
         for (unit, stamped) in &world.journal.inputs {
-            let input = self.store(world).input(stamped, world.tick());
+            let input = self.encoder(world).input(stamped, world.tick());
             self.put(&Item::Input(unit.to_bits(), input))?;
         }
         for event in world.events() {
-            if let Some(event) = self.store(world).event(event, world) {
+            if let Some(event) = self.encoder(world).event(event, world) {
                 self.put(&Item::Event(event))?;
             }
         }
@@ -203,7 +205,8 @@ impl<W: Write> Recorder<W> {
     }
 
     fn write_state(&mut self, world: &World, second_ends: bool) -> Result<(), RecordError> {
-        // A unit spawned since the step is in the state already, and a replay's would lack it.
+        // A unit that was spawned since the step is in the state already. A replay would not have it
+        // yet, so the hashes would differ.
         if world
             .commands
             .iter()
@@ -215,18 +218,21 @@ impl<W: Write> Recorder<W> {
         let things = units.map(|it| 1 + it.effects.len()).sum::<usize>();
         let stride = 1 + (things + world.state.objects.len()) / HASHED_PER_TICK;
         if second_ends || world.tick().is_multiple_of(stride as u64) {
-            self.put(&Item::Hashes(check::hashes(world)))?;
+            self.put(&Item::Hashes(compare::hashes(world)))?;
         }
         if second_ends {
             for unit in world.view().units() {
-                self.put(&Item::Census(unit.id().to_bits(), check::census(&unit)))?;
+                self.put(&Item::UnitSummary(
+                    unit.id().to_bits(),
+                    compare::summarise(&unit),
+                ))?;
             }
         }
         Ok(())
     }
 
-    fn store<'a>(&'a mut self, world: &'a World) -> Store<'a> {
-        Store {
+    fn encoder<'a>(&'a mut self, world: &'a World) -> Encoder<'a> {
+        Encoder {
             rules: world.rules(),
             names: &mut self.names,
         }
@@ -236,12 +242,12 @@ impl<W: Write> Recorder<W> {
     fn put(&mut self, item: &Item) -> Result<(), RecordError> {
         while let Some(name) = self.names.list.get(self.names_written) {
             self.names_written += 1;
-            self.encode(&Item::Name(name.to_string()))?;
+            self.append(&Item::Name(name.to_string()))?;
         }
-        self.encode(item)
+        self.append(item)
     }
 
-    fn encode(&mut self, item: &Item) -> Result<(), RecordError> {
+    fn append(&mut self, item: &Item) -> Result<(), RecordError> {
         let start = self.buffer.len();
         postcard::to_io(item, &mut self.buffer).map_err(io::Error::other)?;
         self.size = (self.size.0 + 1, self.size.1 + self.buffer.len() - start);
@@ -273,8 +279,8 @@ impl<W: Write> Drop for Recorder<W> {
     }
 }
 
-fn longest_list(order: &QueuedCommand) -> usize {
-    match order {
+fn longest_list(command: &QueuedCommand) -> usize {
+    match command {
         QueuedCommand::Arrive(it) => it.stats.len().max(it.resources.len()).max(it.effects.len()),
         QueuedCommand::Command(Command::Fire { values, .. }) => values.len(),
         _ => 0,

@@ -5,21 +5,21 @@ use std::io::{Read, Seek};
 use std::mem;
 use std::sync::Arc;
 
-use super::check::{self, FINDINGS_MAX};
+use super::compare::{self, FINDINGS_MAX};
+use super::decode::{self, Decoder, UnitIds};
+use super::encode::Encoder;
 use super::explain::Explainer;
 use super::log::{self, Entry};
 use super::names::{Labels, Names};
 use super::reader::{Bookmark, Cursor};
-use super::restore::{self, Restore, Twins};
-use super::store::Store;
 use super::{Difference, Explanation, ReadError, Reader, Tick};
 use crate::content::Pack;
 use crate::ledger::HitId;
 use crate::{Event, Hooks, Rules, UnitId, World};
 
-/// Copies of the world that a seeking replayer keeps. At it, every other one is dropped.
+/// Copies of the world that a seeking replayer keeps. At this count, every other one is dropped.
 const CHECKPOINTS_MAX: usize = 32;
-/// Ticks between two of them, until they are first thinned out.
+/// Ticks between two checkpoints. It doubles each time that they are thinned out.
 const FIRST_SPACING: u64 = 128;
 
 /// Runs a recording's inputs through a world of its own, and compares what happens with what was
@@ -30,25 +30,26 @@ const FIRST_SPACING: u64 = 128;
 pub struct Replayer<R> {
     reader: Reader<R>,
     changes: Option<Pack>,
-    now: Moment,
+    now: Playback,
     log: Vec<Entry>,
-    /// For `log`.
+    /// The names that `log` uses.
     names: Names,
     difference: Option<Difference>,
-    /// Whether `difference` waits for the next list of units.
-    wants_census: bool,
-    /// The first is the start. Others are kept only once there has been a seek.
-    checkpoints: Vec<(Moment, Bookmark)>,
+    /// Whether `difference` is yet to get the units that differ, which are recorded once a second.
+    awaits_summaries: bool,
+    /// The first checkpoint is the start. Others are kept only once there has been a seek.
+    checkpoints: Vec<(Playback, Bookmark)>,
     spacing: Option<u64>,
 }
 
+/// The replayed world at one position.
 #[derive(Clone)]
-struct Moment {
+struct Playback {
     world: World,
-    twins: Twins,
+    ids: UnitIds,
     position: u64,
     /// Whether the world has been given the reader's tick, and is yet to run it.
-    fed: bool,
+    is_queued: bool,
 }
 
 impl<R: Read> Replayer<R> {
@@ -72,13 +73,13 @@ impl<R: Read> Replayer<R> {
     fn start(mut reader: Reader<R>, changes: Option<Pack>) -> Result<Self, ReadError> {
         let tick = reader.next_tick()?.ok_or(ReadError::Empty)?;
         let world = new_world(tick, changes.as_ref())?;
-        let mut now = Moment {
+        let mut now = Playback {
             world,
-            twins: Twins::default(),
+            ids: UnitIds::default(),
             position: 0,
-            fed: false,
+            is_queued: false,
         };
-        now.feed(&reader.cursor)?;
+        now.queue_tick(&reader.cursor)?;
         Ok(Self {
             checkpoints: vec![(now.clone(), reader.bookmark())],
             reader,
@@ -87,7 +88,7 @@ impl<R: Read> Replayer<R> {
             log: Vec::new(),
             names: Names::default(),
             difference: None,
-            wants_census: false,
+            awaits_summaries: false,
             spacing: None,
         })
     }
@@ -114,7 +115,7 @@ impl<R: Read> Replayer<R> {
 
     /// What the log calls a unit of the replayed world.
     pub fn label(&self, unit: UnitId) -> Arc<str> {
-        label(&self.reader.cursor.labels, &self.now.twins, unit)
+        label(&self.reader.cursor.labels, &self.now.ids, unit)
     }
 
     /// The first departure from the recording in the ticks played so far.
@@ -190,9 +191,9 @@ impl<R: Read> Replayer<R> {
             .then(|| id(&ours[place]))?
     }
 
-    /// Gives the world its next tick's content, orders and inputs.
+    /// Gives the world its next tick's content, commands and inputs.
     fn prepare(&mut self) -> Result<bool, ReadError> {
-        if self.now.fed {
+        if self.now.is_queued {
             return Ok(true);
         }
         let Some(tick) = self.reader.next_tick()? else {
@@ -201,7 +202,7 @@ impl<R: Read> Replayer<R> {
         let world = &mut self.now.world;
         if tick.items.scene.is_some() {
             *world = new_world(tick, self.changes.as_ref())?;
-            self.now.twins = Twins::default();
+            self.now.ids = UnitIds::default();
         } else {
             for pack in &tick.items.packs {
                 world
@@ -210,7 +211,7 @@ impl<R: Read> Replayer<R> {
                 self.names = Names::default();
             }
         }
-        self.now.feed(&self.reader.cursor).map(|()| true)
+        self.now.queue_tick(&self.reader.cursor).map(|()| true)
     }
 
     fn run(&mut self, hooks: &mut dyn Hooks) {
@@ -224,10 +225,10 @@ impl<R: Read> Replayer<R> {
         let tick = &cursor.tick;
         if self.difference.is_none() {
             let mut findings = if self.is_exact() {
-                check::compare_logs(tick.events(), &self.log)
+                compare::compare_logs(tick.events(), &self.log)
             } else {
-                let portable = |log| check::portable(log, self.reader.version());
-                check::compare_logs(&portable(tick.events()), &portable(&self.log))
+                let portable = |log| compare::portable(log, self.reader.version());
+                compare::compare_logs(&portable(tick.events()), &portable(&self.log))
             };
             if let Some(hashes) = tick
                 .items
@@ -235,12 +236,12 @@ impl<R: Read> Replayer<R> {
                 .as_ref()
                 .filter(|_| self.changes.is_none())
             {
-                findings.extend(check::compare_hashes(hashes, &now.world, self.is_exact()));
+                findings.extend(compare::compare_hashes(hashes, &now.world, self.is_exact()));
             }
-            if findings.is_empty() && now.census_findings(cursor).next().is_none() {
+            if findings.is_empty() && now.unit_findings(cursor).next().is_none() {
                 return;
             }
-            self.wants_census = true;
+            self.awaits_summaries = true;
             self.difference = Some(Difference {
                 scene: tick.scene,
                 tick: tick.number,
@@ -250,12 +251,12 @@ impl<R: Read> Replayer<R> {
         }
         if let Some(difference) = &mut self.difference
             && (difference.scene, difference.tick) <= (tick.scene, tick.number)
-            && !tick.items.census.is_empty()
-            && mem::take(&mut self.wants_census)
+            && !tick.items.summaries.is_empty()
+            && mem::take(&mut self.awaits_summaries)
         {
             difference
                 .findings
-                .extend(now.census_findings(cursor).take(FINDINGS_MAX));
+                .extend(now.unit_findings(cursor).take(FINDINGS_MAX));
         }
     }
 
@@ -271,6 +272,7 @@ impl<R: Read> Replayer<R> {
                 .collect();
             self.spacing = Some(2 * spacing);
         }
+        debug_assert!(self.checkpoints.is_sorted_by_key(|it| it.0.position));
         self.checkpoints
             .push((self.now.clone(), self.reader.bookmark()));
     }
@@ -283,14 +285,14 @@ impl<R: Read + Seek> Replayer<R> {
     /// at most about a sixteenth of playing the whole. Hooks are not rewound.
     pub fn seek(&mut self, position: u64, hooks: &mut impl Hooks) -> Result<(), ReadError> {
         self.spacing.get_or_insert(FIRST_SPACING);
-        // From before the position, so that its own tick is run and has its events.
+        // Start before the position, so that the tick at the position runs and has its events.
         let earlier = self
             .checkpoints
             .partition_point(|it| it.0.position < position);
-        let (moment, bookmark) = &self.checkpoints[earlier.saturating_sub(1)];
-        if !(moment.position..=position).contains(&self.now.position) {
+        let (playback, bookmark) = &self.checkpoints[earlier.saturating_sub(1)];
+        if !(playback.position..=position).contains(&self.now.position) {
             self.reader.go_to(bookmark)?;
-            self.now = moment.clone();
+            self.now = playback.clone();
             self.log.clear();
         }
         while self.now.position < position && self.step(hooks)? {}
@@ -298,43 +300,44 @@ impl<R: Read + Seek> Replayer<R> {
     }
 }
 
-impl Moment {
-    fn feed(&mut self, cursor: &Cursor) -> Result<(), ReadError> {
+impl Playback {
+    fn queue_tick(&mut self, cursor: &Cursor) -> Result<(), ReadError> {
         let rules = self.world.rules().clone();
-        let mut restore = Restore {
+        let mut decoder = Decoder {
             rules: &rules,
             names: &cursor.names,
             labels: &cursor.labels,
-            twins: &mut self.twins,
+            ids: &mut self.ids,
         };
-        for (unit, order) in &cursor.tick.items.orders {
-            restore.order(*unit, order, &mut self.world)?;
+        for (unit, command) in &cursor.tick.items.commands {
+            decoder.command(*unit, command, &mut self.world)?;
         }
         for (unit, input) in &cursor.tick.items.inputs {
-            restore.input(*unit, input, &mut self.world);
+            decoder.input(*unit, input, &mut self.world);
         }
-        self.fed = true;
+        self.is_queued = true;
         Ok(())
     }
 
-    /// Runs the tick that it has been fed, and gives the log of its events.
+    /// Runs the tick that has been queued, and gives the log of its events.
     fn run(&mut self, cursor: &Cursor, names: &mut Names, hooks: &mut dyn Hooks) -> Vec<Entry> {
+        debug_assert!(self.is_queued, "a tick must be queued before it runs");
         self.world.step_with(hooks);
-        (self.position, self.fed) = (self.position + 1, false);
+        (self.position, self.is_queued) = (self.position + 1, false);
         self.pair_summons(cursor);
         let label = |bits| {
             let unit = UnitId::from_bits(bits).unwrap_or(UnitId::UNKNOWN);
-            label(&cursor.labels, &self.twins, unit)
+            label(&cursor.labels, &self.ids, unit)
         };
         let rules = self.world.rules();
         let entry = |event| {
-            let stored = Store { rules, names }.event(event, &self.world)?;
+            let stored = Encoder { rules, names }.event(event, &self.world)?;
             Some(log::event(&stored, names, label))
         };
         self.world.events().iter().filter_map(entry).collect()
     }
 
-    /// Each summoner's summons of this tick are paired in order.
+    /// Maps this tick's summons to the recorded ones: those of each summoner, in order.
     fn pair_summons(&mut self, cursor: &Cursor) {
         let mut recorded = BTreeMap::<_, VecDeque<_>>::new();
         for (unit, by) in &cursor.tick.items.summons {
@@ -342,22 +345,23 @@ impl Moment {
         }
         for event in self.world.events() {
             if let Event::Summoned { unit, by, .. } = *event
-                && let Some(by) = self.twins.recorded(by)
-                && let Some(twin) = recorded.get_mut(&by).and_then(VecDeque::pop_front)
+                && let Some(by) = self.ids.recorded(by)
+                && let Some(counterpart) = recorded.get_mut(&by).and_then(VecDeque::pop_front)
             {
-                self.twins.pair(twin, unit, &cursor.labels);
+                self.ids.pair(counterpart, unit, &cursor.labels);
             }
         }
     }
 
-    fn census_findings(&self, cursor: &Cursor) -> impl Iterator<Item = String> {
+    fn unit_findings(&self, cursor: &Cursor) -> impl Iterator<Item = String> {
         let tick = &cursor.tick;
-        tick.items.census.iter().filter_map(|(unit, recorded)| {
-            let twin = self
-                .twins
+        tick.items.summaries.iter().filter_map(|(unit, recorded)| {
+            let counterpart = self
+                .ids
                 .replayed(*unit)
                 .and_then(|it| self.world.view().unit(it));
-            let finding = check::compare_census(recorded, twin.as_ref().map(check::census))?;
+            let finding =
+                compare::compare_summaries(recorded, counterpart.as_ref().map(compare::summarise))?;
             Some(format!(
                 "at tick {}, {} {finding}",
                 tick.number,
@@ -367,10 +371,9 @@ impl Moment {
     }
 }
 
-fn label(labels: &Labels, twins: &Twins, unit: UnitId) -> Arc<str> {
+fn label(labels: &Labels, ids: &UnitIds, unit: UnitId) -> Arc<str> {
     let unrecorded = || format!("unit#{:x}", unit.to_bits()).into();
-    twins
-        .recorded(unit)
+    ids.recorded(unit)
         .map_or_else(unrecorded, |it| labels.get(it))
 }
 
@@ -380,7 +383,7 @@ fn new_world(tick: &Tick, changes: Option<&Pack>) -> Result<World, ReadError> {
             "the first tick given to the replayer begins no scene",
         ));
     };
-    World::new(compile(pack, changes)?, restore::settings(scene)).map_err(refused)
+    World::new(compile(pack, changes)?, decode::settings(scene)).map_err(refused)
 }
 
 fn compile(recorded: &Pack, changes: Option<&Pack>) -> Result<Arc<Rules>, ReadError> {

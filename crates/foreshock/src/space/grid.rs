@@ -6,7 +6,7 @@ use super::{Vec3, greater, lesser, within};
 const CELL_MIN: f32 = 8.0;
 /// Cells from the corner of the world to its origin, which keeps every cell's number positive.
 const ORIGIN: f32 = 16_384.0;
-/// Cells along a side, past which more would cost more to clear than they save.
+/// The most cells along a side. More would take longer to clear than they save in queries.
 const SIDE_MAX: usize = 256;
 /// Metres added when choosing cells, so that rounding cannot hide an item.
 const SLACK: f32 = 0.05;
@@ -23,14 +23,14 @@ pub(crate) struct Grid {
     side: usize,
     /// Where each cell's entries start, row by row, and then where the last ends.
     starts: Vec<u32>,
-    entries: Vec<Entry>,
+    entries: Vec<Circle>,
     /// The entries as they were given, so that a rebuild reads its items once.
-    unsorted: Vec<Entry>,
+    unsorted: Vec<Circle>,
     radius_max: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Entry {
+struct Circle {
     x: f32,
     z: f32,
     radius: f32,
@@ -44,18 +44,19 @@ impl Grid {
         self.unsorted.clear();
         self.unsorted.extend(items.map(|(key, at, radius)| {
             let (x, z) = (at.x, at.z);
-            Entry { x, z, radius, key }
+            Circle { x, z, radius, key }
         }));
         let count = self.unsorted.len();
         let side = count.isqrt().next_power_of_two().min(SIDE_MAX);
         let scale = 1.0 / greater(reach, CELL_MIN);
         let place = |coordinate: f32| cell(coordinate, scale) & (side - 1);
-        let index = |entry: &Entry| place(entry.z) * side + place(entry.x);
+        let index = |entry: &Circle| place(entry.z) * side + place(entry.x);
         (self.scale, self.side, self.radius_max) = (scale, side, 0.0);
-        self.entries.resize(count, Entry::default());
+        self.entries.resize(count, Circle::default());
         self.starts.clear();
         self.starts.resize(side * side + 2, 0);
-        // Counts go two places up, so that filling each cell leaves the next one's start behind.
+        // A counting sort. Each count is stored two places up: after the running sum, place `i + 1`
+        // is where cell `i` starts, and filling the cell advances it to where cell `i + 1` starts.
         for entry in &self.unsorted {
             self.starts[index(entry) + 2] += 1;
             self.radius_max = greater(self.radius_max, entry.radius);
@@ -65,6 +66,7 @@ impl Grid {
             total += *start;
             *start = total;
         }
+        debug_assert_eq!(total as usize, count);
         for entry in &self.unsorted {
             let next = &mut self.starts[index(entry) + 1];
             self.entries[*next as usize] = *entry;
@@ -128,7 +130,7 @@ impl Grid {
         &self,
         (z_low, z_high): (f32, f32),
         columns: impl Fn(usize) -> (f32, f32),
-        mut offer: impl FnMut(&Entry),
+        mut offer: impl FnMut(&Circle),
     ) {
         let cell = |coordinate: f32| cell(coordinate, self.scale);
         let (side, rows) = (self.side, cell(z_low)..=cell(z_high));
@@ -151,7 +153,7 @@ impl Grid {
     }
 }
 
-impl Entry {
+impl Circle {
     fn is_within(&self, x: f32, z: f32, reach: f32) -> bool {
         let reach = reach + self.radius;
         x * x + z * z <= reach * reach

@@ -14,9 +14,10 @@ use super::{Contact, Scenery, Vec3, greater};
 const GRAZE: f32 = 1e-4;
 /// The cosine below which a move counts as along a surface and not into it.
 const PARALLEL: f32 = 1e-5;
-/// Steps toward one triangle. A face takes one, and each step at least halves the way to an edge.
+/// Iterations of a sphere cast against one triangle. A face takes one, and each iteration at least
+/// halves the distance to an edge.
 const STEPS_MAX: usize = 32;
-/// Metres that a point looks around itself to learn whether it is inside something.
+/// The length in metres of the rays that test whether a point is inside a solid.
 const SOLID_MAX: f32 = 1_000.0;
 
 /// A level as a triangle mesh, for [`Hooks::scenery`](crate::Hooks::scenery).
@@ -36,7 +37,7 @@ const SOLID_MAX: f32 = 1_000.0;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Mesh {
-    facets: Vec<Facet>,
+    faces: Vec<Face>,
     tree: Bvh,
 }
 
@@ -56,11 +57,12 @@ pub enum MeshError {
 impl Mesh {
     /// Each triangle is three indices into `vertices`. Those without area are left out.
     pub fn new(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<Self, MeshError> {
-        let is_wild = |vertex: &[f32; 3]| Vec3::from(*vertex) != Vec3::from(*vertex).bounded();
-        if let Some(index) = vertices.iter().position(is_wild) {
+        let is_out_of_bounds =
+            |vertex: &[f32; 3]| Vec3::from(*vertex) != Vec3::from(*vertex).bounded();
+        if let Some(index) = vertices.iter().position(is_out_of_bounds) {
             return Err(MeshError::Vertex(index));
         }
-        let mut facets = Vec::with_capacity(triangles.len());
+        let mut faces = Vec::with_capacity(triangles.len());
         for (index, corners) in triangles.iter().enumerate() {
             let corner = |at: u32| vertices.get(at as usize).copied().map(Vector::from_array);
             let [Some(a), Some(b), Some(c)] = corners.map(corner) else {
@@ -68,11 +70,11 @@ impl Mesh {
             };
             let triangle = Triangle::new(a, b, c);
             let front = (b - a).cross(c - a).try_normalize();
-            facets.extend(front.map(|front| Facet { triangle, front }));
+            faces.extend(front.map(|front| Face { triangle, front }));
         }
-        let bounds = facets.iter().map(|facet| facet.triangle.local_aabb());
+        let bounds = faces.iter().map(|face| face.triangle.local_aabb());
         let tree = Bvh::from_iter(BvhBuildStrategy::Binned, bounds.enumerate());
-        Ok(Self { facets, tree })
+        Ok(Self { faces, tree })
     }
 }
 
@@ -86,7 +88,7 @@ impl Scenery for Mesh {
         let centre = feet + Vec3::Y * (height * 0.5);
         let sees_a_back = |direction: &Vec3| {
             let contact = self.first_contact(centre, centre + *direction * SOLID_MAX, 0.0);
-            let front = contact.map(|(_, facet)| Vec3::from(facet.front.to_array()));
+            let front = contact.map(|(_, face)| Vec3::from(face.front.to_array()));
             front.is_some_and(|front| front.dot(*direction) > 0.0)
         };
         is_wedged(self, feet, radius, height)
@@ -95,7 +97,7 @@ impl Scenery for Mesh {
 }
 
 impl Mesh {
-    fn first_contact(&self, from: Vec3, to: Vec3, radius: f32) -> Option<(Contact, &Facet)> {
+    fn first_contact(&self, from: Vec3, to: Vec3, radius: f32) -> Option<(Contact, &Face)> {
         let [from, to] = [from, to].map(|point| Vector::from_array(point.bounded().into()));
         let ray = Ray::new(from, to - from);
         ray.dir.try_normalize()?;
@@ -105,29 +107,29 @@ impl Mesh {
             reach.intersects_local_ray(&ray, 1.0)
         };
         let contacts = self.tree.leaves(is_on_the_way).filter_map(|index| {
-            let facet = &self.facets[index as usize];
+            let face = &self.faces[index as usize];
             let contact = match radius > 2.0 * GRAZE {
-                true => facet.meet_sphere(&ray, radius),
-                false => facet.meet_ray(&ray),
+                true => face.cast_sphere(&ray, radius),
+                false => face.cast_ray(&ray),
             };
             Some((contact?, index))
         });
         // The index settles a tie, so that the answer does not depend on the tree's shape.
         let first =
             contacts.min_by(|a, b| a.0.fraction.total_cmp(&b.0.fraction).then(a.1.cmp(&b.1)));
-        first.map(|(contact, index)| (contact, &self.facets[index as usize]))
+        first.map(|(contact, index)| (contact, &self.faces[index as usize]))
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Facet {
+struct Face {
     triangle: Triangle,
     /// The unit normal on its open side.
     front: Vector,
 }
 
-impl Facet {
-    fn meet_ray(&self, ray: &Ray) -> Option<Contact> {
+impl Face {
+    fn cast_ray(&self, ray: &Ray) -> Option<Contact> {
         let fraction = self.triangle.cast_local_ray(ray, 1.0, false)?;
         let from_behind = ray.dir.dot(self.front) > 0.0;
         let leaves_it = from_behind && fraction * ray.dir.dot(self.front) <= GRAZE;
@@ -137,7 +139,7 @@ impl Facet {
 
     /// Newton's method on the distance, which is convex along a line and so is never overshot.
     /// parry's own shape cast allocates when it starts in contact, as a standing body's does.
-    fn meet_sphere(&self, ray: &Ray, radius: f32) -> Option<Contact> {
+    fn cast_sphere(&self, ray: &Ray, radius: f32) -> Option<Contact> {
         // Measured from the start, so that a level far from the origin loses no precision.
         let [a, b, c] = self.triangle.vertices().map(|corner| corner - ray.origin);
         let (triangle, length) = (Triangle::new(a, b, c), ray.dir.length());

@@ -59,7 +59,8 @@ pub(crate) fn advance(
     }
 }
 
-/// The fraction of a move that leaves [`SKIN`] of the `closing` metres that all of it would cover.
+/// The fraction of a move that stops [`SKIN`] short of the contact. The whole move would come
+/// `closing` metres nearer to the surface.
 fn short_of(contact: Contact, closing: f32) -> f32 {
     greater(0.0, contact.fraction - SKIN / closing.abs())
 }

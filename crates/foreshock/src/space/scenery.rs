@@ -90,7 +90,7 @@ pub(super) fn is_wedged(
     radius: f32,
     height: f32,
 ) -> bool {
-    // A thinner body leaves out what only touches this one, as a wall that it has walked up to does.
+    // Test a slightly thinner body, so that a wall which it merely touches does not count.
     let (thin, nudge) = (radius * 0.98, radius * 0.01);
     LEVEL_DIRECTIONS
         .into_iter()

@@ -55,7 +55,7 @@ impl Vec3 {
         if length.is_finite() {
             return (length >= 1e-6).then(|| self.divided(length));
         }
-        // The squares overflowed, which the parts need not have.
+        // The squared length overflowed, although the components may be finite.
         let scaled = self * 1e-24;
         let length = scaled.length();
         length.is_finite().then(|| scaled.divided(length))
@@ -72,7 +72,7 @@ impl Vec3 {
         self.dot(self)
     }
 
-    /// The level part.
+    /// The horizontal part.
     pub(crate) fn flat(self) -> Self {
         Self { y: 0.0, ..self }
     }
@@ -122,7 +122,7 @@ impl Vec3 {
         self - normal * (2.0 * self.dot(normal))
     }
 
-    /// Fit to be stored: inside the world, with no NaN and no negative zero.
+    /// Clamped to the world, with no NaN and no negative zero, so that it is fit to be stored.
     #[inline]
     pub(crate) fn bounded(self) -> Self {
         let bound = |part: f32| {

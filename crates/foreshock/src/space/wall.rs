@@ -4,9 +4,9 @@ use super::{Contact, Vec3, greater, lesser};
 
 /// A gap in metres that counts as touching.
 const TOUCH: f32 = 1e-5;
-/// A path that closes on a surface at less than this slope runs along it: the rest is rounding.
+/// A path that approaches a surface at less than this slope counts as parallel to it.
 const PARALLEL: f32 = 1e-5;
-/// Even a grazing sweep halves its distance each round, so this many exhaust an `f32`.
+/// Iterations of a sweep. Each at least halves the distance, so this many use up an `f32`'s precision.
 const ROUNDS_MAX: usize = 32;
 
 /// A solid box with its sides along the axes.

@@ -15,11 +15,12 @@ use crate::state::unit::Unit;
 impl World {
     /// A unit's cooldowns, resources and effects after the last step; `None` if it is not here.
     ///
-    /// What the game gave it (place, base stats, abilities learnt) is the game's to keep. A cast
-    /// under way, its objects, and effects that a zone holds on it stay behind.
+    /// The game must store what it gave the unit: its place, base stats and learnt abilities. A
+    /// cast under way, its objects, and effects that a zone holds on it are not saved.
     pub fn export(&self, unit: UnitId) -> Option<SavedUnit> {
         let (unit, now) = (self.state.units.get(unit)?, self.state.now());
-        // Or leaving again before the next step would wipe the slate.
+        // An import that has not run yet counts. Otherwise a player could log in and out within one
+        // tick, and so be saved as a fresh unit.
         for queued in self.orders_for(unit.id).rev() {
             if let QueuedCommand::Command(Command::Import(saved)) = queued {
                 return Some(saved.clone());

@@ -50,7 +50,7 @@ pub struct Handlers<G> {
 }
 
 impl<G> Handlers<G> {
-    /// With nothing registered.
+    /// An empty set of handlers.
     pub fn new() -> Self {
         let by_name = BTreeMap::new();
         Self { by_name }
@@ -209,7 +209,7 @@ fn read<A: Arguments<N>, const N: usize>(call: &Call<'_>, with: [&str; N]) -> A 
 ///
 /// Integers are rounded and held to their range, and a negative duration is zero.
 pub trait Argument {
-    /// From what a formula gave, as [`Call::value`] returns it. A value that a step left out is 0.
+    /// Converts what a formula gave, as [`Call::value`] returns it. A value that a step left out is 0.
     fn from_value(value: f64) -> Self;
 }
 
@@ -236,7 +236,7 @@ argument! {
 
 /// A handler's payload: a tuple of `N` [`Argument`]s, or a game's own struct.
 pub trait Arguments<const N: usize> {
-    /// From its values, in the order that their names were registered in.
+    /// Builds it from its values, which come in the order in which their names were registered.
     fn from_values(values: [f64; N]) -> Self;
 }
 

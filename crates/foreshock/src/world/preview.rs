@@ -1,6 +1,8 @@
-//! "What would this deal": rehearses a cast in a world of two, with the dice held at their ends.
+//! What a cast would deal, for a tooltip.
 //!
-//! The rehearsal has neither the match's secret nor a unit's key, so it gives no roll away.
+//! The cast is simulated in a world that holds only the caster and its target, with every roll
+//! fixed at its lowest or highest. That world has neither the match's secret nor a unit's key, so a
+//! preview gives no real roll away.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -42,14 +44,14 @@ impl UnitView<'_> {
     /// What one cast, fully charged or channelled, would deal to `target` where it stands.
     ///
     /// Both units' stats and effects count. Cooldown, cost, `requires`, the ability's `range`, walls
-    /// and other units do not, the target neither moves nor dies, and host actions are not run. Without a
-    /// target it is a bystander within arm's reach, whose every stat has its default.
+    /// and other units do not. The target neither moves nor dies, and host actions are not run.
+    /// Without a target, it uses a unit next to the caster whose stats all have their defaults.
     ///
     /// This plays the cast out eight times, so ask when a tooltip opens and not in every frame.
     /// `None` if the ability or the target is not known.
     pub fn preview(&self, ability: AbilityId, target: Option<UnitId>) -> Option<Preview> {
         let hold = self.ability(ability)?.hold_time.unwrap_or_default();
-        let (state, target) = self.cast_list(ability, target)?;
+        let (state, target) = self.isolate(ability, target)?;
         let read = self.view.read;
         let preview = PreviewCast {
             caster: self.id(),
@@ -58,22 +60,23 @@ impl UnitView<'_> {
             hold,
         };
         let config = Config::new(bare_floor(&state, read.config.rate.0)).ok()?;
-        let (mut least, mut most) = ([u32::MAX; 4], [0; 4]);
+        let (mut lowest, mut highest) = ([u32::MAX; 4], [0; 4]);
         for rolls in FixedRolls::all() {
             let totals = preview.play(&mut Cx {
                 rules: read.rules,
                 config: &config,
                 state: &mut state.clone(),
                 history: &History::default(),
-                hooks: &mut Onlooker(read.hooks),
+                hooks: &mut ReadOnlyHooks(read.hooks),
                 scratch: &mut Scratch::default(),
                 mode: Mode::Preview(rolls),
             });
             for (place, total) in totals.into_iter().enumerate() {
-                (least[place], most[place]) = (least[place].min(total), most[place].max(total));
+                (lowest[place], highest[place]) =
+                    (lowest[place].min(total), highest[place].max(total));
             }
         }
-        let range = |place: usize| least[place]..=most[place];
+        let range = |place: usize| lowest[place]..=highest[place];
         Some(Preview {
             damage: range(0),
             effect_damage: range(1),
@@ -83,7 +86,7 @@ impl UnitView<'_> {
     }
 
     /// A state with only the caster and its target in it.
-    fn cast_list(&self, ability: AbilityId, target: Option<UnitId>) -> Option<(State, UnitId)> {
+    fn isolate(&self, ability: AbilityId, target: Option<UnitId>) -> Option<(State, UnitId)> {
         let mut state = State {
             tick: self.view.tick(),
             ..State::default()
@@ -103,8 +106,8 @@ impl UnitView<'_> {
         Some((state, id))
     }
 
-    /// At rest and with every cooldown ready. Of its effects, only those that the cast may refresh
-    /// go on running steps.
+    /// Copies this unit, at rest and with every cooldown ready. Its effects keep their modifiers
+    /// and procs, but only those that the cast may refresh go on pulsing.
     fn copy_into(&self, state: &mut State, caster: UnitId, ability: AbilityId) -> UnitIndex {
         let (read, unit): (_, &Unit) = (self.view.read, self.unit);
         let body = Body {
@@ -169,7 +172,7 @@ impl PreviewCast {
             .rate
             .ticks(Duration::from_secs(PREVIEW_SECONDS_MAX));
         let mut totals = [0u32; 4];
-        // One tick's allowance for the whole of it, so that a loop cannot freeze the display.
+        // The whole preview gets one tick's budget of steps, so that a loop cannot freeze the display.
         cx.scratch.reset(TICK_STEPS_MAX);
         for tick in 0..ticks {
             cx.state.tick += 1;
@@ -191,8 +194,9 @@ impl PreviewCast {
         totals
     }
 
-    fn give_input(&self, cx: &mut Cx<'_>, tick: u64) -> Option<()> {
-        let target = cx.state.units.get(self.target)?;
+    fn give_input(&self, cx: &mut Cx<'_>, tick: u64) {
+        let target = cx.state.units.get(self.target);
+        let target = target.expect("nothing removes a unit from a preview");
         let centre = target.capsule_at(cx.rules, target.position).centre();
         let is_held = !self.hold.is_zero() && tick <= cx.config.rate.ticks(self.hold);
         let input = Input {
@@ -204,7 +208,6 @@ impl PreviewCast {
         };
         let (stamp, lag) = (cx.state.tick, 0);
         cx.apply_inputs(&[(self.caster, StampedInput { stamp, lag, input })]);
-        Some(())
     }
 }
 
@@ -227,10 +230,10 @@ fn is_over(state: &State) -> bool {
     state.objects.len() == 0 && state.delays.is_empty() && !state.units.iter().any(is_busy)
 }
 
-/// The hooks that change nothing.
-struct Onlooker<'a>(&'a dyn Hooks);
+/// The game's conditions and selectors, without its actions, mover and scenery.
+struct ReadOnlyHooks<'a>(&'a dyn Hooks);
 
-impl Hooks for Onlooker<'_> {
+impl Hooks for ReadOnlyHooks<'_> {
     fn condition(&self, call: &Call<'_>) -> bool {
         self.0.condition(call)
     }

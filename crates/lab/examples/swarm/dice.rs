@@ -6,17 +6,21 @@ use foreshock::rng::DeterministicRng;
 
 pub struct Dice {
     rng: DeterministicRng,
-    /// Whether to draw only what a client can foresee.
-    pub calm: bool,
+    /// Whether to draw only what a client can predict.
+    pub predictable: bool,
     /// Whether to draw only what a saved unit takes along: no rolls, objects, delays or movement.
     pub solo: bool,
 }
 
 impl Dice {
-    pub fn new(seed: u64, calm: bool) -> Self {
+    pub fn new(seed: u64, predictable: bool) -> Self {
         let rng = DeterministicRng::from_key(seed);
         let solo = false;
-        Self { rng, calm, solo }
+        Self {
+            rng,
+            predictable,
+            solo,
+        }
     }
 
     pub fn solo(seed: u64) -> Self {
@@ -39,9 +43,9 @@ impl Dice {
         self.roll(1, 100) <= percent
     }
 
-    /// The odds of something that no client can foresee: none in a calm match.
-    pub fn unforeseen(&self, percent: i32) -> i32 {
-        if self.calm { 0 } else { percent }
+    /// The odds of something that no client can predict: 0 in a predictable match.
+    pub fn unpredictable(&self, percent: i32) -> i32 {
+        if self.predictable { 0 } else { percent }
     }
 
     pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {

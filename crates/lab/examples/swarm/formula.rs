@@ -58,7 +58,9 @@ impl Scope {
     pub fn amount(&self, dice: &mut Dice, low: i32, high: i32) -> String {
         match dice.roll(0, 9) {
             0..=4 => dice.roll(low, high).to_string(),
-            _ if dice.calm => quote(format!("clamp({}, {low}, {high})", self.number(dice, 2))),
+            _ if dice.predictable => {
+                quote(format!("clamp({}, {low}, {high})", self.number(dice, 2)))
+            }
             5..=8 => quote(format!("clamp({}, {low}, {high})", self.number(dice, 2))),
             // The loader refuses a constant out of range, so a wild value reads the world.
             _ => quote(format!("{} + source.power", self.number(dice, 2))),
@@ -95,7 +97,7 @@ impl Scope {
         match dice.roll(0, 19) {
             0..=4 if !self.numbers.is_empty() => dice.pick(&self.numbers).to_owned(),
             5..=8 if self.rolls => format!("roll({}, {})", dice.roll(0, 5), dice.roll(5, 20)),
-            9 if self.rolls && !dice.calm => "secret_roll(1, 12)".to_owned(),
+            9 if self.rolls && !dice.predictable => "secret_roll(1, 12)".to_owned(),
             10..=13 => format!("{a}.{}", dice.pick(&fields)),
             14 => format!("stacks({a}, {})", dice.pick(&EFFECTS)),
             15 => format!("{}({a}, {b})", dice.pick(&["distance", "off_facing"])),
@@ -111,13 +113,13 @@ impl Scope {
                 format!("({a} {} {b})", dice.pick(&["and", "or", "or not"]))
             }
             3..=5 if self.rolls => format!("chance({}%)", dice.roll(10, 95)),
-            6 if self.rolls && !dice.calm => "secret_chance(60%)".to_owned(),
+            6 if self.rolls && !dice.predictable => "secret_chance(60%)".to_owned(),
             7 => format!(
                 "not has({a}, {})",
                 dice.pick(&[&EFFECTS[..], &TAGS].concat())
             ),
             8 => format!("{}({a})", dice.pick(&["alive", "alive", "enemy"])),
-            9 if !dice.calm => format!("ready({a}, {})", dice.pick(&ABILITIES)),
+            9 if !dice.predictable => format!("ready({a}, {})", dice.pick(&ABILITIES)),
             10 => format!("{a} == {b}"),
             11 if self.hit => "crit".to_owned(),
             12 if self.hit => format!(

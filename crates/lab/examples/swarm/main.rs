@@ -1,8 +1,7 @@
 //! The swarm test. Each seed draws a pack, links, outages, joins and leaves, plays the match, and
-//! checks every invariant. Every fifth is calm instead: nothing in it is beyond a client's foresight,
-//! so each number must be predicted and confirmed. Each seed also plays an [`offline`] match and one
-//! of [`twins`], which try the [`rules`] themselves. `cargo test` runs a few seeds; this runs any
-//! number, on all cores:
+//! checks every invariant. Every fifth seed uses only rules that a client can predict, so any wrong
+//! number fails it. Each seed also plays an [`offline`] match and one of [`twins`], which test the
+//! [`rules`] themselves. `cargo test` runs a few seeds; this runs any number, on all cores:
 //!
 //! ```sh
 //! cargo run --release -p foreshock-lab --example swarm -- --count 10000

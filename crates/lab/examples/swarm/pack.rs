@@ -13,8 +13,8 @@ pub const DAMAGE_TYPES: [&str; 2] = ["sharp", "fire"];
 pub const FIGHTERS: [&str; 2] = ["hero", "villain"];
 pub const MINION: &str = "minion";
 const STATES: [&str; 5] = ["stunned", "silenced", "rooted", "invulnerable", "hidden"];
-/// Nobody dies of a calm match.
-pub const CALM_HEALTH: i32 = 1_000_000;
+/// Enough that nobody dies in a predictable match.
+pub const PREDICTABLE_HEALTH: i32 = 1_000_000;
 
 /// With `probes`, a fighter has each of them so many times in a hundred.
 pub fn pack(dice: &mut Dice, probes: Option<(&Probes, i32)>) -> String {
@@ -53,7 +53,7 @@ fn basics(dice: &mut Dice) -> String {
     text += &stat.under("stat.power");
     text += &(stat.maybe(dice, 40, "bonus", |_| quote("self.power / 2"))).under("stat.armour");
     // A client does not run others' regeneration.
-    let regenerates = dice.unforeseen(90);
+    let regenerates = dice.unpredictable(90);
     text += &Table::default()
         .set("max", dice.roll(50, 200))
         .maybe(dice, 30, "start", |d| d.roll(0, 50))
@@ -86,8 +86,8 @@ fn basics(dice: &mut Dice) -> String {
 
 fn fighter(dice: &mut Dice, probe_percent: i32) -> Table {
     let mut unit = Table::default();
-    let health = match dice.calm {
-        true => CALM_HEALTH,
+    let health = match dice.predictable {
+        true => PREDICTABLE_HEALTH,
         false => dice.pick(&[40, 150, 2000]),
     };
     let mut abilities = Vec::from_iter(ABILITIES.into_iter().filter(|_| dice.chance(75)));
@@ -202,7 +202,7 @@ fn object(dice: &mut Dice, mut scope: Scope) -> Table {
         .filter(|name| EFFECTS.contains(name))
         .collect();
     let hit = scope.targeted().with(&["hits", "hit_height"]);
-    let in_server_time = dice.unforeseen(15);
+    let in_server_time = dice.unpredictable(15);
     object
         .set("lifetime", dice.time(1, 1500))
         .maybe(dice, 50, "tags", |d| d.words(&TAGS))
@@ -244,7 +244,7 @@ fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
     let mut effect = Table::default();
     (scope.target, scope.effect) = (true, true);
     scope.numbers.push("stacks");
-    let state = dice.pick(&STATES[..STATES.len() - usize::from(dice.calm)]);
+    let state = dice.pick(&STATES[..STATES.len() - usize::from(dice.predictable)]);
     effect
         .maybe(dice, 85, "duration", |d| d.time(1, 2000))
         .maybe(dice, 30, "per", |d| d.word(&["source", "target"]))
@@ -267,8 +267,8 @@ fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
     let mut hooks = |hooks: &[&'static str], percent, scope: &Scope| {
         for hook in hooks {
             match *hook {
-                "on_taken" | "on_healed" if dice.calm => &mut effect,
-                "before_taken" | "before_healed" | "before_effect" if dice.calm => {
+                "on_taken" | "on_healed" if dice.predictable => &mut effect,
+                "before_taken" | "before_healed" | "before_effect" if dice.predictable => {
                     effect.maybe(dice, percent, hook, |d| list([verdict(d, scope)]))
                 }
                 _ => effect.maybe(dice, percent, hook, |d| list(step_list(d, scope, 1))),
@@ -315,7 +315,7 @@ fn modifier(dice: &mut Dice) -> String {
         "max_mana",
         "max_health",
     ];
-    let stat = dice.pick(&stats[..stats.len() - usize::from(dice.calm)]);
+    let stat = dice.pick(&stats[..stats.len() - usize::from(dice.predictable)]);
     let change = match dice.roll(0, 9) {
         0..=1 if stat != "power" => "add = \"self.power / 20\"".to_owned(),
         0..=3 => format!("add = {}", dice.roll(-2, 3)),

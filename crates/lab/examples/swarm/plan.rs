@@ -1,11 +1,11 @@
-//! A random match: its scenario, and what befalls it along the way.
+//! A random match: its scenario, and the incidents that happen during it.
 
 use std::time::Duration;
 
 use foreshock::{Vec3, Wall};
 
 use crate::dice::{Dice, Table, list, quote};
-use crate::pack::{ABILITIES, CALM_HEALTH, EFFECTS, FIGHTERS, pack};
+use crate::pack::{ABILITIES, EFFECTS, FIGHTERS, PREDICTABLE_HEALTH, pack};
 use crate::probes::Probes;
 
 const MATCH_MS: i32 = 4_000;
@@ -18,8 +18,8 @@ pub struct Plan {
     pub incidents: Vec<(Duration, Incident)>,
     pub download: bool,
     pub first_tick: u64,
-    /// One player, a steady link and targets that do nothing: every number must be foreseen.
-    pub calm: bool,
+    /// One player, a steady link and targets that do nothing: every number must be predicted.
+    pub predictable: bool,
     pub probes: Probes,
 }
 
@@ -45,12 +45,12 @@ impl Plan {
         let dice = &mut Dice::new(seed, seed % 5 == 4);
         let rate = dice.pick(&[10, 20, 20, 30, 30, 30, 60]);
         let probes = Probes::draw(dice);
-        let scenario = match dice.calm {
-            true => calm_scenario(dice, rate),
+        let scenario = match dice.predictable {
+            true => predictable_scenario(dice, rate),
             false => scenario(dice, rate, &probes),
         };
         let mut incidents = Vec::new();
-        for _ in 0..dice.roll(0, dice.unforeseen(4)) {
+        for _ in 0..dice.roll(0, dice.unpredictable(4)) {
             let (time, player) = (millis(dice, MATCH_MS), dice.index(8));
             let incident = match dice.roll(0, 19) {
                 0..=3 => Incident::Join,
@@ -73,7 +73,7 @@ impl Plan {
         Self {
             scenario,
             incidents,
-            calm: dice.calm,
+            predictable: dice.predictable,
             probes,
             download: dice.chance(15),
             first_tick: dice.pick(&[0, 0, wraps[0], wraps[1]]),
@@ -128,7 +128,7 @@ fn scenario(dice: &mut Dice, rate: i32, probes: &Probes) -> String {
     text + &pack(dice, Some((probes, 20)))
 }
 
-fn calm_scenario(dice: &mut Dice, rate: i32) -> String {
+fn predictable_scenario(dice: &mut Dice, rate: i32) -> String {
     let mut text = Table::default()
         .set("duration", quote(format!("{MATCH_MS}ms")))
         .set("tick_rate", rate.max(20))
@@ -145,7 +145,7 @@ fn calm_scenario(dice: &mut Dice, rate: i32) -> String {
             .maybe(dice, 60, "bot", |_| quote("wander"))
             .under("[spawn]");
     }
-    text + &format!("[unit.dummy]\nstats.max_health = {CALM_HEALTH}\n\n") + &pack(dice, None)
+    text + &format!("[unit.dummy]\nstats.max_health = {PREDICTABLE_HEALTH}\n\n") + &pack(dice, None)
 }
 
 fn link(dice: &mut Dice) -> Table {
@@ -174,7 +174,7 @@ fn link(dice: &mut Dice) -> Table {
 /// A unit and, unless it is a brawler, a script that presses at random, ready or not.
 fn spawn(dice: &mut Dice, index: i32, player: bool, units: i32) -> String {
     let name = |index| quote(format!("u{index}"));
-    let (frail, own_link) = (dice.unforeseen(20), dice.unforeseen(30));
+    let (frail, own_link) = (dice.unpredictable(20), dice.unpredictable(30));
     let mut spawn = Table::default();
     spawn
         .set("name", name(index))

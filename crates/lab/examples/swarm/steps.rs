@@ -65,7 +65,7 @@ pub fn step_list(dice: &mut Dice, scope: &Scope, depth: u32) -> Vec<String> {
         .collect();
     while steps.len() < count {
         match dice.pick(&verbs) {
-            "summon" | "call" if dice.calm => {}
+            "summon" | "call" if dice.predictable => {}
             "spawn" | "summon" | "push" | "dash" | "teleport" if dice.solo => {}
             "let" if !scope.numbers.contains(&"kept") => {
                 let value = scope.amount(dice, 0, 20);
@@ -83,10 +83,10 @@ fn step(dice: &mut Dice, verb: &'static str, outer: &Scope, depth: u32) -> Optio
     let (mut step, mut scope) = (Table::default(), outer.clone());
     let addressed = !["redirect", "destroy", "set", "summon", "cast"].contains(&verb);
     // Another unit that is teleported escapes shots already on their way.
-    if dice.calm && verb == "teleport" && outer.addressed {
+    if dice.predictable && verb == "teleport" && outer.addressed {
         return None;
     }
-    let addressed = addressed && !(dice.calm && verb == "teleport");
+    let addressed = addressed && !(dice.predictable && verb == "teleport");
     let lacks_a_unit = NEED_A_UNIT.contains(&verb) && !outer.target;
     let to = (addressed && (lacks_a_unit || dice.chance(20))).then(|| {
         if dice.chance(25) {

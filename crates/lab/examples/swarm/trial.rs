@@ -19,8 +19,8 @@ use crate::{offline, twins};
 /// A tick of a handful of units that takes this long has run away, on any machine.
 const TICK_TIME_MAX: Duration = Duration::from_secs(5);
 
-/// The effects that a unit starts with reach its client a round trip after time 0. In a calm match
-/// the player waits this long for them.
+/// The effects that a unit starts with reach its client a round trip after time 0. In a
+/// predictable match the player waits this long for them.
 const OPENING: Duration = Duration::from_millis(500);
 
 /// Plays the three matches that `seed` stands for. With `verbose`, prints every event.
@@ -65,24 +65,24 @@ fn play(plan: &Plan, verbose: bool) -> Result<(Report, Verdicts), Box<dyn Error>
     let mut options = Options::default();
     options.download = plan.download;
     let mut game = Match::new(&scenario, options)?;
-    let mut watch = Watch {
+    let mut checks = MatchChecks {
         verbose,
         last_tick: Instant::now(),
         content_changed: false,
         backlog: 0,
         overflowed: false,
-        calm: plan.calm,
+        predictable: plan.predictable,
         problem: None,
         rules: checker(plan, &game),
         verdicts: Verdicts::default(),
     };
-    if plan.calm {
+    if plan.predictable {
         game.players_mut()[0].controls = Some(Controls::default());
-        game.advance_to(OPENING, &mut watch);
+        game.advance_to(OPENING, &mut checks);
         game.players_mut()[0].controls = None;
     }
     for (time, incident) in &plan.incidents {
-        game.advance_to(scenario.duration.min(*time), &mut watch);
+        game.advance_to(scenario.duration.min(*time), &mut checks);
         if verbose {
             println!(
                 "{time:?} {}",
@@ -91,25 +91,25 @@ fn play(plan: &Plan, verbose: bool) -> Result<(Report, Verdicts), Box<dyn Error>
                     .replace('\\', "")
             );
         }
-        watch.content_changed |= matches!(incident, Incident::Reload(_) | Incident::Scene(_));
-        befall(&mut game, incident)?;
+        checks.content_changed |= matches!(incident, Incident::Reload(_) | Incident::Scene(_));
+        apply(&mut game, incident)?;
         match incident {
-            Incident::Reload(_) => watch.rules.reloaded(),
-            Incident::Scene(_) => watch.rules = checker(plan, &game),
+            Incident::Reload(_) => checks.rules.reloaded(),
+            Incident::Scene(_) => checks.rules = checker(plan, &game),
             _ => {}
         }
     }
-    let report = game.finish(&mut watch);
-    match watch
+    let report = game.finish(&mut checks);
+    match checks
         .problem
         .or(report.violations.first().map(ToString::to_string))
     {
         Some(problem) => Err(problem.into()),
-        None => Ok((report, watch.verdicts)),
+        None => Ok((report, checks.verdicts)),
     }
 }
 
-fn befall(game: &mut Match, incident: &Incident) -> Result<(), Box<dyn Error>> {
+fn apply(game: &mut Match, incident: &Incident) -> Result<(), Box<dyn Error>> {
     let count = game.players().len();
     match *incident {
         Incident::Join => _ = game.join(&game.scenario().groups[0].clone())?,
@@ -134,7 +134,7 @@ fn befall(game: &mut Match, incident: &Incident) -> Result<(), Box<dyn Error>> {
 }
 
 /// Looks for what the match's own invariants leave out.
-struct Watch {
+struct MatchChecks {
     verbose: bool,
     last_tick: Instant,
     /// A client that was on its way in with the old pack is then rightly refused.
@@ -143,13 +143,13 @@ struct Watch {
     backlog: usize,
     /// Whether this tick dropped a peer for its backlog. Some packs do land that many hits.
     overflowed: bool,
-    calm: bool,
+    predictable: bool,
     problem: Option<String>,
     rules: Checker,
     verdicts: Verdicts,
 }
 
-impl Watch {
+impl MatchChecks {
     fn require(&mut self, holds: bool, time: Duration, problem: impl std::fmt::Display) {
         if !holds {
             self.problem
@@ -158,7 +158,7 @@ impl Watch {
     }
 }
 
-impl Observer for Watch {
+impl Observer for MatchChecks {
     fn server_tick(&mut self, time: Duration, server: &Server) {
         let world = server.world();
         for event in world.events().iter().filter(|_| self.verbose) {
@@ -207,15 +207,15 @@ impl Observer for Watch {
         if self.verbose {
             println!("{time:?} player {}: {event:?}", player.index());
         }
-        let foreseen = match event {
+        let is_expected = match event {
             ClientEvent::Corrected { .. } | ClientEvent::Rejected { .. } => false,
             ClientEvent::Reported { .. } => time < OPENING,
             _ => true,
         };
         self.require(
-            foreseen || !self.calm,
+            is_expected || !self.predictable,
             time,
-            format_args!("a calm match had a surprise: {event:?}"),
+            format_args!("a predictable match had a surprise: {event:?}"),
         );
         if let ClientEvent::Predicted { .. } | ClientEvent::Rejected { .. } = event {
             let finite = player.client.view().is_none_or(|view| is_finite(&view));

@@ -1,10 +1,10 @@
 //! Plays variants of a scenario over many seeds with no network, and compares them.
 
-mod bout;
 mod distribution;
 mod results;
 mod series;
 mod sides;
+mod trial;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,16 +12,16 @@ use foreshock::Limit;
 use rayon::prelude::*;
 
 use crate::{Scenario, SetupError};
-use bout::{Bout, Key};
 pub use distribution::Distribution;
 pub use results::{Ability, Change, Credit, Estimate, Figure, Figures, Measure, Side, Variant};
 use series::Series;
 use sides::Sides;
+use trial::{Key, Trial};
 
 /// Seeds that each thread plays before the results are folded in and dropped.
 const BATCH_PER_THREAD: usize = 32;
 
-/// What many matches come to.
+/// The results of many matches.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Balance {
@@ -60,15 +60,15 @@ impl Balance {
         for first in (0..runs).step_by(batch) {
             let seeds = (runs - first).min(batch as u64) as usize;
             let jobs = (0..seeds * variants.len()).into_par_iter().with_max_len(1);
-            let bouts = jobs.map(|job| {
+            let trials = jobs.map(|job| {
                 let mut scenario = variants[job % variants.len()].1.clone();
                 let run = first + (job / variants.len()) as u64;
                 scenario.seed = scenario.seed.wrapping_add(run);
-                Bout::play(&scenario, &sides, played)
+                Trial::play(&scenario, &sides, played)
             });
-            let bouts: Vec<_> = bouts.collect::<Result<_, _>>()?;
+            let trials: Vec<_> = trials.collect::<Result<_, _>>()?;
             // Floats are added in the order of the seeds, whichever thread finished first.
-            (bouts.chunks(variants.len())).for_each(|seed| totals.add(seed));
+            (trials.chunks(variants.len())).for_each(|seed| totals.add(seed));
         }
         Ok(totals.conclude(variants, &sides))
     }
@@ -85,30 +85,30 @@ struct Totals {
 
 impl Totals {
     /// Takes every variant's match on one seed.
-    fn add(&mut self, bouts: &[Bout]) {
-        for key in bouts.iter().flat_map(Bout::keys) {
+    fn add(&mut self, trials: &[Trial]) {
+        for key in trials.iter().flat_map(Trial::keys) {
             if !self.series.contains_key(key) {
                 let blank = (Series::zeros(self.runs), Distribution::default());
-                self.series.insert(key.clone(), vec![blank; bouts.len()]);
+                self.series.insert(key.clone(), vec![blank; trials.len()]);
             }
         }
         for (key, variants) in &mut self.series {
-            let baseline = bouts[0].sample(key);
-            for ((series, distribution), bout) in variants.iter_mut().zip(bouts) {
-                let sample = bout.sample(key);
+            let baseline = trials[0].sample(key);
+            for ((series, distribution), trial) in variants.iter_mut().zip(trials) {
+                let sample = trial.sample(key);
                 series.add(sample, baseline);
                 match key.measure {
-                    Measure::TimeToKill => distribution.extend(bout.kill_times(key.side)),
+                    Measure::TimeToKill => distribution.extend(trial.kill_times(key.side)),
                     Measure::Damage if key.ability.is_none() => distribution.extend(&[sample.sum]),
                     _ => {}
                 }
             }
         }
-        for (first, bout) in self.overruns.iter_mut().zip(bouts) {
-            *first = first.take().or_else(|| bout.overrun.clone());
+        for (first, trial) in self.overruns.iter_mut().zip(trials) {
+            *first = first.take().or_else(|| trial.overrun.clone());
         }
-        for (limits, bout) in self.limits.iter_mut().zip(bouts) {
-            limits.extend(&bout.limits);
+        for (limits, trial) in self.limits.iter_mut().zip(trials) {
+            limits.extend(&trial.limits);
         }
         self.runs += 1;
     }

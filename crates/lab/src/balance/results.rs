@@ -10,7 +10,7 @@ use super::Distribution;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Variant {
-    /// What sets it apart.
+    /// The name that tells it from the other variants.
     pub name: String,
     /// The seed of its first match.
     pub seed: u64,
@@ -30,7 +30,7 @@ pub struct Variant {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Side {
-    /// Unlike any other side's.
+    /// A name that no other side has.
     pub name: String,
     /// The units that it starts with.
     pub units: usize,
@@ -67,14 +67,14 @@ impl Side {
 pub struct Ability {
     /// The name of the definition that `kind` says it is.
     pub name: String,
-    /// What stands in where no ability is behind a hit.
+    /// Whether it is an ability, or what gets the credit in place of one.
     pub kind: Credit,
     /// Casts, damage, friendly fire and healing.
     #[serde(flatten)]
     pub figures: Figures,
 }
 
-/// What a hit is put down to: the first of these that is known.
+/// What gets the credit for a hit: the first of these that is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

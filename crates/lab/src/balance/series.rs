@@ -145,7 +145,8 @@ struct Spread {
 
 impl Spread {
     fn margin(self) -> f64 {
-        // Past this the quantile has settled to four digits, and its search only gets harder.
+        // With more degrees of freedom the quantile stays the same to four digits, and takes longer
+        // to find.
         let law = StudentsT::new(0.0, 1.0, self.law.freedom().min(1e4)).unwrap_or(self.law);
         self.error * law.inverse_cdf(1.0 - ALPHA / 2.0)
     }

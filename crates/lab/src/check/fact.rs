@@ -6,7 +6,7 @@ use foreshock::{ClientEvent, Hit, Number, UnitId};
 
 /// A hit as one side has it. Ids are given by their bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Blow {
+pub struct HitFact {
     pub id: u64,
     pub tick: u64,
     pub source: Option<u64>,
@@ -24,7 +24,7 @@ pub enum Fact {
     },
     /// The server landed a hit by or on the player. It is not `owed` to a client still joining.
     Landed {
-        blow: Blow,
+        hit_fact: HitFact,
         owed: bool,
     },
     /// The server played a cue by or on the player.
@@ -38,18 +38,18 @@ pub enum Fact {
     },
     Predicted {
         handle: u64,
-        blow: Blow,
+        hit_fact: HitFact,
     },
     /// A handle was confirmed or, with the new number, corrected.
     Settled {
         handle: u64,
-        to: Option<Blow>,
+        to: Option<HitFact>,
     },
     Rejected {
         handle: u64,
     },
     Reported {
-        blow: Blow,
+        hit_fact: HitFact,
     },
     /// The client played a cue: the server's, or its own prediction for a tick.
     CueShown {
@@ -66,7 +66,7 @@ pub enum Fact {
     Cleared,
 }
 
-impl Blow {
+impl HitFact {
     pub fn of_hit(hit: &Hit, tick: u64) -> Self {
         Self {
             id: hit.id.0,
@@ -98,7 +98,7 @@ impl Fact {
         Some(match event {
             ClientEvent::Predicted { handle, number, .. } => Self::Predicted {
                 handle: handle.get(),
-                blow: Blow::of_number(number)?,
+                hit_fact: HitFact::of_number(number)?,
             },
             ClientEvent::Confirmed { handle, .. } => Self::Settled {
                 handle: handle.get(),
@@ -106,13 +106,13 @@ impl Fact {
             },
             ClientEvent::Corrected { handle, number, .. } => Self::Settled {
                 handle: handle.get(),
-                to: Blow::of_number(number),
+                to: HitFact::of_number(number),
             },
             ClientEvent::Rejected { handle, .. } => Self::Rejected {
                 handle: handle.get(),
             },
             ClientEvent::Reported { number, .. } => Self::Reported {
-                blow: Blow::of_number(number)?,
+                hit_fact: HitFact::of_number(number)?,
             },
             // A cue that a bystander overhears has no id.
             ClientEvent::Cue { cue, predicted, .. } if cue.id.0 != 0 => Self::CueShown {

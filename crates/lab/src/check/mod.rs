@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::Timeline;
 use crate::recent::Recent;
-pub(crate) use fact::{Blow, Fact};
+pub(crate) use fact::{Fact, HitFact};
 
 /// Violations kept for one player. A broken engine would otherwise fill memory with them.
 const VIOLATIONS_MAX: usize = 20;
@@ -88,11 +88,11 @@ pub(crate) struct Checker {
 #[derive(Debug, Default)]
 struct Session {
     last_handle: u64,
-    open: FxHashMap<u64, Blow>,
+    open: FxHashMap<u64, HitFact>,
     open_ids: FxHashSet<u64>,
     standing: Recent<()>,
-    landed: Recent<Blow>,
-    owed: FxHashMap<u64, Blow>,
+    landed: Recent<HitFact>,
+    owed: FxHashMap<u64, HitFact>,
     cued: Recent<()>,
     cues_shown: Recent<()>,
     /// Predicted cues with no verdict yet, and their ticks.
@@ -141,13 +141,13 @@ impl Checker {
         }
         match fact {
             Fact::Ticked { tick, hash } => self.ticked(tick, hash),
-            Fact::Landed { blow, owed } => self.landed(blow, owed),
+            Fact::Landed { hit_fact, owed } => self.landed(hit_fact, owed),
             Fact::Cued { id } => _ = self.session.cued.insert(id, ()),
             Fact::Restored { tick, hash } => self.restored(tick, hash),
-            Fact::Predicted { handle, blow } => self.predicted(handle, blow),
+            Fact::Predicted { handle, hit_fact } => self.predicted(handle, hit_fact),
             Fact::Settled { handle, to } => self.settled(handle, to),
             Fact::Rejected { handle } => _ = self.end(handle),
-            Fact::Reported { blow } => self.reported(blow),
+            Fact::Reported { hit_fact } => self.reported(hit_fact),
             Fact::CueShown { id, predicted } => self.cue_shown(id, predicted),
             Fact::CueConfirmed { id } => self.cue_confirmed(id),
             Fact::CueCancelled { id } => self.cue_cancelled(id),
@@ -183,21 +183,21 @@ impl Checker {
         session.hashes.extend(hash.map(|hash| (tick, hash)));
     }
 
-    fn landed(&mut self, blow: Blow, owed: bool) {
-        if !self.session.landed.insert(blow.id, blow) {
-            let detail = format!("the server landed a second {}", self.describe(blow));
+    fn landed(&mut self, hit_fact: HitFact, owed: bool) {
+        if !self.session.landed.insert(hit_fact.id, hit_fact) {
+            let detail = format!("the server landed a second {}", self.describe(hit_fact));
             self.fail(Invariant::HitIdsDiffer, detail);
         }
         if owed {
-            self.session.owed.insert(blow.id, blow);
-            self.server_total += self.counted(blow, blow.tick);
+            self.session.owed.insert(hit_fact.id, hit_fact);
+            self.server_total += self.counted(hit_fact, hit_fact.tick);
         }
     }
 
     /// What a hit adds to the player's total if it is taken to happen at `tick`.
-    fn counted(&self, blow: Blow, tick: u64) -> u64 {
-        let counts = blow.source == Some(self.unit) && self.timeline.contains(tick);
-        if counts { blow.amount.into() } else { 0 }
+    fn counted(&self, hit_fact: HitFact, tick: u64) -> u64 {
+        let counts = hit_fact.source == Some(self.unit) && self.timeline.contains(tick);
+        if counts { hit_fact.amount.into() } else { 0 }
     }
 
     fn restored(&mut self, tick: u64, hash: u64) {
@@ -213,41 +213,43 @@ impl Checker {
         }
     }
 
-    fn predicted(&mut self, handle: u64, blow: Blow) {
+    fn predicted(&mut self, handle: u64, hit_fact: HitFact) {
         if handle <= self.session.last_handle {
             self.fail(
                 Invariant::HandleEndsOnce,
                 format!("handle {handle} began twice"),
             );
         }
-        self.check_absent(blow);
+        self.check_absent(hit_fact);
         self.session.last_handle = handle;
-        self.session.open.insert(handle, blow);
-        self.session.open_ids.insert(blow.id);
+        self.session.open.insert(handle, hit_fact);
+        self.session.open_ids.insert(hit_fact.id);
     }
 
-    fn check_absent(&mut self, blow: Blow) {
-        if self.session.open_ids.contains(&blow.id) || self.session.standing.contains(blow.id) {
-            let detail = format!("{} stands twice", self.describe(blow));
+    fn check_absent(&mut self, hit_fact: HitFact) {
+        if self.session.open_ids.contains(&hit_fact.id)
+            || self.session.standing.contains(hit_fact.id)
+        {
+            let detail = format!("{} stands twice", self.describe(hit_fact));
             self.fail(Invariant::HitStandsOnce, detail);
         }
     }
 
-    fn end(&mut self, handle: u64) -> Option<Blow> {
-        let Some(blow) = self.session.open.remove(&handle) else {
+    fn end(&mut self, handle: u64) -> Option<HitFact> {
+        let Some(hit_fact) = self.session.open.remove(&handle) else {
             let detail = format!("handle {handle} ended, and was not open");
             self.fail(Invariant::HandleEndsOnce, detail);
             return None;
         };
-        self.session.open_ids.remove(&blow.id);
-        Some(blow)
+        self.session.open_ids.remove(&hit_fact.id);
+        Some(hit_fact)
     }
 
-    fn settled(&mut self, handle: u64, to: Option<Blow>) {
+    fn settled(&mut self, handle: u64, to: Option<HitFact>) {
         let Some(guess) = self.end(handle) else {
             return;
         };
-        let own = |real: &Blow| (real.source, real.target) == (guess.source, guess.target);
+        let own = |real: &HitFact| (real.source, real.target) == (guess.source, guess.target);
         match self.stand(guess).filter(own) {
             Some(real) => self.compare(to.unwrap_or(guess), real),
             None => {
@@ -257,22 +259,22 @@ impl Checker {
         }
     }
 
-    fn reported(&mut self, blow: Blow) {
-        if ![blow.source, blow.target].contains(&Some(self.unit)) {
+    fn reported(&mut self, hit_fact: HitFact) {
+        if ![hit_fact.source, hit_fact.target].contains(&Some(self.unit)) {
             return;
         }
-        self.check_absent(blow);
-        match self.stand(blow) {
-            Some(real) => self.compare(blow, real),
+        self.check_absent(hit_fact);
+        match self.stand(hit_fact) {
+            Some(real) => self.compare(hit_fact, real),
             None => {
-                let detail = format!("{} was reported and never landed", self.describe(blow));
+                let detail = format!("{} was reported and never landed", self.describe(hit_fact));
                 self.fail(Invariant::ServersAmount, detail);
             }
         }
     }
 
     /// Notes that a number is on screen for good, and returns the server's version of it.
-    fn stand(&mut self, shown: Blow) -> Option<Blow> {
+    fn stand(&mut self, shown: HitFact) -> Option<HitFact> {
         self.session.standing.insert(shown.id, ());
         let owed = self.session.owed.remove(&shown.id);
         let real = owed.or(self.session.landed.get(shown.id).copied())?;
@@ -283,7 +285,7 @@ impl Checker {
         Some(real)
     }
 
-    fn compare(&mut self, shown: Blow, real: Blow) {
+    fn compare(&mut self, shown: HitFact, real: HitFact) {
         if (shown.amount, shown.outcome) != (real.amount, real.outcome) {
             let (amount, outcome) = (shown.amount, shown.outcome);
             let detail = format!("{} stands as {amount} ({outcome:?})", self.describe(real));
@@ -324,19 +326,19 @@ impl Checker {
         session.open_cues.clear();
     }
 
-    fn describe(&self, blow: Blow) -> String {
-        let tick = blow.tick as i64 - self.timeline.start as i64;
-        let (id, amount, outcome) = (blow.id, blow.amount, blow.outcome);
+    fn describe(&self, hit_fact: HitFact) -> String {
+        let tick = hit_fact.tick as i64 - self.timeline.start as i64;
+        let (id, amount, outcome) = (hit_fact.id, hit_fact.amount, hit_fact.outcome);
         format!("hit {id:016x} ({amount}, {outcome:?}, tick {tick})")
     }
 
     /// The first of each kind of thing from the match that is still unsettled.
     fn unsettled(&self) -> impl Iterator<Item = (Invariant, String)> {
         let (session, end) = (&self.session, self.timeline.end);
-        let first = |blows: &FxHashMap<u64, Blow>| {
-            let due = blows.values().filter(|blow| blow.tick <= end);
-            due.min_by_key(|blow| (blow.tick, blow.id))
-                .map(|&blow| self.describe(blow))
+        let first = |blows: &FxHashMap<u64, HitFact>| {
+            let due = blows.values().filter(|hit_fact| hit_fact.tick <= end);
+            due.min_by_key(|hit_fact| (hit_fact.tick, hit_fact.id))
+                .map(|&hit_fact| self.describe(hit_fact))
         };
         let cues = session.open_cues.iter();
         let cue = (cues.filter(|&(&id, &tick)| tick <= end && !session.cued.contains(id))).min();

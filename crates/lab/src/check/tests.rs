@@ -6,7 +6,7 @@ use super::*;
 
 const ME: u64 = 1;
 const FOE: u64 = 2;
-const HIT: Blow = Blow {
+const HIT: HitFact = HitFact {
     id: 7,
     tick: 5,
     source: Some(ME),
@@ -16,22 +16,25 @@ const HIT: Blow = Blow {
 };
 const PREDICT: Fact = Fact::Predicted {
     handle: 1,
-    blow: HIT,
+    hit_fact: HIT,
 };
 const CONFIRM: Fact = Fact::Settled {
     handle: 1,
     to: None,
 };
 const REJECT: Fact = Fact::Rejected { handle: 1 };
-const REPORT: Fact = Fact::Reported { blow: HIT };
+const REPORT: Fact = Fact::Reported { hit_fact: HIT };
 const LAND: Fact = land(HIT);
 const SHOW_CUE: Fact = Fact::CueShown {
     id: 3,
     predicted: Some(5),
 };
 
-const fn land(blow: Blow) -> Fact {
-    Fact::Landed { blow, owed: true }
+const fn land(hit_fact: HitFact) -> Fact {
+    Fact::Landed {
+        hit_fact,
+        owed: true,
+    }
 }
 
 fn checker(seconds: u64) -> Checker {
@@ -62,7 +65,7 @@ fn broken(facts: &[Fact]) -> Vec<Invariant> {
 
 #[test]
 fn every_honest_ending_passes() {
-    let weaker = Blow { amount: 6, ..HIT };
+    let weaker = HitFact { amount: 6, ..HIT };
     let correct = Fact::Settled {
         handle: 1,
         to: Some(weaker),
@@ -75,10 +78,10 @@ fn every_honest_ending_passes() {
         &[LAND, REPORT],
         &[PREDICT, SHOW_CUE, Fact::Cleared],
         &[Fact::Landed {
-            blow: HIT,
+            hit_fact: HIT,
             owed: false,
         }],
-        &[land(Blow { tick: 31, ..HIT })],
+        &[land(HitFact { tick: 31, ..HIT })],
         &[SHOW_CUE, Fact::CueCancelled { id: 3 }],
         &[SHOW_CUE, Fact::Cued { id: 3 }, Fact::CueConfirmed { id: 3 }],
     ] {
@@ -117,7 +120,7 @@ fn two_hits_with_one_id_are_caught() {
 
 #[test]
 fn a_number_settled_by_anothers_hit_is_caught() {
-    let theirs = Blow {
+    let theirs = HitFact {
         source: Some(FOE),
         target: Some(ME),
         ..HIT
@@ -132,9 +135,9 @@ fn a_number_settled_by_anothers_hit_is_caught() {
 #[test]
 fn a_number_that_is_not_the_servers_is_caught() {
     for facts in [
-        &[PREDICT, land(Blow { amount: 11, ..HIT }), CONFIRM][..],
+        &[PREDICT, land(HitFact { amount: 11, ..HIT }), CONFIRM][..],
         &[
-            land(Blow {
+            land(HitFact {
                 outcome: Outcome::Crit,
                 ..HIT
             }),
@@ -166,7 +169,7 @@ fn a_handle_that_never_ends_is_caught() {
 #[test]
 fn a_hit_dealt_or_taken_and_never_shown_is_caught() {
     assert_eq!(broken(&[PREDICT, LAND, REJECT]), [Invariant::HitStands]);
-    let taken = Blow {
+    let taken = HitFact {
         source: Some(FOE),
         target: Some(ME),
         ..HIT
@@ -209,17 +212,17 @@ fn memory_is_flat_over_an_hour() {
     let mut checker = checker(3600);
     let mut peaks = [0; 60];
     for tick in 0..30 * 3600 {
-        let (id, handle, blow) = (
+        let (id, handle, hit_fact) = (
             tick,
             tick + 1,
-            Blow {
+            HitFact {
                 id: tick,
                 tick,
                 ..HIT
             },
         );
         for fact in [
-            Fact::Predicted { handle, blow },
+            Fact::Predicted { handle, hit_fact },
             Fact::CueShown {
                 id,
                 predicted: Some(tick),
@@ -228,7 +231,7 @@ fn memory_is_flat_over_an_hour() {
                 tick,
                 hash: Some(tick),
             },
-            land(blow),
+            land(hit_fact),
             Fact::Cued { id },
             Fact::Settled { handle, to: None },
             Fact::CueConfirmed { id },

@@ -19,9 +19,9 @@ const HELP_RANGE: f32 = 15.0;
 /// How long it keeps up a channel that has no end of its own.
 const HOLD_MAX: Duration = Duration::from_secs(5);
 
-/// What it has before it on one tick.
+/// What the bot sees on one tick.
 #[derive(Clone, Copy)]
-pub struct Scene<'a> {
+pub struct Situation<'a> {
     pub view: &'a View<'a>,
     pub crowd: &'a Crowd,
     pub me: &'a UnitView<'a>,
@@ -35,7 +35,7 @@ pub struct Brawler {
     rate: u32,
     enemy: Option<UnitId>,
     action: Option<Action>,
-    /// The place among its abilities from which it next looks for one to use.
+    /// The index in its abilities at which it next starts to look for one to use.
     cursor: usize,
     /// Which way it circles: 1 or -1.
     side: f32,
@@ -51,7 +51,7 @@ pub struct Brawler {
 #[derive(Clone, Copy, Debug)]
 struct Action {
     ability: AbilityId,
-    /// Whom it is for, if not the enemy.
+    /// The target of that ability, if it is not the enemy.
     ally: Option<UnitId>,
     at_ground: bool,
     repeats: bool,
@@ -76,11 +76,11 @@ impl Brawler {
         }
     }
 
-    pub fn drive(&mut self, scene: Scene, controls: &mut Controls) {
-        let Scene { view, tick, .. } = scene;
+    pub fn drive(&mut self, situation: Situation, controls: &mut Controls) {
+        let Situation { view, tick, .. } = situation;
         if tick >= self.decide_at {
             self.decide_at = tick + self.wander.pause(0.07, 0.15);
-            self.decide(scene, controls);
+            self.decide(situation, controls);
         }
         let ally = self.action.and_then(|action| action.ally);
         if let Some(unit) = ally.or(self.enemy).and_then(|unit| view.unit(unit)) {
@@ -94,13 +94,13 @@ impl Brawler {
         }
     }
 
-    fn decide(&mut self, scene: Scene, controls: &mut Controls) {
-        let Scene { view, me, tick, .. } = scene;
+    fn decide(&mut self, situation: Situation, controls: &mut Controls) {
+        let Situation { view, me, tick, .. } = situation;
         if !me.is_alive() {
             (self.enemy, self.action, *controls) = (None, None, Controls::default());
             return;
         }
-        let enemy = self.choose_enemy(scene);
+        let enemy = self.choose_enemy(situation);
         let busy = self.action.is_some_and(|action| {
             !action.repeats && (tick < action.release_at || me.cast().is_some())
         });
@@ -111,23 +111,23 @@ impl Brawler {
             controls.release_all();
         }
         if !busy {
-            self.act(scene, enemy.as_ref(), controls);
+            self.act(situation, enemy.as_ref(), controls);
         }
         let walking = controls.movement != [0.0; 2];
         controls.movement = match enemy {
             _ if self.action.is_some_and(|action| action.stands_still) => [0.0; 2],
-            Some(enemy) if tick >= self.stuck_until => self.approach(scene, &enemy, walking),
+            Some(enemy) if tick >= self.stuck_until => self.approach(situation, &enemy, walking),
             _ => self.wander.heading(view, me, tick),
         };
     }
 
-    fn choose_enemy<'a>(&mut self, scene: Scene<'a>) -> Option<UnitView<'a>> {
-        let Scene {
+    fn choose_enemy<'a>(&mut self, situation: Situation<'a>) -> Option<UnitView<'a>> {
+        let Situation {
             view,
             crowd,
             me,
             tick,
-        } = scene;
+        } = situation;
         let fair =
             |unit: &UnitView| unit.is_alive() && unit.team() != me.team() && !unit.is_hidden();
         let current = self.enemy.and_then(|unit| view.unit(unit)).filter(fair);
@@ -149,8 +149,8 @@ impl Brawler {
     }
 
     /// Takes its abilities in turn, and presses the first that is ready and has a use.
-    fn act(&mut self, scene: Scene, enemy: Option<&UnitView>, controls: &mut Controls) {
-        let Scene { view, me, tick, .. } = scene;
+    fn act(&mut self, situation: Situation, enemy: Option<&UnitView>, controls: &mut Controls) {
+        let Situation { view, me, tick, .. } = situation;
         let enemy = enemy.filter(|enemy| view.line_of_sight(me.muzzle(), enemy.centre()));
         let held = (self.action.take()).filter(|action| action.repeats && enemy.is_some());
         let abilities = || me.abilities().enumerate();
@@ -159,7 +159,7 @@ impl Brawler {
             .chain(abilities().take(self.cursor));
         let chosen = turn
             .filter(|&(_, ability)| held.is_none_or(|held| held.ability != ability))
-            .find_map(|(index, ability)| Some((index, self.plan(scene, enemy, ability)?)));
+            .find_map(|(index, ability)| Some((index, self.plan(situation, enemy, ability)?)));
         self.action = chosen.map(|(_, action)| action).or(held);
         if chosen.is_some() || held.is_none() {
             controls.release_all();
@@ -173,13 +173,18 @@ impl Brawler {
         }
     }
 
-    fn plan(&self, scene: Scene, enemy: Option<&UnitView>, ability: AbilityId) -> Option<Action> {
-        let Scene {
+    fn plan(
+        &self,
+        situation: Situation,
+        enemy: Option<&UnitView>,
+        ability: AbilityId,
+    ) -> Option<Action> {
+        let Situation {
             view,
             crowd,
             me,
             tick,
-        } = scene;
+        } = situation;
         let here = flat(me.position());
         let info = me.ability(ability).filter(|info| info.charges > 0)?;
         let range = info.reach.unwrap_or(f32::INFINITY);
@@ -210,8 +215,8 @@ impl Brawler {
         })
     }
 
-    fn approach(&mut self, scene: Scene, enemy: &UnitView, walking: bool) -> Flat {
-        let Scene { view, me, tick, .. } = scene;
+    fn approach(&mut self, situation: Situation, enemy: &UnitView, walking: bool) -> Flat {
+        let Situation { view, me, tick, .. } = situation;
         let (here, goal) = (flat(me.position()), flat(enemy.position()));
         let moved = steer::distance(here, std::mem::replace(&mut self.last_position, here));
         if let Some(way) = steer::detour(view, me, goal) {

@@ -10,12 +10,12 @@ mod wander;
 use foreshock::{Controls, Event, Input, UnitId, View, World};
 
 use crate::Timeline;
-use brawler::{Brawler, Scene};
+use brawler::{Brawler, Situation};
 use crowd::Crowd;
 pub(crate) use script::Script;
 use wander::Wander;
 
-/// How often server-side bots take note of where everyone is.
+/// How often the grid that server-side bots search is rebuilt.
 const SURVEYS_PER_SECOND: u32 = 4;
 
 /// A way of playing that works with any pack.
@@ -29,7 +29,7 @@ pub enum Bot {
 }
 
 #[derive(Clone, Debug)]
-enum Mind {
+enum Behaviour {
     Brawler(Brawler),
     Wander(Wander),
 }
@@ -38,7 +38,7 @@ enum Mind {
 #[derive(Clone, Debug)]
 pub struct Driver {
     timeline: Timeline,
-    mind: Option<Mind>,
+    behaviour: Option<Behaviour>,
     script: Option<Box<Script>>,
     controls: Controls,
 }
@@ -49,9 +49,9 @@ impl Driver {
         let rng = crate::stream(seed, "bot", 0);
         Self {
             timeline,
-            mind: bot.map(|bot| match bot {
-                Bot::Brawler => Mind::Brawler(Brawler::new(rng, timeline.rate)),
-                Bot::Wander => Mind::Wander(Wander::new(rng, timeline.rate)),
+            behaviour: bot.map(|bot| match bot {
+                Bot::Brawler => Behaviour::Brawler(Brawler::new(rng, timeline.rate)),
+                Bot::Wander => Behaviour::Wander(Wander::new(rng, timeline.rate)),
             }),
             script: None,
             controls: Controls::default(),
@@ -64,7 +64,7 @@ impl Driver {
     }
 
     fn is_idle(&self) -> bool {
-        self.mind.is_none() && self.script.is_none()
+        self.behaviour.is_none() && self.script.is_none()
     }
 
     /// The input of `unit` for `tick`. Ticks may be skipped: what was due in them happens now.
@@ -77,9 +77,9 @@ impl Driver {
         if !self.timeline.contains(tick) {
             return Input::default();
         }
-        match (&mut self.mind, view.unit(unit)) {
-            (Some(Mind::Brawler(bot)), Some(me)) => bot.drive(
-                Scene {
+        match (&mut self.behaviour, view.unit(unit)) {
+            (Some(Behaviour::Brawler(bot)), Some(me)) => bot.drive(
+                Situation {
                     view,
                     crowd,
                     me: &me,
@@ -87,7 +87,9 @@ impl Driver {
                 },
                 controls,
             ),
-            (Some(Mind::Wander(bot)), Some(me)) => controls.movement = bot.heading(view, &me, tick),
+            (Some(Behaviour::Wander(bot)), Some(me)) => {
+                controls.movement = bot.heading(view, &me, tick)
+            }
             _ => {}
         }
         let Some(script) = &mut self.script else {

@@ -11,7 +11,7 @@ use crate::scenario::{Line, Mark};
 #[derive(Clone, Debug)]
 pub(crate) struct Script {
     timeline: Timeline,
-    /// Each line, with the unit that it aims at.
+    /// Each line of the script, with the unit that it aims at.
     lines: Vec<(Line, Option<UnitId>)>,
     /// The tick, line and repeat of what is next on each line.
     agenda: BinaryHeap<Reverse<(u64, usize, u32)>>,

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use foreshock::{DisconnectReason, ReloadError, Rules};
 
 use super::Match;
-use crate::expect::Judge;
+use crate::expect::Expectations;
 use crate::{Group, Scenario, SetupError, Stage};
 
 impl Match {
     /// Spawns one unit like those of `group` and connects a new player to it. Returns its index.
     pub fn join(&mut self, group: &Group) -> Result<usize, SetupError> {
         let unit = self.roster.spawn(self.server.world_mut(), group)?;
-        Ok(self.seat(unit, group))
+        Ok(self.add_player(unit, group))
     }
 
     /// Has a player's client say goodbye. Its unit stays in the world.
@@ -30,7 +30,7 @@ impl Match {
         self.server.disconnect(old, DisconnectReason::Kicked);
         let (client, peer) = self.connect(player, unit);
         self.players[player].reconnect(client, peer);
-        self.players[player].seated = self
+        self.players[player].has_unit = self
             .server
             .peer_stats(peer)
             .is_some_and(|it| it.unit.is_some());
@@ -55,19 +55,19 @@ impl Match {
             roster,
             crew,
         } = Stage::hosted(&scenario, warm_up)?;
-        self.beat = (tick + 1, self.next_tick_at());
-        self.origin = self.beat.1 + warm_up;
+        self.anchor = (tick + 1, self.next_tick_at());
+        self.origin = self.anchor.1 + warm_up;
         self.server.change_scene(world);
-        self.judge = Judge::new(&scenario, &roster);
+        self.expectations = Expectations::new(&scenario, &roster);
         (self.scenario, self.roster, self.crew) = (scenario.clone(), roster.clone(), crew);
         self.by_unit.clear();
 
-        let mut seats = roster.members(&scenario).filter(|member| member.1.player);
+        let mut player_units = roster.members(&scenario).filter(|member| member.1.player);
         for index in 0..self.players.len() {
             let player = &mut self.players[index];
             player.link.restart(self.origin);
-            let Some((unit, group)) = seats.next() else {
-                player.seated = false;
+            let Some((unit, group)) = player_units.next() else {
+                player.has_unit = false;
                 self.leave(index);
                 continue;
             };
@@ -76,11 +76,11 @@ impl Match {
             player.tally.clear();
             player.tally.timeline = roster.timeline();
             (player.checker).change_scene(unit.to_bits().into(), roster.timeline());
-            player.seated = self.server.possess(player.peer, unit).is_ok();
+            player.has_unit = self.server.possess(player.peer, unit).is_ok();
             self.by_unit.insert(unit, index);
         }
-        for (unit, group) in seats {
-            self.seat(unit, group);
+        for (unit, group) in player_units {
+            self.add_player(unit, group);
         }
         Ok(())
     }

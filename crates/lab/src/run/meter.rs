@@ -12,7 +12,7 @@ const OVERRUNS_MAX: usize = 16;
 
 #[derive(Debug, Default)]
 pub struct Meter {
-    /// Whether the match is on, as opposed to warming up or draining.
+    /// Whether the match is running, as opposed to warming up or draining.
     pub running: bool,
     pub server_tick: Durations,
     pub client_tick: Durations,

@@ -14,7 +14,7 @@ use foreshock::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::expect::Judge;
+use crate::expect::Expectations;
 use crate::{Crew, Group, Link, Report, Roster, Scenario, SetupError, Stage, Timeline, time};
 use meter::Meter;
 pub use player::Player;
@@ -58,7 +58,7 @@ pub struct Match {
     server: Server,
     roster: Roster,
     crew: Crew,
-    judge: Judge,
+    expectations: Expectations,
     players: Vec<Player>,
     by_unit: FxHashMap<UnitId, usize>,
     by_peer: FxHashMap<PeerId, usize>,
@@ -68,7 +68,7 @@ pub struct Match {
     /// When match time is 0.
     origin: Duration,
     /// A tick of the server and its time, from which later ticks are counted.
-    beat: (u64, Duration),
+    anchor: (u64, Duration),
     /// The server's work since its last tick.
     work: Duration,
     /// Packets on their way in: arrival, player and bytes.
@@ -78,7 +78,7 @@ pub struct Match {
 }
 
 /// A new connection.
-struct Wire {
+struct Connection {
     client: Client,
     peer: PeerId,
     link: Link,
@@ -100,11 +100,11 @@ impl Match {
             crew,
         } = Stage::hosted(scenario, origin)?;
         let mut game = Self {
-            beat: (world.tick() + 1, Duration::ZERO),
+            anchor: (world.tick() + 1, Duration::ZERO),
             server: Server::new(world, options.server),
             options,
             scenario: scenario.clone(),
-            judge: Judge::new(scenario, &roster),
+            expectations: Expectations::new(scenario, &roster),
             roster: roster.clone(),
             crew,
             players: Vec::new(),
@@ -119,7 +119,7 @@ impl Match {
             disconnects: Vec::new(),
         };
         for (unit, group) in roster.members(scenario).filter(|member| member.1.player) {
-            let player = game.seat(unit, group);
+            let player = game.add_player(unit, group);
             game.players[player].link.healed = true;
         }
         Ok(game)
@@ -204,24 +204,30 @@ impl Match {
     }
 
     fn next_tick_at(&self) -> Duration {
-        let (tick, time) = self.beat;
+        let (tick, time) = self.anchor;
         time + time::span(self.server.world().tick() + 1 - tick, self.timeline().rate)
     }
 
     /// Gives a unit a player, and returns its index.
-    fn seat(&mut self, unit: UnitId, group: &Group) -> usize {
+    fn add_player(&mut self, unit: UnitId, group: &Group) -> usize {
         let index = self.players.len();
         let seed = crate::subseed(self.scenario.seed, "link", index as u64);
         self.by_unit.insert(unit, index);
         let (client, peer) = self.connect(index, unit);
-        let wire = Wire {
+        let connection = Connection {
             client,
             peer,
             link: Link::new(group.link.clone(), seed, self.origin),
             now: self.now,
         };
         let driver = self.roster.driver(unit, group);
-        (self.players).push(Player::new(index, unit, wire, driver, self.timeline()));
+        (self.players).push(Player::new(
+            index,
+            unit,
+            connection,
+            driver,
+            self.timeline(),
+        ));
         index
     }
 

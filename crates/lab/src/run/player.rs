@@ -6,21 +6,21 @@ use std::time::{Duration, Instant};
 use foreshock::{Client, ClientEvent, Controls, Number, PeerId, Status, UnitId};
 
 use super::meter::Meter;
-use super::{Observer, Wire};
+use super::{Connection, Observer};
 use crate::check::{Checker, Fact};
 use crate::scenario::Count;
 use crate::time::{self, Clock};
 use crate::window::Window;
 use crate::{Driver, Link, Numbers, Tally, Timeline, Way};
 
-/// The least time between two looks at a client that has nothing to do.
+/// The least time between two polls of an idle client.
 const IDLE: Duration = Duration::from_millis(1);
 
-/// A seat in a match. It outlasts its connections, and keeps its index.
+/// One player of a match. It outlasts its connections, and keeps its index.
 pub struct Player {
     /// The client of the latest connection.
     pub client: Client,
-    /// Its way to the server.
+    /// Its link to the server.
     pub link: Link,
     /// Set this to play by hand. While it is set, the bot and script are not asked.
     pub controls: Option<Controls>,
@@ -32,7 +32,7 @@ pub struct Player {
     /// Whether the server has the client as joined, and so owes it reports.
     pub(super) joined: bool,
     /// Whether its unit is in the world. Without one, it is told nothing.
-    pub(super) seated: bool,
+    pub(super) has_unit: bool,
     /// Whether the connection has ended on either side.
     pub(super) left: bool,
     pub(super) driver: Driver,
@@ -53,30 +53,33 @@ impl Player {
     pub(super) fn new(
         index: usize,
         unit: UnitId,
-        wire: Wire,
+        connection: Connection,
         driver: Driver,
         timeline: Timeline,
     ) -> Self {
         Self {
-            client: wire.client,
-            link: wire.link,
+            client: connection.client,
+            link: connection.link,
             controls: None,
             frozen: false,
             index,
             unit,
-            peer: wire.peer,
+            peer: connection.peer,
             joined: false,
-            seated: true,
+            has_unit: true,
             left: false,
             driver,
             checker: Checker::new(index, unit.to_bits().into(), timeline),
             tally: Tally::new(timeline),
             window: Window::default(),
             cues: BTreeMap::new(),
-            // No two machines agree on the time.
-            clock: Clock::new(wire.now, Duration::from_micros(1_234_567) * index as u32),
-            now: wire.now,
-            stamp: (0, wire.now),
+            // Give each client a clock of its own, as no two machines agree on the time.
+            clock: Clock::new(
+                connection.now,
+                Duration::from_micros(1_234_567) * index as u32,
+            ),
+            now: connection.now,
+            stamp: (0, connection.now),
             work: Duration::ZERO,
         }
     }
@@ -120,7 +123,7 @@ impl Player {
 
     /// Whether the invariants of a drained link apply to it.
     pub(super) fn is_in_play(&self) -> bool {
-        self.seated && self.is_connected()
+        self.has_unit && self.is_connected()
     }
 
     pub(super) fn count(&self, count: &Count) -> u64 {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::player::timed;
 use super::{Match, Observer};
-use crate::check::{Blow, Fact};
+use crate::check::{Fact, HitFact};
 use crate::{Report, Way, time};
 
 /// How long a healed link gets to settle everything, on top of the time that joining takes.
@@ -32,13 +32,14 @@ impl Match {
         self.follow_peers(observer);
         self.update_links(tick);
         self.transmit();
-        self.witness(tick);
+        self.feed_checkers(tick);
 
         let (world, work) = (self.server.world(), std::mem::take(&mut self.work));
         if timeline.contains(tick) {
             self.meter.server_tick.record(work);
             self.meter.count(world.events());
-            self.judge.after_tick(&self.scenario, &self.roster, world);
+            self.expectations
+                .after_tick(&self.scenario, &self.roster, world);
         }
         // A passive can reach a limit in the warm-up, and the match then starts without its work.
         if tick <= timeline.end {
@@ -69,7 +70,7 @@ impl Match {
             }
         }
         let mut report = self.report();
-        report.expectations = self.judge.conclude(&self.scenario, |group, count| {
+        report.expectations = self.expectations.conclude(&self.scenario, |group, count| {
             let players = self
                 .roster
                 .units(group)
@@ -83,7 +84,7 @@ impl Match {
         report
     }
 
-    /// The first unit of each spawn speaks for it, since they all follow one script.
+    /// Only the first unit of each spawn is reported, since they all follow one script.
     fn vain_presses(&self) -> Vec<String> {
         let players = self.players.iter().map(|it| (it.unit, &it.driver));
         let drivers: FxHashMap<_, _> = players.chain(self.crew.drivers()).collect();
@@ -187,7 +188,7 @@ impl Match {
     }
 
     /// Tells each player's checker what the server did in a tick.
-    fn witness(&mut self, tick: u64) {
+    fn feed_checkers(&mut self, tick: u64) {
         if self.players.is_empty() {
             return;
         }
@@ -210,11 +211,11 @@ impl Match {
                 let owed = player.joined;
                 match event {
                     Event::Hit(hit) => player.checker.feed(Fact::Landed {
-                        blow: Blow::of_hit(hit, tick),
+                        hit_fact: HitFact::of_hit(hit, tick),
                         owed,
                     }),
                     Event::Cue(cue) => player.checker.feed(Fact::Cued { id: cue.id.0 }),
-                    _ => player.seated = false,
+                    _ => player.has_unit = false,
                 }
             }
         }

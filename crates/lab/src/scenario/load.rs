@@ -11,10 +11,10 @@ use foreshock::limits::{UNITS_MAX, WALLS_MAX};
 use toml::de::{DeTable, DeValue};
 
 use super::Scenario;
-use super::cast::Cast;
 use super::field::{Field, Source, find};
 use super::script::{read_expectations, read_inputs};
 use super::setting::{read_link, read_match, read_wall};
+use super::spawns::Spawns;
 use crate::LinkSettings;
 use crate::limits::INPUTS_MAX;
 
@@ -137,15 +137,15 @@ impl Loader {
         let walls = list("wall", WALLS_MAX).into_iter();
         scenario.settings.walls = walls.filter_map(read_wall).collect();
         let rules = Arc::clone(&scenario.rules);
-        let mut cast = Cast::read(
+        let mut spawns = Spawns::read(
             list("spawn", UNITS_MAX),
             &scenario,
             compiled.then_some(&rules),
         );
         let duration = written_duration.max(scenario.duration);
-        read_inputs(list("input", INPUTS_MAX), &mut cast, duration);
-        scenario.expectations = read_expectations(list("expect", INPUTS_MAX), &cast, duration);
-        scenario.groups = cast.groups;
+        read_inputs(list("input", INPUTS_MAX), &mut spawns, duration);
+        scenario.expectations = read_expectations(list("expect", INPUTS_MAX), &spawns, duration);
+        scenario.groups = spawns.groups;
         self.apply("link", source, |field| {
             read_link(field, &mut scenario.link);
             if source.problems.borrow().is_empty() {

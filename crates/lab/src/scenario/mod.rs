@@ -1,10 +1,10 @@
 //! Scenario files: who fights where, over which link, and what should come of it.
 
-mod cast;
 mod field;
 mod load;
 mod script;
 mod setting;
+mod spawns;
 
 use std::sync::Arc;
 use std::time::Duration;

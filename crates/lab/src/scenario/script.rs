@@ -6,38 +6,38 @@ use std::time::Duration;
 use foreshock::content::Query;
 use foreshock::{AbilityId, CueTypeId};
 
-use super::cast::{Cast, add_up};
 use super::field::{Field, Table};
 use super::setting::read_point;
+use super::spawns::{Spawns, add_up};
 use super::{Claim, Count, Expectation, Group, Line, Mark, Press};
 use crate::limits::{DURATION_MAX, INPUTS_MAX, TIMES_MAX};
 
 /// Adds each input to the script of the group that it names.
-pub fn read_inputs(tables: Vec<Field>, cast: &mut Cast, duration: Duration) {
+pub fn read_inputs(tables: Vec<Field>, spawns: &mut Spawns, duration: Duration) {
     let keys = [
         "time", "unit", "press", "hold", "move", "aim", "every", "times",
     ];
     let mut total = 0;
     for table in tables.into_iter().filter_map(|field| field.table(&keys)) {
-        let group = table.need("unit").and_then(|unit| cast.group(unit));
-        if let Some((group, line)) = group.zip(read_line(table, cast)) {
+        let group = table.need("unit").and_then(|unit| spawns.group(unit));
+        if let Some((group, line)) = group.zip(read_line(table, spawns)) {
             if let Some(time) = table.get("time").filter(|_| line.time > duration) {
                 time.warn(format!(
                     "this input never runs: the match lasts {duration:?}"
                 ));
             }
-            let group = &mut cast.groups[group];
+            let group = &mut spawns.groups[group];
             add_up(&mut total, group.count, INPUTS_MAX, "inputs", table.whole);
             group.script.push(line);
         }
     }
 }
 
-fn read_line(table: Table, cast: &Cast) -> Option<Line> {
+fn read_line(table: Table, spawns: &Spawns) -> Option<Line> {
     let time = table.need("time").and_then(|f| f.duration(DURATION_MAX));
     let movement = (table.get("move")).and_then(|f| f.numbers("[x, z]", -1e6..=1e6));
-    let aim = table.get("aim").and_then(|aim| read_mark(aim, cast));
-    let press = (table.get("press")).and_then(|press| read_press(press, table, cast));
+    let aim = table.get("aim").and_then(|aim| read_mark(aim, spawns));
+    let press = (table.get("press")).and_then(|press| read_press(press, table, spawns));
     if table.get("press").is_none() {
         table.forbid(&["hold", "every", "times"], "needs `press`");
         if table.get("move").or(table.get("aim")).is_none() {
@@ -54,18 +54,18 @@ fn read_line(table: Table, cast: &Cast) -> Option<Line> {
     })
 }
 
-fn read_mark(field: Field, cast: &Cast) -> Option<Mark> {
+fn read_mark(field: Field, spawns: &Spawns) -> Option<Mark> {
     let Some(name) = field.as_text() else {
         return read_point(field).map(Mark::Point);
     };
-    let group = cast.group(field)?;
-    match cast.groups[group].count {
+    let group = spawns.group(field)?;
+    match spawns.groups[group].count {
         1 => Some(Mark::Group(group)),
         count => field.fail(format!("`{name}` is {count} units, and `aim` needs one")),
     }
 }
 
-fn read_press(field: Field, table: Table, cast: &Cast) -> Option<Press> {
+fn read_press(field: Field, table: Table, spawns: &Spawns) -> Option<Press> {
     let (mut hold, mut every) = (Duration::ZERO, Duration::ZERO);
     table.update("hold", &mut hold, |f| f.duration(DURATION_MAX));
     table.update("every", &mut every, |f| f.period(DURATION_MAX));
@@ -80,7 +80,7 @@ fn read_press(field: Field, table: Table, cast: &Cast) -> Option<Press> {
         table.forbid(&["times"], "needs `every`");
     }
     Some(Press {
-        ability: field.name::<AbilityId>("ability", cast.rules)?,
+        ability: field.name::<AbilityId>("ability", spawns.rules)?,
         hold,
         every,
         times,
@@ -88,7 +88,11 @@ fn read_press(field: Field, table: Table, cast: &Cast) -> Option<Press> {
 }
 
 /// Reads the expectations of a match that, by its file, lasts `duration`.
-pub fn read_expectations(tables: Vec<Field>, cast: &Cast, duration: Duration) -> Vec<Expectation> {
+pub fn read_expectations(
+    tables: Vec<Field>,
+    spawns: &Spawns,
+    duration: Duration,
+) -> Vec<Expectation> {
     let mut counts = Count::NUMBERS.map(|count| count.key()).to_vec();
     counts.push("cues");
     let keys = [&["time", "that", "seen_by"], &counts[..]].concat();
@@ -102,14 +106,14 @@ pub fn read_expectations(tables: Vec<Field>, cast: &Cast, duration: Duration) ->
             (Some(that), None) => {
                 table.forbid(&counts, "needs `seen_by`, in an `[[expect]]` of its own");
                 let time = table.get("time").and_then(|f| read_time(f, duration));
-                let (formula, groups) = read_formula(that, cast)?;
+                let (formula, groups) = read_formula(that, spawns)?;
                 Claim::That {
                     formula,
                     groups,
                     time,
                 }
             }
-            (None, Some(player)) => read_seen(player, table, cast)?,
+            (None, Some(player)) => read_seen(player, table, spawns)?,
             _ => return (table.whole).fail("an `expect` needs either `that` or `seen_by`"),
         };
         Some(Expectation { line, claim })
@@ -123,13 +127,13 @@ fn read_time(field: Field, duration: Duration) -> Option<Duration> {
 }
 
 /// A condition, and the groups that it names.
-fn read_formula(field: Field, cast: &Cast) -> Option<(String, Vec<usize>)> {
-    let (formula, rules) = (field.text()?, cast.rules?);
+fn read_formula(field: Field, spawns: &Spawns) -> Option<(String, Vec<usize>)> {
+    let (formula, rules) = (field.text()?, spawns.rules?);
     let named: BTreeSet<_> = Query::words(formula)
-        .filter_map(|it| cast.find(it))
+        .filter_map(|it| spawns.find(it))
         .collect();
     let (groups, names): (Vec<_>, Vec<_>) = (named.into_iter())
-        .filter_map(|group| Some((group, cast.groups[group].unit_name()?)))
+        .filter_map(|group| Some((group, spawns.groups[group].unit_name()?)))
         .unzip();
     match Query::compile(rules, formula, &names) {
         Ok(query) if query.is_condition() => return Some((formula.to_owned(), groups)),
@@ -138,10 +142,10 @@ fn read_formula(field: Field, cast: &Cast) -> Option<(String, Vec<usize>)> {
         Err(_) => {}
     }
     // With every name in scope, the error can suggest the one that was meant.
-    let names: Vec<_> = cast.groups.iter().filter_map(Group::unit_name).collect();
+    let names: Vec<_> = spawns.groups.iter().filter_map(Group::unit_name).collect();
     let error = Query::compile(rules, formula, &names).err()?;
     let word = formula.get(error.span.clone());
-    if let Some(group) = (cast.groups.iter()).find(|g| g.count > 1 && g.name.as_deref() == word) {
+    if let Some(group) = (spawns.groups.iter()).find(|g| g.count > 1 && g.name.as_deref() == word) {
         let (name, count) = (word?, group.count);
         return field.fail(format!(
             "`{name}` is {count} units, and a formula needs one"
@@ -157,7 +161,7 @@ fn read_formula(field: Field, cast: &Cast) -> Option<(String, Vec<usize>)> {
     None
 }
 
-fn read_seen(player: Field, table: Table, cast: &Cast) -> Option<Claim> {
+fn read_seen(player: Field, table: Table, spawns: &Spawns) -> Option<Claim> {
     table.forbid(
         &["time"],
         "does not go with `seen_by`, which covers the whole run",
@@ -166,14 +170,14 @@ fn read_seen(player: Field, table: Table, cast: &Cast) -> Option<Claim> {
     let numbers = numbers.filter_map(|count| Some((table.get(count.key())?, count)));
     let cues = table.get("cues").into_iter().flat_map(Field::entries);
     let cues = cues.filter_map(|cue| {
-        let name = cue.known::<CueTypeId>(cue.key, "cue", cast.rules)?;
+        let name = cue.known::<CueTypeId>(cue.key, "cue", spawns.rules)?;
         Some((cue, Count::Cue(name)))
     });
     let counts: Vec<_> = (numbers.chain(cues))
         .filter_map(|(field, count)| Some((count, field.whole(0..=u64::MAX)?)))
         .collect();
-    let group = cast.group(player)?;
-    if !cast.groups[group].player {
+    let group = spawns.group(player)?;
+    if !spawns.groups[group].player {
         let help = "give its spawn `player = true`".to_owned();
         return player.fail_with("only a player sees numbers", Some(help));
     }

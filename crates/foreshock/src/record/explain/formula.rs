@@ -1,6 +1,6 @@
 //! Compiled formulas as text again. Constants have been folded, so it is the formula as it ran.
 
-use super::story::Who;
+use super::story::UnitName;
 use crate::rules::formula::{Binary, Dice, Fact, Formula, Mark, Place, Role, Unary};
 use crate::{Rules, UnitId};
 
@@ -25,7 +25,7 @@ pub(super) fn number(value: f64) -> String {
 pub(super) fn value(formula: &Formula, value: f64) -> String {
     match formula {
         Formula::Unit(_) => {
-            UnitId::from_bits(value as u32).map_or("nobody".into(), |it| Who(it).to_string())
+            UnitId::from_bits(value as u32).map_or("nobody".into(), |it| UnitName(it).to_string())
         }
         _ if is_condition(formula) => (value != 0.0).to_string(),
         _ => number(value),

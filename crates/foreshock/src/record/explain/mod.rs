@@ -1,8 +1,9 @@
-//! Breaks one number down, by watching its replay through a probe.
+//! Breaks one number down, by tracing its replay.
 //!
-//! A hit's id cannot be unfolded, so every chain of steps is given a story as it runs. Objects,
-//! effects and delays inherit the story of the step that made them. When the wanted hit begins, its
-//! story is the first half of the explanation, and all that happens until it ends is the second.
+//! A hit's id is a hash, so it does not say what led to the hit. Instead, every chain of steps is
+//! given a *story* as it runs: the lines of text that describe how it came about. Objects, effects
+//! and delays inherit the story of the step that made them. The story of the wanted hit is the first
+//! half of its explanation, and all that happens while the hit is resolved is the second.
 
 mod formula;
 mod phrase;
@@ -36,7 +37,8 @@ impl fmt::Display for Explanation {
     }
 }
 
-/// The lock is never contended: a probe is lent by shared reference, and a world stays `Sync`.
+/// The lock is never contended: it is there because a world holds its tracer by shared
+/// reference, and must stay `Sync`.
 #[derive(Debug)]
 pub(super) struct Explainer(Mutex<Trace>);
 

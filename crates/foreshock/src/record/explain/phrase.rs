@@ -1,11 +1,11 @@
 //! The wording of an explanation.
 
 use super::formula::{self, Printer, number};
-use super::story::Who;
+use super::story::UnitName;
 use crate::ledger::{Kind, Outcome};
 use crate::query::context::ReadCx;
 use crate::query::scope::Scope;
-use crate::record::log::{Spot, ticks};
+use crate::record::log::{PointText, ticks};
 use crate::record::names::{printable, shortened};
 use crate::rules::defs::Proc;
 use crate::rules::formula::Formula;
@@ -20,7 +20,10 @@ use crate::{EffectTypeId, Hit, ResourceId, Rules};
 const QUOTE_BYTES_MAX: usize = 200;
 
 pub(super) fn press(read: &ReadCx<'_>, press: &Press, frame: &Frame) -> String {
-    let (who, ability) = (Who(frame.credit.source), read.rules.name(press.ability));
+    let (who, ability) = (
+        UnitName(frame.credit.source),
+        read.rules.name(press.ability),
+    );
     let (tick, stamp) = (read.state.tick, press.stamp);
     if press.shot > 0 || !press.waiting {
         return format!("{who} has held {ability} since tick {stamp}, and starts it again");
@@ -54,13 +57,13 @@ pub(super) fn quote(rules: &Rules, site: Site) -> String {
 
 /// Whose steps these are.
 pub(super) fn owner(rules: &Rules, frame: &Frame) -> String {
-    let source = Who(frame.credit.source);
+    let source = UnitName(frame.credit.source);
     match (frame.object_type, frame.effect, frame.credit.ability) {
         (Some(id), ..) => format!("{source}'s object {}", rules.name(id)),
         (_, Some(id), _) => format!(
             "effect {} on {}",
             rules.name(id),
-            Who(frame.bearer.unwrap_or(source.0))
+            UnitName(frame.bearer.unwrap_or(source.0))
         ),
         (.., Some(id)) => format!("{source}'s ability {}", rules.name(id)),
         _ => source.to_string(),
@@ -84,7 +87,7 @@ pub(super) fn proc(rules: &Rules, proc: Proc, effect: &Effect, frame: &Frame) ->
     format!(
         "{hook} of {} on {}",
         rules.name(effect.effect_type),
-        Who(frame.credit.source)
+        UnitName(frame.credit.source)
     )
 }
 
@@ -129,8 +132,12 @@ pub(super) fn rewind(read: &ReadCx<'_>, target: &Unit, frame: &Frame) -> String 
     let behind = read.state.tick as i64 * SUBTICKS - viewpoint.time;
     let ms = 1000.0 * behind as f64 / SUBTICKS as f64 / f64::from(read.config.rate.0);
     let (seen, now) = (read.capsule(target, Some(viewpoint)).feet, target.position);
-    let (viewer, target, gap) = (Who(viewpoint.viewer), Who(target.id), seen.distance(now));
-    let (seen, now) = (Spot(seen.into()), Spot(now.into()));
+    let (viewer, target, gap) = (
+        UnitName(viewpoint.viewer),
+        UnitName(target.id),
+        seen.distance(now),
+    );
+    let (seen, now) = (PointText(seen.into()), PointText(now.into()));
     format!(
         "rewind: {ms:.0} ms. {viewer} saw {target} at {seen}, and by now it is {gap:.2} m away at {now}"
     )
@@ -157,7 +164,7 @@ impl Defences {
 
     /// What the hit did to these, which left `after`.
     pub fn landing(&self, rules: &Rules, hit: &Hit, after: &Self) -> Vec<String> {
-        let target = Who(hit.target);
+        let target = UnitName(hit.target);
         if hit.outcome == Outcome::Immune {
             return vec![format!("{target} is immune")];
         }

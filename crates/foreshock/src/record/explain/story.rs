@@ -10,7 +10,7 @@ use crate::UnitId;
 /// keeps its beginning and its newest lines.
 const LINES_MAX: usize = 96;
 const ENDS_KEPT: usize = 24;
-/// Encloses a unit's id in a line until its label is known. No name or printable text holds it.
+/// Encloses a unit's id in a line until its label is known. It occurs in no name or printable text.
 const FENCE: char = '\0';
 
 #[derive(Clone, Debug)]
@@ -20,9 +20,9 @@ pub(super) struct Line {
 }
 
 /// A unit in the text of a [`Line`].
-pub(super) struct Who(pub UnitId);
+pub(super) struct UnitName(pub UnitId);
 
-impl fmt::Display for Who {
+impl fmt::Display for UnitName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{FENCE}{}{FENCE}", self.0.to_bits())
     }

@@ -5,7 +5,7 @@ use std::{mem, ptr};
 
 use super::formula::{self, Printer, number};
 use super::phrase::{self, Defences};
-use super::story::{Line, Story, Who};
+use super::story::{Line, Story, UnitName};
 use crate::ledger::HitId;
 use crate::query::context::ReadCx;
 use crate::query::hooks::PendingHit;
@@ -24,9 +24,9 @@ use crate::{EffectTypeId, UnitId, World};
 /// Lines in one explanation. A hit can set off a hundred thousand steps.
 const LINES_MAX: usize = 400;
 
-/// Something that runs steps later than it was made.
+/// Something that runs steps some time after it was made, and so must keep its story.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Cause {
+enum Origin {
     /// A unit's latest cast.
     Cast(UnitId),
     /// By serial.
@@ -69,7 +69,7 @@ pub(super) struct Trace {
     /// While the wanted hit is open, how many spans lie outside it.
     inside: Option<usize>,
     spans: Vec<Span>,
-    causes: BTreeMap<Cause, Story>,
+    origins: BTreeMap<Origin, Story>,
     /// The tick and its time, as a heading.
     clock: String,
     /// How many formulas are being worked out inside one another, and what they have read.
@@ -86,7 +86,7 @@ impl Trace {
             found: Vec::new(),
             inside: None,
             spans: Vec::new(),
-            causes: BTreeMap::new(),
+            origins: BTreeMap::new(),
             clock: String::new(),
             nesting: 0,
             inputs: Vec::new(),
@@ -100,7 +100,7 @@ impl Trace {
             self.quotes.clear();
         }
         if tick.items.scene.is_some() {
-            self.causes.clear();
+            self.origins.clear();
         } else if tick.number.is_multiple_of(tick.rate.into()) {
             self.forget_the_ended(world);
         }
@@ -108,13 +108,18 @@ impl Trace {
 
     fn forget_the_ended(&mut self, world: &World) {
         let state = &world.state;
-        let objects = state.objects.iter().map(|it| Cause::Object(it.serial));
-        let delays = state.delays.iter().map(|it| Cause::Delay(it.frame.path.id));
+        let objects = state.objects.iter().map(|it| Origin::Object(it.serial));
+        let delays = state
+            .delays
+            .iter()
+            .map(|it| Origin::Delay(it.frame.path.id));
         let live: BTreeSet<_> = objects.chain(delays).collect();
-        self.causes.retain(|cause, _| match *cause {
-            Cause::Cast(unit) => state.units.get(unit).is_some(),
-            Cause::Effect(unit, id, _) => state.units.get(unit).is_some_and(|it| it.stacks(id) > 0),
-            _ => live.contains(cause),
+        self.origins.retain(|origin, _| match *origin {
+            Origin::Cast(unit) => state.units.get(unit).is_some(),
+            Origin::Effect(unit, id, _) => {
+                state.units.get(unit).is_some_and(|it| it.stacks(id) > 0)
+            }
+            _ => live.contains(origin),
         });
     }
 
@@ -122,7 +127,8 @@ impl Trace {
         match note {
             TraceEvent::Press(press, frame) => {
                 let story = self.heading(Story::default(), phrase::press(read, press, frame));
-                self.causes.insert(Cause::Cast(frame.credit.source), story);
+                self.origins
+                    .insert(Origin::Cast(frame.credit.source), story);
             }
             TraceEvent::List(frame) => {
                 let kind = SpanKind::List {
@@ -140,9 +146,9 @@ impl Trace {
             TraceEvent::End => self.end(read),
             TraceEvent::Apply(unit_index, effect, frame) => {
                 let bearer = read.state.units[unit_index].id;
-                let cause = Cause::Effect(bearer, effect, Some(frame.credit.source));
+                let origin = Origin::Effect(bearer, effect, Some(frame.credit.source));
                 let story = self.story_of(read, frame);
-                self.causes.insert(cause, story);
+                self.origins.insert(origin, story);
             }
             TraceEvent::Landing(unit_index) => {
                 if let Some(Span {
@@ -161,7 +167,7 @@ impl Trace {
                 {
                     let after = Defences::of(read, &read.state.units[unit_index]);
                     for text in before.landing(read.rules, hit, &after) {
-                        self.say(Line { depth: 1, text });
+                        self.add_line(Line { depth: 1, text });
                     }
                 }
             }
@@ -185,16 +191,16 @@ impl Trace {
         }
         let effect = frame.bearer.zip(frame.effect);
         let candidates = [
-            Some(Cause::Delay(frame.path.id)),
-            effect.map(|(bearer, id)| Cause::Effect(bearer, id, frame.applier)),
+            Some(Origin::Delay(frame.path.id)),
+            effect.map(|(bearer, id)| Origin::Effect(bearer, id, frame.applier)),
             object(read, frame),
             (effect.is_none() && frame.credit.ability.is_some())
-                .then_some(Cause::Cast(frame.credit.source)),
+                .then_some(Origin::Cast(frame.credit.source)),
         ];
         let story = candidates
             .iter()
             .flatten()
-            .find_map(|it| self.causes.get(it));
+            .find_map(|it| self.origins.get(it));
         self.heading(
             story.cloned().unwrap_or_default(),
             phrase::owner(read.rules, frame),
@@ -202,7 +208,7 @@ impl Trace {
     }
 
     /// Adds a line to the open span's story, or inside the wanted hit to the explanation.
-    fn say(&mut self, line: Line) {
+    fn add_line(&mut self, line: Line) {
         let Some(outside) = self.inside else {
             return self
                 .spans
@@ -241,11 +247,12 @@ impl Trace {
         }
     }
 
-    /// A story takes only the steps that act. Inside the hit, those that do not act matter too.
+    /// Before the wanted hit, a step is quoted only once it acts. Inside the hit every step is, since
+    /// a failed condition explains something too.
     fn step(&mut self, read: &ReadCx<'_>, next: Site) {
         if self.inside.is_some() {
             let line = self.quote(read, next);
-            self.say(line);
+            self.add_line(line);
         } else if let Some(Span {
             kind: SpanKind::List { site, shared, own },
             ..
@@ -271,19 +278,19 @@ impl Trace {
             workings.into_iter().for_each(|line| story.push(line));
         }
         let later = match verb {
-            Verb::Delay { .. } => Some(Cause::Delay(scope.path.branch(Branch::Nested, 0u32).id)),
+            Verb::Delay { .. } => Some(Origin::Delay(scope.path.branch(Branch::Nested, 0u32).id)),
             Verb::Redirect { take: true, .. } => object(read, scope.frame),
             _ => None,
         };
-        self.causes
-            .extend(later.map(|cause| (cause, story.clone())));
+        self.origins
+            .extend(later.map(|origin| (origin, story.clone())));
         let kind = SpanKind::Verb {
             serials: read.state.objects.serials,
             binds: matches!(verb, Verb::Let(..)),
         };
         self.spans.push(Span { story, kind });
         if matches!(verb, Verb::Cancel) {
-            self.say(Line {
+            self.add_line(Line {
                 depth: 2,
                 text: "cancelled".into(),
             });
@@ -292,7 +299,7 @@ impl Trace {
 
     fn proc(&mut self, read: &ReadCx<'_>, proc: Proc, effect: &Effect, frame: &Frame) {
         let text = phrase::proc(read.rules, proc, effect, frame);
-        let cast = self.causes.get(&Cause::Cast(frame.credit.source));
+        let cast = self.origins.get(&Origin::Cast(frame.credit.source));
         let story = match self.spans.last() {
             Some(span) => span.story.clone(),
             None => cast
@@ -301,7 +308,7 @@ impl Trace {
                 .unwrap_or_default(),
         };
         if self.inside.is_some() {
-            self.say(Line {
+            self.add_line(Line {
                 depth: 1,
                 text: text.clone(),
             });
@@ -337,18 +344,18 @@ impl Trace {
         if wanted {
             let text = format!(
                 "The hit on {} starts at {}",
-                Who(target.id),
+                UnitName(target.id),
                 number(attack.amount)
             );
-            self.say(Line { depth: 0, text });
-            self.say(Line {
+            self.add_line(Line { depth: 0, text });
+            self.add_line(Line {
                 depth: 1,
                 text: phrase::rewind(read, target, scope.frame),
             });
         }
         if let Some(id) = attack.damage_type.filter(|_| wanted) {
             let place = phrase::place(read.rules, read.rules.damage_types[id].site);
-            self.say(Line {
+            self.add_line(Line {
                 depth: 1,
                 text: format!("{place}  [damage.{}]", read.rules.name(id)),
             });
@@ -365,7 +372,7 @@ impl Trace {
                 (given, left) if given == left => format!("leaves it at {given}"),
                 (given, left) => format!("changes it from {given} to {left}"),
             };
-            self.say(Line { depth: 1, text });
+            self.add_line(Line { depth: 1, text });
         }
         let Some(span) = self.spans.pop() else { return };
         if self.inside == Some(self.spans.len()) {
@@ -373,8 +380,8 @@ impl Trace {
         }
         if let SpanKind::Verb { serials, binds } = span.kind {
             for serial in serials + 1..=read.state.objects.serials {
-                self.causes
-                    .entry(Cause::Object(serial))
+                self.origins
+                    .entry(Origin::Object(serial))
                     .or_insert_with(|| span.story.clone());
             }
             if let Some(list) = self.spans.last_mut().filter(|_| binds) {
@@ -428,14 +435,14 @@ impl Trace {
                 }
                 own.1.extend(lines);
             }
-            _ => lines.for_each(|line| self.say(line)),
+            _ => lines.for_each(|line| self.add_line(line)),
         }
     }
 }
 
-fn object(read: &ReadCx<'_>, frame: &Frame) -> Option<Cause> {
+fn object(read: &ReadCx<'_>, frame: &Frame) -> Option<Origin> {
     let object = read.state.objects.iter().nth(frame.object? as usize)?;
-    Some(Cause::Object(object.serial))
+    Some(Origin::Object(object.serial))
 }
 
 /// Tells a damage type's two formulas from a step's.

@@ -1,5 +1,7 @@
-//! From the file's types to the engine's. Definitions are found by name, and what the rules in
-//! force lack is left out. Nothing from a file is trusted to be safe to step.
+//! Converts the file's types to the engine's.
+//!
+//! Definitions are found by name, and those that the rules in force lack are left out. A file is not
+//! trusted, so commands and inputs are checked as a host's would be.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -31,16 +33,17 @@ pub(super) fn settings(scene: &format::Scene) -> Settings {
     }
 }
 
-/// Pairs recorded units with replayed ones. Their ids part ways once other rules summon more or less.
+/// Maps the ids of recorded units to those of replayed units, and back. The two differ once changed
+/// rules summon more or fewer units.
 #[derive(Clone, Default)]
-pub(super) struct Twins {
+pub(super) struct UnitIds {
     replayed: BTreeMap<Unit, UnitId>,
     recorded: BTreeMap<UnitId, Unit>,
-    /// The number of pairs at which those of forgotten units are next dropped.
+    /// At this many pairs, those of units that the log has forgotten are dropped.
     sweep_at: usize,
 }
 
-impl Twins {
+impl UnitIds {
     pub fn pair(&mut self, recorded: Unit, replayed: UnitId, labels: &Labels) {
         self.replayed.insert(recorded, replayed);
         self.recorded.insert(replayed, recorded);
@@ -60,14 +63,14 @@ impl Twins {
     }
 }
 
-pub(super) struct Restore<'a> {
+pub(super) struct Decoder<'a> {
     pub rules: &'a Rules,
     pub names: &'a Names,
     pub labels: &'a Labels,
-    pub twins: &'a mut Twins,
+    pub ids: &'a mut UnitIds,
 }
 
-impl Restore<'_> {
+impl Decoder<'_> {
     fn find<I: Definition>(&self, name: Name) -> Option<I> {
         self.rules.find(self.names.list.get(name.0 as usize)?)
     }
@@ -77,31 +80,34 @@ impl Restore<'_> {
         values.0.iter().filter_map(known).collect()
     }
 
-    /// A unit that a command or input names need not exist, and then stays one that does not.
+    /// The replayed id of a unit that a command or input names. An id that named no unit in the
+    /// recording names none in the replay.
     fn other(&self, unit: Option<Unit>) -> Option<UnitId> {
         let unit = unit?;
-        let unpaired = || UnitId::from_bits(unit).filter(|id| self.twins.recorded(*id).is_none());
-        self.twins.replayed(unit).or_else(unpaired)
+        let unpaired = || UnitId::from_bits(unit).filter(|id| self.ids.recorded(*id).is_none());
+        self.ids.replayed(unit).or_else(unpaired)
     }
 
-    pub fn order(
+    pub fn command(
         &mut self,
         unit: Unit,
-        order: &format::Order,
+        command: &format::Command,
         world: &mut World,
     ) -> Result<(), ReadError> {
-        let order = match order {
-            format::Order::Spawn(spawn) => return self.spawn(unit, spawn, world),
-            format::Order::Possess(true) => Some(QueuedCommand::SetController(Controller::Player)),
-            format::Order::Possess(false) => Some(QueuedCommand::SetController(Controller::Host)),
-            // The replay's own reload has given it.
-            format::Order::Adapt => None,
+        let command = match command {
+            format::Command::Spawn(spawn) => return self.spawn(unit, spawn, world),
+            format::Command::Possess(true) => {
+                Some(QueuedCommand::SetController(Controller::Player))
+            }
+            format::Command::Possess(false) => Some(QueuedCommand::SetController(Controller::Host)),
+            // The replay's own reload has queued this already.
+            format::Command::Adapt => None,
             _ => self
-                .command(order)
+                .host_command(command)
                 .filter(|it| it.check(self.rules).is_ok())
                 .map(QueuedCommand::Command),
         };
-        world.commands.extend(self.twins.replayed(unit).zip(order));
+        world.commands.extend(self.ids.replayed(unit).zip(command));
         Ok(())
     }
 
@@ -133,13 +139,13 @@ impl Restore<'_> {
             starts_at: spawn.starts_at,
         });
         let made = made.map_err(|error| ReadError::Refused(format!("a spawn failed: {error}")))?;
-        self.twins.pair(unit, made, self.labels);
+        self.ids.pair(unit, made, self.labels);
         Ok(())
     }
 
-    fn command(&self, order: &format::Order) -> Option<Command> {
-        use format::Order as Stored;
-        Some(match *order {
+    fn host_command(&self, command: &format::Command) -> Option<Command> {
+        use format::Command as Stored;
+        Some(match *command {
             Stored::Spawn(_) | Stored::Possess(_) | Stored::Adapt => return None,
             Stored::Remove => Command::Remove,
             Stored::SetStat(stat, value) => Command::SetStat(self.find(stat)?, value),
@@ -192,7 +198,8 @@ impl Restore<'_> {
             held: Held(stored.held.map(|place| self.find(place?))),
             host: stored.host,
         };
-        // Cutting a length to 1 twice can move its last bit, so a sound movement is kept as it is.
+        // A recorded movement has been cut to length 1 already. Cutting it again could change its
+        // last bit, so it is kept as it is unless it is clearly too long.
         let mut safe = input.sanitised();
         let [x, z] = input.movement;
         if x * x + z * z < 1.01 {
@@ -205,6 +212,6 @@ impl Restore<'_> {
         };
         world
             .inputs
-            .extend(self.twins.replayed(unit).map(|unit| (unit, stamped)));
+            .extend(self.ids.replayed(unit).map(|unit| (unit, stamped)));
     }
 }

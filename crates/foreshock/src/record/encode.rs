@@ -1,7 +1,7 @@
-//! From the engine's types to the file's.
+//! Converts the engine's types to the file's.
 //!
-//! Patterns here name every field on purpose: whatever is added to a setting, spawn, command or
-//! input must be recorded too, or replays go wrong in silence.
+//! The patterns here name every field on purpose. A field that is added to a setting, spawn,
+//! command or input then fails to compile until it is recorded too.
 
 use super::RELEASE;
 use super::format::{self, Name};
@@ -39,12 +39,12 @@ pub(super) fn scene(settings: &Settings) -> format::Scene {
     }
 }
 
-pub(super) struct Store<'a> {
+pub(super) struct Encoder<'a> {
     pub rules: &'a Rules,
     pub names: &'a mut Names,
 }
 
-impl Store<'_> {
+impl Encoder<'_> {
     fn name(&mut self, id: impl Definition) -> Name {
         self.names.intern(self.rules.name(id))
     }
@@ -53,14 +53,14 @@ impl Store<'_> {
         values.iter().map(|it| (self.name(it.0), it.1)).collect()
     }
 
-    pub fn order(&mut self, order: &QueuedCommand) -> format::Order {
-        match order {
-            QueuedCommand::Arrive(spawn) => format::Order::Spawn(self.spawn(spawn)),
+    pub fn command(&mut self, queued: &QueuedCommand) -> format::Command {
+        match queued {
+            QueuedCommand::Arrive(spawn) => format::Command::Spawn(self.spawn(spawn)),
             QueuedCommand::SetController(controller) => {
-                format::Order::Possess(*controller == Controller::Player)
+                format::Command::Possess(*controller == Controller::Player)
             }
-            QueuedCommand::GainPassives(_) => format::Order::Adapt,
-            QueuedCommand::Command(command) => self.command(command),
+            QueuedCommand::GainPassives(_) => format::Command::Adapt,
+            QueuedCommand::Command(command) => self.host_command(command),
         }
     }
 
@@ -87,8 +87,8 @@ impl Store<'_> {
         }
     }
 
-    fn command(&mut self, command: &Command) -> format::Order {
-        use format::Order as Stored;
+    fn host_command(&mut self, command: &Command) -> format::Command {
+        use format::Command as Stored;
         match *command {
             Command::Remove => Stored::Remove,
             Command::SetStat(stat, value) => Stored::SetStat(self.name(stat), value),

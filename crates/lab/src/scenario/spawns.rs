@@ -29,15 +29,15 @@ const TEAM_MAX: u64 = 1_000_000;
 const VALUE_MAX: f64 = 1e12;
 
 /// The groups of a scenario, as far as they could be read.
-pub struct Cast<'a> {
+pub struct Spawns<'a> {
     pub rules: Option<&'a Rules>,
     pub groups: Vec<Group>,
     names: BTreeMap<&'a str, usize>,
 }
 
-impl<'a> Cast<'a> {
+impl<'a> Spawns<'a> {
     pub fn read(tables: Vec<Field<'a>>, scenario: &Scenario, rules: Option<&'a Rules>) -> Self {
-        let mut cast = Self {
+        let mut spawns = Self {
             rules,
             groups: Vec::new(),
             names: BTreeMap::new(),
@@ -45,15 +45,15 @@ impl<'a> Cast<'a> {
         let (mut units, mut players) = (0, 0);
         for table in tables.into_iter().filter_map(|field| field.table(&KEYS)) {
             let mut group = read_group(table, scenario, rules);
-            group.name = table.get("name").and_then(|name| cast.claim(name));
+            group.name = table.get("name").and_then(|name| spawns.claim(name));
             let place = table.get("count").unwrap_or(table.whole);
             add_up(&mut units, group.count, UNITS_MAX, "units", place);
             if group.player {
                 add_up(&mut players, group.count, PLAYERS_MAX, "players", place);
             }
-            cast.groups.push(group);
+            spawns.groups.push(group);
         }
-        cast
+        spawns
     }
 
     fn claim(&mut self, field: Field<'a>) -> Option<String> {

@@ -1,4 +1,4 @@
-//! One match with no network, boiled down to numbers.
+//! Plays one match with no network, and measures it.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,7 +24,7 @@ const USES: [Measure; 4] = [
     Measure::Healing,
 ];
 
-/// Names a figure. Ids differ between packs, so it holds none.
+/// Identifies a figure. It holds names and not ids, which differ between packs.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     pub side: usize,
@@ -33,7 +33,7 @@ pub struct Key {
     pub measure: Measure,
 }
 
-pub struct Bout {
+pub struct Trial {
     sums: BTreeMap<Key, f64>,
     /// The seconds that each kill took, by side.
     kill_times: Vec<Vec<f64>>,
@@ -41,8 +41,8 @@ pub struct Bout {
     pub limits: BTreeSet<Limit>,
 }
 
-impl Bout {
-    /// Plays to the end even when one team is left, since content can bring the fallen back.
+impl Trial {
+    /// Plays to the end even when one team is left, since content can revive the dead.
     pub fn play(
         scenario: &Scenario,
         sides: &Sides,
@@ -116,7 +116,7 @@ struct Use {
 struct Fighter {
     side: usize,
     team: Team,
-    /// For a summon, what all its hits are put down to.
+    /// For a summon, what gets the credit for all its hits.
     summoned: Option<Origin>,
     /// The tick on which an enemy first hurt it in this life.
     hurt_at: Option<u64>,
@@ -137,7 +137,7 @@ struct Scorer {
     fighters: FxHashMap<UnitId, Fighter>,
     scores: BTreeMap<Team, Score>,
     uses: BTreeMap<(usize, Origin), Use>,
-    bout: Bout,
+    trial: Trial,
 }
 
 impl Scorer {
@@ -146,7 +146,7 @@ impl Scorer {
             fighters: FxHashMap::default(),
             scores: BTreeMap::new(),
             uses: BTreeMap::new(),
-            bout: Bout {
+            trial: Trial {
                 sums: BTreeMap::new(),
                 kill_times: vec![Vec::new(); sides.list.len()],
                 overrun: None,
@@ -166,7 +166,7 @@ impl Scorer {
                 };
                 scorer.fighters.insert(unit.id(), fighter);
                 scorer.scores.entry(unit.team()).or_default().side = side;
-                // So that an ability which is never used shows as such.
+                // An ability that is never used must still be listed, with 0 casts.
                 for ability in unit.abilities() {
                     scorer.use_of(side, Origin::Ability(ability));
                 }
@@ -179,35 +179,46 @@ impl Scorer {
         self.uses.entry((side, origin)).or_default()
     }
 
-    fn note(&mut self, event: &Event, view: &View) -> Option<()> {
+    fn note(&mut self, event: &Event, view: &View) {
         match *event {
-            Event::Hit(ref hit) => self.hit(hit, view.tick())?,
+            Event::Hit(ref hit) => self.hit(hit, view.tick()),
             Event::Cast { unit, ability, .. } => {
                 let caster = self.fighters.get(&unit).filter(|it| it.summoned.is_none());
-                self.use_of(caster?.side, Origin::Ability(ability)).casts += 1.0;
+                if let Some(side) = caster.map(|it| it.side) {
+                    self.use_of(side, Origin::Ability(ability)).casts += 1.0;
+                }
             }
-            Event::Died { unit, killer, .. } => self.death(unit, killer, view)?,
+            Event::Died { unit, killer, .. } => self.death(unit, killer, view),
             Event::Summoned {
                 unit, by, ability, ..
             } => {
-                let master = *self.fighters.get(&by)?;
-                let origin = (master.summoned.or(ability.map(Origin::Ability)))
+                let Some(&summoner) = self.fighters.get(&by) else {
+                    return;
+                };
+                let origin = (summoner.summoned.or(ability.map(Origin::Ability)))
                     .or_else(|| Some(Origin::Summon(view.unit(unit)?.unit_type())));
                 let summoned = origin.or(Some(Origin::Other));
-                self.fighters.insert(unit, Fighter { summoned, ..master });
+                self.fighters.insert(
+                    unit,
+                    Fighter {
+                        summoned,
+                        ..summoner
+                    },
+                );
             }
-            Event::Overrun(ref overrun) if self.bout.overrun.is_none() => {
-                self.bout.overrun = Some(overrun.to_string());
+            Event::Overrun(ref overrun) if self.trial.overrun.is_none() => {
+                self.trial.overrun = Some(overrun.to_string());
             }
-            Event::LimitReached { limit, .. } => _ = self.bout.limits.insert(limit),
+            Event::LimitReached { limit, .. } => _ = self.trial.limits.insert(limit),
             _ => {}
         }
-        Some(())
     }
 
-    fn hit(&mut self, hit: &Hit, tick: u64) -> Option<()> {
-        let source = *self.fighters.get(&hit.source)?;
-        let target = self.fighters.get_mut(&hit.target)?;
+    fn hit(&mut self, hit: &Hit, tick: u64) {
+        let source = self.fighters.get(&hit.source).copied();
+        let Some((source, target)) = source.zip(self.fighters.get_mut(&hit.target)) else {
+            return;
+        };
         let hostile = target.team != source.team;
         if hostile && hit.kind == Kind::Damage && hit.amount > 0 {
             target.hurt_at.get_or_insert(tick);
@@ -220,22 +231,25 @@ impl Scorer {
             _ if hostile => &mut counts.damage,
             _ => &mut counts.friendly_fire,
         } += f64::from(hit.amount);
-        Some(())
     }
 
-    fn death(&mut self, unit: UnitId, killer: Option<UnitId>, view: &View) -> Option<()> {
-        let victim = (self.fighters.get_mut(&unit)).filter(|it| it.summoned.is_none())?;
+    fn death(&mut self, unit: UnitId, killer: Option<UnitId>, view: &View) {
+        let victim = self.fighters.get_mut(&unit);
+        let Some(victim) = victim.filter(|it| it.summoned.is_none()) else {
+            return;
+        };
         victim.died_at = view.tick();
         let ticks = victim.hurt_at.take().map_or(0, |hurt| view.tick() - hurt);
         let team = victim.team;
-        self.scores.get_mut(&team)?.deaths += 1;
-        let killer = self.fighters.get(&killer?).filter(|it| it.team != team)?;
-        self.scores.get_mut(&killer.team)?.kills += 1;
-        self.bout.kill_times[killer.side].push(ticks as f64 / f64::from(view.tick_rate()));
-        Some(())
+        self.scores.entry(team).or_default().deaths += 1;
+        let killer = killer.and_then(|id| self.fighters.get(&id));
+        if let Some(killer) = killer.filter(|it| it.team != team) {
+            self.scores.entry(killer.team).or_default().kills += 1;
+            self.trial.kill_times[killer.side].push(ticks as f64 / f64::from(view.tick_rate()));
+        }
     }
 
-    fn conclude(mut self, view: &View) -> Bout {
+    fn conclude(mut self, view: &View) -> Trial {
         for (&id, fighter) in self.fighters.iter().filter(|it| it.1.summoned.is_none()) {
             let stands =
                 (view.unit(id)).is_some_and(|it| it.is_alive() || it.respawn_in().is_some());
@@ -249,11 +263,11 @@ impl Scorer {
                 ability,
                 measure,
             };
-            *self.bout.sums.entry(key).or_default() += amount;
+            *self.trial.sums.entry(key).or_default() += amount;
         };
-        let (shares, drawn) = shares_of_win(&self.scores, self.bout.kill_times.len());
+        let (shares, drawn) = shares_of_win(&self.scores, self.trial.kill_times.len());
         for (side, share) in shares.into_iter().enumerate() {
-            let seconds = self.bout.kill_times[side].iter().fold(0.0, |a, b| a + b);
+            let seconds = self.trial.kill_times[side].iter().fold(0.0, |a, b| a + b);
             add(side, None, Measure::WinRate, share);
             add(
                 side,
@@ -277,7 +291,7 @@ impl Scorer {
                 }
             }
         }
-        self.bout
+        self.trial
     }
 }
 

@@ -1,16 +1,17 @@
-//! What a recording keeps of the state, and how a replay is compared with it.
+//! The hashes and summaries that a recording keeps of the state, and how a replay is compared with
+//! them.
 
 use std::fmt;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::format::{Census, Hashes};
-use super::log::{Entry, EntryKind, Spot};
+use super::format::{Hashes, UnitSummary};
+use super::log::{Entry, EntryKind, PointText};
 use crate::ledger::HitId;
 use crate::{ResourceId, UnitId, UnitView, World};
 
 const ASPECTS: [&str; 4] = ["units' poses", "units' resources", "effects", "objects"];
-/// Enough to see a pattern in.
+/// Units that one difference lists. That is enough to show a pattern.
 pub(super) const FINDINGS_MAX: usize = 8;
 
 /// Where a replay first departs from its recording.
@@ -44,12 +45,12 @@ impl fmt::Display for Difference {
     }
 }
 
-/// The aspects are part of the file format, so they are made only of what a [`View`](crate::View)
-/// shows, in no order and with no ids of definitions. A later release that plays a match the same
-/// way then gets the same ones, however it lays out its state.
+/// The four aspect hashes are part of the file format. They use only what a [`View`](crate::View)
+/// shows, and depend neither on its order nor on ids of definitions. So a later release that plays
+/// a match the same way gets the same hashes, however it lays out its state.
 pub(super) fn hashes(world: &World) -> Hashes {
     let view = world.view();
-    let [mut poses, mut resources, mut effects, mut objects] = [Sum(0); 4];
+    let [mut poses, mut resources, mut effects, mut objects] = [UnorderedHash(0); 4];
     for unit in view.units() {
         let (id, feet, facing) = (Some(unit.id()), unit.position(), unit.facing());
         poses.add(id, [feet.x, feet.y, feet.z, facing.x, facing.z]);
@@ -71,11 +72,11 @@ pub(super) fn hashes(world: &World) -> Hashes {
     }
 }
 
-/// A hash of rows that come in any order.
+/// A hash of rows that does not depend on their order.
 #[derive(Clone, Copy)]
-struct Sum(u32);
+struct UnorderedHash(u32);
 
-impl Sum {
+impl UnorderedHash {
     fn add(&mut self, unit: Option<UnitId>, values: impl IntoIterator<Item: Into<f64>>) {
         let seed = u64::from(unit.map_or(0, UnitId::to_bits));
         // Adding zero makes -0 and 0 the same.
@@ -85,8 +86,8 @@ impl Sum {
     }
 }
 
-pub(super) fn census(unit: &UnitView<'_>) -> Census {
-    Census {
+pub(super) fn summarise(unit: &UnitView<'_>) -> UnitSummary {
+    UnitSummary {
         position: unit.position().into(),
         health: unit.health() as f32,
         stacks: unit.effects().map(|it| it.stacks).sum(),
@@ -144,8 +145,11 @@ pub(super) fn compare_logs(recorded: &[Entry], replayed: &[Entry]) -> Vec<String
     vec![line("recorded", recorded), line("replayed", replayed)]
 }
 
-/// `None` if they agree.
-pub(super) fn compare_census(recorded: &Census, replayed: Option<Census>) -> Option<String> {
+/// How a unit differs from its recorded summary, in words; `None` if it does not.
+pub(super) fn compare_summaries(
+    recorded: &UnitSummary,
+    replayed: Option<UnitSummary>,
+) -> Option<String> {
     let Some(replayed) = replayed else {
         return Some("is missing from the replay".into());
     };
@@ -157,7 +161,7 @@ pub(super) fn compare_census(recorded: &Census, replayed: Option<Census>) -> Opt
         ));
     }
     if recorded.position != replayed.position {
-        let (here, there) = (Spot(replayed.position), Spot(recorded.position));
+        let (here, there) = (PointText(replayed.position), PointText(recorded.position));
         parts.push(format!("is at {here}, not {there}"));
     }
     if recorded.stacks != replayed.stacks {
