@@ -67,10 +67,10 @@ pub use space::{Mesh, MeshError};
 #[cfg(feature = "content")]
 pub use {
     limits::Limit,
-    net::DisconnectReason,
     net::client::events::{Cause, ClientEvent},
-    net::client::{Client, ClientSettings, ClientStats, Number, Status},
+    net::client::{Client, ClientSettings, ClientStats, Status},
     net::server::{PeerId, PeerStats, PossessError, Server, ServerEvent, ServerSettings},
+    net::{DisconnectReason, Malformed, Number},
     query::cast::Refusal,
     query::hooks::{Call, Deeds, Hooks},
     query::motion::Motion,

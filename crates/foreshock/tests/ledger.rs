@@ -302,3 +302,24 @@ fn a_hit_with_an_id_may_be_zero_and_is_never_swept_or_confirmed_by_order() {
     assert_eq!(ledger.predict(HIT, ms(0)).map(Handle::get), Some(2));
     assert_eq!(ledger.pending_count(), 2);
 }
+
+#[test]
+fn a_note_stays_with_its_id_until_the_id_is_forgotten() {
+    let mut ledger = foreshock::ledger::Ledger::with_notes();
+    let [pending, confirmed, reported] = [1, 2, 3].map(HitId);
+    ledger.predict_hit_with(pending, HIT, 10);
+    ledger.predict_hit_with(confirmed, HIT, 20);
+    ledger.predict_hit_with(confirmed, HIT, 21);
+    ledger.report_hit_with(confirmed, HIT, 22);
+    ledger.report_hit_with(reported, HIT, 30);
+
+    let mut visited = Vec::new();
+    ledger.retain_hits(|id, is_pending, note| {
+        visited.push((*note, is_pending));
+        id == reported
+    });
+    visited.sort_unstable();
+    assert_eq!(visited, [(10, true), (20, false), (30, false)]);
+    let notes = [pending, confirmed, reported].map(|id| ledger.note_mut(id).copied());
+    assert_eq!(notes, [Some(10), None, Some(30)]);
+}

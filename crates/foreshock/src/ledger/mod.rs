@@ -39,16 +39,19 @@ use queues::Queues;
 ///
 /// - **By order**, if reports do not say which hit they are: [`predict`](Self::predict),
 ///   [`confirm`](Self::confirm), and [`sweep`](Self::sweep) every frame.
-/// - **By id**, if they do: [`predict_hit`](Self::predict_hit), [`report_hit`](Self::report_hit),
+/// - **By id**, if they do: [`predict_hit`](Ledger::predict_hit), [`report_hit`](Ledger::report_hit),
 ///   [`reject_hit`](Self::reject_hit) and at last [`forget_hit`](Self::forget_hit). This way can
 ///   correct an amount, and is safe to call during replay.
 ///
 /// Every event is queued until you [`poll`](Self::poll) it, including those that a call also
 /// returns. Settling a number costs the same however many are pending.
+///
+/// A ledger made by [`with_notes`](Self::with_notes) keeps a value `N` of yours beside each id, such
+/// as the tick of the prediction, so that you need no second map to decide when to give up on it.
 #[derive(Clone, Debug)]
-pub struct Ledger<U, D> {
+pub struct Ledger<U, D, N = ()> {
     by_order: Queues<(Option<U>, U, Kind)>,
-    by_id: FxHashMap<HitId, Hit<U, D>>,
+    by_id: FxHashMap<HitId, (Hit<U, D>, N)>,
     pending_by_id: usize,
     events: VecDeque<NumberEvent<U, D>>,
     last_handle: Handle,
@@ -70,6 +73,12 @@ enum Hit<U, D> {
     Reported,
 }
 
+impl<U, D> Hit<U, D> {
+    fn is_pending(&self) -> bool {
+        matches!(self, Self::Predicted { handle, .. } if handle.is_some())
+    }
+}
+
 impl<U: Copy + Eq + Hash, D: Copy + Eq> Default for Ledger<U, D> {
     fn default() -> Self {
         Self::new()
@@ -79,6 +88,33 @@ impl<U: Copy + Eq + Hash, D: Copy + Eq> Default for Ledger<U, D> {
 impl<U: Copy + Eq + Hash, D: Copy + Eq> Ledger<U, D> {
     /// An empty ledger with a window of one second.
     pub fn new() -> Self {
+        Self::with_notes()
+    }
+
+    /// Raises `Predicted` for a hit with an id. Its amount may be 0, and it never expires.
+    ///
+    /// Does nothing if the id is pending or remembered, as it is when a replay repeats the hit.
+    pub fn predict_hit(&mut self, id: HitId, number: Number<U, D>) -> Option<Handle> {
+        self.predict_hit_with(id, number, ())
+    }
+
+    /// Takes the server's word on a hit, and returns the event that this raised.
+    ///
+    /// | the id is | raised |
+    /// |---|---|
+    /// | pending with an equal number | `Confirmed` |
+    /// | pending with the same source and target | `Corrected` |
+    /// | pending for other units | `Reported`, once; the prediction stays pending |
+    /// | unknown or rejected | `Reported`; the id can no longer be predicted |
+    /// | already reported | nothing |
+    pub fn report_hit(&mut self, id: HitId, number: Number<U, D>) -> Option<NumberEvent<U, D>> {
+        self.report_hit_with(id, number, ())
+    }
+}
+
+impl<U: Copy + Eq + Hash, D: Copy + Eq, N> Ledger<U, D, N> {
+    /// Like [`new`](Ledger::new), for a ledger that keeps a note beside each id.
+    pub fn with_notes() -> Self {
         Self {
             by_order: Queues::new(),
             by_id: FxHashMap::default(),
@@ -168,10 +204,8 @@ impl<U: Copy + Eq + Hash, D: Copy + Eq> Ledger<U, D> {
         }
     }
 
-    /// Raises `Predicted` for a hit with an id. Its amount may be 0, and it never expires.
-    ///
-    /// Does nothing if the id is pending or remembered, as it is when a replay repeats the hit.
-    pub fn predict_hit(&mut self, id: HitId, number: Number<U, D>) -> Option<Handle> {
+    /// [`predict_hit`](Ledger::predict_hit), which also keeps `note` if the id is new.
+    pub fn predict_hit_with(&mut self, id: HitId, number: Number<U, D>, note: N) -> Option<Handle> {
         if self.by_id.contains_key(&id) {
             return None;
         }
@@ -181,30 +215,27 @@ impl<U: Copy + Eq + Hash, D: Copy + Eq> Ledger<U, D> {
             handle: Some(handle),
             collided: false,
         };
-        self.by_id.insert(id, hit);
+        self.by_id.insert(id, (hit, note));
         self.pending_by_id += 1;
         Some(handle)
     }
 
-    /// Takes the server's word on a hit, and returns the event that this raised.
-    ///
-    /// | the id is | raised |
-    /// |---|---|
-    /// | pending with an equal number | `Confirmed` |
-    /// | pending with the same source and target | `Corrected` |
-    /// | pending for other units | `Reported`, once; the prediction stays pending |
-    /// | unknown or rejected | `Reported`; the id can no longer be predicted |
-    /// | already reported | nothing |
-    pub fn report_hit(&mut self, id: HitId, number: Number<U, D>) -> Option<NumberEvent<U, D>> {
+    /// [`report_hit`](Ledger::report_hit), which also keeps `note` if the id is new.
+    pub fn report_hit_with(
+        &mut self,
+        id: HitId,
+        number: Number<U, D>,
+        note: N,
+    ) -> Option<NumberEvent<U, D>> {
         let mut event = NumberEvent::Reported { number };
         match self.by_id.entry(id) {
-            Entry::Vacant(slot) => _ = slot.insert(Hit::Reported),
+            Entry::Vacant(slot) => _ = slot.insert((Hit::Reported, note)),
             Entry::Occupied(mut slot) => {
                 let Hit::Predicted {
                     number: predicted,
                     handle,
                     collided,
-                } = slot.get_mut()
+                } = &mut slot.get_mut().0
                 else {
                     return None;
                 };
@@ -220,7 +251,7 @@ impl<U: Copy + Eq + Hash, D: Copy + Eq> Ledger<U, D> {
                         NumberEvent::Corrected { handle, number }
                     };
                 }
-                slot.insert(Hit::Reported);
+                slot.get_mut().0 = Hit::Reported;
             }
         }
         Some(self.raise(event))
@@ -228,7 +259,7 @@ impl<U: Copy + Eq + Hash, D: Copy + Eq> Ledger<U, D> {
 
     /// Gives up on a pending hit, and returns the `Rejected` event. Any other id raises nothing.
     pub fn reject_hit(&mut self, id: HitId) -> Option<NumberEvent<U, D>> {
-        let Hit::Predicted { handle, .. } = self.by_id.get_mut(&id)? else {
+        let Hit::Predicted { handle, .. } = &mut self.by_id.get_mut(&id)?.0 else {
             return None;
         };
         let handle = handle.take()?;
@@ -247,7 +278,23 @@ impl<U: Copy + Eq + Hash, D: Copy + Eq> Ledger<U, D> {
 
     /// Whether the hit was predicted, and neither reported nor rejected since.
     pub fn is_pending(&self, id: HitId) -> bool {
-        matches!(self.by_id.get(&id), Some(Hit::Predicted { handle, .. }) if handle.is_some())
+        self.by_id.get(&id).is_some_and(|(hit, _)| hit.is_pending())
+    }
+
+    /// The note of an id that is pending or remembered.
+    pub fn note_mut(&mut self, id: HitId) -> Option<&mut N> {
+        self.by_id.get_mut(&id).map(|(_, note)| note)
+    }
+
+    /// Visits every id with whether it is pending and its note, in no particular order. Where
+    /// `keep` gives false, it does what [`forget_hit`](Self::forget_hit) does.
+    #[allow(
+        clippy::disallowed_methods,
+        reason = "callers are told that the order varies"
+    )]
+    pub fn retain_hits(&mut self, mut keep: impl FnMut(HitId, bool, &mut N) -> bool) {
+        self.by_id
+            .retain(|id, (hit, note)| keep(*id, hit.is_pending(), note) || hit.is_pending());
     }
 
     #[inline]

@@ -1,13 +1,13 @@
-//! Short lists under small keys, made afresh each tick.
+//! A multimap from small integer keys to short lists, rebuilt on each tick.
 
 const END: u32 = u32::MAX;
 
 /// All lists share one buffer, so a thousand of them take no more cache than their items.
 #[derive(Debug)]
 pub(crate) struct Buckets<T> {
-    /// By key, the first and the last of its items.
+    /// By key, the indexes of its first and last items.
     ends: Vec<[u32; 2]>,
-    /// Each with the next under its key.
+    /// Each item with the index of the next under the same key.
     items: Vec<(T, u32)>,
 }
 

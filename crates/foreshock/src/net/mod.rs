@@ -2,11 +2,25 @@
 //!
 //! Time and bytes come in as arguments and results come out by polling, so the two ride on any
 //! unreliable transport, or on none.
+//!
+//! | folder | job |
+//! |---|---|
+//! | `wire` | bit strings, and the messages that hold no state of the world |
+//! | `replication` | how each part of the world is captured, written, read and applied |
+//! | `server` | connections, inputs, and what each peer is sent |
+//! | `client` | the clock, prediction, and the settling of predicted numbers |
+//!
+//! `wire` imports none of the others, and `server` and `client` never import each other.
 
 mod buckets;
 pub(crate) mod client;
+mod number;
+mod replication;
 pub(crate) mod server;
 mod wire;
+
+pub use number::Number;
+pub use wire::Malformed;
 
 /// Why a connection ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -13,7 +13,7 @@ impl Body {
     /// `interest` metres over the ground, and a unit that the host drives knows of all.
     pub fn has_in_range(&self, other: &Self, interest: f32) -> bool {
         self.controller != Controller::Player
-            || (other.position - self.position).flat().length() <= interest
+            || (other.position - self.position).flat().length_squared() <= interest * interest
     }
 
     /// Whether this unit may aim at `other`, and its player be told of it.

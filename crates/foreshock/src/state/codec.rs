@@ -1,4 +1,4 @@
-//! State as a sequence of 64-bit words. Hashing, a player's own snapshot and a change of content
+//! State as a sequence of 64-bit words. Hashing, a player's owner state and a change of content
 //! all go through it, so each field is listed once.
 
 use super::captures::{Captures, Lives};
@@ -31,7 +31,7 @@ pub(crate) trait StateWriter {
         self.word(id.to_bits().into());
     }
 
-    /// Takes a whole value, which lets a sink make room for it at once.
+    /// Takes a whole value, which lets a writer make room for it at once.
     fn value<T: StateCodec>(&mut self, value: &T)
     where
         Self: Sized,
@@ -48,42 +48,60 @@ pub(crate) trait StateWriter {
     }
 }
 
-/// StateCodec that may come from a peer. Whatever they hold, what is taken from them is safe to step.
+/// Why words do not hold a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StateError {
+    Truncated,
+    /// They name a definition that the rules lack, as after a reload that removed it.
+    UnknownDefinition,
+    InvalidValue,
+}
+
+pub(crate) type Taken<T> = Result<T, StateError>;
+
+/// Reads words that may come from a peer. Whatever they hold, what is taken from them is safe to
+/// step.
 pub(crate) struct StateReader<'a> {
     pub words: &'a [u64],
     pub rules: &'a Rules,
 }
 
 impl StateReader<'_> {
-    fn word(&mut self) -> Option<u64> {
-        self.words.split_off_first().copied()
+    fn word(&mut self) -> Taken<u64> {
+        self.words
+            .split_off_first()
+            .copied()
+            .ok_or(StateError::Truncated)
     }
 
-    pub fn take<T: StateCodec>(&mut self) -> Option<T> {
+    pub fn take<T: StateCodec>(&mut self) -> Taken<T> {
         T::take(self)
     }
 
     /// Takes what [`put_list`] wrote. Items that name a missing definition are left out.
-    pub fn take_list<T: StateCodec>(&mut self, list: &mut impl Extend<T>) -> Option<()> {
+    pub fn take_list<T: StateCodec>(&mut self, list: &mut impl Extend<T>) -> Taken<()> {
         for _ in 0..self.word()? {
             list.extend(self.take_apart()?);
         }
-        Some(())
+        Ok(())
     }
 
-    /// Moves past a value even if it is not valid.
-    fn take_apart<T: StateCodec>(&mut self) -> Option<Option<T>> {
-        let words = self.words.split_off(..T::WORDS)?;
-        Some(StateReader { words, ..*self }.take())
+    /// Moves past a value, and gives `None` if it is not valid.
+    fn take_apart<T: StateCodec>(&mut self) -> Taken<Option<T>> {
+        let words = self
+            .words
+            .split_off(..T::WORDS)
+            .ok_or(StateError::Truncated)?;
+        Ok(StateReader { words, ..*self }.take().ok())
     }
 }
 
-/// Every value of a type takes as many words, so that a field keeps its place from tick to tick.
+/// Every value of a type takes the same number of words, so that a field keeps its place from tick to tick.
 pub(crate) trait StateCodec: Sized {
     const WORDS: usize;
 
     fn put(&self, writer: &mut impl StateWriter);
-    fn take(source: &mut StateReader<'_>) -> Option<Self>;
+    fn take(reader: &mut StateReader<'_>) -> Taken<Self>;
 }
 
 pub(crate) fn put_list<T: StateCodec>(list: &[T], writer: &mut impl StateWriter) {
@@ -103,8 +121,8 @@ macro_rules! scalars {
             }
 
             #[inline]
-            fn take(source: &mut StateReader<'_>) -> Option<Self> {
-                let ($word, $rules) = (source.word()?, source.rules);
+            fn take(reader: &mut StateReader<'_>) -> Taken<Self> {
+                let ($word, $rules) = (reader.word()?, reader.rules);
                 $take
             }
         }
@@ -112,22 +130,22 @@ macro_rules! scalars {
 }
 
 scalars! {
-    bool: |it| it.into(), |word, _| Some(word != 0);
-    u8: |it| it.into(), |word, _| Some(word as u8);
-    u16: |it| it.into(), |word, _| Some(word as u16);
-    u32: |it| it.into(), |word, _| Some(word as u32);
-    i32: |it| i64::from(it) as u64, |word, _| Some(word as i32);
-    Lives: |it| u64::from_le_bytes(it.0), |word, _| Some(Lives(word.to_le_bytes()));
-    u64: |it| it, |word, _| Some(word);
-    f32: |it| it.to_bits().into(), |word, _| Some(f32::from_bits(word as u32)).filter(|it| it.is_finite());
-    f64: |it| it.to_bits(), |word, _| Some(finite(f64::from_bits(word)));
-    Time: |it| it.0 as u64, |word, _| Some(Time::bounded(word as i64));
-    Quantity: |it| it.0 as u64, |word, _| Some(Quantity((word as i64).max(0)));
-    Team: |it| it.0.into(), |word, _| Some(Team(word as u32));
-    TagList: |it| it.0.into(), |word, _| Some(TagList(word as u32));
-    DelayId: |it| it.0.into(), |word, rules| (word < rules.delays.len() as u64).then_some(DelayId(word as u32));
-    Controller: |it| it as u64, |word, _| [Controller::Host, Controller::Player].get(word as usize).copied();
-    Lifetime: |it| it as u64, |word, _| [Lifetime::Ordinary, Lifetime::Passive, Lifetime::InZone, Lifetime::Renewed, Lifetime::Spawned].get(word as usize).copied();
+    bool: |it| it.into(), |word, _| Ok(word != 0);
+    u8: |it| it.into(), |word, _| Ok(word as u8);
+    u16: |it| it.into(), |word, _| Ok(word as u16);
+    u32: |it| it.into(), |word, _| Ok(word as u32);
+    i32: |it| i64::from(it) as u64, |word, _| Ok(word as i32);
+    Lives: |it| u64::from_le_bytes(it.0), |word, _| Ok(Lives(word.to_le_bytes()));
+    u64: |it| it, |word, _| Ok(word);
+    f32: |it| it.to_bits().into(), |word, _| Some(f32::from_bits(word as u32)).filter(|it| it.is_finite()).ok_or(StateError::InvalidValue);
+    f64: |it| it.to_bits(), |word, _| Ok(finite(f64::from_bits(word)));
+    Time: |it| it.0 as u64, |word, _| Ok(Time::bounded(word as i64));
+    Quantity: |it| it.0 as u64, |word, _| Ok(Quantity((word as i64).max(0)));
+    Team: |it| it.0.into(), |word, _| Ok(Team(word as u32));
+    TagList: |it| it.0.into(), |word, _| Ok(TagList(word as u32));
+    DelayId: |it| it.0.into(), |word, rules| (word < rules.delays.len() as u64).then_some(DelayId(word as u32)).ok_or(StateError::UnknownDefinition);
+    Controller: |it| it as u64, |word, _| [Controller::Host, Controller::Player].get(word as usize).copied().ok_or(StateError::InvalidValue);
+    Lifetime: |it| it as u64, |word, _| [Lifetime::Ordinary, Lifetime::Passive, Lifetime::InZone, Lifetime::Renewed, Lifetime::Spawned].get(word as usize).copied().ok_or(StateError::InvalidValue);
 }
 
 macro_rules! definitions {
@@ -140,10 +158,10 @@ macro_rules! definitions {
                 writer.definition(*self);
             }
 
-            fn take(source: &mut StateReader<'_>) -> Option<Self> {
-                let word = source.word()?;
-                let exists = word < source.rules.all::<Self>().len() as u64;
-                exists.then(|| Self::from_index(word as u16))
+            fn take(reader: &mut StateReader<'_>) -> Taken<Self> {
+                let word = reader.word()?;
+                let exists = word < reader.rules.all::<Self>().len() as u64;
+                exists.then(|| Self::from_index(word as u16)).ok_or(StateError::UnknownDefinition)
             }
         }
     )*};
@@ -167,8 +185,8 @@ impl StateCodec for UnitId {
         writer.unit(*self);
     }
 
-    fn take(source: &mut StateReader<'_>) -> Option<Self> {
-        Self::from_bits(source.word()? as u32)
+    fn take(reader: &mut StateReader<'_>) -> Taken<Self> {
+        Self::from_bits(reader.word()? as u32).ok_or(StateError::InvalidValue)
     }
 }
 
@@ -180,8 +198,8 @@ impl StateCodec for ProcChain {
         writer.proc_chain(*self);
     }
 
-    fn take(source: &mut StateReader<'_>) -> Option<Self> {
-        source.take().map(Self)
+    fn take(reader: &mut StateReader<'_>) -> Taken<Self> {
+        reader.take().map(Self)
     }
 }
 
@@ -194,8 +212,8 @@ impl StateCodec for Vec3 {
         <[f32; 3]>::from(*self).map(|axis| axis + 0.0).put(writer);
     }
 
-    fn take(source: &mut StateReader<'_>) -> Option<Self> {
-        Some(Self::from(source.take::<[f32; 3]>()?).bounded())
+    fn take(reader: &mut StateReader<'_>) -> Taken<Self> {
+        Ok(Self::from(reader.take::<[f32; 3]>()?).bounded())
     }
 }
 
@@ -210,10 +228,10 @@ impl StateCodec for Volume {
         }
     }
 
-    fn take(source: &mut StateReader<'_>) -> Option<Self> {
-        let (is_box, size): (bool, [f32; 3]) = source.take()?;
+    fn take(reader: &mut StateReader<'_>) -> Taken<Self> {
+        let (is_box, size): (bool, [f32; 3]) = reader.take()?;
         let size = size.map(|side| side.clamp(0.0, 1e6));
-        Some(if is_box {
+        Ok(if is_box {
             Self::Box(size.into())
         } else {
             Self::Sphere(size[0])
@@ -234,9 +252,9 @@ impl<T: StateCodec> StateCodec for Option<T> {
         }
     }
 
-    fn take(source: &mut StateReader<'_>) -> Option<Self> {
-        let is_some: bool = source.take()?;
-        Some(source.take_apart()?.filter(|_| is_some))
+    fn take(reader: &mut StateReader<'_>) -> Taken<Self> {
+        let is_some: bool = reader.take()?;
+        Ok(reader.take_apart()?.filter(|_| is_some))
     }
 }
 
@@ -248,12 +266,12 @@ impl<T: StateCodec + Default + Copy, const N: usize> StateCodec for [T; N] {
         self.iter().for_each(|item| item.put(writer));
     }
 
-    fn take(source: &mut StateReader<'_>) -> Option<Self> {
+    fn take(reader: &mut StateReader<'_>) -> Taken<Self> {
         let mut items = [T::default(); N];
         for item in &mut items {
-            *item = source.take()?;
+            *item = reader.take()?;
         }
-        Some(items)
+        Ok(items)
     }
 }
 
@@ -266,8 +284,8 @@ impl<A: StateCodec, B: StateCodec> StateCodec for (A, B) {
         self.1.put(writer);
     }
 
-    fn take(source: &mut StateReader<'_>) -> Option<Self> {
-        Some((source.take()?, source.take()?))
+    fn take(reader: &mut StateReader<'_>) -> Taken<Self> {
+        Ok((reader.take()?, reader.take()?))
     }
 }
 
@@ -286,8 +304,8 @@ macro_rules! records {
                 $(self.$field.put(writer);)*
             }
 
-            fn take(source: &mut StateReader<'_>) -> Option<Self> {
-                Some(Self { $($field: source.take()?,)* $($($rest: $value,)*)? })
+            fn take(reader: &mut StateReader<'_>) -> Taken<Self> {
+                Ok(Self { $($field: reader.take()?,)* $($($rest: $value,)*)? })
             }
         }
     )*};
@@ -353,17 +371,17 @@ impl Unit {
     }
 
     /// Reads the lists that follow the body into a unit that has just been reset.
-    pub fn take_lists(&mut self, source: &mut StateReader<'_>) -> Option<()> {
+    pub fn take_lists(&mut self, reader: &mut StateReader<'_>) -> Taken<()> {
         self.pools.clear();
-        let pools = source.take_list(&mut self.pools);
+        let pools = reader.take_list(&mut self.pools);
         self.pools
-            .resize(source.rules.resources.len(), Pool::default());
+            .resize(reader.rules.resources.len(), Pool::default());
         pools?;
-        source.take_list::<(StatId, f64)>(&mut self.bases)?;
-        source.take_list::<(GroupId, Time)>(&mut self.groups)?;
-        source.take_list::<AbilitySlot>(&mut self.slots)?;
-        source.take_list::<Remainder>(&mut self.remainders)?;
-        source.take_list::<Press>(&mut self.presses)
+        reader.take_list::<(StatId, f64)>(&mut self.bases)?;
+        reader.take_list::<(GroupId, Time)>(&mut self.groups)?;
+        reader.take_list::<AbilitySlot>(&mut self.slots)?;
+        reader.take_list::<Remainder>(&mut self.remainders)?;
+        reader.take_list::<Press>(&mut self.presses)
     }
 }
 

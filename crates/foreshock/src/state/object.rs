@@ -8,7 +8,7 @@ use super::ids::{Path, UnitId};
 use super::time::{Rate, Time};
 use super::units::push_sparingly;
 use crate::rules::table::ObjectTypeId;
-use crate::space::{Vec3, Volume};
+use crate::space::{Capsule, Vec3, Volume};
 
 /// Motion from one moment on. A straight flight never changes it, so there is nothing to send or
 /// to accumulate error in.
@@ -37,6 +37,23 @@ impl Trajectory {
 
     pub fn is_still(&self) -> bool {
         self.velocity == Vec3::ZERO && self.gravity == 0.0
+    }
+}
+
+/// Where an attached object is. The simulation, views and a client's copy of a barrier each ask
+/// with their own idea of the bearer's pose.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mount {
+    pub position: Vec3,
+    pub heading: Vec3,
+}
+
+impl Mount {
+    pub fn on(bearer: Capsule, facing: Vec3) -> Self {
+        Self {
+            position: bearer.centre(),
+            heading: facing,
+        }
     }
 }
 

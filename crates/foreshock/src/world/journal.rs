@@ -8,7 +8,7 @@ use crate::state::command::QueuedCommand;
 use crate::state::ids::UnitId;
 use crate::state::input::StampedInput;
 
-/// The room that a list of orders keeps, however few there are.
+/// The capacity that the list of commands keeps, however few there are.
 const COMMANDS_KEPT: usize = 1_024;
 
 /// A step swaps its queues for these lists instead of draining them, so the journal costs nothing
@@ -17,7 +17,7 @@ const COMMANDS_KEPT: usize = 1_024;
 pub(crate) struct Journal {
     /// The tick that it describes; `None` once the world is no longer as that tick left it.
     pub tick: Option<u64>,
-    /// In order. All came before the orders, since a reload is refused while one waits.
+    /// In order. All came before the commands, since a reload is refused while one waits.
     pub reloads: Vec<Arc<Rules>>,
     pub commands: Vec<(UnitId, QueuedCommand)>,
     pub inputs: Vec<(UnitId, StampedInput)>,

@@ -1,4 +1,5 @@
-//! The simulation. One [`step`](World::step) serves the server, prediction and replay.
+//! The public face of the simulation. One [`step`](World::step) serves the server, prediction and
+//! replay.
 
 pub(crate) mod ability_view;
 #[cfg(feature = "unstable")]
@@ -6,6 +7,7 @@ pub(crate) mod evaluate;
 pub(crate) mod export;
 pub(crate) mod handlers;
 pub(crate) mod journal;
+pub(crate) mod network;
 pub(crate) mod preview;
 pub(crate) mod reload;
 pub(crate) mod view;
@@ -60,17 +62,19 @@ use view::View;
 /// ```
 #[derive(Debug)]
 pub struct World {
-    pub(crate) rules: Arc<Rules>,
+    rules: Arc<Rules>,
     pub(crate) config: Arc<Config>,
     pub(crate) state: State,
-    pub(crate) history: History,
+    history: History,
     pub(crate) commands: Vec<(UnitId, QueuedCommand)>,
     /// Arrivals from earlier steps that wait for their tick.
     waiting: Vec<(UnitId, QueuedCommand)>,
     pub(crate) inputs: Vec<(UnitId, StampedInput)>,
     /// The units that a server's peers play. Peers belong to the server, so a clone has none.
     possessed: BTreeSet<UnitId>,
-    pub(crate) mode: Mode,
+    /// Set while a server has lent this world out. See [`network::Lease`].
+    lease: Option<Arc<()>>,
+    mode: Mode,
     pub(crate) journal: Journal,
     scratch: Scratch,
 }
@@ -91,6 +95,7 @@ impl World {
             waiting: Vec::new(),
             inputs: Vec::new(),
             possessed: BTreeSet::new(),
+            lease: None,
             mode: Mode::Authoritative,
             journal: Journal::default(),
             scratch: Scratch::default(),
@@ -105,6 +110,18 @@ impl World {
     /// What it was made with.
     pub fn settings(&self) -> &Settings {
         &self.config.settings
+    }
+
+    pub(crate) fn config(&self) -> &Config {
+        &self.config
+    }
+
+    pub(crate) fn state(&self) -> &State {
+        &self.state
+    }
+
+    pub(crate) fn history(&self) -> &History {
+        &self.history
     }
 
     /// The last tick that was run.
@@ -143,31 +160,14 @@ impl World {
         if self.possessed.contains(&unit) {
             return;
         }
-        let releases = |it: &(UnitId, QueuedCommand)| matches!(it, (id, QueuedCommand::SetController(Controller::Host)) if *id == unit);
+        let releases = |(id, queued): &(UnitId, QueuedCommand)| {
+            *id == unit && matches!(queued, QueuedCommand::SetController(Controller::Host))
+        };
         if controller == Controller::Player && !self.commands.iter().any(releases) {
             self.release(unit);
         }
         let (stamp, lag, input) = (self.state.tick + 1, 0, input.sanitised());
         self.inputs.push((unit, StampedInput { stamp, lag, input }));
-    }
-
-    /// Hands a unit to a peer, from the next step.
-    pub(crate) fn possess(&mut self, unit: UnitId) {
-        let units = &self.state.units;
-        if self.possessed.len() > 2 * units.len() {
-            // Units that were removed while possessed are never released.
-            self.possessed.retain(|id| units.index_of(*id).is_some());
-        }
-        self.possessed.insert(unit);
-        self.commands
-            .push((unit, QueuedCommand::SetController(Controller::Player)));
-    }
-
-    /// Hands a unit back to the host, from the next step.
-    pub(crate) fn release(&mut self, unit: UnitId) {
-        self.possessed.remove(&unit);
-        self.commands
-            .push((unit, QueuedCommand::SetController(Controller::Host)));
     }
 
     /// Runs one tick.
@@ -236,7 +236,7 @@ impl World {
         }
     }
 
-    /// Sums up the state after the last step, and the spawns since. Two worlds with the same rules,
+    /// A hash of the state after the last step, and the spawns since. Two worlds with the same rules,
     /// settings and hash play on alike, bar chance. Commands and inputs count once they have run.
     pub fn hash(&self) -> u64 {
         let (state, mut hash) = (&self.state, Hash(0));
@@ -283,6 +283,7 @@ impl Clone for World {
             waiting: self.waiting.clone(),
             inputs: self.inputs.clone(),
             possessed: BTreeSet::new(),
+            lease: None,
             mode: self.mode,
             journal: Journal::default(),
             scratch: Scratch::default(),
@@ -298,7 +299,7 @@ impl Clone for World {
         self.commands.clone_from(&saved.commands);
         self.waiting.clone_from(&saved.waiting);
         self.inputs.clone_from(&saved.inputs);
-        self.mode = saved.mode;
+        (self.mode, self.lease) = (saved.mode, None);
         self.journal.close();
         self.scratch.events.clear();
         self.scratch.broad_phase.invalidate();

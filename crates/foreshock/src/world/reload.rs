@@ -71,6 +71,7 @@ impl<'a> Translation<'a> {
             rules: self.new,
         }
         .take()
+        .ok()
     }
 
     fn captures(&self, captures: &Captures, old: &[LetId], new: &[LetId]) -> Captures {
@@ -121,10 +122,10 @@ impl<'a> Translation<'a> {
             words,
             rules: self.new,
         };
-        let body: Body = source.take()?;
+        let body: Body = source.take().ok()?;
         let unit_index = into.units.insert(self.new, body);
         let moved = &mut into.units[unit_index];
-        moved.take_lists(&mut source)?;
+        moved.take_lists(&mut source).ok()?;
         moved.bases.sort_by_key(|base| base.0);
         for id in self.new.all::<ResourceId>() {
             let old = self.old.find::<ResourceId>(self.new.name(id));

@@ -13,7 +13,7 @@ use crate::space::{Scenery, Vec3, Volume, Wall};
 use crate::state::effect::Effect;
 use crate::state::history::{SUBTICKS, Sample, Viewpoint};
 use crate::state::ids::{EffectId, ObjectId, Team, UnitId, mix};
-use crate::state::object::Object;
+use crate::state::object::{Mount, Object};
 use crate::state::time::Time;
 use crate::state::unit::Unit;
 
@@ -24,7 +24,7 @@ pub(crate) struct Display<'a> {
     pub own_position: Vec3,
     /// When its own objects are drawn at.
     pub time: Time,
-    /// Others' objects, each on the course that it had at the view time.
+    /// Others' objects, each on the trajectory that it had at the view time.
     pub objects: &'a [Object],
 }
 
@@ -133,6 +133,8 @@ impl<'a> View<'a> {
     fn show_object(&self, object: &Object, time: Time) -> ObjectView {
         let (time, rate) = (time.max(object.born), self.read.config.rate);
         let bearer = object.attached.and_then(|id| self.unit(id));
+        let mount = bearer
+            .map(|it| Mount::on(it.unit.capsule_at(self.rules(), it.position()), it.facing()));
         let velocity = object.trajectory.velocity(time, rate);
         let (radius, size) = match object.volume {
             Volume::Sphere(radius) => (radius, None),
@@ -143,11 +145,11 @@ impl<'a> View<'a> {
             object_type: object.object_type,
             source: Some(object.credit.source).filter(|id| *id != UnitId::UNKNOWN),
             team: object.credit.team,
-            position: bearer
-                .map_or_else(|| object.trajectory.position(time, rate), |it| it.centre()),
+            position: mount
+                .map_or_else(|| object.trajectory.position(time, rate), |it| it.position),
             velocity,
-            heading: bearer.map_or(velocity.normalized().unwrap_or(object.heading), |it| {
-                it.facing()
+            heading: mount.map_or(velocity.normalized().unwrap_or(object.heading), |it| {
+                it.heading
             }),
             radius,
             size,

@@ -1,7 +1,7 @@
 //! Malformed, oversized and flooding input costs its sender, and no one else.
 
 use foreshock::limits::{DATAGRAM_BYTES_MAX, DATAGRAMS_PER_TICK_MAX};
-use foreshock::{DisconnectReason, ServerSettings, Status};
+use foreshock::{DisconnectReason, Malformed, ServerEvent, ServerSettings, Status};
 
 use crate::duel::{Tally, duel};
 use crate::forge::Bits;
@@ -127,4 +127,30 @@ fn a_peer_that_acknowledges_no_snapshot_is_dropped() {
     }
     let peer = rig.players[0].peer;
     assert_eq!(rig.departures, [(peer, DisconnectReason::Backlog)]);
+}
+
+#[test]
+fn both_sides_can_tell_why_a_datagram_was_refused() {
+    for (bytes, fault) in [
+        (vec![], Malformed::Truncated),
+        (vec![0; 2_000], Malformed::TooLong),
+    ] {
+        let (mut rig, ..) = crate::duel::duel(Link::rtt(100));
+        let player = &mut rig.players[0];
+        assert_eq!(player.client.last_malformed(), None);
+        player.client.handle_packet(rig.now, &bytes);
+        assert_eq!(player.client.last_malformed(), Some(fault));
+
+        (0..32).for_each(|_| rig.server.handle_packet(rig.now, player.peer, &bytes));
+        let Some(ServerEvent::Left {
+            reason, malformed, ..
+        }) = rig.server.poll_event()
+        else {
+            panic!("the peer is still there");
+        };
+        assert_eq!(
+            (reason, malformed),
+            (DisconnectReason::Malformed, Some(fault))
+        );
+    }
 }

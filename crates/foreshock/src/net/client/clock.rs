@@ -11,7 +11,7 @@ use crate::limits::ROLLBACK_TICKS_MAX;
 use crate::net::wire::snapshot::{Arrival, Feedback};
 use crate::state::history::SUBTICKS;
 
-/// What an input should have to spare even at nearly the worst, in ticks.
+/// How early an input should arrive even on nearly the worst trip, in ticks.
 const SPARE_TICKS: f64 = 0.2;
 /// By how much of a tick the clock may gain or lose in a tick.
 const SLEW: f64 = 0.05;
@@ -19,14 +19,15 @@ const SLEW: f64 = 0.05;
 const BEHIND_SECONDS_MAX: f64 = 0.1;
 /// Further ahead than this, the clock waits.
 const AHEAD_SECONDS_MAX: f64 = 0.3;
-/// A snapshot missing for longer than this tells of an outage, not of how far back to look.
+/// A snapshot missing for longer than this is a sign of an outage, and says nothing about how far
+/// back to show others.
 const GAP_SECONDS_MAX: f64 = 0.12;
 
 /// The last few seconds of an offset, in ticks.
 #[derive(Debug, Default)]
 struct Window {
     samples: VecDeque<f64>,
-    /// The second highest, so that one freak does not count.
+    /// The second highest, so that one outlier does not count.
     high: f64,
 }
 
@@ -41,7 +42,7 @@ impl Window {
             let top =
                 |[first, second]: [f64; 2], it: &f64| [first.max(*it), second.max(first.min(*it))];
             let [first, second] = self.samples.iter().fold([f64::MIN; 2], top);
-            // Too few samples to call any of them a freak.
+            // Too few samples to call any of them an outlier.
             self.high = if self.samples.len() < Self::SAMPLES / 4 {
                 first
             } else {
@@ -50,7 +51,8 @@ impl Window {
         }
     }
 
-    /// A link only ever adds delay, so a sample far below all others is no freak: they are stale.
+    /// A link only ever adds delay. So a sample far below all the others is no outlier: it shows
+    /// that they are out of date.
     fn forget_if_above(&mut self, level: f64) {
         if self.samples.iter().all(|sample| *sample > level) {
             self.samples.clear();
@@ -71,7 +73,7 @@ pub(super) struct Clock {
     outbound: Window,
     /// The local time in ticks, less the tick of a snapshot that came then.
     inbound: Window,
-    /// In ticks, in place of the adaptive one.
+    /// A margin in ticks that replaces the adaptive one.
     fixed_margin: Option<f64>,
     /// How far behind a stamp others are shown, in [`SUBTICKS`].
     pub lag: u16,
@@ -102,13 +104,11 @@ impl Clock {
             lag_limit: 0,
             offsets: VecDeque::new(),
         };
-        for tracer in probes {
-            clock
-                .outbound
-                .push(tracer.server - clock.local(tracer.sent));
+        for probe in probes {
+            clock.outbound.push(probe.server - clock.local(probe.sent));
             clock
                 .inbound
-                .push(clock.local(tracer.answered) - tracer.server);
+                .push(clock.local(probe.answered) - probe.server);
         }
         clock.offset = clock.wanted_offset();
         clock
@@ -158,7 +158,7 @@ impl Clock {
         }
     }
 
-    /// The first datagram of `tick` came, when the newest before it was `before`.
+    /// Notes that the first datagram of `tick` has come. `before` was the newest tick until then.
     pub fn hear_tick(&mut self, now: Duration, tick: u64, before: u64) {
         let awaited = (before as f64 + 1.0).max(tick as f64 - self.ticks(GAP_SECONDS_MAX).ceil());
         self.inbound.push(self.local(now) - awaited);
@@ -196,7 +196,7 @@ impl Clock {
         self.lag = (lag + change.min(forwards)).min(self.lag_limit.into()) as u16;
     }
 
-    /// How far the clock is ahead of a snapshot that has only just made it.
+    /// How far the clock is ahead of nearly the slowest snapshot.
     pub fn lead_ticks(&self) -> f64 {
         self.offset + self.inbound.high
     }

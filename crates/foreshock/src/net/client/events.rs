@@ -1,7 +1,7 @@
 //! What a client tells its game.
 
 use crate::ledger::Handle;
-use crate::net::wire::reports::Number;
+use crate::net::Number;
 use crate::state::events::Cue;
 use crate::state::ids::{CueId, UnitId};
 

@@ -1,17 +1,18 @@
-//! The client's side of the handshake: the briefing, its unit and a first reading of the clock.
+//! The client's side of the handshake: the join data, its unit and a first reading of the clock.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::clock::Probe;
-use crate::net::wire::Epoch;
 use crate::net::wire::handshake::{
-    Briefing, CHUNK_BYTES, CHUNKS_PER_HELLO, CLOCK_STEPS, Chunk, Welcome,
+    CHUNK_BYTES, CHUNKS_PER_HELLO, CLOCK_STEPS, Chunk, JoinData, Welcome,
 };
+use crate::net::wire::{Decoded, Epoch, Malformed};
 use crate::rules::Rules;
+use crate::state::ids::UnitId;
 use crate::world::World;
 
-/// Round trips to measure before the first input.
+/// How many round trips to measure before the first input.
 const PROBES: usize = 4;
 
 #[derive(Debug, Default)]
@@ -20,11 +21,11 @@ pub(super) struct Joining {
     pub epoch: Option<Epoch>,
     pub welcome: Option<Welcome>,
     pub probes: Vec<Probe>,
-    briefing: Vec<u8>,
-    /// By chunk; empty until the first has told the size.
+    join_data: Vec<u8>,
+    /// Whether each chunk is still to come. Empty until the first has told the total size.
     missing: Vec<bool>,
     missing_count: usize,
-    /// Where the search for chunks to ask for goes on.
+    /// The chunk from which the next request starts to look for a missing one.
     cursor: usize,
 }
 
@@ -64,26 +65,27 @@ impl Joining {
         }
     }
 
-    pub fn hear_chunk(&mut self, chunk: Chunk, bytes: &[u8]) -> Option<()> {
-        let range = chunk.range().filter(|range| range.len() == bytes.len())?;
+    pub fn hear_chunk(&mut self, chunk: Chunk, bytes: &[u8]) -> Decoded<()> {
+        let range = chunk.range().filter(|range| range.len() == bytes.len());
+        let range = range.ok_or(Malformed::OutOfRange)?;
         if !self.enter(chunk.epoch) {
-            return Some(());
+            return Ok(());
         }
         if self.missing.is_empty() {
-            self.briefing = vec![0; chunk.total_bytes];
+            self.join_data = vec![0; chunk.total_bytes];
             self.missing_count = chunk.total_bytes.div_ceil(CHUNK_BYTES);
             self.missing = vec![true; self.missing_count];
         }
-        if chunk.total_bytes == self.briefing.len()
+        if chunk.total_bytes == self.join_data.len()
             && std::mem::take(&mut self.missing[chunk.index as usize])
         {
-            self.briefing[range].copy_from_slice(bytes);
+            self.join_data[range].copy_from_slice(bytes);
             self.missing_count -= 1;
         }
-        Some(())
+        Ok(())
     }
 
-    /// Goes round the missing chunks, so that many requests are on their way at once.
+    /// Cycles through the missing chunks, so that many requests are on their way at once.
     pub fn next_request(&mut self) -> Option<u32> {
         let count = self.missing.len();
         if count == 0 {
@@ -95,23 +97,23 @@ impl Joining {
         Some(first as u32)
     }
 
-    /// The welcome, once all is there to play.
-    pub fn ready(&self) -> Option<Welcome> {
+    /// The welcome and the unit to play, once everything has come.
+    pub fn ready(&self) -> Option<(Welcome, UnitId)> {
         let complete =
             !self.missing.is_empty() && self.missing_count == 0 && self.probes.len() >= PROBES;
-        self.welcome
-            .filter(|welcome| complete && welcome.unit.is_some())
+        let welcome = self.welcome.filter(|_| complete)?;
+        Some((welcome, welcome.unit?))
     }
 
-    /// An empty world as the briefing describes it; `None` if that makes no sense.
-    pub fn world(&self, known: Option<&Arc<Rules>>) -> Option<World> {
-        let (settings, toml) = Briefing::read(&self.briefing)?;
-        let rules = match (toml, known) {
-            (Some(toml), Some(known)) if known.to_toml() == toml => known.clone(),
-            (Some(toml), _) => Arc::new(Rules::from_toml(toml).ok()?),
-            (None, Some(known)) => known.clone(),
-            (None, None) => Arc::new(Rules::from_toml("").ok()?),
+    /// An empty world as the join data describes it. It reuses `known` if that is the same pack.
+    pub fn world(&self, known: Option<&Arc<Rules>>) -> Decoded<World> {
+        let (settings, toml) = JoinData::read(&self.join_data)?;
+        let rules = match known.filter(|known| toml.is_none_or(|toml| known.to_toml() == toml)) {
+            Some(known) => known.clone(),
+            None => {
+                Arc::new(Rules::from_toml(toml.unwrap_or("")).map_err(|_| Malformed::JoinData)?)
+            }
         };
-        World::new(rules, settings).ok()
+        World::new(rules, settings).map_err(|_| Malformed::JoinData)
     }
 }

@@ -1,88 +1,49 @@
 //! One player's end: predicts its own unit, mirrors the others, and settles its numbers.
+//!
+//! Each handshake ([`joining`]) starts a [`session`], which holds the predicted world. The
+//! [`settlement`] of predicted numbers outlives sessions, so that a reload loses none.
 
-mod causes;
+mod arrivals;
 mod clock;
+mod connection;
+mod diagnosis;
 pub(crate) mod events;
+mod inbox;
 mod joining;
 mod mirror;
+mod objects;
+mod prediction;
 mod receive;
 mod session;
 mod settlement;
 mod smoothing;
+mod types;
 
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use clock::Clock;
 use events::ClientEvent;
 use joining::Joining;
-use session::{CATCH_UP_SECONDS_MAX, Session};
-use settlement::{Inbox, Settlement};
+use session::Session;
+use settlement::Settlement;
+pub use types::{ClientSettings, ClientStats, Status};
 
-use super::DisconnectReason;
-use super::wire::bits::{Reader, Writer};
-use super::wire::handshake::{
-    CLOCK_STEPS, Chunk, GOODBYES, Hello, Welcome, read_goodbye, write_goodbye,
-};
-pub use super::wire::reports::Number;
-use super::wire::{Epoch, Packet};
-use crate::limits::{DATAGRAM_BYTES_MAX, SILENCE_SECONDS_MAX};
+use super::wire::Epoch;
+use super::wire::bits::BitWriter;
+use super::wire::handshake::{GOODBYES, Hello, write_goodbye};
+use super::{DisconnectReason, Malformed};
+use crate::limits::SILENCE_SECONDS_MAX;
 use crate::query::hooks::Hooks;
 use crate::rules::Rules;
 use crate::state::ids::UnitId;
 use crate::state::input::Input;
 use crate::world::view::View;
 
-/// How often a client with no input to send is heard from.
-const GREETING_INTERVAL: Duration = Duration::from_millis(33);
+/// How often a joining client repeats its hello.
+const HELLO_INTERVAL: Duration = Duration::from_millis(33);
+/// How often a playing client sends when it has no new input.
 const KEEP_ALIVE_INTERVAL: Duration = Duration::from_millis(250);
-
-/// How a [`Client`] behaves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ClientSettings {
-    /// True by default. Without it the player's unit moves, and its hits show, only when the server
-    /// says so.
-    pub predict: bool,
-    /// How early inputs are to reach the server on average, up to a second. By default it adapts to
-    /// jitter and loss. Less makes more presses late; more greys more hits on the dead.
-    pub margin: Option<Duration>,
-}
-
-impl Default for ClientSettings {
-    fn default() -> Self {
-        Self {
-            predict: true,
-            margin: None,
-        }
-    }
-}
-
-/// Where a [`Client`] stands with its server.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Status {
-    /// Shaking hands, downloading, or waiting to be given a unit. A change of content or scene
-    /// comes back through here.
-    Joining,
-    /// It has a unit, a view and ticks.
-    Playing,
-    /// For good. To come back, make a new client and a new connection.
-    Disconnected(DisconnectReason),
-}
-
-/// A [`Client`]'s reading of its link.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ClientStats {
-    /// The mean time there and back.
-    pub round_trip: Duration,
-    /// How early its inputs reach the server, on average.
-    pub margin: Duration,
-    /// How far behind its own unit it shows the others, and so how far the server rewinds for it.
-    pub view_lag: Duration,
-}
 
 /// Plays one unit on a [`Server`](crate::Server).
 ///
@@ -120,19 +81,21 @@ pub struct ClientStats {
 pub struct Client {
     settings: ClientSettings,
     rules: Option<Arc<Rules>>,
-    /// Of the pack that it brought.
+    /// The hash of the pack that it brought.
     content_hash: Option<u64>,
     phase: Phase,
-    /// The scene of the last session, and where its stream had got to.
-    scene: Option<(Epoch, u64)>,
+    /// The scene of the last session.
+    scene: Option<Scene>,
     settlement: Settlement,
     /// The time of the last `poll_tick`.
     now: Option<Duration>,
     last_heard: Option<Duration>,
+    last_malformed: Option<Malformed>,
+    /// When the next datagram is due.
     send_at: Duration,
     /// Whether a stamp has been given out that has had no input yet.
     awaits_input: bool,
-    writer: Writer,
+    writer: BitWriter,
     datagram: Vec<u8>,
 }
 
@@ -146,11 +109,21 @@ impl fmt::Debug for Client {
     }
 }
 
+/// What carries over from one session to the next while the scene stays the same.
+#[derive(Clone, Copy)]
+struct Scene {
+    /// The epoch that began it.
+    epoch: Epoch,
+    /// The sequence number of the first report that has not been delivered.
+    next_report: u64,
+}
+
 enum Phase {
     Joining(Joining),
     Playing(Box<Session>),
     Closed {
         reason: DisconnectReason,
+        /// How many more to send.
         goodbyes: u8,
     },
 }
@@ -168,9 +141,10 @@ impl Client {
             settlement: Settlement::default(),
             now: None,
             last_heard: None,
+            last_malformed: None,
             send_at: Duration::ZERO,
             awaits_input: false,
-            writer: Writer::default(),
+            writer: BitWriter::default(),
             datagram: Vec::new(),
         }
     }
@@ -216,6 +190,11 @@ impl Client {
         })
     }
 
+    /// What was wrong with the last data from the server that could not be used, if there was any.
+    pub fn last_malformed(&self) -> Option<Malformed> {
+        self.last_malformed
+    }
+
     /// Changes [`ClientSettings::predict`]. What is pending is still settled.
     pub fn set_predict(&mut self, predict: bool) {
         self.settings.predict = predict;
@@ -225,97 +204,6 @@ impl Client {
     /// that the server need not wait for a timeout.
     pub fn leave(&mut self) {
         self.close(DisconnectReason::Left, GOODBYES);
-    }
-
-    fn close(&mut self, reason: DisconnectReason, goodbyes: u8) {
-        if !matches!(self.phase, Phase::Closed { .. }) {
-            self.phase = Phase::Closed { reason, goodbyes };
-            if self.scene.take().is_some() {
-                self.settlement.clear();
-            }
-        }
-    }
-
-    /// Takes one datagram. It runs no hooks, and one that cannot be read is dropped.
-    pub fn handle_packet(&mut self, now: Duration, bytes: &[u8]) {
-        if bytes.len() <= DATAGRAM_BYTES_MAX && self.read(now, &mut Reader::new(bytes)).is_some() {
-            self.last_heard = Some(now);
-        }
-    }
-
-    fn read(&mut self, now: Duration, r: &mut Reader<'_>) -> Option<()> {
-        match (Packet::read(r)?, &mut self.phase) {
-            (Packet::Goodbye, _) => self.close(read_goodbye(r)?, 0),
-            (Packet::Greeting, _) => self.hear_welcome(now, Welcome::read(r)?),
-            (Packet::Chunk, Phase::Joining(joining)) => {
-                joining.hear_chunk(Chunk::read(r)?, r.rest())?
-            }
-            (Packet::Tick, Phase::Playing(session)) => {
-                let idle = self
-                    .now
-                    .map_or(Duration::ZERO, |polled| now.saturating_sub(polled));
-                let timely =
-                    idle.as_secs_f64() < CATCH_UP_SECONDS_MAX + 1.0 / session.clock.ticks(1.0);
-                session.receive(now, timely, r, &mut self.settlement)?;
-            }
-            _ => {}
-        }
-        Some(())
-    }
-
-    fn hear_welcome(&mut self, now: Duration, welcome: Welcome) {
-        if let Phase::Playing(session) = &self.phase
-            && welcome.epoch.is_after(session.epoch)
-        {
-            self.scene = self.scene.map(|(scene, _)| (scene, session.inbox.next()));
-            (self.phase, self.awaits_input) = (Phase::Joining(Joining::default()), false);
-            self.send_at = now;
-        }
-        if let Phase::Joining(joining) = &mut self.phase {
-            joining.hear_welcome(now, welcome);
-            let current = joining.welcome.map(|welcome| welcome.scene);
-            if self
-                .scene
-                .take_if(|(scene, _)| current.is_some_and(|it| it != *scene))
-                .is_some()
-            {
-                self.settlement.clear();
-            }
-        }
-    }
-
-    /// Starts a session if the handshake is done. `None` if what it brought makes no sense.
-    fn try_to_start(&mut self) -> Option<()> {
-        if let Phase::Joining(joining) = &self.phase
-            && let Some(welcome) = joining.ready()
-        {
-            let world = joining.world(self.rules.as_ref())?;
-            if self
-                .rules
-                .as_ref()
-                .is_none_or(|rules| !Arc::ptr_eq(rules, &world.rules))
-            {
-                self.rules = Some(world.rules.clone());
-                self.settlement.events.push_back(ClientEvent::RulesChanged);
-            }
-            let stream = self.scene.map_or(welcome.stream, |it| it.1);
-            self.scene = Some((welcome.scene, stream));
-            let clock = Clock::new(world.config.rate.0, &joining.probes, self.settings.margin);
-            let tick = welcome.time / CLOCK_STEPS as u64;
-            let session = Session::new(
-                welcome.epoch,
-                welcome.unit?,
-                tick,
-                world,
-                clock,
-                Inbox::starting_at(stream),
-            );
-            self.phase = Phase::Playing(Box::new(session));
-        }
-        match &mut self.phase {
-            Phase::Playing(session) => session.start(),
-            _ => Some(()),
-        }
     }
 
     /// The tick that now needs an input, if one does. Until [`tick`](Self::tick) is called it gives
@@ -328,8 +216,8 @@ impl Client {
         if silence >= Duration::from_secs(SILENCE_SECONDS_MAX) {
             self.close(DisconnectReason::TimedOut, 0);
         }
-        if self.try_to_start().is_none() {
-            self.close(DisconnectReason::Malformed, GOODBYES);
+        if let Err(fault) = self.advance_handshake() {
+            self.fail(fault);
         }
         let Phase::Playing(session) = &mut self.phase else {
             return None;
@@ -359,17 +247,9 @@ impl Client {
         };
         if std::mem::take(&mut self.awaits_input) {
             self.send_at = now;
-            if session
-                .tick(
-                    now,
-                    input,
-                    self.settings.predict,
-                    hooks,
-                    &mut self.settlement,
-                )
-                .is_none()
-            {
-                self.close(DisconnectReason::Malformed, GOODBYES);
+            let predict = self.settings.predict;
+            if let Err(fault) = session.tick(now, input, predict, hooks, &mut self.settlement) {
+                self.fail(fault);
             }
         }
     }
@@ -377,7 +257,7 @@ impl Client {
     /// The next datagram to send.
     pub fn poll_transmit(&mut self) -> Option<&[u8]> {
         let (now, w) = (self.now.unwrap_or_default(), &mut self.writer);
-        let mut interval = GREETING_INTERVAL;
+        let mut interval = HELLO_INTERVAL;
         match &mut self.phase {
             Phase::Closed { reason, goodbyes } => {
                 *goodbyes = goodbyes.checked_sub(1)?;
@@ -427,32 +307,34 @@ impl Client {
 /// For the lab. These may change in any release.
 #[cfg(feature = "unstable")]
 impl Client {
-    /// Restores the newest own state afresh and sums up the result, with its tick. It equals
+    /// Restores the newest owner state afresh and hashes the result, with its tick. It equals
     /// [`Server::owner_hash`](crate::Server::owner_hash) of that tick.
     pub fn restored_hash(&self) -> Option<(u64, u64)> {
         use super::buckets::Buckets;
-        use super::wire::owned::{Holding, Owned};
+        use super::replication::owner_state::{OwnedEntity, OwnerState};
 
         let session = self.playing()?;
         let (world, sent) = (&session.world, session.owned.newest()?);
         let mut state = session.mirror.state.clone();
-        let homeless = sent.restore(session.unit, &world.rules, &world.config, &mut state)?;
-        let (mut holdings, mut restored) = (Buckets::default(), Owned::default());
-        holdings.reset(1);
-        Holding::collect(&mut holdings, &state, |unit| {
+        let left_out = sent
+            .restore(session.unit, world.rules(), world.config(), &mut state)
+            .ok()?;
+        let (mut entities, mut restored) = (Buckets::default(), OwnerState::default());
+        entities.reset(1);
+        OwnedEntity::collect(&mut entities, &state, |unit| {
             (unit == session.unit).then_some(0)
         });
         let unit_index = state.units.index_of(session.unit)?;
-        let (holdings, stream_end) = (holdings.get(0), sent.stream_end());
+        let (entities, stream_end) = (entities.get(0), sent.stream_end());
         restored.capture(
-            &world.rules,
+            world.rules(),
             &state,
             unit_index,
-            holdings,
+            entities,
             stream_end,
             |_| true,
         );
-        Some((state.tick, restored.hash().wrapping_add(homeless)))
+        Some((state.tick, restored.hash().wrapping_add(left_out)))
     }
 
     /// For each other unit, by how many ticks its newest pose is behind the newest snapshot.
@@ -464,7 +346,7 @@ impl Client {
                 .state
                 .units
                 .iter()
-                .filter_map(|it| session.world.history.track(it.id));
+                .filter_map(|it| session.world.history().track(it.id));
             tracks.map(move |track| heard.saturating_sub(track.newest().0))
         })
     }

@@ -1,44 +1,31 @@
 //! Every predicted hit and cue, from its first prediction until replay can no longer produce it.
+//!
+//! The server never says that a prediction was wrong. One is rejected when the server has run past
+//! it, every report up to there has arrived, and replay has stopped producing it.
 
 use std::collections::VecDeque;
-use std::collections::hash_map::Entry as Slot;
+use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::causes::{Evidence, Premise};
+use super::diagnosis::{Diagnosis, PredictionContext};
 use super::events::{Cause, ClientEvent};
 use crate::ledger::{self, HitId, Ledger, NumberEvent};
-use crate::limits::BACKLOG_MAX;
-use crate::net::wire::reports::{Entry, Number};
+use crate::net::Number;
+use crate::net::wire::reports::Report;
 use crate::rules::table::DamageTypeId;
 use crate::state::events::Cue;
 use crate::state::ids::{CueId, UnitId};
 
-/// How far the server must be past a prediction before its absence counts.
+/// How far the server must be past a prediction before the lack of a report counts.
 const GRACE_SECONDS: f64 = 0.1;
 /// How much longer a settled id is remembered, in case a replay is slow to stop producing it.
 const MEMORY_SECONDS: f64 = 1.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Key {
-    Hit(HitId),
-    Cue(CueId),
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Claim {
-    /// No press behind it is stamped later than this.
-    first_tick: u64,
-    /// The latest tick that it has been predicted for or reported on.
-    last_tick: u64,
-    pending: bool,
-    premise: Option<Premise>,
-}
-
-/// How far the server's word is complete.
+/// A tick up to which the server's account is complete, once its reports have been delivered.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Mark {
-    /// A tick that has been restored.
+    /// A tick whose state has been restored.
     pub tick: u64,
     /// The newest input that the server had run by then.
     pub consumed: u64,
@@ -46,54 +33,65 @@ pub(super) struct Mark {
     pub stream_end: u64,
 }
 
-/// The receiving end of the reliable stream.
-#[derive(Debug, Default)]
-pub(super) struct Inbox {
-    /// The sequence number of the front of `window`.
-    first: u64,
-    /// Undelivered entries, with gaps for those still to come.
-    window: VecDeque<Option<Entry>>,
+/// The ticks on which a hit or cue has been predicted or reported.
+#[derive(Clone, Copy, Debug)]
+struct TickSpan {
+    /// Counts up over all hits and cues, so that rejections come in order of first prediction.
+    serial: u64,
+    /// No press behind it is stamped later than this.
+    first_tick: u64,
+    last_tick: u64,
 }
 
-impl Inbox {
-    pub fn starting_at(first: u64) -> Self {
-        Self {
-            first,
-            window: VecDeque::new(),
-        }
-    }
-
-    /// The first entry that has not been delivered.
-    pub fn next(&self) -> u64 {
-        self.first
-    }
-
-    pub fn insert(&mut self, sequence: u64, entry: Entry) {
-        let index = sequence
-            .checked_sub(self.first)
-            .filter(|index| *index <= BACKLOG_MAX as u64);
-        if let Some(index) = index.map(|index| index as usize) {
-            self.window.resize(self.window.len().max(index + 1), None);
-            self.window[index] = Some(entry);
-        }
-    }
-
-    pub fn pop(&mut self) -> Option<Entry> {
-        let entry = self.window.pop_front_if(|entry| entry.is_some())?;
-        self.first += 1;
-        entry
+impl TickSpan {
+    fn extend(&mut self, tick: u64) {
+        self.last_tick = self.last_tick.max(tick);
     }
 }
 
-#[derive(Debug, Default)]
+/// What the ledger keeps beside each hit.
+#[derive(Clone, Copy, Debug)]
+struct HitNote {
+    span: TickSpan,
+    /// `None` if the hit was reported without having been predicted.
+    context: Option<PredictionContext>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct CueNote {
+    span: TickSpan,
+    pending: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Overdue {
+    Hit(HitId),
+    Cue(CueId),
+}
+
+#[derive(Debug)]
 pub(super) struct Settlement {
-    ledger: Ledger<Option<UnitId>, DamageTypeId>,
-    claims: FxHashMap<Key, Claim>,
-    /// The keys of `claims`, oldest first.
-    order: Vec<Key>,
+    hits: Ledger<Option<UnitId>, DamageTypeId, HitNote>,
+    cues: FxHashMap<CueId, CueNote>,
+    serials: u64,
     /// A mark whose reports have not all come yet.
     awaited: Option<Mark>,
+    /// Scratch for a sweep: what it rejects, each with its serial.
+    overdue: Vec<(u64, Overdue)>,
     pub events: VecDeque<ClientEvent>,
+}
+
+impl Default for Settlement {
+    fn default() -> Self {
+        Self {
+            hits: Ledger::with_notes(),
+            cues: FxHashMap::default(),
+            serials: 0,
+            awaited: None,
+            overdue: Vec::new(),
+            events: VecDeque::new(),
+        }
+    }
 }
 
 fn for_ledger(number: &Number) -> ledger::Number<Option<UnitId>, DamageTypeId> {
@@ -109,68 +107,76 @@ fn for_ledger(number: &Number) -> ledger::Number<Option<UnitId>, DamageTypeId> {
 
 impl Settlement {
     pub fn pending_count(&self) -> usize {
-        self.ledger.pending_count()
+        self.hits.pending_count()
     }
 
     pub fn clear(&mut self) {
-        self.ledger.clear();
-        self.claims.clear();
-        self.order.clear();
+        self.hits.clear();
+        self.cues.clear();
         self.awaited = None;
         self.events.push_back(ClientEvent::Cleared);
     }
 
-    /// The claim, and whether it is new.
-    fn claim(&mut self, key: Key, tick: u64) -> (&mut Claim, bool) {
-        match self.claims.entry(key) {
-            Slot::Occupied(slot) => {
-                let claim = slot.into_mut();
-                claim.last_tick = claim.last_tick.max(tick);
-                (claim, false)
-            }
-            Slot::Vacant(slot) => {
-                self.order.push(key);
-                let claim = Claim {
-                    first_tick: tick,
-                    last_tick: tick,
-                    pending: false,
-                    premise: None,
-                };
-                (slot.insert(claim), true)
-            }
+    fn new_span(&mut self, tick: u64) -> TickSpan {
+        self.serials += 1;
+        TickSpan {
+            serial: self.serials,
+            first_tick: tick,
+            last_tick: tick,
         }
     }
 
+    /// Takes a hit that a step has just predicted, for the first time or in a replay.
     pub fn predict_hit(
         &mut self,
         id: HitId,
         number: Number,
         roll_key: u64,
         late: bool,
-        premise: impl FnOnce() -> Premise,
+        context: impl FnOnce() -> PredictionContext,
     ) {
-        let (claim, new) = self.claim(Key::Hit(id), number.tick);
-        if let Some(premise) = &mut claim.premise {
-            premise.rerolled |= premise.roll_key != roll_key;
+        if let Some(note) = self.hits.note_mut(id) {
+            note.span.extend(number.tick);
+            if let Some(context) = &mut note.context {
+                context.rerolled |= context.roll_key != roll_key;
+            }
+            return;
         }
-        if new {
-            (claim.pending, claim.premise) = (true, Some(premise()));
-            let handle = self.ledger.predict_hit(id, for_ledger(&number));
-            self.ledger.poll();
-            self.events
-                .extend(handle.map(|handle| ClientEvent::Predicted {
-                    handle,
-                    number,
-                    late,
-                }));
+        let note = HitNote {
+            span: self.new_span(number.tick),
+            context: Some(context()),
+        };
+        self.hits.predict_hit_with(id, for_ledger(&number), note);
+        if let Some(NumberEvent::Predicted { handle, .. }) = self.hits.poll() {
+            self.events.push_back(ClientEvent::Predicted {
+                handle,
+                number,
+                late,
+            });
         }
     }
 
-    /// A cue that is not `fresh` is remembered, so that it never plays.
+    /// The cue's note, and whether it is new.
+    fn note_cue(&mut self, id: CueId, tick: u64) -> (&mut CueNote, bool) {
+        let span = self.new_span(tick);
+        match self.cues.entry(id) {
+            Entry::Occupied(slot) => {
+                let note = slot.into_mut();
+                note.span.extend(tick);
+                (note, false)
+            }
+            Entry::Vacant(slot) => {
+                let pending = false;
+                (slot.insert(CueNote { span, pending }), true)
+            }
+        }
+    }
+
+    /// A cue that is not `fresh` is only remembered, so that it never plays.
     pub fn predict_cue(&mut self, cue: &Cue, tick: u64, late: bool, fresh: bool) {
-        let (claim, new) = self.claim(Key::Cue(cue.id), tick);
-        if new && fresh {
-            claim.pending = true;
+        let (note, is_new) = self.note_cue(cue.id, tick);
+        if is_new && fresh {
+            note.pending = true;
             self.events.push_back(ClientEvent::Cue {
                 cue: *cue,
                 predicted: true,
@@ -179,29 +185,31 @@ impl Settlement {
         }
     }
 
-    /// Cues from before `fresh_from` are not played.
-    pub fn report(&mut self, entry: Entry, fresh_from: u64, evidence: &Evidence<'_>) {
-        match entry {
-            Entry::Hit(number) => match number.id.filter(|_| number.source == Some(evidence.own)) {
-                Some(id) => self.report_own_hit(id, number, evidence),
+    /// Takes the next report of the reliable stream. Cues from before `fresh_from` are not played.
+    pub fn report(&mut self, report: Report, fresh_from: u64, diagnosis: &Diagnosis<'_>) {
+        match report {
+            Report::Hit(number) => match number.id.filter(|_| number.source == Some(diagnosis.own))
+            {
+                Some(id) => self.report_own_hit(id, number, diagnosis),
                 None => self.events.push_back(ClientEvent::Reported { number }),
             },
-            Entry::Cue { tick, cue } => {
-                let (claim, new) = self.claim(Key::Cue(cue.id), tick);
-                if std::mem::take(&mut claim.pending) {
+            Report::Cue { tick, cue } => {
+                let (note, is_new) = self.note_cue(cue.id, tick);
+                if std::mem::take(&mut note.pending) {
                     self.events
                         .push_back(ClientEvent::CueConfirmed { id: cue.id });
-                } else if new && tick >= fresh_from {
+                } else if is_new && tick >= fresh_from {
                     self.play(cue);
                 }
             }
-            Entry::Death { unit, killer } => {
-                self.events.push_back(ClientEvent::Died { unit, killer });
+            Report::Death { unit, killer } => {
+                self.events.push_back(ClientEvent::Died { unit, killer })
             }
-            Entry::Void => {}
+            Report::Void => {}
         }
     }
 
+    /// Plays a cue that was not predicted.
     pub fn play(&mut self, cue: Cue) {
         self.events.push_back(ClientEvent::Cue {
             cue,
@@ -210,84 +218,88 @@ impl Settlement {
         });
     }
 
-    fn report_own_hit(&mut self, id: HitId, mut number: Number, evidence: &Evidence<'_>) {
-        let (claim, _) = self.claim(Key::Hit(id), number.tick);
-        let premise = claim.premise.filter(|_| claim.pending);
-        claim.pending = false;
+    fn report_own_hit(&mut self, id: HitId, mut number: Number, diagnosis: &Diagnosis<'_>) {
+        let is_pending = self.hits.is_pending(id);
+        let context = self.hits.note_mut(id).and_then(|note| {
+            note.span.extend(number.tick);
+            note.context.filter(|_| is_pending)
+        });
         // The id holds the target, so a report that leaves it blank still means the predicted one.
-        number.target = number.target.or(premise.map(|premise| premise.target));
-        self.ledger.report_hit(id, for_ledger(&number));
-        let cause = || premise.map_or(Cause::Unknown, |premise| evidence.correction(&premise));
-        self.events.push_back(match self.ledger.poll() {
+        number.target = number.target.or(context.map(|it| it.target));
+        let note = HitNote {
+            span: self.new_span(number.tick),
+            context: None,
+        };
+        self.hits.report_hit_with(id, for_ledger(&number), note);
+        self.events.push_back(match self.hits.poll() {
             Some(NumberEvent::Confirmed { handle }) => ClientEvent::Confirmed { handle },
             Some(NumberEvent::Corrected { handle, .. }) => ClientEvent::Corrected {
                 handle,
                 number,
-                cause: cause(),
+                cause: context.map_or(Cause::Unknown, |it| diagnosis.correction(&it)),
             },
             _ => ClientEvent::Reported { number },
         });
     }
 
     /// Rejects what the server can no longer report. Call it after a replay, with the mark of the
-    /// state that was replayed from and the first entry that has not been delivered.
+    /// state that was replayed from and the first report that has not been delivered.
     pub fn sweep(
         &mut self,
         newest: Option<Mark>,
         delivered: u64,
         tick_rate: u32,
-        evidence: &Evidence<'_>,
+        diagnosis: &Diagnosis<'_>,
     ) {
         let is_complete = |mark: &Mark| mark.stream_end <= delivered;
         let older = self.awaited.take_if(|mark| is_complete(mark));
-        // An older mark is kept until it completes, or a standing backlog would never settle.
+        // An older mark is kept until it completes. Otherwise nothing would ever settle behind a
+        // standing backlog.
         self.awaited = self.awaited.or(newest.filter(|mark| !is_complete(mark)));
-        let Some(mark) = newest.filter(is_complete).or(older) else {
-            return;
-        };
+        if let Some(mark) = newest.filter(is_complete).or(older) {
+            self.find_overdue(mark, tick_rate);
+            self.reject_overdue(diagnosis);
+        }
+    }
 
+    /// Lists the predictions that the server has run past, and forgets old settled ones.
+    #[allow(clippy::disallowed_methods, reason = "the list is sorted afterwards")]
+    fn find_overdue(&mut self, mark: Mark, tick_rate: u32) {
         let ticks = |seconds: f64| (seconds * f64::from(tick_rate)).ceil() as u64;
         let (grace, memory) = (ticks(GRACE_SECONDS), ticks(MEMORY_SECONDS));
-        self.order.retain(|key| {
-            let Slot::Occupied(mut slot) = self.claims.entry(*key) else {
-                return false;
-            };
-            let claim = slot.get_mut();
-            if mark.tick < claim.last_tick + grace || mark.consumed < claim.first_tick {
+        let mut keep = |id: Overdue, pending: bool, span: &mut TickSpan| {
+            if mark.tick < span.last_tick + grace || mark.consumed < span.first_tick {
                 return true;
             }
-            if std::mem::take(&mut claim.pending) {
-                claim.last_tick = mark.tick;
-                self.events
-                    .extend(rejection(&mut self.ledger, *key, claim, evidence));
+            if pending {
+                span.last_tick = mark.tick;
+                self.overdue.push((span.serial, id));
             }
-            let remembered = mark.tick < claim.last_tick + memory;
-            if !remembered {
-                slot.remove();
-                if let Key::Hit(id) = key {
-                    self.ledger.forget_hit(*id);
+            mark.tick < span.last_tick + memory
+        };
+        (self.hits)
+            .retain_hits(|id, pending, note| keep(Overdue::Hit(id), pending, &mut note.span));
+        (self.cues).retain(|id, note| keep(Overdue::Cue(*id), note.pending, &mut note.span));
+        self.overdue.sort_unstable_by_key(|it| it.0);
+    }
+
+    fn reject_overdue(&mut self, diagnosis: &Diagnosis<'_>) {
+        for (_, overdue) in self.overdue.drain(..) {
+            match overdue {
+                Overdue::Cue(id) => {
+                    self.cues.entry(id).and_modify(|note| note.pending = false);
+                    self.events.push_back(ClientEvent::CueCancelled { id });
+                }
+                Overdue::Hit(id) => {
+                    self.hits.reject_hit(id);
+                    let context = self.hits.note_mut(id).and_then(|note| note.context);
+                    let cause = context.map_or(Cause::Unknown, |it| diagnosis.rejection(&it));
+                    if let Some(NumberEvent::Rejected { handle }) = self.hits.poll() {
+                        self.events
+                            .push_back(ClientEvent::Rejected { handle, cause });
+                    }
                 }
             }
-            remembered
-        });
-    }
-}
-
-fn rejection(
-    ledger: &mut Ledger<Option<UnitId>, DamageTypeId>,
-    key: Key,
-    claim: &Claim,
-    evidence: &Evidence<'_>,
-) -> Option<ClientEvent> {
-    match key {
-        Key::Cue(id) => Some(ClientEvent::CueCancelled { id }),
-        Key::Hit(id) => {
-            ledger.reject_hit(id);
-            let NumberEvent::Rejected { handle } = ledger.poll()? else {
-                return None;
-            };
-            let cause = evidence.rejection(&claim.premise?);
-            Some(ClientEvent::Rejected { handle, cause })
         }
     }
 }

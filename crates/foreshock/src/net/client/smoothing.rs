@@ -1,6 +1,6 @@
 //! Where the player's own unit is drawn. A correction fades here, and never reaches state.
 
-use super::causes::Outline;
+use super::diagnosis::Digest;
 use crate::space::Vec3;
 use crate::state::time::Rate;
 
@@ -21,11 +21,11 @@ pub(super) struct Smoothing {
 
 impl Smoothing {
     /// A replay has changed the unit on a tick that was already shown.
-    pub fn correct(&mut self, before: Outline, after: Outline) {
+    pub fn correct(&mut self, before: Digest, after: Digest) {
         self.error += before.position - after.position;
     }
 
-    pub fn step(&mut self, unit: Outline, rate: Rate) {
+    pub fn step(&mut self, unit: Digest, rate: Rate) {
         self.error = self.error * (1.0 - 1.0 / (FADE_SECONDS * rate.0 as f32)).max(0.0);
         let jumps = self.discontinuities.replace(unit.discontinuities)
             != Some(unit.discontinuities)

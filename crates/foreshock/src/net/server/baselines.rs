@@ -1,22 +1,22 @@
-//! The own states that one peer has been sent, which the next is coded against.
+//! The owner states that one peer has been sent. The next is coded against the newest that the peer
+//! has acknowledged.
 
 use std::collections::VecDeque;
 use std::mem;
 
-use crate::net::wire::owned::{BASELINES, Owned, Spares};
-use crate::prefetch::prefetch_queue;
+use crate::net::replication::owner_state::{BASELINES, OwnerState, StatePool};
 
 #[derive(Debug, Default)]
 pub(super) struct Baselines {
-    /// The newest that the peer says it has.
+    /// The tick of the newest that the peer says it has.
     acknowledged: Option<u64>,
     /// The newest that both sides have, or an empty one.
-    pub shared: Owned,
+    pub shared: OwnerState,
     /// Those sent since, oldest first.
-    pub sent: VecDeque<Owned>,
+    pub sent: VecDeque<OwnerState>,
     /// Memory for the next.
-    pub next: Option<Owned>,
-    spare: Spares,
+    pub next: Option<OwnerState>,
+    spare: StatePool,
 }
 
 impl Baselines {
@@ -24,15 +24,9 @@ impl Baselines {
         self.acknowledged = self.acknowledged.max(tick);
     }
 
-    /// Asks for what [`advance`](Self::advance) reads.
-    pub fn prefetch(&self) {
-        prefetch_queue(&self.sent);
-        self.spare.prefetch();
-    }
-
     /// Lets go of the states that are no longer needed, ready for a tick.
     pub fn advance(&mut self) {
-        let is_it = |owned: &Owned| owned.tick == self.acknowledged;
+        let is_it = |owned: &OwnerState| owned.tick == self.acknowledged;
         if self.acknowledged > self.shared.tick
             && let Some(index) = self.sent.iter().position(is_it)
         {

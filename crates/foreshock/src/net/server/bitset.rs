@@ -1,4 +1,4 @@
-//! Sets of slots.
+//! Sets of unit slots or object indexes.
 
 use crate::space::{Grid, Vec3};
 
@@ -43,13 +43,15 @@ impl BitSet {
         ones(self.words.iter().copied())
     }
 
-    /// The numbers in both, which have room for as many.
+    /// The numbers in both sets, which must have the same capacity.
     pub fn and(&self, other: &Self) -> impl Iterator<Item = usize> {
+        debug_assert_eq!(self.words.len(), other.words.len());
         ones(self.words.iter().zip(&other.words).map(|(a, b)| a & b))
     }
 
-    /// The numbers that `other`, which has room for as many, lacks.
+    /// The numbers that `other` lacks. The sets must have the same capacity.
     pub fn except(&self, other: &Self) -> impl Iterator<Item = usize> {
+        debug_assert_eq!(self.words.len(), other.words.len());
         ones(self.words.iter().zip(&other.words).map(|(a, b)| a & !b))
     }
 }

@@ -4,10 +4,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::PeerId;
-use crate::net::wire::bits::Writer;
-use crate::prefetch::prefetch_bytes;
+use crate::net::wire::bits::BitWriter;
 
-/// One buffer for all, so that a tick allocates nothing.
+/// All datagrams share one buffer, so that a tick allocates nothing.
 #[derive(Debug, Default)]
 pub(super) struct Outbox {
     bytes: Vec<u8>,
@@ -17,7 +16,8 @@ pub(super) struct Outbox {
 }
 
 impl Outbox {
-    pub fn push(&mut self, peer: PeerId, bits: &Writer, bytes: &[u8]) -> usize {
+    /// Queues one datagram, made of `bits` and then `bytes`, and returns its length.
+    pub fn push(&mut self, peer: PeerId, bits: &BitWriter, bytes: &[u8]) -> usize {
         if self.datagrams.is_empty() {
             self.bytes.clear();
         }
@@ -25,8 +25,6 @@ impl Outbox {
         bits.write_bytes(&mut self.bytes);
         self.bytes.extend(bytes);
         self.datagrams.push_back((peer, start..self.bytes.len()));
-        // The next is likely to be about as long.
-        prefetch_bytes(self.bytes.as_ptr_range().end, self.bytes.len() - start);
         self.bytes.len() - start
     }
 
@@ -36,7 +34,7 @@ impl Outbox {
         Some((peer, &self.bytes[range]))
     }
 
-    /// What the host has left for a whole tick is lost, as a network might have lost it.
+    /// Drops what the host has left unsent for a whole tick, as a network might have.
     pub fn begin_tick(&mut self) {
         self.datagrams.drain(..self.stale);
         let start = self

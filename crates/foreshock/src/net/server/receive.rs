@@ -2,161 +2,189 @@
 
 use std::time::Duration;
 
+use super::outbox::Outbox;
+use super::peer::Peer;
 use super::{PeerId, Server, ServerEvent};
 use crate::limits::DATAGRAM_BYTES_MAX;
 use crate::net::DisconnectReason;
-use crate::net::wire::bits::Reader;
+use crate::net::wire::bits::{BitReader, BitWriter};
 use crate::net::wire::handshake::{
-    CHUNKS_PER_HELLO, CLOCK_STEPS, Chunk, Hello, Welcome, read_goodbye,
+    CHUNKS_PER_HELLO, CLOCK_STEPS, Chunk, Hello, JoinData, Welcome, read_goodbye,
 };
 use crate::net::wire::inputs::Acks;
-use crate::net::wire::{Epoch, Packet};
-use crate::prefetch::prefetch;
+use crate::net::wire::{Decoded, Epoch, Malformed, Packet};
+use crate::world::World;
 
 /// A client this far ahead kept time through a stall of the server's. Waiting for the server would
 /// freeze it for as long again, so it is sent through the handshake, which sets its clock afresh.
 const LEAD_SECONDS_MAX: u64 = 2;
 
-/// `None` for a datagram that cannot be read.
-type Verdict = Option<Result<(), DisconnectReason>>;
+/// What a readable datagram asks of the server beyond its own peer.
+enum Outcome {
+    Nothing,
+    Joined,
+    Disconnect(DisconnectReason),
+}
 
 impl Server {
     /// Takes one datagram. It runs no hooks and changes no world. One that cannot be read is
     /// dropped, and a peer that keeps sending them, or floods, is disconnected.
     pub fn handle_packet(&mut self, now: Duration, peer: PeerId, bytes: &[u8]) {
-        if let Err(reason) = self.screen(now, peer, bytes) {
-            self.disconnect(peer, reason);
+        self.reclaim_world();
+        match self.receive(now, peer, bytes) {
+            Ok(Outcome::Nothing) => {}
+            Ok(Outcome::Joined) => self.events.push_back(ServerEvent::Joined { peer }),
+            Ok(Outcome::Disconnect(reason)) | Err(reason) => self.disconnect(peer, reason),
         }
     }
 
-    fn screen(&mut self, now: Duration, id: PeerId, bytes: &[u8]) -> Result<(), DisconnectReason> {
-        let index = id.index();
-        self.peers.get(index).inspect(|peer| prefetch(*peer));
-        let peer = self.peers.get_mut(index).and_then(Option::as_mut);
-        let Some(peer) = peer.filter(|peer| peer.id == id) else {
-            return Ok(());
+    fn receive(
+        &mut self,
+        now: Duration,
+        id: PeerId,
+        bytes: &[u8],
+    ) -> Result<Outcome, DisconnectReason> {
+        let time = self.time(now);
+        let Some(peer) = self.peers.get_mut(id) else {
+            return Ok(Outcome::Nothing);
         };
         peer.bytes_received += bytes.len() as u64;
-        if !peer.admit(
+        peer.admit(
             now,
-            self.world.config.rate.0,
+            self.world.config().rate.0,
             self.settings.bytes_per_second,
-        ) {
-            return Err(DisconnectReason::Flooding);
-        }
-        let fits = Some(bytes).filter(|bytes| bytes.len() <= DATAGRAM_BYTES_MAX);
-        let verdict =
-            fits.and_then(|bytes| self.read(index, self.time(now), &mut Reader::new(bytes)));
-        let peer = self.peers[index].as_mut();
-        match peer.is_some_and(|peer| peer.is_trusted_after(verdict.is_some())) {
-            true => verdict.unwrap_or(Ok(())),
-            false => Err(DisconnectReason::Malformed),
-        }
+        )?;
+        let mut receiver = Receiver {
+            peer,
+            world: &self.world,
+            time,
+            join_data: &self.join_data,
+            outbox: &mut self.outbox,
+            writer: &mut self.writer,
+        };
+        let outcome = receiver.read(bytes);
+        peer.note_fault(outcome.as_ref().err().copied())?;
+        Ok(outcome.unwrap_or(Outcome::Nothing))
     }
 
-    /// In ticks. It stops at the next tick, so that a server that falls behind slows its clients.
+    /// The server's time in ticks. It stops at the next tick, so that a server that falls behind
+    /// slows its clients down too.
     fn time(&self, now: Duration) -> f64 {
         let since = self
             .ticked_at
             .map_or(Duration::ZERO, |at| now.saturating_sub(at));
-        let fraction = since.as_secs_f64() * f64::from(self.world.config.rate.0);
+        let fraction = since.as_secs_f64() * f64::from(self.world.config().rate.0);
         self.world.tick() as f64 + fraction.min(1.0)
     }
+}
 
-    fn read(&mut self, index: usize, time: f64, r: &mut Reader<'_>) -> Verdict {
+/// Reads and answers one datagram of one peer.
+struct Receiver<'a> {
+    peer: &'a mut Peer,
+    world: &'a World,
+    /// The server's time in ticks.
+    time: f64,
+    join_data: &'a JoinData,
+    outbox: &'a mut Outbox,
+    writer: &'a mut BitWriter,
+}
+
+impl Receiver<'_> {
+    fn read(&mut self, bytes: &[u8]) -> Decoded<Outcome> {
+        if bytes.len() > DATAGRAM_BYTES_MAX {
+            return Err(Malformed::TooLong);
+        }
+        let r = &mut BitReader::new(bytes);
         match Packet::read(r)? {
-            Packet::Greeting => {
-                // From a peer whose version is known, another one is damage.
-                let greeted = self.peers[index].as_ref()?.greeted;
-                let hello = Hello::read(r).filter(|hello| hello.is_ok() || !greeted)?;
-                Some(hello.and_then(|hello| self.greet(index, time, hello)))
-            }
-            Packet::Tick => self.take_inputs(index, time, r).map(Ok),
-            Packet::Goodbye => read_goodbye(r).map(|_| Err(DisconnectReason::Left)),
-            Packet::Chunk => None,
+            Packet::Greeting => match Hello::read(r)? {
+                Some(hello) => Ok(self.answer_hello(hello)),
+                // This peer's version is known to be right, so the datagram is damaged.
+                None if self.peer.greeted => Err(Malformed::OutOfRange),
+                None => Ok(Outcome::Disconnect(DisconnectReason::ProtocolMismatch)),
+            },
+            Packet::Tick if self.peer.greeted => self.read_inputs(r).map(|()| Outcome::Nothing),
+            Packet::Goodbye => read_goodbye(r).map(|_| Outcome::Disconnect(DisconnectReason::Left)),
+            Packet::Tick | Packet::Chunk => Err(Malformed::Unexpected),
         }
     }
 
-    fn greet(&mut self, index: usize, time: f64, hello: Hello) -> Result<(), DisconnectReason> {
-        let Some(peer) = &mut self.peers[index] else {
-            return Ok(());
-        };
-        if !peer.greeted {
+    fn answer_hello(&mut self, hello: Hello) -> Outcome {
+        let is_first = !self.peer.greeted;
+        if is_first {
             if hello
                 .content_hash
-                .is_some_and(|hash| hash != self.world.rules.hash())
+                .is_some_and(|hash| hash != self.world.rules().hash())
             {
-                return Err(DisconnectReason::ContentMismatch);
+                return Outcome::Disconnect(DisconnectReason::ContentMismatch);
             }
-            (peer.greeted, peer.needs_rules) = (true, hello.content_hash.is_none());
-            self.events.push_back(ServerEvent::Joined { peer: peer.id });
+            (self.peer.greeted, self.peer.needs_rules) = (true, hello.content_hash.is_none());
         }
-        peer.epochs_missed = 0;
-        self.welcome(index, time, Some(hello.sent_micros));
+        self.peer.epochs_missed = 0;
+        self.send_welcome(Some(hello.sent_micros));
         if let Some(first) = hello.chunk {
-            self.brief(index, first);
+            self.send_chunks(first);
         }
-        Ok(())
-    }
-
-    fn welcome(&mut self, index: usize, time: f64, echo: Option<u64>) {
-        let Some(peer) = &mut self.peers[index] else {
-            return;
-        };
-        let welcome = Welcome {
-            epoch: peer.epoch,
-            scene: peer.scene,
-            echo,
-            time: (time * CLOCK_STEPS) as u64,
-            unit: peer.unit,
-            stream: peer.stream.first,
-        };
-        welcome.write(&mut self.writer);
-        peer.bytes_sent += self.outbox.push(peer.id, &self.writer, &[]) as u64;
-    }
-
-    fn brief(&mut self, index: usize, first: u32) {
-        let Some(peer) = &mut self.peers[index] else {
-            return;
-        };
-        let briefing = &self.briefing;
-        let total_bytes = if peer.needs_rules {
-            briefing.bytes.len()
+        if is_first {
+            Outcome::Joined
         } else {
-            briefing.settings_bytes
+            Outcome::Nothing
+        }
+    }
+
+    fn send_welcome(&mut self, echo: Option<u64>) {
+        let welcome = Welcome {
+            epoch: self.peer.epoch,
+            scene: self.peer.scene,
+            echo,
+            time: (self.time * CLOCK_STEPS) as u64,
+            unit: self.peer.unit,
+            stream: self.peer.stream.first,
+        };
+        welcome.write(self.writer);
+        self.send(&[]);
+    }
+
+    fn send_chunks(&mut self, first: u32) {
+        let data = self.join_data;
+        let total_bytes = match self.peer.needs_rules {
+            true => data.bytes.len(),
+            false => data.settings_bytes,
         };
         for index in first..first.saturating_add(CHUNKS_PER_HELLO) {
             let chunk = Chunk {
-                epoch: peer.epoch,
+                epoch: self.peer.epoch,
                 total_bytes,
                 index,
             };
-            let Some(range) = chunk.range().filter(|_| peer.briefing_bytes > 0.0) else {
+            let Some(range) = chunk.range().filter(|_| self.peer.download_allowance > 0.0) else {
                 break;
             };
-            peer.briefing_bytes -= range.len() as f64;
-            chunk.write(&mut self.writer);
-            peer.bytes_sent +=
-                self.outbox
-                    .push(peer.id, &self.writer, &briefing.bytes[range]) as u64;
+            self.peer.download_allowance -= range.len() as f64;
+            chunk.write(self.writer);
+            self.send(&data.bytes[range]);
         }
     }
 
-    fn take_inputs(&mut self, index: usize, time: f64, r: &mut Reader<'_>) -> Option<()> {
-        let peer = self.peers[index].as_mut().filter(|peer| peer.greeted)?;
-        if Epoch::read(r)? != peer.epoch || peer.unit.is_none() {
-            self.welcome(index, time, None);
-            return Some(());
+    /// Sends what has been written, followed by `bytes`.
+    fn send(&mut self, bytes: &[u8]) {
+        self.peer.bytes_sent += self.outbox.push(self.peer.id, self.writer, bytes) as u64;
+    }
+
+    fn read_inputs(&mut self, r: &mut BitReader<'_>) -> Decoded<()> {
+        if Epoch::read(r)? != self.peer.epoch || self.peer.unit.is_none() {
+            self.send_welcome(None);
+            return Ok(());
         }
+        let (peer, tick) = (&mut *self.peer, self.world.tick());
         (peer.listening, peer.epochs_missed) = (true, 0);
-        let tick = self.world.tick();
         if let Some(acks) = Acks::read(r, tick, peer.stream.first)? {
-            peer.acknowledge(acks, tick, time);
+            peer.acknowledge(acks, tick, self.time);
         }
-        peer.intake.receive(r, &self.world, time)?;
-        if peer.intake.received() > tick + LEAD_SECONDS_MAX * u64::from(self.world.config.rate.0) {
+        peer.inputs.receive(r, self.world, self.time)?;
+        if peer.inputs.received() > tick + LEAD_SECONDS_MAX * u64::from(self.world.config().rate.0)
+        {
             peer.begin_epoch(tick);
         }
-        Some(())
+        Ok(())
     }
 }

@@ -1,27 +1,27 @@
-//! Chooses what a player predicts when it has more objects, delays and effects than its own state
-//! can hold.
+//! Chooses what a player predicts when it has more objects, delays and effects than its owner
+//! state can hold.
 
 use crate::limits::OWNED_WORDS_MAX;
-use crate::net::wire::owned::Holding;
+use crate::net::replication::owner_state::OwnedEntity;
 use crate::state::State;
 use crate::state::time::Time;
 
 /// One player's choice for one tick.
 #[derive(Debug, Default)]
 pub(super) struct Shedding {
-    /// What its own state holds, in the order given.
-    pub kept: Vec<Holding>,
-    /// The serials of its objects that it is sent as anyone's, in order.
+    /// What its owner state holds, in the order given.
+    pub kept: Vec<OwnedEntity>,
+    /// The serials of its objects that it is sent like those of others, in order.
     shed_objects: Vec<u64>,
     /// Each rank with a place in `kept`.
     ranks: Vec<(Rank, usize)>,
 }
 
 impl Shedding {
-    /// Takes the holdings, with objects in order of serial. True if some had to be left out.
-    pub fn choose(&mut self, state: &State, holdings: impl Iterator<Item = Holding>) -> bool {
+    /// Takes the entities, with objects in order of serial. True if some had to be left out.
+    pub fn choose(&mut self, state: &State, entities: impl Iterator<Item = OwnedEntity>) -> bool {
         self.kept.clear();
-        self.kept.extend(holdings);
+        self.kept.extend(entities);
         self.shed_objects.clear();
         let words = self.kept.iter().map(|it| it.words(state));
         if words.sum::<usize>() <= OWNED_WORDS_MAX {
@@ -43,10 +43,10 @@ impl Shedding {
 
         self.ranks.sort_unstable_by_key(|(_, place)| *place);
         let (mut chosen, mut places) = (self.ranks.iter().peekable(), 0..);
-        self.kept.retain(|holding| {
+        self.kept.retain(|entity| {
             let place = places.next();
             let fits = chosen.next_if(|it| Some(it.1) == place).is_some();
-            if let Holding::Object(index) = *holding
+            if let OwnedEntity::Object(index) = *entity
                 && !fits
             {
                 self.shed_objects.push(state.objects[index as usize].serial);
@@ -61,7 +61,7 @@ impl Shedding {
     }
 }
 
-/// The least is the most worth predicting.
+/// Entities of a lower rank are more worth predicting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     /// It neither moves nor has a pulse or step to come, like an arrow in a wall.
@@ -71,16 +71,16 @@ struct Rank {
 }
 
 impl Rank {
-    fn of(holding: Holding, state: &State) -> Self {
+    fn of(entity: OwnedEntity, state: &State) -> Self {
         let now = state.now();
-        let (dormant, distance) = match holding {
-            Holding::Object(index) => {
+        let (dormant, distance) = match entity {
+            OwnedEntity::Object(index) => {
                 let object = &state.objects[index as usize];
                 let rests = object.attached.is_none() && object.trajectory.is_still();
                 (rests && object.next_pulse >= Time::NEVER, now - object.born)
             }
-            Holding::Delay(index) => (false, state.delays[index as usize].frame.time - now),
-            Holding::Effect(unit_index, index) => {
+            OwnedEntity::Delay(index) => (false, state.delays[index as usize].frame.time - now),
+            OwnedEntity::Effect(unit_index, index) => {
                 let effect = &state.units[unit_index].effects[usize::from(index)];
                 (effect.next_pulse >= Time::NEVER, now - effect.applied)
             }

@@ -1,46 +1,27 @@
-//! The sending end of one peer's reliable stream.
+//! The sending end of one peer's reliable stream of hits, cues and deaths.
 
 use std::collections::VecDeque;
 
-use super::interest::Eyes;
+use super::visibility::Visibility;
+use crate::net::Number;
 use crate::net::wire::SEQUENCE_BITS;
-use crate::net::wire::bits::Writer;
-use crate::net::wire::reports::{Entry, Number, REPORT_BITS_MAX};
+use crate::net::wire::bits::BitWriter;
+use crate::net::wire::reports::{REPORT_BITS_MAX, Report};
 use crate::net::wire::snapshot::{ITEM_BITS_MAX, Packer, Section};
 use crate::prefetch::prefetch_queue;
 use crate::rules::Rules;
-use crate::space::Vec3;
-use crate::state::events::{Cue, Hit};
+use crate::state::events::Event;
 use crate::state::ids::UnitId;
 use crate::world::reload::Translation;
 
 #[derive(Debug, Default)]
 pub(super) struct Stream {
     /// Unacknowledged, oldest first.
-    entries: VecDeque<Entry>,
+    entries: VecDeque<Report>,
     /// The sequence number of the oldest.
     pub first: u64,
-    /// Where a backlog too long for one tick was left off.
+    /// The sequence number at which to go on with a backlog that was too long for one tick.
     resume: u64,
-}
-
-impl Eyes<'_> {
-    /// The cue as this player may have it. Its place could give away a unit that is left blank, so
-    /// then it moves to the other unit. `None` if the player sees neither.
-    pub fn censor(&self, cue: &Cue) -> Option<Cue> {
-        let (source, target) = (self.blank(cue.source), self.blank(cue.target));
-        if (source, target) == (cue.source, cue.target) {
-            return Some(*cue);
-        }
-        let anchor = self.world.view().unit(source.or(target)?)?;
-        Some(Cue {
-            source,
-            target,
-            point: anchor.centre(),
-            direction: Vec3::X,
-            ..*cue
-        })
-    }
 }
 
 impl Stream {
@@ -63,22 +44,29 @@ impl Stream {
         prefetch_queue(&self.entries);
     }
 
-    pub fn push_hit(&mut self, hit: &Hit, eyes: Eyes<'_>) {
-        let mut number = Number::of(hit, eyes.world.tick());
-        (number.source, number.target) = (eyes.blank(number.source), eyes.blank(number.target));
-        self.entries.push_back(Entry::Hit(number));
+    /// Queues as much of an event as the player may know.
+    pub fn push(&mut self, event: &Event, visibility: Visibility<'_>) {
+        let tick = visibility.world.tick();
+        match event {
+            Event::Hit(hit) => self.entries.push_back(Report::Hit(Number {
+                source: visibility.filter(Some(hit.source)),
+                target: visibility.filter(Some(hit.target)),
+                ..Number::of(hit, tick)
+            })),
+            Event::Cue(cue) => {
+                let cue = visibility.censor(cue);
+                self.entries
+                    .extend(cue.map(|cue| Report::Cue { tick, cue }));
+            }
+            Event::Died { unit, killer } => self.push_death(*unit, *killer, visibility),
+            _ => {}
+        }
     }
 
-    pub fn push_cue(&mut self, cue: &Cue, eyes: Eyes<'_>) {
-        let tick = eyes.world.tick();
-        self.entries
-            .extend(eyes.censor(cue).map(|cue| Entry::Cue { tick, cue }));
-    }
-
-    pub fn push_death(&mut self, unit: UnitId, killer: Option<UnitId>, eyes: Eyes<'_>) {
-        if eyes.sees(unit) {
-            let killer = eyes.blank(killer);
-            self.entries.push_back(Entry::Death { unit, killer });
+    pub fn push_death(&mut self, unit: UnitId, killer: Option<UnitId>, visibility: Visibility<'_>) {
+        if visibility.sees(unit) {
+            let killer = visibility.filter(killer);
+            self.entries.push_back(Report::Death { unit, killer });
         }
     }
 
@@ -89,13 +77,14 @@ impl Stream {
         }
     }
 
+    /// Gives the waiting reports the ids of new content.
     pub fn translate(&mut self, translation: Translation<'_>) {
         for entry in &mut self.entries {
             match entry {
-                Entry::Hit(number) => {
+                Report::Hit(number) => {
                     number.damage_type = number.damage_type.and_then(|it| translation.id(it))
                 }
-                Entry::Cue { cue, .. } => match translation.id(cue.cue_type) {
+                Report::Cue { cue, .. } => match translation.id(cue.cue_type) {
                     Some(cue_type) => {
                         let (keys, values) = (&translation.old.cues[cue.cue_type].keys, cue.values);
                         let kept = &translation.new.cues[cue_type].keys;
@@ -104,9 +93,9 @@ impl Stream {
                         }
                         cue.cue_type = cue_type;
                     }
-                    None => *entry = Entry::Void,
+                    None => *entry = Report::Void,
                 },
-                Entry::Death { .. } | Entry::Void => {}
+                Report::Death { .. } | Report::Void => {}
             }
         }
     }
@@ -115,7 +104,7 @@ impl Stream {
     /// turn, so that it drains at the link's rate and not at one datagram a round trip.
     pub fn write(
         &mut self,
-        packer: &mut Packer<'_, impl FnMut(&Writer)>,
+        packer: &mut Packer<'_, impl FnMut(&BitWriter)>,
         rules: &Rules,
         until_bits: usize,
     ) {
@@ -135,7 +124,7 @@ impl Stream {
     fn write_from(
         &self,
         from: u64,
-        packer: &mut Packer<'_, impl FnMut(&Writer)>,
+        packer: &mut Packer<'_, impl FnMut(&BitWriter)>,
         rules: &Rules,
         until_bits: usize,
     ) -> u64 {

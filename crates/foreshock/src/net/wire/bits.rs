@@ -2,9 +2,11 @@
 
 use std::hint::select_unpredictable;
 
-/// Bits being written.
+use super::{Decoded, Malformed, narrow};
+
+/// A bit string that is being written.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Writer {
+pub(crate) struct BitWriter {
     /// Full words, then room for more.
     words: Vec<u64>,
     full: usize,
@@ -13,7 +15,7 @@ pub(crate) struct Writer {
     used: u32,
 }
 
-impl Writer {
+impl BitWriter {
     pub fn clear(&mut self) {
         (self.full, self.tail, self.used) = (0, 0, 0);
     }
@@ -28,9 +30,12 @@ impl Writer {
         self.exact(value & mask(count), count);
     }
 
-    /// `value` has no bits above `count`. Whether it fills a word is too even a bet for a branch.
+    /// Like [`bits`](Self::bits), for a `value` that has no bits above `count`.
+    ///
+    /// No branch here: the word fills about half the time, so it would be mispredicted.
     #[inline]
     pub fn exact(&mut self, value: u64, count: u32) {
+        debug_assert_eq!(value, value & mask(count));
         if self.full >= self.words.len() {
             self.grow();
         }
@@ -52,6 +57,15 @@ impl Writer {
     pub fn flag(&mut self, flag: bool) -> bool {
         self.exact(flag.into(), 1);
         flag
+    }
+
+    /// Writes a flag, and then the value if there is one.
+    #[inline]
+    pub fn maybe<T>(&mut self, value: Option<T>, write: impl FnOnce(&mut Self, T)) {
+        self.flag(value.is_some());
+        if let Some(value) = value {
+            write(self, value);
+        }
     }
 
     /// An exponential Golomb code: `order + 1` bits below `2^order`, and two more for each
@@ -101,7 +115,7 @@ impl Writer {
         self.bits(value.to_bits().into(), 32);
     }
 
-    /// Appends the first `bits` of `words`, above which the last word is 0.
+    /// Appends the first `bits` of `words`. The rest of the last word must be zeros.
     #[inline]
     pub fn append(&mut self, words: &[u64], bits: u32) {
         let (whole, rest) = (bits as usize / 64, bits % 64);
@@ -111,7 +125,7 @@ impl Writer {
         }
     }
 
-    /// Appends what [`Self::enclose`] gave in `other`.
+    /// Appends a span of `other`.
     #[inline]
     pub fn append_span(&mut self, other: &Self, span: Span) {
         match span.bits {
@@ -120,15 +134,17 @@ impl Writer {
         }
     }
 
-    /// The first 64 bits of what [`Self::enclose`] gave.
+    /// The first 64 bits of a span.
     #[inline]
     pub fn head(&self, span: Span) -> u64 {
         self.words[span.word as usize]
     }
 
-    /// Runs `write` and pads to a whole word. Nothing is written to such a writer in another way.
+    /// Runs `write`, pads to a whole word and returns what was written as a span. A writer that
+    /// holds spans must be written to in no other way, so that each starts on a word.
     #[inline]
     pub fn enclose(&mut self, write: impl FnOnce(&mut Self)) -> Span {
+        debug_assert_eq!(self.used, 0);
         let word = self.full;
         write(self);
         let bits = (self.len() - word * 64) as u32;
@@ -153,7 +169,7 @@ impl Writer {
     }
 }
 
-/// The bits of [`Writer::code`] and their count. Past 64, only the count is right.
+/// The bits of [`BitWriter::code`] and their count. Past 64, only the count is right.
 #[inline]
 pub(crate) fn golomb(value: u64, order: u32) -> (u64, u32) {
     let shifted = value + (1 << order);
@@ -162,21 +178,21 @@ pub(crate) fn golomb(value: u64, order: u32) -> (u64, u32) {
     ((rest << 1 | 1) << zeros, zeros + 1 + width)
 }
 
-/// A run of bits in a [`Writer`] that starts on a word.
+/// A run of bits in a [`BitWriter`] that starts on a word.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Span {
     pub word: u32,
     pub bits: u32,
 }
 
-/// Bits from a peer. Every read gives `None` past the end, or for a code that no writer makes.
+/// A bit string from a peer. No read panics, whatever the bytes.
 #[derive(Clone, Copy)]
-pub(crate) struct Reader<'a> {
+pub(crate) struct BitReader<'a> {
     bytes: &'a [u8],
     at: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> BitReader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, at: 0 }
     }
@@ -196,77 +212,93 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    pub fn bits(&mut self, count: u32) -> Option<u64> {
+    pub fn bits(&mut self, count: u32) -> Decoded<u64> {
         if count > 56 {
             return self.long(count);
         }
         let value = self.peek() & mask(count);
-        let end = self.at + count as usize;
-        (end <= self.bytes.len() * 8).then(|| {
-            self.at = end;
-            value
-        })
+        self.skip(count as usize)?;
+        Ok(value)
     }
 
     #[inline(never)]
-    fn long(&mut self, count: u32) -> Option<u64> {
-        Some(self.bits(32)? | self.bits(count - 32)? << 32)
+    fn long(&mut self, count: u32) -> Decoded<u64> {
+        Ok(self.bits(32)? | self.bits(count - 32)? << 32)
+    }
+
+    #[inline(always)]
+    pub fn skip(&mut self, bits: usize) -> Decoded<()> {
+        let end = self.at + bits;
+        if end > self.bytes.len() * 8 {
+            return Err(Malformed::Truncated);
+        }
+        self.at = end;
+        Ok(())
     }
 
     #[inline]
-    pub fn flag(&mut self) -> Option<bool> {
-        let byte = self.bytes.get(self.at / 8)? >> (self.at % 8);
+    pub fn flag(&mut self) -> Decoded<bool> {
+        let byte = self.bytes.get(self.at / 8).ok_or(Malformed::Truncated)? >> (self.at % 8);
         self.at += 1;
-        Some(byte & 1 != 0)
+        Ok(byte & 1 != 0)
     }
 
-    /// What follows a flag that was set.
+    /// Reads a flag, and then a value if the flag is set.
     #[inline]
-    pub fn maybe<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<Option<T>> {
-        if self.flag()? {
-            read(self).map(Some)
-        } else {
-            Some(None)
+    pub fn maybe<T>(&mut self, read: impl FnOnce(&mut Self) -> Decoded<T>) -> Decoded<Option<T>> {
+        match self.flag()? {
+            true => read(self).map(Some),
+            false => Ok(None),
         }
     }
 
     #[inline]
-    pub fn code(&mut self, order: u32) -> Option<u64> {
+    pub fn code(&mut self, order: u32) -> Decoded<u64> {
         let zeros = self.peek().trailing_zeros();
         let width = zeros + order;
         if zeros > 55 || width > 62 {
-            return None;
+            let ends = self.at + zeros as usize >= self.bytes.len() * 8;
+            return Err(if ends {
+                Malformed::Truncated
+            } else {
+                Malformed::OutOfRange
+            });
         }
         // The bit that ends the zeros was set, so it lies within the bytes.
         self.at += zeros as usize + 1;
-        Some((self.bits(width)? | 1 << width) - (1 << order))
+        Ok((self.bits(width)? | 1 << width) - (1 << order))
     }
 
     #[inline]
-    pub fn small<T: TryFrom<u64>>(&mut self) -> Option<T> {
-        self.code(0)?.try_into().ok()
+    pub fn small<T: TryFrom<u64>>(&mut self) -> Decoded<T> {
+        narrow(self.code(0)?)
+    }
+
+    /// A number from 1 up, which travels as one less.
+    #[inline]
+    pub fn positive<T: TryFrom<u64>>(&mut self) -> Decoded<T> {
+        narrow(self.code(0)? + 1)
     }
 
     #[inline]
-    pub fn signed(&mut self, order: u32) -> Option<i32> {
-        unzigzag(self.code(order)?).try_into().ok()
+    pub fn signed(&mut self, order: u32) -> Decoded<i32> {
+        narrow(unzigzag(self.code(order)?))
     }
 
     #[inline]
-    pub fn wide(&mut self) -> Option<u64> {
+    pub fn wide(&mut self) -> Decoded<u64> {
         match self.bits(6)? as u32 {
             0 => self.bits(1),
-            width => Some(self.bits(width)? | 1 << width),
+            width => Ok(self.bits(width)? | 1 << width),
         }
     }
 
-    pub fn float(&mut self) -> Option<f32> {
-        Some(f32::from_bits(self.bits(32)? as u32)).filter(|value| value.is_finite())
-    }
-
-    pub fn skip(&mut self, bits: usize) -> Option<()> {
-        let end = self.at + bits;
-        (end <= self.bytes.len() * 8).then(|| self.at = end)
+    pub fn float(&mut self) -> Decoded<f32> {
+        let value = f32::from_bits(self.bits(32)? as u32);
+        value
+            .is_finite()
+            .then_some(value)
+            .ok_or(Malformed::OutOfRange)
     }
 
     /// The whole bytes that have not been touched.
@@ -305,7 +337,7 @@ mod tests {
         let mut draw =
             || (u64::from(rng.next_u32()) << 32 | u64::from(rng.next_u32())) >> rng.next_below(64);
         let values: Vec<u64> = (0..2_000).map(|_| draw()).collect();
-        let mut writer = Writer::default();
+        let mut writer = BitWriter::default();
         for (value, order) in values.iter().zip((0..10).cycle()) {
             writer.wide(*value);
             writer.code(value >> 10, order);
@@ -314,14 +346,14 @@ mod tests {
         }
         let mut bytes = Vec::new();
         writer.write_bytes(&mut bytes);
-        let mut reader = Reader::new(&bytes);
+        let mut reader = BitReader::new(&bytes);
         for (value, order) in values.iter().zip((0..10).cycle()) {
-            assert_eq!(reader.wide(), Some(*value));
-            assert_eq!(reader.code(order), Some(value >> 10));
-            assert_eq!(reader.signed(order), Some(*value as i32));
-            assert_eq!(reader.bits(64 - order), Some(value & mask(64 - order)));
+            assert_eq!(reader.wide(), Ok(*value));
+            assert_eq!(reader.code(order), Ok(value >> 10));
+            assert_eq!(reader.signed(order), Ok(*value as i32));
+            assert_eq!(reader.bits(64 - order), Ok(value & mask(64 - order)));
         }
-        assert_eq!(reader.bits(8), None);
+        assert_eq!(reader.bits(8), Err(Malformed::Truncated));
     }
 
     #[test]

@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::bits::{Reader, Span, Writer};
+use super::bits::{BitReader, BitWriter, Span};
 use super::snapshot::{Packer, Section};
+use super::{Decoded, within};
 
 /// A whole number of words, well inside a datagram.
 pub(crate) const FRAGMENT_BITS: u32 = 8_192;
@@ -15,10 +16,10 @@ const HEADER_BITS_MAX: usize = 160;
 
 /// Writes `whole`, which lies in `source`, as items of `section`. Each starts with `prefix`.
 pub(crate) fn write_fragments(
-    packer: &mut Packer<'_, impl FnMut(&Writer)>,
+    packer: &mut Packer<'_, impl FnMut(&BitWriter)>,
     section: Section,
-    (source, whole): (&Writer, Span),
-    prefix: impl Fn(&mut Writer),
+    (source, whole): (&BitWriter, Span),
+    prefix: impl Fn(&mut BitWriter),
 ) {
     let count = whole.bits.div_ceil(FRAGMENT_BITS);
     debug_assert!(count <= FRAGMENTS_MAX);
@@ -42,17 +43,17 @@ pub(crate) struct Fragment<'a> {
     count: u32,
     index: u32,
     bits: u32,
-    data: Reader<'a>,
+    data: BitReader<'a>,
 }
 
 impl<'a> Fragment<'a> {
-    pub fn read(r: &mut Reader<'a>) -> Option<Self> {
-        let count = r.small::<u32>().filter(|it| *it < FRAGMENTS_MAX)? + 1;
-        let index = r.small::<u32>().filter(|it| *it < count)?;
-        let bits = r.code(8).filter(|it| *it <= FRAGMENT_BITS.into())? as u32;
+    pub fn read(r: &mut BitReader<'a>) -> Decoded<Self> {
+        let count = within(r.positive()?, ..=FRAGMENTS_MAX)?;
+        let index = within(r.small()?, ..count)?;
+        let bits = within(r.code(8)?, ..=u64::from(FRAGMENT_BITS))? as u32;
         let data = *r;
         r.skip(bits as usize)?;
-        Some(Self {
+        Ok(Self {
             count,
             index,
             bits,
@@ -86,8 +87,8 @@ impl Reassembly {
         self.bytes.resize(self.bytes.len().max(end), 0);
         let words = self.bytes[start..end].as_chunks_mut::<4>().0;
         for (word, offset) in words.iter_mut().zip((0..).step_by(32)) {
-            let bits = fragment.data.bits((fragment.bits - offset).min(32))?;
-            *word = (bits as u32).to_le_bytes();
+            let bits = fragment.data.bits((fragment.bits - offset).min(32));
+            *word = (bits.expect("the fragment's length was checked") as u32).to_le_bytes();
         }
         self.arrived[fragment.index as usize] = true;
         (!self.arrived.contains(&false)).then_some(&self.bytes)

@@ -1,10 +1,8 @@
 //! A client's datagram: what it has received, and every input that is not yet acknowledged.
 
-use super::bits::{Reader, Writer, expand};
-use super::{
-    Epoch, Lattice, Packet, SEQUENCE_BITS, SlotBits, TICK_BITS, difference, read_definition, sum,
-    write_definition,
-};
+use super::bits::{BitReader, BitWriter, expand};
+use super::values::{Quantiser, SlotBits, difference, read_definition, sum, write_definition};
+use super::{Decoded, Epoch, Packet, SEQUENCE_BITS, TICK_BITS, narrow, within};
 use crate::limits::HELD_MAX;
 use crate::rules::Rules;
 use crate::rules::table::AbilityId;
@@ -13,7 +11,7 @@ use crate::state::ids::UnitId;
 use crate::state::input::{Held, Input, StampedInput};
 
 /// An aim moves by a few centimetres from one input to the next.
-const AIM: Lattice = Lattice {
+const AIM: Quantiser = Quantiser {
     steps: 128.0,
     order: 4,
 };
@@ -26,7 +24,7 @@ pub(crate) struct Acks {
     pub heard: u64,
     /// Bit `n`: every datagram of tick `heard - n` was applied.
     pub whole: u16,
-    /// The tick of its newest own state.
+    /// The tick of its newest owner state.
     pub owned: Option<u64>,
     /// The first entry of the reliable stream that it lacks.
     pub stream: u64,
@@ -34,7 +32,7 @@ pub(crate) struct Acks {
 
 impl Acks {
     /// Starts the datagram. `None` is a client that has heard nothing in this epoch.
-    pub fn write(acks: Option<&Self>, w: &mut Writer, epoch: Epoch) {
+    pub fn write(acks: Option<&Self>, w: &mut BitWriter, epoch: Epoch) {
         Packet::Tick.write(w);
         epoch.write(w);
         w.flag(acks.is_some());
@@ -47,13 +45,13 @@ impl Acks {
     }
 
     /// Follows the epoch. `tick` and `stream` are the server's own counters.
-    pub fn read(r: &mut Reader<'_>, tick: u64, stream: u64) -> Option<Option<Self>> {
+    pub fn read(r: &mut BitReader<'_>, tick: u64, stream: u64) -> Decoded<Option<Self>> {
         r.maybe(|r| {
             let heard = expand(r.bits(TICK_BITS)?, TICK_BITS, tick);
             let whole = r.bits(16)? as u16;
             let age = r.small::<u64>()?.checked_sub(1);
-            Some(Self {
-                heard: Some(heard).filter(|heard| *heard <= tick)?,
+            Ok(Self {
+                heard: within(heard, ..=tick)?,
                 whole,
                 owned: age.and_then(|age| heard.checked_sub(age)),
                 stream: expand(r.bits(SEQUENCE_BITS)?, SEQUENCE_BITS, stream),
@@ -62,9 +60,10 @@ impl Acks {
     }
 }
 
-/// An input as it is sent. A client predicts with [`Sent::stamped`], as the server will run it.
+/// An input rounded as it is for the wire. A client predicts with [`WireInput::stamped`], which is
+/// exactly what the server will run.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Sent {
+pub(crate) struct WireInput {
     pub stamp: u64,
     pub lag: u16,
     movement: [i8; 2],
@@ -75,7 +74,7 @@ pub(crate) struct Sent {
     host: [u8; 4],
 }
 
-impl Sent {
+impl WireInput {
     pub fn new(stamp: u64, lag: u16, input: Input, rules: &Rules) -> Self {
         let input = input.sanitised();
         let exists = |ability: &AbilityId| rules.abilities.get(*ability).is_some();
@@ -111,8 +110,8 @@ impl Sent {
         }
     }
 
-    /// Oldest first, each as its difference from the one before.
-    pub fn write_all<'a>(inputs: impl Iterator<Item = &'a Self>, w: &mut Writer) {
+    /// Writes inputs oldest first, each as its difference from the one before.
+    pub fn write_all<'a>(inputs: impl Iterator<Item = &'a Self>, w: &mut BitWriter) {
         let mut last: Option<&Self> = None;
         for input in inputs {
             w.flag(true);
@@ -127,11 +126,11 @@ impl Sent {
     }
 
     pub fn read_all(
-        r: &mut Reader<'_>,
+        r: &mut BitReader<'_>,
         rules: &Rules,
         tick: u64,
         mut each: impl FnMut(&Self),
-    ) -> Option<()> {
+    ) -> Decoded<()> {
         let (mut input, mut first) = (Self::default(), true);
         while r.flag()? {
             input.stamp = match std::mem::take(&mut first) {
@@ -141,20 +140,19 @@ impl Sent {
             input.update(r, rules)?;
             each(&input);
         }
-        Some(())
+        Ok(())
     }
 
-    fn write(&self, last: &Self, w: &mut Writer) {
+    fn write(&self, last: &Self, w: &mut BitWriter) {
         if w.flag(self.movement != last.movement) {
             self.movement
                 .iter()
                 .for_each(|axis| w.bits(*axis as u64, 8));
         }
         if w.flag(self.aim != last.aim) {
-            w.flag(self.aim.is_some());
-            if let Some(aim) = self.aim {
+            w.maybe(self.aim, |w, aim| {
                 AIM.write_steps(w, difference(aim, last.aim.unwrap_or_default()));
-            }
+            });
         }
         let rare = |it: &Self| (it.lag, it.target, it.press, it.held, it.host);
         if !w.flag(rare(self) != rare(last)) {
@@ -164,10 +162,7 @@ impl Sent {
         if w.flag(self.target != last.target) {
             SlotBits::ALL.write(w, self.target);
         }
-        w.flag(self.press.is_some());
-        self.press
-            .into_iter()
-            .for_each(|it| write_definition(w, it));
+        w.maybe(self.press, write_definition);
         w.small(self.held.iter().count() as u64);
         self.held.iter().for_each(|it| write_definition(w, it));
         if w.flag(self.host != last.host) {
@@ -175,7 +170,7 @@ impl Sent {
         }
     }
 
-    fn update(&mut self, r: &mut Reader<'_>, rules: &Rules) -> Option<()> {
+    fn update(&mut self, r: &mut BitReader<'_>, rules: &Rules) -> Decoded<()> {
         if r.flag()? {
             self.movement = (r.bits(16)? as u16).to_le_bytes().map(|axis| axis as i8);
         }
@@ -184,23 +179,20 @@ impl Sent {
             self.aim = change.map(|change| sum(self.aim.unwrap_or_default(), change));
         }
         if !r.flag()? {
-            return Some(());
+            return Ok(());
         }
-        self.lag = i32::from(self.lag)
-            .checked_add(r.signed(0)?)?
-            .try_into()
-            .ok()?;
+        self.lag = narrow(i64::from(self.lag) + i64::from(r.signed(0)?))?;
         if r.flag()? {
             self.target = SlotBits::ALL.read(r)?;
         }
         self.press = r.maybe(|r| read_definition(r, rules))?;
-        let held = r.small::<usize>().filter(|count| *count <= HELD_MAX)?;
+        let held = within(r.small()?, ..=HELD_MAX)?;
         self.held = (0..held)
             .map(|_| read_definition(r, rules))
-            .collect::<Option<_>>()?;
+            .collect::<Decoded<_>>()?;
         if r.flag()? {
             self.host = (r.bits(32)? as u32).to_le_bytes();
         }
-        Some(())
+        Ok(())
     }
 }

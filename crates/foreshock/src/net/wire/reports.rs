@@ -1,121 +1,76 @@
-//! Hits and cues: one by one and reliably for attacker and victim, merged and best effort for
-//! bystanders.
+//! Hits, cues and deaths. The units involved get each one in a reliable stream. Bystanders get
+//! hits merged, and may lose them and the cues.
 
-use super::bits::{Reader, Writer};
-use super::{
-    Lattice, SlotBits, read_definition, read_direction, write_definition, write_direction,
+use super::bits::{BitReader, BitWriter};
+use super::values::{
+    Quantiser, SlotBits, read_definition, read_direction, write_definition, write_direction,
 };
+use super::{Decoded, Malformed, narrow, within};
 use crate::ledger::{HitId, Kind, Outcome};
 use crate::limits::VALUES_MAX;
+use crate::net::Number;
 use crate::rules::Rules;
-use crate::rules::table::DamageTypeId;
 use crate::space::Vec3;
-use crate::state::events::{Cue, Hit};
+use crate::state::events::Cue;
 use crate::state::ids::{CueId, REPORT_ID_BITS, UnitId};
 
-const POINT: Lattice = Lattice {
+const POINT: Quantiser = Quantiser {
     steps: 32.0,
     order: 10,
 };
-/// The most that an entry, a number or a cue takes.
+/// The most that a report, a number or a cue takes.
 pub(crate) const REPORT_BITS_MAX: usize = 800;
 
-/// A number to draw.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Number {
-    /// `None` for the hits of others on others, which come merged.
-    pub id: Option<HitId>,
-    /// When it landed, or is predicted to.
-    pub tick: u64,
-    /// `None` if this client cannot see it.
-    pub source: Option<UnitId>,
-    /// `None` if this client cannot see it.
-    pub target: Option<UnitId>,
-    /// Damage or healing.
-    pub kind: Kind,
-    /// The step's `type`.
-    pub damage_type: Option<DamageTypeId>,
-    /// The sum, if several hits were merged.
-    pub amount: u32,
-    /// Of merged hits: a crit if any was, immune if all were.
-    pub outcome: Outcome,
-    /// How many hits it stands for.
-    pub occurrences: u32,
-    /// Whether it took the target's last health.
-    pub fatal: bool,
-}
-
-impl Number {
-    pub(crate) fn of(hit: &Hit, tick: u64) -> Self {
-        Self {
-            id: Some(hit.id),
-            tick,
-            source: Some(hit.source),
-            target: Some(hit.target),
-            kind: hit.kind,
-            damage_type: hit.damage_type,
-            amount: hit.amount,
-            outcome: hit.outcome,
-            occurrences: 1,
-            fatal: hit.fatal,
-        }
-    }
-
-    /// All but the id and the tick.
-    pub(crate) fn write(&self, slot_bits: SlotBits, w: &mut Writer) {
-        slot_bits.write(w, self.source);
-        slot_bits.write(w, self.target);
-        w.flag(self.damage_type.is_some());
-        self.damage_type
-            .into_iter()
-            .for_each(|it| write_definition(w, it));
-        w.code(self.amount.into(), 4);
-        let plain = self.kind == Kind::Damage && self.outcome == Outcome::Normal;
-        if w.flag(!plain || self.fatal || self.occurrences > 1) {
-            w.flag(self.kind == Kind::Heal);
-            w.bits(self.outcome as u64, 2);
-            w.flag(self.fatal);
-            w.small(self.occurrences - 1);
-        }
-    }
-
-    pub(crate) fn read(
-        tick: u64,
-        slot_bits: SlotBits,
-        rules: &Rules,
-        r: &mut Reader<'_>,
-    ) -> Option<Self> {
-        let mut number = Self {
-            id: None,
-            tick,
-            source: slot_bits.read(r)?,
-            target: slot_bits.read(r)?,
-            damage_type: r.maybe(|r| read_definition(r, rules))?,
-            amount: r.code(4)?.try_into().ok()?,
-            kind: Kind::Damage,
-            outcome: Outcome::Normal,
-            occurrences: 1,
-            fatal: false,
-        };
-        if r.flag()? {
-            number.kind = if r.flag()? { Kind::Heal } else { Kind::Damage };
-            number.outcome =
-                *[Outcome::Normal, Outcome::Crit, Outcome::Immune].get(r.bits(2)? as usize)?;
-            number.fatal = r.flag()?;
-            number.occurrences = r.small::<u32>()?.checked_add(1)?;
-        }
-        Some(number)
+/// Writes all of a number but its id and tick.
+pub(crate) fn write_number(number: &Number, slot_bits: SlotBits, w: &mut BitWriter) {
+    slot_bits.write(w, number.source);
+    slot_bits.write(w, number.target);
+    w.maybe(number.damage_type, write_definition);
+    w.code(number.amount.into(), 4);
+    let plain = number.kind == Kind::Damage && number.outcome == Outcome::Normal;
+    if w.flag(!plain || number.fatal || number.occurrences > 1) {
+        w.flag(number.kind == Kind::Heal);
+        w.bits(number.outcome as u64, 2);
+        w.flag(number.fatal);
+        w.small(number.occurrences - 1);
     }
 }
 
-/// A cue without its id. Its point is left out if it is the source's centre.
+pub(crate) fn read_number(
+    tick: u64,
+    slot_bits: SlotBits,
+    rules: &Rules,
+    r: &mut BitReader<'_>,
+) -> Decoded<Number> {
+    let mut number = Number {
+        id: None,
+        tick,
+        source: slot_bits.read(r)?,
+        target: slot_bits.read(r)?,
+        damage_type: r.maybe(|r| read_definition(r, rules))?,
+        amount: narrow(r.code(4)?)?,
+        kind: Kind::Damage,
+        outcome: Outcome::Normal,
+        occurrences: 1,
+        fatal: false,
+    };
+    if r.flag()? {
+        const OUTCOMES: [Outcome; 3] = [Outcome::Normal, Outcome::Crit, Outcome::Immune];
+        number.kind = if r.flag()? { Kind::Heal } else { Kind::Damage };
+        number.outcome = OUTCOMES[within(r.bits(2)? as usize, ..OUTCOMES.len())?];
+        number.fatal = r.flag()?;
+        number.occurrences = r.positive()?;
+    }
+    Ok(number)
+}
+
+/// Writes all of a cue but its id. Its point is left out if it is the source's centre.
 pub(crate) fn write_cue(
     cue: &Cue,
     at_source: bool,
     slot_bits: SlotBits,
     rules: &Rules,
-    w: &mut Writer,
+    w: &mut BitWriter,
 ) {
     write_definition(w, cue.cue_type);
     slot_bits.write(w, cue.source);
@@ -130,12 +85,12 @@ pub(crate) fn write_cue(
         .for_each(|value| w.float(value.clamp(f32::MIN, f32::MAX)));
 }
 
-/// The cue, and whether its point is to be filled in with the source's centre.
+/// Gives the cue, and whether its point is to be filled in with the source's centre.
 pub(crate) fn read_cue(
     slot_bits: SlotBits,
     rules: &Rules,
-    r: &mut Reader<'_>,
-) -> Option<(Cue, bool)> {
+    r: &mut BitReader<'_>,
+) -> Decoded<(Cue, bool)> {
     let cue_type = read_definition(r, rules)?;
     let (source, target) = (slot_bits.read(r)?, slot_bits.read(r)?);
     let point = r.maybe(|r| POINT.read(r))?;
@@ -151,12 +106,12 @@ pub(crate) fn read_cue(
     for value in &mut cue.values[..rules.cues[cue_type].keys.len()] {
         *value = r.float()?;
     }
-    Some((cue, point.is_none()))
+    Ok((cue, point.is_none()))
 }
 
-/// One place in the reliable stream.
+/// One entry of the reliable stream.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Entry {
+pub(crate) enum Report {
     Hit(Number),
     Cue {
         tick: u64,
@@ -166,12 +121,12 @@ pub(crate) enum Entry {
         unit: UnitId,
         killer: Option<UnitId>,
     },
-    /// A cue that a change of content has done away with. It keeps its place in the stream.
+    /// Keeps the sequence number of a cue whose definition a reload has removed.
     Void,
 }
 
-impl Entry {
-    pub fn write(&self, now: u64, slot_bits: SlotBits, rules: &Rules, w: &mut Writer) {
+impl Report {
+    pub fn write(&self, now: u64, slot_bits: SlotBits, rules: &Rules, w: &mut BitWriter) {
         let mut start = |kind: u64, id: u64, tick: u64| {
             w.bits(kind, 2);
             w.bits(id, REPORT_ID_BITS);
@@ -180,7 +135,7 @@ impl Entry {
         match self {
             Self::Hit(number) => {
                 start(0, number.id.map_or(0, |id| id.0), number.tick);
-                number.write(slot_bits, w);
+                write_number(number, slot_bits, w);
             }
             Self::Cue { tick, cue } => {
                 start(1, cue.id.0, *tick);
@@ -195,15 +150,21 @@ impl Entry {
         }
     }
 
-    pub fn read(now: u64, slot_bits: SlotBits, rules: &Rules, r: &mut Reader<'_>) -> Option<Self> {
+    pub fn read(
+        now: u64,
+        slot_bits: SlotBits,
+        rules: &Rules,
+        r: &mut BitReader<'_>,
+    ) -> Decoded<Self> {
         let kind = r.bits(2)?;
-        let mut start = || Some((r.bits(REPORT_ID_BITS)?, now.checked_sub(r.code(2)?)?));
-        Some(match kind {
+        let mut start =
+            || Decoded::Ok((r.bits(REPORT_ID_BITS)?, now - within(r.code(2)?, ..=now)?));
+        Ok(match kind {
             0 => {
                 let (id, tick) = start()?;
                 Self::Hit(Number {
                     id: Some(HitId(id)),
-                    ..Number::read(tick, slot_bits, rules, r)?
+                    ..read_number(tick, slot_bits, rules, r)?
                 })
             }
             1 => {
@@ -213,7 +174,7 @@ impl Entry {
                 Self::Cue { tick, cue }
             }
             2 => Self::Death {
-                unit: slot_bits.read(r)??,
+                unit: slot_bits.read(r)?.ok_or(Malformed::OutOfRange)?,
                 killer: slot_bits.read(r)?,
             },
             _ => Self::Void,

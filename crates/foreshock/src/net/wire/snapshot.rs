@@ -1,22 +1,23 @@
 //! The server's datagrams for one tick: a header, then sections of items. Each datagram can be
 //! read without the others.
 
-use super::bits::{Reader, Writer, expand};
-use super::{Epoch, Packet, SlotBits, TICK_BITS};
+use super::bits::{BitReader, BitWriter, expand};
+use super::values::SlotBits;
+use super::{Decoded, Epoch, Malformed, Packet, TICK_BITS, within};
 use crate::limits::DATAGRAM_BYTES_MAX;
 
 /// Room for items, after the header and the closing bits.
 pub(crate) const ITEM_BITS_MAX: usize = DATAGRAM_BYTES_MAX * 8 - 96;
 
-/// In order of priority.
+/// The kinds of item in a snapshot, in order of priority.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Section {
     Feedback = 1,
-    Owned,
+    OwnerState,
     Stream,
     Units,
     Objects,
-    Reports,
+    Numbers,
     Cues,
     /// Goes with [`Units`](Self::Units), for a record that is too long for one datagram.
     UnitFragments,
@@ -26,20 +27,32 @@ impl Section {
     const BITS: u32 = 4;
     const ALL: [Self; 8] = [
         Self::Feedback,
-        Self::Owned,
+        Self::OwnerState,
         Self::Stream,
         Self::Units,
         Self::Objects,
-        Self::Reports,
+        Self::Numbers,
         Self::Cues,
         Self::UnitFragments,
     ];
 
-    /// The inner `None` ends the sections.
-    pub fn read(r: &mut Reader<'_>) -> Option<Option<Self>> {
-        match r.bits(Self::BITS)? as usize {
-            0 => Some(None),
-            number => Self::ALL.get(number - 1).copied().map(Some),
+    /// `None` ends the sections.
+    pub fn read(r: &mut BitReader<'_>) -> Decoded<Option<Self>> {
+        let number = within(r.bits(Self::BITS)? as usize, ..=Self::ALL.len())?;
+        Ok(number.checked_sub(1).map(|index| Self::ALL[index]))
+    }
+}
+
+/// Reads the items of a section. There is at least one, and a bit after each says whether another
+/// follows.
+pub(crate) fn read_items<'a>(
+    r: &mut BitReader<'a>,
+    mut read: impl FnMut(&mut BitReader<'a>) -> Decoded<()>,
+) -> Decoded<()> {
+    loop {
+        read(r)?;
+        if !r.flag()? {
+            return Ok(());
         }
     }
 }
@@ -54,7 +67,7 @@ pub(crate) struct Header {
 }
 
 impl Header {
-    fn write(&self, w: &mut Writer) {
+    fn write(&self, w: &mut BitWriter) {
         Packet::Tick.write(w);
         self.epoch.write(w);
         w.bits(self.tick, TICK_BITS);
@@ -62,8 +75,8 @@ impl Header {
         w.bits((self.slot_bits.0 - 1).into(), 4);
     }
 
-    pub fn read(r: &mut Reader<'_>, near: u64) -> Option<Self> {
-        Some(Self {
+    pub fn read(r: &mut BitReader<'_>, near: u64) -> Decoded<Self> {
+        Ok(Self {
             epoch: Epoch::read(r)?,
             tick: expand(r.bits(TICK_BITS)?, TICK_BITS, near),
             part: r.small()?,
@@ -83,10 +96,11 @@ pub(crate) enum Ending {
 }
 
 impl Ending {
-    pub fn read(r: &mut Reader<'_>) -> Option<Self> {
+    pub fn read(r: &mut BitReader<'_>) -> Decoded<Self> {
         [Self::MoreFollow, Self::Whole, Self::Cut]
             .get(r.bits(2)? as usize)
             .copied()
+            .ok_or(Malformed::OutOfRange)
     }
 }
 
@@ -111,7 +125,7 @@ pub(crate) struct Arrival {
 impl Feedback {
     pub const BITS_MAX: usize = 320;
 
-    pub fn write(&self, w: &mut Writer, tick: u64) {
+    pub fn write(&self, w: &mut BitWriter, tick: u64) {
         let ahead = self.received as i64 - tick as i64;
         w.signed(ahead.max(i32::MIN.into()), 2);
         w.flag(self.tightest.is_some());
@@ -122,34 +136,34 @@ impl Feedback {
         w.code(self.lag_limit.into(), 3);
     }
 
-    pub fn read(r: &mut Reader<'_>, tick: u64) -> Option<Self> {
+    pub fn read(r: &mut BitReader<'_>, tick: u64) -> Decoded<Self> {
         let received = tick.saturating_add_signed(r.signed(2)?.into());
-        let arrival = |r: &mut Reader<'_>| {
-            Some(Arrival {
-                stamp: received.checked_sub(r.small()?)?,
+        let arrival = |r: &mut BitReader<'_>| {
+            Ok(Arrival {
+                stamp: received - within(r.small::<u64>()?, ..=received)?,
                 slack: r.signed(5)?,
             })
         };
-        Some(Self {
+        Ok(Self {
             received,
             tightest: r.maybe(arrival)?,
-            lag_limit: r.code(3).filter(|ticks| *ticks < 1 << 10)? as u16,
+            lag_limit: within(r.code(3)?, ..1 << 10)? as u16,
         })
     }
 }
 
 /// Splits one peer's items for one tick into datagrams.
 pub(crate) struct Packer<'a, F> {
-    pub w: &'a mut Writer,
+    pub w: &'a mut BitWriter,
     pub header: Header,
     send: F,
     section: Option<Section>,
-    /// In the datagrams already sent.
+    /// The bits in the datagrams that are already sent.
     sent_bits: usize,
 }
 
-impl<'a, F: FnMut(&Writer)> Packer<'a, F> {
-    pub fn new(w: &'a mut Writer, header: Header, send: F) -> Self {
+impl<'a, F: FnMut(&BitWriter)> Packer<'a, F> {
+    pub fn new(w: &'a mut BitWriter, header: Header, send: F) -> Self {
         header.write(w);
         Self {
             w,
@@ -160,6 +174,7 @@ impl<'a, F: FnMut(&Writer)> Packer<'a, F> {
         }
     }
 
+    /// The bits written so far, over all of the tick's datagrams.
     pub fn bits(&self) -> usize {
         self.sent_bits + self.w.len()
     }
@@ -168,16 +183,17 @@ impl<'a, F: FnMut(&Writer)> Packer<'a, F> {
     /// and so cannot refer to the item before.
     #[inline]
     pub fn item(&mut self, section: Section, bits: usize) -> bool {
-        if self.goes_on(section, bits) {
+        if self.can_continue(section, bits) {
             return !self.w.flag(true);
         }
         self.open(section, bits);
         true
     }
 
-    /// Whether an item of at most `bits` can follow the last, after a bit that is set.
+    /// Whether an item of at most `bits` can follow the last one in the same section and datagram.
+    /// The caller must then write a set flag before it.
     #[inline]
-    pub fn goes_on(&self, section: Section, bits: usize) -> bool {
+    pub fn can_continue(&self, section: Section, bits: usize) -> bool {
         self.section == Some(section) && self.fits(bits)
     }
 
@@ -206,6 +222,7 @@ impl<'a, F: FnMut(&Writer)> Packer<'a, F> {
         }
         self.w.bits(0, Section::BITS);
         self.w.bits(ending as u64, 2);
+        debug_assert!(self.w.len() <= DATAGRAM_BYTES_MAX * 8);
         self.sent_bits += self.w.len();
         (self.send)(self.w);
     }

@@ -9,7 +9,7 @@ use crate::state::credit::Credit;
 use crate::state::frame::Frame;
 use crate::state::history::Viewpoint;
 use crate::state::ids::Branch;
-use crate::state::object::Object;
+use crate::state::object::{Mount, Object};
 use crate::state::rounding::Pulse;
 use crate::state::time::Time;
 use crate::state::unit::Unit;
@@ -127,24 +127,26 @@ impl Cx<'_> {
         let Some(unit) = unit.filter(|unit| unit.life == object.life) else {
             return object.attached.is_none();
         };
-        let centre = self.read().capsule(unit, viewpoint).centre();
+        let body = self.read().capsule(unit, viewpoint);
         let (time, seconds) = (object.swept, rate.seconds(now - object.swept) as f32);
         let from = object.trajectory.position(time, rate);
         if object.attached.is_some() {
-            let (facing, discontinuities) =
-                (self.read().facing(unit, viewpoint), unit.discontinuities);
+            let mount = Mount::on(body, self.read().facing(unit, viewpoint));
+            let discontinuities = unit.discontinuities;
             let object = &mut self.state.objects[index];
             // It sweeps along with a unit that walks, but not with one that teleports.
             if seconds > 0.0 && discontinuities == object.discontinuities {
-                object.steer(time, from, (centre - from) * (1.0 / seconds));
+                object.steer(time, from, (mount.position - from) * (1.0 / seconds));
             } else {
-                object.steer(time, centre, Vec3::ZERO);
+                object.steer(time, mount.position, Vec3::ZERO);
             }
-            (object.heading, object.discontinuities) = (facing, discontinuities);
+            (object.heading, object.discontinuities) = (mount.heading, discontinuities);
             object.trajectory.gravity = 0.0;
         } else if self.can_home_on(unit, object.credit) {
             let velocity = object.trajectory.velocity(time, rate);
-            if let Some((heading, wanted)) = velocity.normalized().zip((centre - from).normalized())
+            if let Some((heading, wanted)) = velocity
+                .normalized()
+                .zip((body.centre() - from).normalized())
             {
                 let heading = heading.turned_toward(wanted, object.homing * seconds);
                 let object = &mut self.state.objects[index];

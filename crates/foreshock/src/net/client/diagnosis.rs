@@ -1,23 +1,25 @@
-//! Works out why a prediction was wrong, from what surprised the client after it was made.
+//! Works out why a prediction was wrong, from what the client has heard since it was made.
 
 use super::events::Cause;
 use super::mirror::{Mirror, Remote};
+use crate::net::replication::Component;
 use crate::rules::Rules;
 use crate::space::Vec3;
 use crate::state::ids::{UnitId, mix};
 use crate::state::unit::Unit;
 
-/// The player's unit on one tick, in as much detail as tells one kind of surprise from another.
+/// The player's unit on one tick, in just enough detail to tell what kind of divergence it had.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Outline {
+pub(super) struct Digest {
     pub position: Vec3,
     pub discontinuities: u8,
+    /// Changes whenever a cast starts or completes.
     casts: u32,
     /// A hash of its stats and effects.
     condition: u64,
 }
 
-impl Outline {
+impl Digest {
     pub fn of(unit: &Unit) -> Self {
         let stats = unit.stats.iter().map(|stat| stat.to_bits());
         let effects = unit
@@ -37,7 +39,7 @@ impl Outline {
 
 /// The last server tick on which each thing was found true of the player's own unit.
 #[derive(Debug, Default)]
-pub(super) struct Surprises {
+pub(super) struct Divergences {
     dead: u64,
     stunned: u64,
     input_late: u64,
@@ -46,18 +48,18 @@ pub(super) struct Surprises {
     condition_changed: u64,
 }
 
-impl Surprises {
-    /// A replay from the server's `tick` has changed a later one that was already shown. That tick
-    /// will hold no surprise when the server gets to it.
-    pub fn revise(&mut self, tick: u64, before: Outline, after: Outline) {
+impl Divergences {
+    /// Notes that a replay from the server's `tick` has changed a later tick that was already
+    /// shown. The server's state for that tick will match the replay, so it would go unnoticed.
+    pub fn revise(&mut self, tick: u64, before: Digest, after: Digest) {
         if before.casts != after.casts {
             self.casts_differed = tick;
         }
     }
 
     /// Compares the server's unit on `tick` with what was predicted for it.
-    pub fn note(&mut self, tick: u64, unit: &Unit, predicted: Option<Outline>) {
-        let actual = Outline::of(unit);
+    pub fn note(&mut self, tick: u64, unit: &Unit, predicted: Option<Digest>) {
+        let actual = Digest::of(unit);
         let predicted = predicted.unwrap_or(actual);
         let status = unit.status;
         for (last, holds) in [
@@ -87,9 +89,9 @@ pub(super) enum Origin {
     /// A cast, an object or a delay.
     Direct,
     /// An effect on the target, wherever either unit stands.
-    Affliction,
+    TargetEffect,
     /// An effect on the player.
-    Aura,
+    OwnEffect,
     /// A proc on the player's hit on this unit, which goes wrong when that hit does.
     Proc(UnitId),
 }
@@ -106,15 +108,15 @@ impl Origin {
 
 /// What the client knew when it predicted a hit.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Premise {
+pub(super) struct PredictionContext {
     /// The server tick that it was predicted from.
-    pub basis: u64,
+    pub restored: u64,
     /// The tick at which others were seen.
     pub viewed: u64,
     pub target: UnitId,
-    /// Of the unit that is [`struck`](Origin::struck).
-    pub target_leap: u8,
-    /// Whether that unit's pose was the server's own.
+    /// The discontinuity count of the unit that is [`struck`](Origin::struck).
+    pub target_discontinuities: u8,
+    /// Whether that unit's pose had arrived, and was not guessed.
     pub pose_exact: bool,
     pub origin: Origin,
     pub roll_key: u64,
@@ -122,28 +124,30 @@ pub(super) struct Premise {
     pub rerolled: bool,
 }
 
-pub(super) struct Evidence<'a> {
+/// All that the client knows, for explaining a wrong prediction.
+pub(super) struct Diagnosis<'a> {
     pub rules: &'a Rules,
     pub own: UnitId,
-    pub surprises: &'a Surprises,
+    pub divergences: &'a Divergences,
     pub mirror: &'a Mirror,
 }
 
-impl Evidence<'_> {
-    fn target(&self, premise: &Premise) -> Option<(&Unit, Remote)> {
-        let struck = premise.origin.struck(premise.target);
+impl Diagnosis<'_> {
+    fn target(&self, context: &PredictionContext) -> Option<(&Unit, Remote)> {
+        let struck = context.origin.struck(context.target);
         let unit = self.mirror.state.units.get(struck)?;
         Some((unit, self.mirror.remote(unit.id)))
     }
 
-    pub fn rejection(&self, premise: &Premise) -> Cause {
-        let (own, since) = (self.surprises, |tick: u64| tick > premise.basis);
-        let target = self.target(premise);
+    /// Why a predicted hit never landed. The first candidate that holds is the answer.
+    pub fn rejection(&self, context: &PredictionContext) -> Cause {
+        let (own, since) = (self.divergences, |tick: u64| tick > context.restored);
+        let target = self.target(context);
         let of_target = |test: &dyn Fn(&Unit, Remote) -> bool| {
             target.is_some_and(|(unit, remote)| test(unit, remote))
         };
-        let direct = premise.origin != Origin::Affliction;
-        let of_own_effect = matches!(premise.origin, Origin::Aura | Origin::Proc(_));
+        let direct = context.origin != Origin::TargetEffect;
+        let of_own_effect = matches!(context.origin, Origin::OwnEffect | Origin::Proc(_));
         first([
             (
                 Cause::TargetDied,
@@ -151,12 +155,13 @@ impl Evidence<'_> {
             ),
             (
                 Cause::TargetLost,
-                premise.origin.struck(premise.target) != self.own
+                context.origin.struck(context.target) != self.own
                     && target.is_none_or(|it| since(it.1.appeared)),
             ),
             (
                 Cause::TargetTeleported,
-                direct && of_target(&|unit, _| unit.discontinuities != premise.target_leap),
+                direct
+                    && of_target(&|unit, _| unit.discontinuities != context.target_discontinuities),
             ),
             (Cause::SourceDied, since(own.dead)),
             (
@@ -165,73 +170,80 @@ impl Evidence<'_> {
             ),
             (
                 Cause::EffectEnded,
-                !direct && (since(own.condition_changed) || of_target(&|_, it| since(it.changed))),
+                !direct
+                    && (since(own.condition_changed)
+                        || of_target(&|_, it| since(it.condition_changed()))),
             ),
             // An outage loses poses too, but it is the lost presses that count.
             (
                 Cause::InputLate,
                 since(own.input_late) && since(own.casts_differed),
             ),
-            (Cause::PoseMissing, direct && !premise.pose_exact),
+            (Cause::PoseMissing, direct && !context.pose_exact),
             (Cause::InputLate, since(own.input_late)),
             (Cause::CastDiffered, since(own.casts_differed)),
             (Cause::SourceMoved, since(own.moved)),
             (
                 Cause::StatChanged,
-                of_own_effect && of_target(&|_, it| since(it.changed)),
+                of_own_effect && of_target(&|_, it| since(it.condition_changed())),
             ),
             (
                 Cause::EffectEnded,
-                premise.origin == Origin::Aura && since(own.condition_changed),
+                context.origin == Origin::OwnEffect && since(own.condition_changed),
             ),
             (
                 Cause::Intercepted,
-                premise.origin != Origin::Aura && self.mirror.objects.has_barrier(self.rules),
+                context.origin != Origin::OwnEffect && self.mirror.objects.has_barrier(self.rules),
             ),
             (
                 Cause::StatChanged,
-                of_own_effect && self.resources_changed(premise),
+                of_own_effect && self.resources_changed(context),
             ),
             (
                 Cause::OthersChanged,
-                self.mirror.roster_changed > premise.viewed.min(premise.basis),
+                self.mirror.others_changed > context.viewed.min(context.restored),
             ),
             (
                 Cause::StatChanged,
-                self.stats_changed(premise) || self.resources_changed(premise),
+                self.stats_changed(context) || self.resources_changed(context),
             ),
             (
                 Cause::PoseMissing,
-                self.mirror.last_gap >= premise.viewed.min(premise.basis),
+                self.mirror.last_gap >= context.viewed.min(context.restored),
             ),
         ])
     }
 
-    pub fn correction(&self, premise: &Premise) -> Cause {
-        let (own, since) = (self.surprises, |tick: u64| tick > premise.basis);
+    /// Why a predicted hit landed with another amount or outcome.
+    pub fn correction(&self, context: &PredictionContext) -> Cause {
+        let (own, since) = (self.divergences, |tick: u64| tick > context.restored);
         first([
-            (Cause::CastDiffered, premise.rerolled),
-            (Cause::StatChanged, self.stats_changed(premise)),
-            (Cause::PoseMissing, !premise.pose_exact),
+            (Cause::CastDiffered, context.rerolled),
+            (Cause::StatChanged, self.stats_changed(context)),
+            (Cause::PoseMissing, !context.pose_exact),
             (Cause::InputLate, since(own.input_late)),
             (Cause::CastDiffered, since(own.casts_differed)),
             (Cause::SourceMoved, since(own.moved)),
-            (Cause::StatChanged, self.resources_changed(premise)),
-            (Cause::OthersChanged, since(self.mirror.roster_changed)),
+            (Cause::StatChanged, self.resources_changed(context)),
+            (Cause::OthersChanged, since(self.mirror.others_changed)),
         ])
     }
 
-    /// Only those that may have been read count. A proc can read health through `dealt`.
-    fn resources_changed(&self, premise: &Premise) -> bool {
+    /// Only resources that a formula may have read count. A proc can read health through `dealt`.
+    fn resources_changed(&self, context: &PredictionContext) -> bool {
         let read =
-            matches!(premise.origin, Origin::Proc(_)) || self.rules.disclosure.predicts_resources();
-        let changed = self.target(premise).map_or(0, |it| it.1.resources_changed);
-        read && changed > premise.basis
+            matches!(context.origin, Origin::Proc(_)) || self.rules.disclosure.predicts_resources();
+        let changed = self
+            .target(context)
+            .map_or(0, |it| it.1.changed(Component::Resources));
+        read && changed > context.restored
     }
 
-    fn stats_changed(&self, premise: &Premise) -> bool {
-        let target = self.target(premise).map_or(0, |it| it.1.changed);
-        self.surprises.condition_changed.max(target) > premise.basis
+    fn stats_changed(&self, context: &PredictionContext) -> bool {
+        let target = self
+            .target(context)
+            .map_or(0, |it| it.1.condition_changed());
+        self.divergences.condition_changed.max(target) > context.restored
     }
 }
 

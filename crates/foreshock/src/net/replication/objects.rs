@@ -1,10 +1,12 @@
-//! Others' objects: a launch, each change of course, and an end. A client works out the flight.
+//! Others' objects. The server sends a launch, each change of trajectory and an end, and the client
+//! works out the flight between them.
 
-use super::bits::{Reader, Writer};
-use super::units::Codec;
-use super::{
-    Lattice, SlotBits, read_definition, read_direction, write_definition, write_direction,
+use super::Codec;
+use crate::net::wire::bits::{BitReader, BitWriter};
+use crate::net::wire::values::{
+    Quantiser, SlotBits, read_definition, read_direction, write_definition, write_direction,
 };
+use crate::net::wire::{Decoded, Malformed, narrow};
 use crate::rules::defs::Extent;
 use crate::rules::formula::Formula;
 use crate::space::{Vec3, Volume};
@@ -13,18 +15,18 @@ use crate::state::ids::{Team, UnitId, mix};
 use crate::state::object::{Object, Trajectory};
 use crate::state::time::Time;
 
-const POSITION: Lattice = Lattice {
+const POSITION: Quantiser = Quantiser {
     steps: 32.0,
     order: 10,
 };
-const VELOCITY: Lattice = Lattice {
+const VELOCITY: Quantiser = Quantiser {
     steps: 32.0,
     order: 9,
 };
 /// A client draws no further back than this, so older times are not told apart.
 const AGE_TICKS_MAX: u64 = 1_023;
 
-/// The most that a record takes besides its course.
+/// The most that a record takes besides its trajectory.
 pub(crate) const PREFIX_BITS_MAX: usize = 256;
 
 /// What a client is told of one object.
@@ -32,49 +34,53 @@ pub(crate) const PREFIX_BITS_MAX: usize = 256;
     clippy::large_enum_variant,
     reason = "a box would allocate for each record"
 )]
-pub(crate) enum News {
+pub(crate) enum ObjectUpdate {
     /// It ended, or left the client's range, on this tick.
     Ended(u64),
+    /// It was launched, came into range or changed its trajectory.
     Flies(Object),
 }
 
-/// The serial of each record, relative to the record before.
-pub(crate) fn write_serial(serial: u64, before: Option<u64>, w: &mut Writer) {
+/// Writes the serial of a record, relative to the record before.
+pub(crate) fn write_serial(serial: u64, before: Option<u64>, w: &mut BitWriter) {
     match before {
         Some(before) => w.code(serial - before - 1, 1),
         None => w.wide(serial),
     }
 }
 
-pub(crate) fn read_serial(before: Option<u64>, r: &mut Reader<'_>) -> Option<u64> {
+pub(crate) fn read_serial(before: Option<u64>, r: &mut BitReader<'_>) -> Decoded<u64> {
     match before {
-        Some(before) => before.checked_add(r.code(1)? + 1),
+        Some(before) => before
+            .checked_add(r.code(1)? + 1)
+            .ok_or(Malformed::OutOfRange),
         None => r.wide(),
     }
 }
 
 impl Codec<'_> {
-    fn write_age(&self, tick: u64, w: &mut Writer) {
+    fn write_age(&self, tick: u64, w: &mut BitWriter) {
         w.small(self.tick.saturating_sub(tick).min(AGE_TICKS_MAX));
     }
 
-    fn read_age(&self, r: &mut Reader<'_>) -> Option<u64> {
-        Some(self.tick.saturating_sub(r.small()?))
+    fn read_age(&self, r: &mut BitReader<'_>) -> Decoded<u64> {
+        Ok(self.tick.saturating_sub(r.small()?))
     }
 
-    pub fn write_end(&self, tick: u64, w: &mut Writer) {
+    pub fn write_end(&self, tick: u64, w: &mut BitWriter) {
         w.flag(false);
         self.write_age(tick, w);
     }
 
-    /// The part that differs between clients. [`write_course`](Self::write_course) follows it.
-    pub fn write_source(&self, source: Option<UnitId>, slot_bits: SlotBits, w: &mut Writer) {
+    /// Writes the part that differs between clients. The trajectory follows it.
+    pub fn write_source(&self, source: Option<UnitId>, slot_bits: SlotBits, w: &mut BitWriter) {
         w.flag(true);
         slot_bits.write(w, source);
     }
 
-    /// From where it is now: where it came from may be a hidden unit.
-    pub fn write_course(&self, object: &Object, slot_bits: SlotBits, w: &mut Writer) {
+    /// Writes the trajectory from where the object is now, since its start could give away a hidden
+    /// unit.
+    pub fn write_trajectory(&self, object: &Object, slot_bits: SlotBits, w: &mut BitWriter) {
         let now = Time::of_tick(self.tick);
         write_definition(w, object.object_type);
         w.code(object.credit.team.0.into(), 2);
@@ -90,7 +96,7 @@ impl Codec<'_> {
         } else {
             write_direction(w, object.heading);
         }
-        let written = written_volume(&self.rules.objects[object.object_type].extent);
+        let written = constant_volume(&self.rules.objects[object.object_type].extent);
         if w.flag(written != Some(object.volume)) {
             match object.volume {
                 Volume::Sphere(radius) => w.float(radius),
@@ -105,14 +111,14 @@ impl Codec<'_> {
         &self,
         serial: u64,
         slot_bits: SlotBits,
-        r: &mut Reader<'_>,
-    ) -> Option<News> {
+        r: &mut BitReader<'_>,
+    ) -> Decoded<ObjectUpdate> {
         if !r.flag()? {
-            return self.read_age(r).map(News::Ended);
+            return self.read_age(r).map(ObjectUpdate::Ended);
         }
         let source = slot_bits.read(r)?.unwrap_or(UnitId::UNKNOWN);
         let object_type = read_definition(r, self.rules)?;
-        let credit = Credit::new(source, Team(r.code(2)?.try_into().ok()?));
+        let credit = Credit::new(source, Team(narrow(r.code(2)?)?));
         let (born, turned, attached) = (self.read_age(r)?, self.read_age(r)?, slot_bits.read(r)?);
         let trajectory = Trajectory {
             since: Time::of_tick(self.tick),
@@ -130,31 +136,28 @@ impl Codec<'_> {
         object.path.id = mix(u64::MAX - 1, serial);
         if r.flag()? {
             object.trajectory.velocity = VELOCITY.read(r)?;
-            object.trajectory.gravity = r.maybe(Reader::float)?.unwrap_or(0.0).clamp(-1e6, 1e6);
+            object.trajectory.gravity = r.maybe(BitReader::float)?.unwrap_or(0.0).clamp(-1e6, 1e6);
             object.heading = object.trajectory.velocity.normalized().unwrap_or(Vec3::X);
         } else {
             object.heading = read_direction(r)?;
         }
         let extent = &self.rules.objects[object_type].extent;
         let sent = r.flag()?;
-        let mut size = || Some(r.float()?.clamp(0.0, 1e6));
+        let mut size = || Decoded::Ok(r.float()?.clamp(0.0, 1e6));
         object.volume = match extent {
-            _ if !sent => written_volume(extent)?,
+            _ if !sent => constant_volume(extent).ok_or(Malformed::OutOfRange)?,
             Extent::Radius(_) => Volume::Sphere(size()?),
             Extent::Box(_) => Volume::Box(Vec3::new(size()?, size()?, size()?)),
         };
-        Some(News::Flies(object))
+        Ok(ObjectUpdate::Flies(object))
     }
 }
 
 /// The volume of every object of a definition, unless a formula gives it.
-fn written_volume(extent: &Extent) -> Option<Volume> {
+fn constant_volume(extent: &Extent) -> Option<Volume> {
     let size = |formula: &Formula| match formula {
-        Formula::Const(size) => Some(size.clamp(0.0, 1e6) as f32),
-        _ => None,
+        Formula::Const(size) => Ok(size.clamp(0.0, 1e6) as f32),
+        _ => Err(()),
     };
-    Some(match extent {
-        Extent::Radius(radius) => Volume::Sphere(size(radius)?),
-        Extent::Box([x, y, z]) => Volume::Box(Vec3::new(size(x)?, size(y)?, size(z)?) * 0.5),
-    })
+    extent.volume(size).ok()
 }

@@ -1,0 +1,213 @@
+//! What all of one tick's snapshots share: where things are, and their records, each encoded once.
+
+use super::bitset::BitSet;
+use super::broadcasts::Broadcasts;
+use super::tracker::{ChangeTracker, LastChange};
+use crate::net::replication::Codec;
+use crate::net::wire::bits::{BitWriter, Span};
+use crate::net::wire::values::SlotBits;
+use crate::rules::defs::Visible;
+use crate::space::{Grid, Vec3};
+use crate::state::history::Pose;
+use crate::state::ids::{Team, UnitId};
+use crate::state::unit::Unit;
+use crate::world::World;
+
+/// A unit's record depends on the peer's baseline, and the cache holds this many versions of it at
+/// once. A few would do while budgets hold. Once they bind, each peer has its own baseline for each
+/// unit.
+const WAYS: usize = 32;
+/// Any wider `interest` would take in nothing more, and its square might not be finite.
+const RANGE_MAX: f32 = 1e6;
+
+/// Chooses by the baseline's age, so that each tick uses the same few ways.
+#[inline]
+fn way(acked: u64, world: &World) -> usize {
+    (world.tick() - acked) as usize % WAYS
+}
+
+/// A unit's record for one baseline.
+#[derive(Clone, Copy, Debug, Default)]
+struct Record {
+    /// The baseline's tick plus one, or 0 for an empty place.
+    tag: u64,
+    /// Empty if nothing has changed since the baseline.
+    bits: Span,
+}
+
+/// The part of an object that every nearby peer's snapshot reads.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ObjectEntry {
+    pub serial: u64,
+    /// The last tick on which its trajectory changed.
+    pub turned: u64,
+    pub source: UnitId,
+    pub attached: Option<UnitId>,
+    /// Encoded when the first peer needs it.
+    trajectory: Option<Span>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct SnapshotCache {
+    /// Holds the bits of every [`Span`] here.
+    pub bits: BitWriter,
+    // These four are by slot.
+    generations: Vec<u16>,
+    changes: Vec<LastChange>,
+    trackers: Vec<ChangeTracker>,
+    /// Empty unless the rules tell allies more than others.
+    teams: Vec<Team>,
+    /// By way, then by slot, with the records for allies after all the others.
+    records: [Vec<Record>; WAYS],
+    /// The slots that hold a different unit than on the last tick.
+    pub newcomers: BitSet,
+    /// Keyed by slot.
+    pub units: Grid,
+    /// The slot and team of each hidden unit.
+    hidden: Vec<(usize, Team)>,
+    /// Keyed by index in `objects`.
+    object_grid: Grid,
+    /// In the world's order, which is by serial.
+    pub objects: Vec<ObjectEntry>,
+    pub broadcasts: Broadcasts,
+    range: f32,
+    scratch: BitWriter,
+}
+
+impl SnapshotCache {
+    /// Starts a tick. It must be called on every tick that sends a snapshot, or changes are missed.
+    pub fn prepare(&mut self, world: &World) {
+        let state = world.state();
+        self.range = world.settings().interest.min(RANGE_MAX);
+        self.bits.clear();
+        for records in &mut self.records {
+            records.clear();
+            records.reserve(state.id_allocator.slots);
+        }
+        self.track_units(world);
+        let units = state.units.iter();
+        let units = units.map(|it| (it.id.slot() as u32, it.position, 0.0));
+        self.units.rebuild(self.range / 2.0, units);
+
+        self.objects.clear();
+        let objects = state.objects.iter().zip(0..).map(|(object, index)| {
+            self.objects.push(ObjectEntry {
+                serial: object.serial,
+                turned: object.turned,
+                source: object.credit.source,
+                attached: object.attached,
+                trajectory: None,
+            });
+            let position = object.trajectory.position(state.now(), world.config().rate);
+            (index, position, object.volume.reach())
+        });
+        self.object_grid.rebuild(self.range / 2.0, objects);
+        debug_assert!(self.objects.is_sorted_by_key(|it| it.serial));
+        self.broadcasts
+            .prepare(world, self.generations.len(), &mut self.bits);
+    }
+
+    fn track_units(&mut self, world: &World) {
+        let (slots, codec) = (world.state().id_allocator.slots, Codec::of(world));
+        self.generations.resize(slots, 0);
+        self.changes.resize(slots, LastChange::default());
+        self.trackers.resize_with(slots, ChangeTracker::default);
+        if !codec.rules.disclosure.allied.is_empty() {
+            self.teams.resize(slots, Team::default());
+        }
+        self.newcomers.reset(slots);
+        self.hidden.clear();
+        for unit in world.state().units.iter() {
+            let (slot, generation) = (unit.id.slot(), unit.id.generation());
+            if std::mem::replace(&mut self.generations[slot], generation) != generation {
+                self.newcomers.insert(slot);
+            }
+            let track = world.history().track(unit.id);
+            let pose = track.and_then(|track| track.get(codec.tick));
+            let pose = pose.unwrap_or_else(|| Pose::of(unit));
+            self.changes[slot] = self.trackers[slot].update(unit, pose, &codec, &mut self.scratch);
+            if let Some(team) = self.teams.get_mut(slot) {
+                *team = unit.team;
+            }
+            if unit.status.hidden {
+                self.hidden.push((slot, unit.team));
+            }
+        }
+    }
+
+    fn slots(&self) -> usize {
+        self.generations.len()
+    }
+
+    pub fn slot_bits(&self) -> SlotBits {
+        SlotBits::for_slots(self.slots())
+    }
+
+    pub fn generation(&self, slot: usize) -> u32 {
+        self.generations[slot].into()
+    }
+
+    /// Finds the slots of all other units that `viewer` sees. It is the bulk form of
+    /// [`Visibility::sees`](super::visibility::Visibility::sees).
+    pub fn find_units(&self, viewer: &Unit, found: &mut BitSet) {
+        found.fill(&self.units, self.slots(), viewer.position, self.range);
+        found.remove(viewer.id.slot());
+        for (slot, _) in self.hidden.iter().filter(|it| it.1 != viewer.team) {
+            found.remove(*slot);
+        }
+    }
+
+    /// Whether a unit is among those that [`find_units`](Self::find_units) gave.
+    #[inline]
+    pub fn is_among(&self, found: &BitSet, id: UnitId) -> bool {
+        found.contains(id.slot()) && self.generations[id.slot()] == id.generation()
+    }
+
+    /// Finds the indexes of the objects in range of a point.
+    pub fn find_objects(&self, centre: Vec3, found: &mut BitSet) {
+        found.fill(&self.object_grid, self.objects.len(), centre, self.range);
+    }
+
+    /// A unit's record for a peer of `team` that holds it as of tick `acked`, or with 0 not at all.
+    /// `None` if there is nothing to tell.
+    #[inline]
+    pub fn record(&mut self, slot: usize, acked: u64, team: Team, world: &World) -> Option<Span> {
+        let (audience, place) = match self.teams.get(slot) == Some(&team) {
+            true => (Visible::Allies, self.slots() + slot),
+            false => (Visible::All, slot),
+        };
+        let span = match self.records[way(acked, world)].get(place) {
+            Some(record) if record.tag == acked + 1 => record.bits,
+            _ => self.encode(slot, acked, (audience, place), world),
+        };
+        (span.bits > 0).then_some(span)
+    }
+
+    #[inline(never)]
+    fn encode(
+        &mut self,
+        slot: usize,
+        acked: u64,
+        (audience, place): (Visible, usize),
+        world: &World,
+    ) -> Span {
+        let mut bits = Span::default();
+        if self.changes[slot].seen_by(audience) > acked {
+            let (units, tracker) = (&world.state().units, &self.trackers[slot]);
+            let (_, unit_index) = units.in_slot(slot).expect("a visible unit is in the world");
+            bits = (self.bits)
+                .enclose(|w| tracker.write(&units[unit_index], acked, audience, world, w));
+        }
+        let (records, tag) = (&mut self.records[way(acked, world)], acked + 1);
+        records.resize(self.generations.len() + self.teams.len(), Record::default());
+        records[place] = Record { tag, bits };
+        bits
+    }
+
+    pub fn trajectory(&mut self, index: usize, world: &World) -> Span {
+        let (object, slot_bits) = (&world.state().objects[index], self.slot_bits());
+        let write = |w: &mut BitWriter| Codec::of(world).write_trajectory(object, slot_bits, w);
+        let cached = &mut self.objects[index].trajectory;
+        *cached.get_or_insert_with(|| self.bits.enclose(write))
+    }
+}

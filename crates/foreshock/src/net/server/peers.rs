@@ -1,0 +1,79 @@
+//! The open connections, and which unit each plays.
+
+use std::time::Duration;
+
+use super::PeerId;
+use super::peer::Peer;
+use crate::state::ids::UnitId;
+
+#[derive(Debug, Default)]
+pub(super) struct Peers {
+    /// By [`PeerId::index`].
+    pub list: Vec<Option<Peer>>,
+    connections: u64,
+}
+
+impl Peers {
+    pub fn open(&mut self, now: Duration, tick: u64) -> PeerId {
+        let index = self.list.iter().position(Option::is_none);
+        let index = index.unwrap_or_else(|| {
+            self.list.push(None);
+            self.list.len() - 1
+        });
+        self.connections += 1;
+        let id = PeerId::new(self.connections, index);
+        self.list[index] = Some(Peer::new(id, now, tick));
+        id
+    }
+
+    pub fn close(&mut self, id: PeerId) -> Option<Peer> {
+        self.list.get_mut(id.index())?.take_if(|peer| peer.id == id)
+    }
+
+    pub fn get(&self, id: PeerId) -> Option<&Peer> {
+        self.list.get(id.index())?.as_ref().filter(|it| it.id == id)
+    }
+
+    pub fn get_mut(&mut self, id: PeerId) -> Option<&mut Peer> {
+        let peer = self.list.get_mut(id.index())?.as_mut();
+        peer.filter(|it| it.id == id)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Peer> {
+        self.list.iter().flatten()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Peer> {
+        self.list.iter_mut().flatten()
+    }
+}
+
+/// Finds the peer that plays a unit. It is the reverse of [`Peer::unit`].
+#[derive(Debug, Default)]
+pub(super) struct Owners {
+    /// By the unit's slot, with the peer's index.
+    by_slot: Vec<Option<(UnitId, u32)>>,
+}
+
+impl Owners {
+    /// The index of the unit's peer.
+    #[inline]
+    pub fn of(&self, unit: UnitId) -> Option<usize> {
+        let (owned, index) = (*self.by_slot.get(unit.slot())?)?;
+        (owned == unit).then_some(index as usize)
+    }
+
+    pub fn insert(&mut self, unit: UnitId, peer: PeerId) {
+        let slots = self.by_slot.len().max(unit.slot() + 1);
+        self.by_slot.resize(slots, None);
+        self.by_slot[unit.slot()] = Some((unit, peer.index() as u32));
+    }
+
+    pub fn remove(&mut self, unit: UnitId) {
+        self.by_slot[unit.slot()].take_if(|owner| owner.0 == unit);
+    }
+
+    pub fn drain(&mut self) -> impl Iterator<Item = UnitId> {
+        self.by_slot.drain(..).flatten().map(|owner| owner.0)
+    }
+}

@@ -1,0 +1,149 @@
+//! Writes one peer's snapshot for one tick, most important first, inside its budget.
+
+mod broadcasts;
+mod objects;
+mod units;
+
+use units::{Due, Priority};
+
+use super::acks::AckState;
+use super::bitset::BitSet;
+use super::cache::SnapshotCache;
+use super::peer::Peer;
+use super::shedding::Shedding;
+use super::types::Traffic;
+use super::visibility::Visibility;
+use crate::limits::Limit;
+use crate::net::DisconnectReason;
+use crate::net::replication::owner_state::OwnedEntity;
+use crate::net::wire::bits::BitWriter;
+use crate::net::wire::fragments::{FRAGMENT_BITS, FRAGMENTS_MAX, write_fragments};
+use crate::net::wire::snapshot::{Ending, Feedback, Packer, Section};
+use crate::state::ids::UnitId;
+use crate::state::units::UnitIndex;
+
+/// One place for each limit that a snapshot can reach.
+pub(super) type LimitsReached = [Option<Limit>; 2];
+
+/// Memory that every snapshot reuses.
+#[derive(Debug, Default)]
+pub(super) struct Scratch {
+    /// The slots of the other units that the peer sees.
+    visible: BitSet,
+    near_objects: BitSet,
+    due: Vec<Due>,
+    priorities: Vec<Priority>,
+    ack_states: Vec<AckState>,
+    owner_state: BitWriter,
+    shedding: Shedding,
+    /// Totals over all snapshots, in bits.
+    pub traffic: Traffic,
+}
+
+pub(super) struct SnapshotWriter<'a, F> {
+    pub visibility: Visibility<'a>,
+    /// Where the viewer is among the world's units.
+    pub unit_index: UnitIndex,
+    pub cache: &'a mut SnapshotCache,
+    pub scratch: &'a mut Scratch,
+    pub packer: Packer<'a, F>,
+    pub budget_bits: usize,
+}
+
+impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
+    /// Fails if the peer's owner state is too large to send.
+    pub fn write(
+        mut self,
+        peer: &mut Peer,
+        entities: impl Iterator<Item = OwnedEntity>,
+    ) -> Result<LimitsReached, DisconnectReason> {
+        let Visibility { world, viewer } = self.visibility;
+        peer.replica.acks <<= 1;
+        self.cache.find_units(viewer, &mut self.scratch.visible);
+        self.queue_deaths(&mut peer.stream);
+        self.packer.item(Section::Feedback, Feedback::BITS_MAX);
+        peer.inputs.feedback().write(self.packer.w, world.tick());
+
+        let start = self.packer.bits();
+        let has_shed = self.capture_owner_state(peer, entities);
+        self.write_owner_state(peer)?;
+        let own_state = self.packer.bits();
+        // However much comes first, a quarter of the budget is kept for the rest of the world.
+        let reserve = self.budget_bits / 4;
+        (peer.stream).write(&mut self.packer, world.rules(), self.budget_bits - reserve);
+        let own_reports = self.packer.bits();
+        self.budget_bits = self.budget_bits.max(own_reports + reserve);
+        let ending = self.write_units(&mut peer.replica);
+        let units = self.packer.bits();
+        self.write_objects(peer);
+        let objects = self.packer.bits();
+        self.write_broadcasts();
+
+        let traffic = &mut self.scratch.traffic;
+        traffic.own_state += (own_state - start) as u64;
+        traffic.own_reports += (own_reports - own_state) as u64;
+        traffic.units += (units - own_reports) as u64;
+        traffic.objects += (objects - units) as u64;
+        traffic.other_reports += (self.packer.bits() - objects) as u64;
+        let is_cut = ending == Ending::Cut || !self.has_room();
+        self.packer.close(ending);
+        Ok([
+            has_shed.then_some(Limit::OwnState),
+            is_cut.then_some(Limit::Bandwidth),
+        ])
+    }
+
+    fn has_room(&self) -> bool {
+        self.packer.bits() < self.budget_bits
+    }
+
+    /// The same answer as [`Visibility::sees`], from the units that were found in bulk.
+    fn sees(&self, id: UnitId) -> bool {
+        let sees =
+            id == self.visibility.viewer.id || self.cache.is_among(&self.scratch.visible, id);
+        debug_assert_eq!(sees, self.visibility.sees(id));
+        sees
+    }
+
+    /// Adds this tick's owner state to the peer's baselines. True if some entities did not fit.
+    fn capture_owner_state(
+        &mut self,
+        peer: &mut Peer,
+        entities: impl Iterator<Item = OwnedEntity>,
+    ) -> bool {
+        let Visibility { world, viewer } = self.visibility;
+        let (state, baselines) = (world.state(), &mut peer.replica.baselines);
+        let (visible, shedding) = (&self.scratch.visible, &mut self.scratch.shedding);
+        let sees = |id| id == viewer.id || self.cache.is_among(visible, id);
+        let seen = entities.filter(|it| it.bearer(state).is_none_or(sees));
+        let has_shed = shedding.choose(state, seen);
+        let mut owned = baselines.next.take().unwrap_or_default();
+        let (kept, stream_end) = (shedding.kept.iter().copied(), peer.stream.end());
+        owned.capture(
+            world.rules(),
+            state,
+            self.unit_index,
+            kept,
+            stream_end,
+            sees,
+        );
+        baselines.sent.push_back(owned);
+        has_shed
+    }
+
+    fn write_owner_state(&mut self, peer: &Peer) -> Result<(), DisconnectReason> {
+        let (baselines, w) = (&peer.replica.baselines, &mut self.scratch.owner_state);
+        let newest = baselines.sent.back().expect("it has just been captured");
+        let tick = self.packer.header.tick;
+        w.clear();
+        let whole = w.enclose(|w| {
+            w.code(baselines.shared.tick.map_or(0, |shared| tick - shared), 2);
+            newest.write(&baselines.shared, w);
+        });
+        if whole.bits > FRAGMENTS_MAX * FRAGMENT_BITS {
+            return Err(DisconnectReason::Backlog);
+        }
+        write_fragments(&mut self.packer, Section::OwnerState, (w, whole), |_| {});
+        Ok(())
+    }
+}

@@ -1,0 +1,44 @@
+//! What one player may be told of.
+
+use crate::space::Vec3;
+use crate::state::events::Cue;
+use crate::state::ids::UnitId;
+use crate::state::unit::Unit;
+use crate::world::World;
+
+/// The world as one player may know it.
+#[derive(Clone, Copy)]
+pub(super) struct Visibility<'a> {
+    pub world: &'a World,
+    pub viewer: &'a Unit,
+}
+
+impl Visibility<'_> {
+    pub fn sees(&self, id: UnitId) -> bool {
+        let interest = self.world.settings().interest;
+        let unit = self.world.state().units.get(id);
+        unit.is_some_and(|unit| self.viewer.sees(unit, interest))
+    }
+
+    /// Leaves a unit blank unless the player sees it.
+    pub fn filter(&self, id: Option<UnitId>) -> Option<UnitId> {
+        id.filter(|id| self.sees(*id))
+    }
+
+    /// The cue as this player may have it. If one of its units is left blank, its point could give
+    /// that unit away, so it moves to the other one. `None` if the player sees neither.
+    pub fn censor(&self, cue: &Cue) -> Option<Cue> {
+        let (source, target) = (self.filter(cue.source), self.filter(cue.target));
+        if (source, target) == (cue.source, cue.target) {
+            return Some(*cue);
+        }
+        let anchor = self.world.view().unit(source.or(target)?)?;
+        Some(Cue {
+            source,
+            target,
+            point: anchor.centre(),
+            direction: Vec3::X,
+            ..*cue
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! What a server and a client may do to a world, beyond its public interface.
+
+use std::sync::Arc;
+
+use super::World;
+use super::view::{Display, View};
+use crate::rules::Rules;
+use crate::state::State;
+use crate::state::command::QueuedCommand;
+use crate::state::history::{History, Viewpoint};
+use crate::state::ids::UnitId;
+use crate::state::input::StampedInput;
+use crate::state::mode::Mode;
+use crate::state::settings::Config;
+use crate::state::unit::Controller;
+
+/// The parts of a client's world that snapshots write to.
+pub(crate) struct ClientWorld<'a> {
+    /// The unit that it predicts.
+    pub own: Option<UnitId>,
+    pub rules: &'a Rules,
+    pub config: &'a Config,
+    pub state: &'a mut State,
+    pub history: &'a mut History,
+}
+
+impl World {
+    /// Hands a unit to a peer, from the next step.
+    pub(crate) fn possess(&mut self, unit: UnitId) {
+        let units = &self.state.units;
+        if self.possessed.len() > 2 * units.len() {
+            // Units that were removed while possessed are never released.
+            self.possessed.retain(|id| units.index_of(*id).is_some());
+        }
+        self.possessed.insert(unit);
+        self.commands
+            .push((unit, QueuedCommand::SetController(Controller::Player)));
+    }
+
+    /// Hands a unit back to the host, from the next step.
+    pub(crate) fn release(&mut self, unit: UnitId) {
+        self.possessed.remove(&unit);
+        self.commands
+            .push((unit, QueuedCommand::SetController(Controller::Host)));
+    }
+
+    /// Gives a player's unit an input for the next step. It may be stamped earlier than that.
+    pub(crate) fn queue_input(&mut self, unit: UnitId, input: StampedInput) {
+        self.inputs.push((unit, input));
+    }
+
+    /// Makes this a client's world, which steps only this unit and what it owns.
+    pub(crate) fn predict_for(&mut self, unit: UnitId) {
+        self.mode = Mode::Predicting(unit);
+    }
+
+    pub(crate) fn client_parts(&mut self) -> ClientWorld<'_> {
+        ClientWorld {
+            own: self.mode.own_unit(),
+            rules: &self.rules,
+            config: &self.config,
+            state: &mut self.state,
+            history: &mut self.history,
+        }
+    }
+
+    /// What a client draws: others as they were at `viewpoint`, and its own as in `display`.
+    pub(crate) fn client_view<'a>(
+        &'a self,
+        viewpoint: Viewpoint,
+        display: Display<'a>,
+    ) -> View<'a> {
+        View {
+            read: self.read(),
+            viewpoint: Some(viewpoint),
+            display: Some(display),
+        }
+    }
+}
+
+/// Lets a server lend out its world, and find out afterwards whether the borrower did more than
+/// spawn, command and give inputs.
+#[derive(Debug, Default)]
+pub(crate) struct Lease {
+    /// The lent world holds this too. No clone of that world does.
+    token: Arc<()>,
+    lent: Option<Lent>,
+}
+
+/// The world as it was when it was lent.
+#[derive(Debug)]
+struct Lent {
+    tick: u64,
+    rules: Arc<Rules>,
+    config: Arc<Config>,
+}
+
+/// What a borrower did that the server's peers must be told of.
+pub(crate) enum Intrusion {
+    /// It stepped or reloaded the world.
+    Advanced { old_rules: Arc<Rules> },
+    /// It put another world there. A clone of the same match has the same unit ids.
+    Replaced { same_match: bool },
+}
+
+impl Lease {
+    pub fn lend<'a>(&mut self, world: &'a mut World) -> &'a mut World {
+        if self.lent.is_none() {
+            world.lease = Some(self.token.clone());
+            self.lent = Some(Lent {
+                tick: world.tick(),
+                rules: world.rules.clone(),
+                config: world.config.clone(),
+            });
+        }
+        world
+    }
+
+    /// Ends the loan, if there is one.
+    #[inline]
+    pub fn reclaim(&mut self, world: &mut World) -> Option<Intrusion> {
+        let lent = self.lent.take()?;
+        if !world
+            .lease
+            .take()
+            .is_some_and(|it| Arc::ptr_eq(&it, &self.token))
+        {
+            let same_match = Arc::ptr_eq(&lent.config, &world.config);
+            return Some(Intrusion::Replaced { same_match });
+        }
+        let is_same = lent.tick == world.tick() && Arc::ptr_eq(&lent.rules, &world.rules);
+        (!is_same).then_some(Intrusion::Advanced {
+            old_rules: lent.rules,
+        })
+    }
+}
