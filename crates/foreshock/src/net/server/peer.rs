@@ -6,7 +6,6 @@ use super::PeerId;
 use super::acks::{AckTable, UnitAcks};
 use super::baselines::Baselines;
 use super::input_queue::InputQueue;
-use super::snapshot::LimitsReached;
 use super::stream::Stream;
 use crate::limits::{
     BACKLOG_MAX, DATAGRAMS_PER_TICK_MAX, Limit, MALFORMED_MAX, SILENCE_SECONDS_MAX,
@@ -22,6 +21,9 @@ use crate::state::ids::UnitId;
 const EPOCHS_MISSED_MAX: u8 = i8::MAX as u8;
 /// This many good datagrams make up for one that could not be read.
 const PARDON_DATAGRAMS: u32 = 32;
+
+/// One place for each limit that a snapshot can reach.
+pub(super) type LimitsReached = [Option<Limit>; 2];
 
 #[derive(Debug)]
 pub(super) struct Peer {

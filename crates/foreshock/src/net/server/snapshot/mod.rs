@@ -9,7 +9,7 @@ use units::{Due, Priority};
 use super::acks::AckState;
 use super::bitset::BitSet;
 use super::cache::SnapshotCache;
-use super::peer::Peer;
+use super::peer::{LimitsReached, Peer};
 use super::shedding::Shedding;
 use super::types::Traffic;
 use super::visibility::Visibility;
@@ -21,9 +21,6 @@ use crate::net::wire::fragments::{FRAGMENT_BITS, FRAGMENTS_MAX, write_fragments}
 use crate::net::wire::snapshot::{Ending, Feedback, Packer, Section};
 use crate::state::ids::UnitId;
 use crate::state::units::UnitIndex;
-
-/// One place for each limit that a snapshot can reach.
-pub(super) type LimitsReached = [Option<Limit>; 2];
 
 /// Memory that every snapshot reuses.
 #[derive(Debug, Default)]
