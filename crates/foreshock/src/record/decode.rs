@@ -107,7 +107,9 @@ impl Decoder<'_> {
                 .filter(|it| it.check(self.rules).is_ok())
                 .map(QueuedCommand::Command),
         };
-        world.commands.extend(self.ids.replayed(unit).zip(command));
+        if let Some((unit, command)) = self.ids.replayed(unit).zip(command) {
+            world.queue_command(unit, command);
+        }
         Ok(())
     }
 
@@ -210,8 +212,8 @@ impl Decoder<'_> {
             lag: stored.lag,
             input: safe,
         };
-        world
-            .inputs
-            .extend(self.ids.replayed(unit).map(|unit| (unit, stamped)));
+        if let Some(unit) = self.ids.replayed(unit) {
+            world.queue_input(unit, stamped);
+        }
     }
 }

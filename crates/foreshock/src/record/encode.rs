@@ -166,8 +166,8 @@ impl Encoder<'_> {
             Event::Revived { unit } => Stored::Revived(unit.to_bits()),
             Event::Summoned { unit, by, .. } => Stored::Summoned {
                 unit: unit.to_bits(),
-                unit_type: match world.state.units.get(*unit) {
-                    Some(summon) => self.name(summon.unit_type),
+                unit_type: match world.view().unit(*unit) {
+                    Some(summon) => self.name(summon.unit_type()),
                     None => self.names.intern("summon"),
                 },
                 by: by.to_bits(),

@@ -4,7 +4,6 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::mem;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::chunk::{ChunkWriter, MAGIC};
 use super::encode::{self, Encoder};
@@ -15,7 +14,7 @@ use crate::limits::{
     NAME_BYTES_MAX, RECORDED_LIST_MAX, RECORDED_TICK_BYTES_MAX, RECORDED_TICK_ITEMS_MAX,
 };
 use crate::state::command::QueuedCommand;
-use crate::state::settings::Config;
+use crate::world::recording::WorldIdentity;
 use crate::{Command, Rules, UnitId, World};
 
 /// A chunk that has this much is written without waiting for its second to end.
@@ -40,7 +39,7 @@ pub struct Recorder<W: Write> {
     /// Labels and a time zero. They wait for the next tick, which may begin a new scene.
     waiting: Vec<Item>,
     /// The world being recorded, and its last tick.
-    last: Option<(Arc<Config>, u64)>,
+    last: Option<(WorldIdentity, u64)>,
     /// The items and bytes of the tick being written.
     size: (usize, usize),
 }
@@ -150,11 +149,11 @@ impl<W: Write> Recorder<W> {
     }
 
     fn write_content(&mut self, world: &World) -> Result<(), RecordError> {
-        let tick = world.journal.tick.ok_or(RecordError::OutOfStep)?;
-        let last = self.last.replace((world.config.clone(), tick));
-        match last.filter(|it| Arc::ptr_eq(&it.0, &world.config)) {
+        let tick = world.journal().tick.ok_or(RecordError::OutOfStep)?;
+        let last = self.last.replace((world.identity(), tick));
+        match last.filter(|it| it.0 == world.identity()) {
             Some((_, last)) if tick == last + 1 => {
-                let mut reloads = world.journal.reloads.iter();
+                let mut reloads = world.journal().reloads.iter();
                 reloads.try_for_each(|rules| self.write_pack(rules))
             }
             // A new world begins a scene, and so does one that was restored to its start. The same
@@ -185,14 +184,14 @@ impl<W: Write> Recorder<W> {
     }
 
     fn write_step(&mut self, world: &World) -> Result<(), RecordError> {
-        for (unit, command) in &world.journal.commands {
+        for (unit, command) in &world.journal().commands {
             if longest_list(command) > RECORDED_LIST_MAX {
                 return Err(RecordError::TooLarge);
             }
             let command = self.encoder(world).command(command);
             self.put(&Item::Command(unit.to_bits(), command))?;
         }
-        for (unit, stamped) in &world.journal.inputs {
+        for (unit, stamped) in &world.journal().inputs {
             let input = self.encoder(world).input(stamped, world.tick());
             self.put(&Item::Input(unit.to_bits(), input))?;
         }
@@ -207,16 +206,10 @@ impl<W: Write> Recorder<W> {
     fn write_state(&mut self, world: &World, second_ends: bool) -> Result<(), RecordError> {
         // A unit that was spawned since the step is in the state already. A replay would not have it
         // yet, so the hashes would differ.
-        if world
-            .commands
-            .iter()
-            .any(|it| matches!(it.1, QueuedCommand::Arrive(_)))
-        {
+        if world.has_new_spawns() {
             return Ok(());
         }
-        let units = world.state.units.iter();
-        let things = units.map(|it| 1 + it.effects.len()).sum::<usize>();
-        let stride = 1 + (things + world.state.objects.len()) / HASHED_PER_TICK;
+        let stride = 1 + world.entity_count() / HASHED_PER_TICK;
         if second_ends || world.tick().is_multiple_of(stride as u64) {
             self.put(&Item::Hashes(compare::hashes(world)))?;
         }

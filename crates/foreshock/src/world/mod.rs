@@ -9,6 +9,7 @@ pub(crate) mod handlers;
 pub(crate) mod journal;
 pub(crate) mod network;
 pub(crate) mod preview;
+pub(crate) mod recording;
 pub(crate) mod reload;
 pub(crate) mod view;
 
@@ -63,19 +64,19 @@ use view::View;
 #[derive(Debug)]
 pub struct World {
     rules: Arc<Rules>,
-    pub(crate) config: Arc<Config>,
-    pub(crate) state: State,
+    config: Arc<Config>,
+    state: State,
     history: History,
-    pub(crate) commands: Vec<(UnitId, QueuedCommand)>,
+    commands: Vec<(UnitId, QueuedCommand)>,
     /// Arrivals from earlier steps that wait for their tick.
     waiting: Vec<(UnitId, QueuedCommand)>,
-    pub(crate) inputs: Vec<(UnitId, StampedInput)>,
+    inputs: Vec<(UnitId, StampedInput)>,
     /// The units that a server's peers play. Peers belong to the server, so a clone has none.
     possessed: BTreeSet<UnitId>,
     /// Set while a server has lent this world out. See [`network::Lease`].
     lease: Option<Arc<()>>,
     mode: Mode,
-    pub(crate) journal: Journal,
+    journal: Journal,
     scratch: Scratch,
 }
 

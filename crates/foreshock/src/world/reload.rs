@@ -12,6 +12,7 @@ use crate::state::command::QueuedCommand;
 use crate::state::credit::ProcChain;
 use crate::state::effect::{Effect, Lifetime};
 use crate::state::object::Object;
+use crate::state::time::Quantity;
 use crate::state::unit::{Body, Pool, Unit};
 use crate::state::units::UnitIndex;
 
@@ -28,16 +29,17 @@ pub enum ReloadError {
     CommandsWaiting,
 }
 
-/// Matches definitions by name.
+/// Turns ids of the old content into ids of the new, by their names.
 #[derive(Clone, Copy)]
 pub(crate) struct Translation<'a> {
     pub old: &'a Rules,
     pub new: &'a Rules,
 }
 
-struct Translated<'a>(Translation<'a>, Vec<u64>);
+/// Writes state with the new content's ids. Reading it back gives the translated value.
+struct TranslatingWriter<'a>(Translation<'a>, Vec<u64>);
 
-impl StateWriter for Translated<'_> {
+impl StateWriter for TranslatingWriter<'_> {
     fn word(&mut self, word: u64) {
         self.1.push(word);
     }
@@ -57,8 +59,8 @@ impl<'a> Translation<'a> {
         self.new.find(self.old.name(id))
     }
 
-    fn words(self, put: impl FnOnce(&mut Translated<'a>)) -> Vec<u64> {
-        let mut writer = Translated(self, Vec::new());
+    fn words(self, put: impl FnOnce(&mut TranslatingWriter<'a>)) -> Vec<u64> {
+        let mut writer = TranslatingWriter(self, Vec::new());
         put(&mut writer);
         writer.1
     }
@@ -116,7 +118,8 @@ impl<'a> Translation<'a> {
         has.copied().filter(is_gained).collect()
     }
 
-    fn unit(self, unit: &Unit, into: &mut State) -> Option<()> {
+    /// Adds the unit to `into` and gives its index there; `None` if its type has gone.
+    fn unit(self, unit: &Unit, into: &mut State) -> Option<UnitIndex> {
         let words = &self.words(|writer| unit.put(writer));
         let mut source = StateReader {
             words,
@@ -129,9 +132,9 @@ impl<'a> Translation<'a> {
         moved.bases.sort_by_key(|base| base.0);
         for id in self.new.all::<ResourceId>() {
             let old = self.old.find::<ResourceId>(self.new.name(id));
-            // A new resource starts full: its maximum cuts this down.
+            // A new resource starts full: deriving the stats cuts this down to its maximum.
             let full = Pool {
-                value: crate::state::time::Quantity(i64::MAX),
+                value: Quantity(i64::MAX),
                 ..Pool::default()
             };
             moved.pools[id.index()] = old.map_or(full, |old| unit.pools[old.index()]);
@@ -145,7 +148,7 @@ impl<'a> Translation<'a> {
                 .filter_map(|it| self.effect(it))
                 .filter(stays),
         );
-        Some(())
+        Some(unit_index)
     }
 }
 
@@ -153,9 +156,10 @@ impl World {
     /// Goes on under new content, from the next step.
     ///
     /// Everything is matched by name. Units keep their resources, cooldowns and casts, and gain or
-    /// lose passives, but one that was used up stays so. Live effects and objects keep the stacks, timers and sizes that they were
-    /// made with, and run the new steps and modifiers. Whatever has lost its definition vanishes
-    /// without running a hook, and so do waiting delays.
+    /// lose passives, but a passive that was used up is not given back. Live effects and objects
+    /// keep the stacks, timers and sizes that they were made with, and run the new steps and
+    /// modifiers. Whatever has lost its definition vanishes without running a hook, and so do
+    /// waiting delays.
     pub fn reload(&mut self, rules: Arc<Rules>) -> Result<(), ReloadError> {
         if self
             .commands
@@ -185,9 +189,9 @@ impl World {
         }
         for unit in old.departed.iter() {
             let mut alone = State::default();
-            if translation.unit(unit, &mut alone).is_some() {
-                alone.derive(&rules, &self.config, UnitIndex(0));
-                state.departed.insert(&alone.units[UnitIndex(0)]);
+            if let Some(index) = translation.unit(unit, &mut alone) {
+                alone.derive(&rules, &self.config, index);
+                state.departed.insert(&alone.units[index]);
             }
         }
         state.objects.serials = old.objects.serials;
@@ -224,7 +228,7 @@ impl World {
             self.commands
                 .push((unit.id, QueuedCommand::GainPassives(gained)));
         }
-        // A replay reloads before it gives any order, so these must come first here too.
+        // A replay reloads before it queues any command, so these must come first here too.
         self.commands
             .sort_by_key(|it| !matches!(it.1, QueuedCommand::GainPassives(_)));
         self.journal.reload(rules.clone());

@@ -107,7 +107,7 @@ impl Trace {
     }
 
     fn forget_the_ended(&mut self, world: &World) {
-        let state = &world.state;
+        let state = world.state();
         let objects = state.objects.iter().map(|it| Origin::Object(it.serial));
         let delays = state
             .delays
