@@ -35,7 +35,7 @@ try() {
 # built together, with the features and profiles of `cargo test --workspace`, to reuse its work.
 cargo package -q --locked --workspace --allow-dirty --no-verify
 version=$(cargo pkgid -p foreshock | sed 's/.*[#@]//')
-published=(foreshock foreshock-{bevy,cli,ffi,lab,udp})
+published=(foreshock foreshock-{bevy,cli,ffi,gltf,lab,udp})
 unpacked=$scratch/unpacked
 mkdir "$unpacked"
 {
@@ -49,7 +49,7 @@ mkdir "$unpacked"
 } >"$unpacked/Cargo.toml"
 cp Cargo.lock "$unpacked"
 cargo build -q --manifest-path "$unpacked/Cargo.toml" --config=profile.dev.package.foreshock{,-lab}.opt-level=0 \
-  --workspace --lib --bins --example headless --features foreshock/mesh,foreshock-bevy/udp
+  --workspace --lib --bins --example headless --features foreshock-bevy/udp
 try "$CARGO_TARGET_DIR/debug/foreshock"
 
 # usage: install CARGO_ARGUMENT...

@@ -839,6 +839,9 @@ typedef struct FsPeerInfo {
 
 #define FS_REASON_SHUTDOWN 10
 
+// The client brought a level that is not the server's.
+#define FS_REASON_LEVEL_MISMATCH 11
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus

@@ -36,8 +36,10 @@ pub const FS_REASON_BACKLOG: FsReason = 7;
 pub const FS_REASON_FULL: FsReason = 8;
 pub const FS_REASON_KICKED: FsReason = 9;
 pub const FS_REASON_SHUTDOWN: FsReason = 10;
+/// The client brought a level that is not the server's.
+pub const FS_REASON_LEVEL_MISMATCH: FsReason = 11;
 
-const REASONS: [(FsReason, DisconnectReason); 10] = [
+const REASONS: [(FsReason, DisconnectReason); 11] = [
     (FS_REASON_LEFT, DisconnectReason::Left),
     (FS_REASON_TIMED_OUT, DisconnectReason::TimedOut),
     (
@@ -54,6 +56,7 @@ const REASONS: [(FsReason, DisconnectReason); 10] = [
     (FS_REASON_FULL, DisconnectReason::Full),
     (FS_REASON_KICKED, DisconnectReason::Kicked),
     (FS_REASON_SHUTDOWN, DisconnectReason::Shutdown),
+    (FS_REASON_LEVEL_MISMATCH, DisconnectReason::LevelMismatch),
 ];
 
 /// How a server uses the network. Start from `fs_server_settings_default`.

@@ -20,7 +20,7 @@
 //!
 //! - `content` (default): the engine and its loader. Without it there are only [`rng`], [`event`],
 //!   [`trigger`] and [`ledger`].
-//! - `mesh`: scenery from triangle meshes, through parry3d.
+//! - `mesh`: adds nothing, since [`Mesh`] is always there.
 //! - `unstable`: what only Foreshock's own tools need, such as the inside of a server and the parts
 //!   of the loader that scenarios share. It may change in any release.
 #![cfg_attr(
@@ -62,8 +62,6 @@ mod world;
 
 #[cfg(feature = "unstable")]
 pub use net::server::Traffic;
-#[cfg(feature = "mesh")]
-pub use space::{Mesh, MeshError};
 #[cfg(feature = "content")]
 pub use {
     limits::Limit,
@@ -80,7 +78,7 @@ pub use {
         AbilityId, CueTypeId, DamageTypeId, Definition, EffectTypeId, Meta, ObjectTypeId,
         ResourceId, StatId, TagId, UnitTypeId,
     },
-    space::{Contact, Scenery, Vec3, Wall},
+    space::{Contact, Mesh, MeshError, Scenery, Vec3, Wall},
     state::command::{Command, CommandError, Spawn},
     state::events::{Cue, Event, Hit, Overrun},
     state::ids::{CueId, EffectId, ObjectId, Team, UnitId},

@@ -122,6 +122,14 @@ pub const EXTENT_MAX: f32 = 65_000.0;
 pub const TICK_RATE_MAX: u32 = 240;
 /// Walls in one world. More are refused.
 pub const WALLS_MAX: usize = 65_536;
+/// Triangles in [`Settings::level`](crate::Settings::level), and likewise vertices. More are refused.
+pub const LEVEL_TRIANGLES_MAX: usize = 500_000;
+/// Hit boxes of one kind of unit. More is a load error, as it is for the next two.
+pub const PARTS_MAX: usize = 64;
+/// Clips of one kind of unit. A pose names its clip in one byte.
+pub const CLIPS_MAX: usize = 254;
+/// Metres from a unit's feet to the ends of its parts.
+pub const PART_REACH_MAX: f32 = 1_000.0;
 /// Seconds of a cast and its effects that a preview adds up. What comes later is not counted.
 pub const PREVIEW_SECONDS_MAX: u64 = 60;
 /// Bytes of one saved unit: several times what a unit with every effect slot full needs. A longer
@@ -148,7 +156,7 @@ pub const ROLLBACK_TICKS_MAX: usize = 512;
 /// 64-bit words of objects, delays and effects on others in a player's own state: 70 to 120 of
 /// them. Past it, those at rest and then the oldest are left to the server and go unpredicted.
 pub(crate) const OWNED_WORDS_MAX: usize = 4_096;
-/// Bytes of walls and content that a client downloads. A larger offer is refused.
+/// Bytes of scenery and content that a client downloads. A larger offer is refused.
 pub(crate) const DOWNLOAD_BYTES_MAX: usize = 64 << 20;
 /// Seconds of silence after which either side drops the other.
 pub const SILENCE_SECONDS_MAX: u64 = 10;
@@ -186,8 +194,8 @@ pub(crate) const REMARKS_MAX: usize = 2_000;
 /// Orders, inputs, events and names in one tick of a recording: well above what a full world's
 /// steps can cause. Past it, recording stops with an error, and a reader reports damage.
 pub(crate) const RECORDED_TICK_ITEMS_MAX: usize = 1 << 20;
-/// Bytes in one tick of a recording, before compression, with room for two of the largest packs.
-/// Handled like [`RECORDED_TICK_ITEMS_MAX`].
+/// Bytes in one tick of a recording, before compression, with room for a level and the largest
+/// pack. Handled like [`RECORDED_TICK_ITEMS_MAX`].
 pub(crate) const RECORDED_TICK_BYTES_MAX: usize = 40 << 20;
 /// Bytes in one chunk of a recording, before or after compression. A recorder starts another at
 /// 1 MiB, but never splits a file of content. More is damage.

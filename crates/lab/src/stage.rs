@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use foreshock::rng::DeterministicRng;
 use foreshock::{
-    CommandError, Definition, Rules, Settings, SettingsError, Spawn, Team, UnitId, Vec3, World,
+    CommandError, Definition, Mesh, Rules, Scenery, Settings, SettingsError, Spawn, Team, UnitId,
+    Vec3, Wall, World,
 };
 
 use crate::drive::Script;
@@ -15,6 +16,11 @@ use crate::{Crew, Driver, Group, Scenario, Timeline};
 const ROOM: f32 = 8.0;
 /// Tries at a spot outside every wall, before a unit is left inside one.
 const SCATTER_TRIES: usize = 64;
+/// The same on a level, most of whose box may be air or rock.
+const LEVEL_TRIES: usize = 1_024;
+/// The radius and height of the room that a unit is given on a level.
+const ELBOW_ROOM: f32 = 0.6;
+const HEADROOM: f32 = 2.0;
 
 /// Why a scenario's world could not be built.
 #[derive(Debug, thiserror::Error)]
@@ -70,7 +76,10 @@ impl Roster {
     pub fn spawn(&mut self, world: &mut World, group: &Group) -> Result<UnitId, SetupError> {
         let team = group.team.unwrap_or(self.last_team + 1);
         self.last_team = self.last_team.max(team);
-        let at = group.at.unwrap_or_else(|| self.scatter(world));
+        let at = group.at.unwrap_or_else(|| match &world.settings().level {
+            Some(level) => self.scatter_on(level, world.settings().size),
+            None => self.scatter(world),
+        });
         let rules = world.rules();
         let mut spawn = Spawn::new(find(rules, &group.unit)?, Team(team), at);
         spawn.starts_at = self.timeline.start;
@@ -88,6 +97,39 @@ impl Roster {
         let script = (!group.script.is_empty())
             .then(|| Script::new(&group.script, self.timeline, |group| self.groups[group][0]));
         Driver::new(group.bot, seed, self.timeline).with_script(script)
+    }
+
+    /// A spot on a floor of the level, with room to stand if one can be found.
+    fn scatter_on(&mut self, level: &Mesh, size: Option<[f32; 2]>) -> Vec3 {
+        let Some(Wall { min, max, .. }) = level.bounds() else {
+            return Vec3::ZERO;
+        };
+        let [half_x, half_z] = size.map_or([f32::MAX; 2], |size| size.map(|side| side / 2.0));
+        let mut spot = Vec3::ZERO;
+        for _ in 0..LEVEL_TRIES {
+            let mut between = |low: f32, high: f32| low + (high - low) * self.rng.float();
+            let from = Vec3::new(
+                between(
+                    min.x.max(-half_x) + ELBOW_ROOM,
+                    max.x.min(half_x) - ELBOW_ROOM,
+                ),
+                // A level with no height is a floor. Any other has a top, which may be its roof.
+                between(min.y, max.y).max(min.y + 0.1),
+                between(
+                    min.z.max(-half_z) + ELBOW_ROOM,
+                    max.z.min(half_z) - ELBOW_ROOM,
+                ),
+            );
+            let to = Vec3::new(from.x, min.y - 1.0, from.z);
+            let Some(floor) = level.cast(from, to, 0.0) else {
+                continue;
+            };
+            spot = from.lerp(to, floor.fraction) + Vec3::Y * 0.002;
+            if floor.normal.y > 0.95 && !level.overlaps_capsule(spot, ELBOW_ROOM, HEADROOM) {
+                break;
+            }
+        }
+        spot
     }
 
     fn scatter(&mut self, world: &World) -> Vec3 {

@@ -17,7 +17,7 @@ use tracing_appender::non_blocking::ErrorCounter;
 const STALL: Duration = Duration::from_secs(3);
 
 /// The word for each reason in logs and metrics.
-const DISCONNECT_REASONS: [(DisconnectReason, &str); 10] = [
+const DISCONNECT_REASONS: [(DisconnectReason, &str); 11] = [
     (DisconnectReason::Left, "left"),
     (DisconnectReason::TimedOut, "timed_out"),
     (DisconnectReason::Full, "full"),
@@ -25,6 +25,7 @@ const DISCONNECT_REASONS: [(DisconnectReason, &str); 10] = [
     (DisconnectReason::Shutdown, "shutdown"),
     (DisconnectReason::ProtocolMismatch, "protocol_mismatch"),
     (DisconnectReason::ContentMismatch, "content_mismatch"),
+    (DisconnectReason::LevelMismatch, "level_mismatch"),
     (DisconnectReason::Malformed, "malformed"),
     (DisconnectReason::Flooding, "flooding"),
     (DisconnectReason::Backlog, "backlog"),

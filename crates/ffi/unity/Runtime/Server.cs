@@ -6,6 +6,7 @@ namespace Foreshock
     public enum DisconnectReason : uint
     {
         None, Left, TimedOut, ProtocolMismatch, ContentMismatch, Malformed, Flooding, Backlog, Full, Kicked, Shutdown,
+        LevelMismatch,
     }
 
     /// <summary>One connection's figures.</summary>

@@ -56,4 +56,7 @@ pub enum DisconnectReason {
     /// The host is stopping.
     #[error("the server is shutting down")]
     Shutdown,
+    /// The client brought a level that is not the server's.
+    #[error("the client's level differs from the server's")]
+    LevelMismatch,
 }

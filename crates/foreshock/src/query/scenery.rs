@@ -1,4 +1,4 @@
-//! The walls and the host's scenery, asked as one.
+//! The walls, the level and the host's scenery, asked as one.
 
 use super::context::ReadCx;
 use crate::space::{Capsule, Contact, Scenery, Vec3};
@@ -14,7 +14,9 @@ impl Scenery for ReadCx<'_> {
 
     fn overlaps_capsule(&self, feet: Vec3, radius: f32, height: f32) -> bool {
         let overlaps = |scenery: &dyn Scenery| scenery.overlaps_capsule(feet, radius, height);
-        overlaps(&self.config.walls) || self.hooks.scenery().is_some_and(overlaps)
+        overlaps(&self.config.walls)
+            || self.level().is_some_and(overlaps)
+            || self.hooks.scenery().is_some_and(overlaps)
     }
 }
 
@@ -24,14 +26,13 @@ fn is_valid(contact: &Contact) -> bool {
 }
 
 impl ReadCx<'_> {
+    fn level(&self) -> Option<&dyn Scenery> {
+        Some(self.config.settings.level.as_deref()?)
+    }
+
     fn nearest(&self, cast: impl Fn(&dyn Scenery) -> Option<Contact>) -> Option<Contact> {
-        match (
-            cast(&self.config.walls),
-            self.hooks.scenery().and_then(&cast),
-        ) {
-            (Some(wall), Some(host)) if wall.fraction <= host.fraction => Some(wall),
-            (wall, host) => host.filter(is_valid).or(wall),
-        }
+        let own = Contact::earlier(cast(&self.config.walls), self.level().and_then(&cast));
+        Contact::earlier(own, self.hooks.scenery().and_then(&cast).filter(is_valid))
     }
 
     /// Whether a moving shape reaches a body with no scenery between them. The shape's centre goes

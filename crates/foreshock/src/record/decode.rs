@@ -4,6 +4,7 @@
 //! trusted, so commands and inputs are checked as a host's would be.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::ReadError;
@@ -13,10 +14,11 @@ use crate::state::command::QueuedCommand;
 use crate::state::input::StampedInput;
 use crate::state::unit::Controller;
 use crate::{
-    Command, Definition, Held, Input, Rules, SavedUnit, Settings, Spawn, Team, UnitId, Wall, World,
+    Command, Definition, Held, Input, Mesh, Rules, SavedUnit, Settings, Spawn, Team, UnitId, Wall,
+    World,
 };
 
-pub(super) fn settings(scene: &format::Scene) -> Settings {
+pub(super) fn settings(scene: &format::Scene, level: Option<Arc<Mesh>>) -> Settings {
     let wall = |[min, max]: &[format::Point; 2]| Wall {
         min: (*min).into(),
         max: (*max).into(),
@@ -26,6 +28,7 @@ pub(super) fn settings(scene: &format::Scene) -> Settings {
         secret: scene.secret,
         size: scene.size,
         walls: scene.walls.0.iter().map(wall).collect(),
+        level,
         interest: scene.interest,
         max_rewind: Duration::from_nanos(scene.max_rewind_ns),
         input_buffer: Duration::from_nanos(scene.input_buffer_ns),

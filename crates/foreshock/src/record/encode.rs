@@ -18,6 +18,8 @@ pub(super) fn scene(settings: &Settings) -> format::Scene {
         secret,
         size,
         ref walls,
+        // It is an item of its own.
+        level: _,
         interest,
         max_rewind,
         input_buffer,

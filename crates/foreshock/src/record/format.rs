@@ -21,7 +21,7 @@ pub(super) type Point = [f32; 3];
 pub(super) struct Name(pub u32);
 
 /// A tick's items come in the order of these variants, except that a `Name` comes just before its
-/// first use and `Tick` comes last.
+/// first use, a `Level` just after its `Scene`, and `Tick` last.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Item {
     /// Ends a tick.
@@ -44,6 +44,9 @@ pub(super) enum Item {
     Event(Event),
     Hashes(Hashes),
     UnitSummary(Unit, UnitSummary),
+    /// Since version 2: the scene's level. Little-endian words give the count of vertices, their
+    /// coordinates, and each triangle's indices, each less the one before it.
+    Level(Vec<u8>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

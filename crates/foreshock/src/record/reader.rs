@@ -11,6 +11,7 @@ use super::names::{Labels, Names, printable, shortened};
 use super::{RELEASE, ReadError, VERSION};
 use crate::content::Pack;
 use crate::limits::{NAME_BYTES_MAX, RECORDED_TICK_BYTES_MAX, RECORDED_TICK_ITEMS_MAX};
+use crate::space::Mesh;
 
 /// One recorded step.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +34,7 @@ pub struct Tick {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Items {
     pub scene: Option<format::Scene>,
+    pub level: Option<Arc<Mesh>>,
     pub packs: Vec<Pack>,
     pub commands: Vec<(Unit, Command)>,
     pub inputs: Vec<(Unit, format::Input)>,
@@ -206,6 +208,10 @@ impl Cursor {
             Item::Name(_) if self.names.is_full() => return Err(BadItem("it has too many names")),
             Item::Name(name) => self.names.push(&name),
             Item::Scene(scene) => self.begin_scene(scene, tick)?,
+            Item::Level(bytes) => {
+                let level = Mesh::from_bytes(&bytes).ok_or(BadItem("its level is not a mesh"))?;
+                tick.items.level = Some(level.into());
+            }
             Item::Part(Role::File, name, text) => pack.texts.files.push((name, text)),
             Item::Part(Role::Overlay, name, text) => pack.texts.overlays.push((name, text)),
             Item::Part(Role::Setting, key, value) => pack.texts.settings.push((key, value)),

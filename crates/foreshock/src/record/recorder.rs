@@ -162,6 +162,9 @@ impl<W: Write> Recorder<W> {
                 && last.as_ref().is_none_or(|it| it.1 > tick) =>
             {
                 self.put(&Item::Scene(encode::scene(world.settings())))?;
+                if let Some(level) = &world.settings().level {
+                    self.put(&Item::Level(level.to_bytes()))?;
+                }
                 self.write_pack(world.rules())
             }
             _ => Err(RecordError::OutOfStep),

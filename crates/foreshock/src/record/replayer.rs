@@ -383,7 +383,8 @@ fn new_world(tick: &Tick, changes: Option<&Pack>) -> Result<World, ReadError> {
             "the first tick given to the replayer begins no scene",
         ));
     };
-    World::new(compile(pack, changes)?, decode::settings(scene)).map_err(refused)
+    let settings = decode::settings(scene, tick.items.level.clone());
+    World::new(compile(pack, changes)?, settings).map_err(refused)
 }
 
 fn compile(recorded: &Pack, changes: Option<&Pack>) -> Result<Arc<Rules>, ReadError> {

@@ -1,26 +1,19 @@
 //! Scenery made of triangles.
 
-use parry3d::bounding_volume::{Aabb, BoundingVolume};
-use parry3d::math::Vector;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
-use parry3d::query::{PointQuery, Ray, RayCast};
-use parry3d::shape::{FeatureId, Triangle};
+use std::fmt;
 
-use super::scenery::{LEVEL_DIRECTIONS, is_wedged};
-use super::{Contact, Scenery, Vec3, greater};
+use super::scenery::{LEVEL_DIRECTIONS, is_wedged, spheres};
+use super::tree::Tree;
+use super::triangle::{GRAZE, Triangle};
+use super::{Contact, Scenery, Vec3, Wall, greater};
 
-/// Metres that a sphere must sink in to count, so that one which only brushes the seam between two
-/// level triangles passes over it.
-const GRAZE: f32 = 1e-4;
-/// The cosine below which a move counts as along a surface and not into it.
-const PARALLEL: f32 = 1e-5;
-/// Iterations of a sphere cast against one triangle. A face takes one, and each iteration at least
-/// halves the distance to an edge.
-const STEPS_MAX: usize = 32;
+/// Metres added to the tree's boxes in a query, so that rounding cannot hide a triangle.
+const SLACK: f32 = 0.01;
 /// The length in metres of the rays that test whether a point is inside a solid.
 const SOLID_MAX: f32 = 1_000.0;
 
-/// A level as a triangle mesh, for [`Hooks::scenery`](crate::Hooks::scenery).
+/// A level as a triangle mesh, for [`Settings::level`](crate::Settings::level) or
+/// [`Hooks::scenery`](crate::Hooks::scenery).
 ///
 /// Triangles stop things from both sides. Wind them anticlockwise as seen from the open side: that
 /// is the way out for a ray which starts exactly on one, and tells a teleport that a place is inside
@@ -35,10 +28,12 @@ const SOLID_MAX: f32 = 1_000.0;
 /// assert_eq!((contact.fraction, contact.normal), (0.5, Vec3::Y));
 /// # Ok::<(), foreshock::MeshError>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Mesh {
-    faces: Vec<Face>,
-    tree: Bvh,
+    vertices: Vec<[f32; 3]>,
+    triangles: Vec<[u32; 3]>,
+    tree: Tree<Triangle>,
+    hash: u64,
 }
 
 /// Why triangles do not make a [`Mesh`].
@@ -57,124 +52,147 @@ pub enum MeshError {
 impl Mesh {
     /// Each triangle is three indices into `vertices`. Those without area are left out.
     pub fn new(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<Self, MeshError> {
-        let is_out_of_bounds =
-            |vertex: &[f32; 3]| Vec3::from(*vertex) != Vec3::from(*vertex).bounded();
-        if let Some(index) = vertices.iter().position(is_out_of_bounds) {
+        let is_wild = |vertex: &[f32; 3]| Vec3::from(*vertex) != Vec3::from(*vertex).bounded();
+        if let Some(index) = vertices.iter().position(is_wild) {
             return Err(MeshError::Vertex(index));
         }
-        let mut faces = Vec::with_capacity(triangles.len());
-        for (index, corners) in triangles.iter().enumerate() {
-            let corner = |at: u32| vertices.get(at as usize).copied().map(Vector::from_array);
-            let [Some(a), Some(b), Some(c)] = corners.map(corner) else {
-                return Err(MeshError::Triangle(index));
-            };
-            let triangle = Triangle::new(a, b, c);
-            let front = (b - a).cross(c - a).try_normalize();
-            faces.extend(front.map(|front| Face { triangle, front }));
+        let is_broken =
+            |corners: &[u32; 3]| corners.iter().any(|it| *it as usize >= vertices.len());
+        if let Some(index) = triangles.iter().position(is_broken) {
+            return Err(MeshError::Triangle(index));
         }
-        let bounds = faces.iter().map(|face| face.triangle.local_aabb());
-        let tree = Bvh::from_iter(BvhBuildStrategy::Binned, bounds.enumerate());
-        Ok(Self { faces, tree })
+        let corners = (triangles.iter()).map(|it| it.map(|at| vertices[at as usize].into()));
+        let items = corners.filter_map(Triangle::new);
+        let mut mesh = Self {
+            vertices: vertices.to_vec(),
+            triangles: triangles.to_vec(),
+            tree: Tree::new(items.map(|it| (it.bounds(), it))),
+            hash: 0,
+        };
+        mesh.hash = xxhash_rust::xxh3::xxh3_64(&mesh.to_bytes());
+        Ok(mesh)
+    }
+
+    /// The vertices, as they were given.
+    pub fn vertices(&self) -> &[[f32; 3]] {
+        &self.vertices
+    }
+
+    /// The triangles, as they were given.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// The box around all triangles, if there are any.
+    pub fn bounds(&self) -> Option<Wall> {
+        self.tree.bounds()
+    }
+
+    /// Identifies the vertices and triangles, in their order.
+    pub fn hash(&self) -> u64 {
+        self.hash
+    }
+
+    /// The count of vertices, their coordinates, and each index less the one before it, all as
+    /// little-endian words. Recordings store this, so it may not change. The differences are small,
+    /// so they compress well.
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        let coordinates = self.vertices.iter().flatten().map(|it| it.to_bits());
+        let indices = self.triangles.iter().flatten();
+        let differences = indices.scan(0_u32, |last, &index| {
+            Some(index.wrapping_sub(std::mem::replace(last, index)))
+        });
+        let words = [self.vertices.len() as u32].into_iter();
+        let words = words.chain(coordinates).chain(differences);
+        words.flat_map(u32::to_le_bytes).collect()
+    }
+
+    /// `None` unless [`to_bytes`](Self::to_bytes) could have written them.
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let (count, rest) = bytes.split_first_chunk()?;
+        let (words, []) = rest.as_chunks::<4>() else {
+            return None;
+        };
+        let (triples, []) = words.as_chunks::<3>() else {
+            return None;
+        };
+        let (vertices, triangles) = triples.split_at_checked(u32::from_le_bytes(*count) as usize)?;
+        let vertices = vertices.iter().map(|it| it.map(f32::from_le_bytes));
+        let mut last = 0_u32;
+        let mut index = |difference| {
+            last = last.wrapping_add(u32::from_le_bytes(difference));
+            last
+        };
+        let triangles: Vec<_> = triangles.iter().map(|it| it.map(&mut index)).collect();
+        Self::new(&vertices.collect::<Vec<_>>(), &triangles).ok()
+    }
+
+    /// Casts spheres that lie at `heights` above `from`, with one walk of the tree for all.
+    fn first_contact(
+        &self,
+        [from, to]: [Vec3; 2],
+        radius: f32,
+        heights: impl Iterator<Item = f32> + Clone,
+    ) -> Option<(Contact, &Triangle)> {
+        let (from, radius) = (from.bounded(), greater(0.0, radius));
+        let travel = to.bounded() - from;
+        travel.normalized()?;
+        let (low, high) = (heights.clone().next()?, heights.clone().last()?);
+        let middle = from + Vec3::Y * ((low + high) * 0.5);
+        let margin = Vec3::splat(radius + GRAZE + SLACK) + Vec3::Y * ((high - low) * 0.5);
+        let (mut first, mut at): (Option<(Contact, &Triangle)>, _) = (None, 0);
+        loop {
+            let limit = first.map_or(1.0, |it| it.0.fraction);
+            let is_crossed = |bounds: &Wall| bounds.grown(margin).is_crossed(middle, travel, limit);
+            let Some(leaf) = self.tree.next_leaf(&mut at, is_crossed) else {
+                return first;
+            };
+            for triangle in leaf {
+                for height in heights.clone() {
+                    let contact = triangle.cast(from + Vec3::Y * height, travel, radius);
+                    let is_first =
+                        |it: &Contact| first.is_none_or(|at| it.fraction < at.0.fraction);
+                    first = contact.filter(is_first).map(|it| (it, triangle)).or(first);
+                }
+            }
+        }
     }
 }
 
 impl Scenery for Mesh {
     fn cast(&self, from: Vec3, to: Vec3, radius: f32) -> Option<Contact> {
-        Some(self.first_contact(from, to, radius)?.0)
+        Some(self.first_contact([from, to], radius, [0.0].into_iter())?.0)
+    }
+
+    fn cast_capsule(&self, from: Vec3, to: Vec3, radius: f32, height: f32) -> Option<Contact> {
+        let heights = spheres(from, to, radius, height);
+        Some(self.first_contact([from, to], radius, heights)?.0)
     }
 
     /// A mesh is hollow, so a body is also inside it where it sees mostly the backs of triangles.
     fn overlaps_capsule(&self, feet: Vec3, radius: f32, height: f32) -> bool {
         let centre = feet + Vec3::Y * (height * 0.5);
         let sees_a_back = |direction: &Vec3| {
-            let contact = self.first_contact(centre, centre + *direction * SOLID_MAX, 0.0);
-            let front = contact.map(|(_, face)| Vec3::from(face.front.to_array()));
-            front.is_some_and(|front| front.dot(*direction) > 0.0)
+            let ends = [centre, centre + *direction * SOLID_MAX];
+            let contact = self.first_contact(ends, 0.0, [0.0].into_iter());
+            contact.is_some_and(|(_, triangle)| triangle.front.dot(*direction) > 0.0)
         };
         is_wedged(self, feet, radius, height)
             || LEVEL_DIRECTIONS.into_iter().filter(sees_a_back).count() >= 3
     }
 }
 
-impl Mesh {
-    fn first_contact(&self, from: Vec3, to: Vec3, radius: f32) -> Option<(Contact, &Face)> {
-        let [from, to] = [from, to].map(|point| Vector::from_array(point.bounded().into()));
-        let ray = Ray::new(from, to - from);
-        ray.dir.try_normalize()?;
-        let radius = greater(0.0, radius);
-        let is_on_the_way = |node: &BvhNode| {
-            let reach: Aabb = node.aabb().loosened(radius + GRAZE);
-            reach.intersects_local_ray(&ray, 1.0)
-        };
-        let contacts = self.tree.leaves(is_on_the_way).filter_map(|index| {
-            let face = &self.faces[index as usize];
-            let contact = match radius > 2.0 * GRAZE {
-                true => face.cast_sphere(&ray, radius),
-                false => face.cast_ray(&ray),
-            };
-            Some((contact?, index))
-        });
-        // The index settles a tie, so that the answer does not depend on the tree's shape.
-        let first =
-            contacts.min_by(|a, b| a.0.fraction.total_cmp(&b.0.fraction).then(a.1.cmp(&b.1)));
-        first.map(|(contact, index)| (contact, &self.faces[index as usize]))
+impl PartialEq for Mesh {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Face {
-    triangle: Triangle,
-    /// The unit normal on its open side.
-    front: Vector,
-}
-
-impl Face {
-    fn cast_ray(&self, ray: &Ray) -> Option<Contact> {
-        let fraction = self.triangle.cast_local_ray(ray, 1.0, false)?;
-        let from_behind = ray.dir.dot(self.front) > 0.0;
-        let leaves_it = from_behind && fraction * ray.dir.dot(self.front) <= GRAZE;
-        let normal = if from_behind { -self.front } else { self.front };
-        (!leaves_it).then(|| contact(fraction, normal))
+impl fmt::Debug for Mesh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mesh")
+            .field("triangles", &self.triangles.len())
+            .field("hash", &self.hash)
+            .finish_non_exhaustive()
     }
-
-    /// Newton's method on the distance, which is convex along a line and so is never overshot.
-    /// parry's own shape cast allocates when it starts in contact, as a standing body's does.
-    fn cast_sphere(&self, ray: &Ray, radius: f32) -> Option<Contact> {
-        // Measured from the start, so that a level far from the origin loses no precision.
-        let [a, b, c] = self.triangle.vertices().map(|corner| corner - ray.origin);
-        let (triangle, length) = (Triangle::new(a, b, c), ray.dir.length());
-        let mut fraction = 0.0;
-        for _ in 0..STEPS_MAX {
-            let (distance, normal) = self.offset(&triangle, ray.dir * fraction);
-            let (gap, closing) = (distance - radius, -ray.dir.dot(normal));
-            if closing <= PARALLEL * length {
-                return None;
-            }
-            if gap <= -GRAZE {
-                return Some(contact(fraction + gap / closing, normal));
-            }
-            fraction += (gap + 2.0 * GRAZE) / closing;
-            if fraction > 1.0 {
-                return None;
-            }
-        }
-        None
-    }
-
-    /// The distance and direction from the nearest point of `triangle`, which is this one moved.
-    fn offset(&self, triangle: &Triangle, point: Vector) -> (f32, Vector) {
-        let (nearest, feature) = triangle.project_local_point_and_get_feature(point);
-        let away = point - nearest.point;
-        match away.try_normalize() {
-            Some(normal) if !matches!(feature, FeatureId::Face(_)) => (away.length(), normal),
-            _ => match away.dot(self.front) {
-                height if height < 0.0 => (-height, -self.front),
-                height => (height, self.front),
-            },
-        }
-    }
-}
-
-fn contact(fraction: f32, normal: Vector) -> Contact {
-    Contact::new(greater(0.0, fraction), normal.to_array().into())
 }

@@ -4,11 +4,12 @@
 //! because only `+ - * /`, `sqrt` and `libm` are used.
 
 mod grid;
-#[cfg(feature = "mesh")]
 mod mesh;
 mod motion;
 mod scenery;
 mod shape;
+mod tree;
+mod triangle;
 mod vector;
 mod wall;
 mod walls;
@@ -16,7 +17,6 @@ mod walls;
 #[cfg(test)]
 mod tests;
 
-#[cfg(feature = "mesh")]
 pub use mesh::{Mesh, MeshError};
 pub use scenery::{Contact, Scenery};
 pub use vector::Vec3;

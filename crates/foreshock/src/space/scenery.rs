@@ -29,7 +29,7 @@ impl Contact {
     }
 
     /// The earlier of two, and the first on a tie.
-    pub(super) fn earlier(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+    pub(crate) fn earlier(first: Option<Self>, second: Option<Self>) -> Option<Self> {
         match (first, second) {
             (Some(a), Some(b)) if b.fraction < a.fraction => second,
             _ => first.or(second),
@@ -57,10 +57,8 @@ pub trait Scenery {
         radius: f32,
         height: f32,
     ) -> Option<Contact> {
-        let (low, high) = spine(from_feet, to_feet, radius, height);
-        let gaps = (libm::ceilf((high - low) / radius) as u32).min(SPHERES_MAX - 1);
-        (0..=gaps).fold(None, |first, index| {
-            let up = Vec3::Y * (low + (high - low) * index as f32 / gaps.max(1) as f32);
+        spheres(from_feet, to_feet, radius, height).fold(None, |first, height| {
+            let up = Vec3::Y * height;
             Contact::earlier(first, self.cast(from_feet + up, to_feet + up, radius))
         })
     }
@@ -100,6 +98,18 @@ pub(super) fn is_wedged(
             let contact = scenery.cast_capsule(feet, to, thin, height - LIFT);
             contact.is_some_and(|it| !it.is_ground())
         })
+}
+
+/// The heights above its feet of the spheres that stand in for a body, from the lowest up.
+pub(super) fn spheres(
+    from_feet: Vec3,
+    to_feet: Vec3,
+    radius: f32,
+    height: f32,
+) -> impl Iterator<Item = f32> + Clone {
+    let (low, high) = spine(from_feet, to_feet, radius, height);
+    let gaps = (libm::ceilf((high - low) / radius) as u32).min(SPHERES_MAX - 1);
+    (0..=gaps).map(move |index| low + (high - low) * index as f32 / gaps.max(1) as f32)
 }
 
 /// The heights above its feet of the lowest and highest spheres of a body that meets scenery.

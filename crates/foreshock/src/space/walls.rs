@@ -1,12 +1,9 @@
 //! The built-in scenery: boxes in a bounding-volume tree, inside an optional arena.
 
-use std::ops::Range;
-
 use super::scenery::spine;
+use super::tree::Tree;
 use super::{Capsule, Contact, Scenery, Vec3, Wall, greater, within};
 
-/// Walls in a leaf of the tree.
-const LEAF_MAX: usize = 4;
 /// Metres added to the tree's boxes in a query, so that rounding cannot hide a wall.
 const SLACK: f32 = 0.02;
 
@@ -14,21 +11,9 @@ const SLACK: f32 = 0.02;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Walls {
     given: Vec<Wall>,
-    /// The same walls, with each leaf's together.
-    sorted: Vec<Wall>,
-    /// The tree in depth-first order, so that walking it needs no stack.
-    nodes: Vec<Node>,
+    tree: Tree<Wall>,
     /// Half the arena's width and depth.
     half: Option<[f32; 2]>,
-}
-
-#[derive(Clone, Debug)]
-struct Node {
-    bounds: Wall,
-    /// The first node that is not under this one.
-    skip: usize,
-    /// Empty unless this is a leaf.
-    walls: Range<usize>,
 }
 
 impl Walls {
@@ -36,13 +21,9 @@ impl Walls {
     /// height.
     pub(crate) fn new(walls: Vec<Wall>, size: Option<[f32; 2]>) -> Self {
         let ordered = |wall: &Wall| Wall::new(wall.min.bounded(), wall.max.bounded());
-        let mut sorted: Vec<Wall> = walls.iter().map(ordered).collect();
-        let mut nodes = Vec::new();
-        build(&mut nodes, &mut sorted, 0);
         Self {
+            tree: Tree::new(walls.iter().map(ordered).map(|wall| (wall, wall))),
             given: walls,
-            sorted,
-            nodes,
             half: size.map(|size| size.map(|side| side * 0.5)),
         }
     }
@@ -62,7 +43,7 @@ impl Walls {
         };
         let mut found = self.confine(body.feet, body.radius) != body.feet;
         let mut at = 0;
-        while !found && let Some(walls) = self.next_leaf(&mut at, touches) {
+        while !found && let Some(walls) = self.tree.next_leaf(&mut at, touches) {
             found = walls.iter().any(touches);
         }
         found
@@ -83,7 +64,7 @@ impl Walls {
         loop {
             let limit = first.map_or(1.0, |contact| contact.fraction);
             let crossed = |bounds: &Wall| bounds.grown(margin).is_crossed(from, travel, limit);
-            let Some(walls) = self.next_leaf(&mut at, crossed) else {
+            let Some(walls) = self.tree.next_leaf(&mut at, crossed) else {
                 return first;
             };
             for wall in walls {
@@ -104,21 +85,6 @@ impl Walls {
             side(x, from.x, travel.x, Vec3::X),
             side(z, from.z, travel.z, Vec3::new(0.0, 0.0, 1.0)),
         )
-    }
-
-    /// Walks the tree from node `at` to the next leaf whose boxes all pass a test.
-    fn next_leaf(&self, at: &mut usize, test: impl Fn(&Wall) -> bool) -> Option<&[Wall]> {
-        loop {
-            let node = self.nodes.get(*at)?;
-            if !test(&node.bounds) {
-                *at = node.skip;
-                continue;
-            }
-            *at += 1;
-            if !node.walls.is_empty() {
-                return Some(&self.sorted[node.walls.clone()]);
-            }
-        }
     }
 }
 
@@ -153,34 +119,4 @@ fn upright(from_feet: Vec3, to_feet: Vec3, radius: f32, height: f32) -> (Vec3, V
     let (low, high) = spine(from_feet, to_feet, radius, height);
     let half = (high - low) * 0.5;
     (Vec3::Y * (low + half), Vec3::Y * half)
-}
-
-/// Adds the subtree of `walls`, which start at index `first`, halving them along the axis on which
-/// their centres are most spread.
-fn build(nodes: &mut Vec<Node>, walls: &mut [Wall], first: usize) {
-    let Some(bounds) = walls.iter().copied().reduce(|a, b| a.joined(&b)) else {
-        return;
-    };
-    let index = nodes.len();
-    nodes.push(Node {
-        bounds,
-        skip: index + 1,
-        walls: first..first + walls.len(),
-    });
-    if walls.len() <= LEAF_MAX {
-        return;
-    }
-    let centre = |wall: &Wall| wall.min.lerp(wall.max, 0.5);
-    let points = walls.iter().map(|w| Wall::new(centre(w), centre(w)));
-    let spread = points.reduce(|a, b| a.joined(&b)).unwrap_or(bounds);
-    let sides: [f32; 3] = (spread.max - spread.min).into();
-    let axis = (1..3).fold(0, |a, b| if sides[b] > sides[a] { b } else { a });
-    let key = |wall: &Wall| <[f32; 3]>::from(centre(wall))[axis];
-    // A stable sort has one result, whatever the standard library's version.
-    walls.sort_by(|a, b| key(a).total_cmp(&key(b)));
-    let (left, right) = walls.split_at_mut(walls.len() / 2);
-    build(nodes, left, first);
-    build(nodes, right, first + left.len());
-    nodes[index].skip = nodes.len();
-    nodes[index].walls = 0..0;
 }

@@ -1,14 +1,15 @@
 //! What a world is made with, and keeps unchanged.
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use super::time::{Rate, Time};
-use crate::limits::{EXTENT_MAX, TICK_RATE_MAX, WALLS_MAX};
-use crate::space::{Wall, Walls};
+use crate::limits::{EXTENT_MAX, LEVEL_TRIANGLES_MAX, TICK_RATE_MAX, WALLS_MAX};
+use crate::space::{Mesh, Wall, Walls};
 
 /// The settings of one match. A server sends them to its clients, all but the secret.
 #[derive(Clone, PartialEq)]
@@ -22,6 +23,8 @@ pub struct Settings {
     pub size: Option<[f32; 2]>,
     /// Boxes that stop units, rays and moving objects.
     pub walls: Vec<Wall>,
+    /// Triangles that do the same. The `foreshock-gltf` crate reads them from a model.
+    pub level: Option<Arc<Mesh>>,
     /// How far a player hears of other units, in metres over the ground. 100 by default.
     pub interest: f32,
     /// How far into the past a player's hits may be tested: 700 ms by default, 2 s at most. A
@@ -41,6 +44,7 @@ impl Settings {
             secret,
             size: None,
             walls: Vec::new(),
+            level: None,
             interest: 100.0,
             max_rewind: Duration::from_millis(700),
             input_buffer: Duration::from_millis(150),
@@ -63,6 +67,7 @@ impl fmt::Debug for Settings {
             .field("tick_rate", &self.tick_rate)
             .field("size", &self.size)
             .field("walls", &self.walls.len())
+            .field("level", &self.level)
             .field("interest", &self.interest)
             .field("max_rewind", &self.max_rewind)
             .field("input_buffer", &self.input_buffer)
@@ -137,6 +142,10 @@ fn check(settings: &Settings) -> Result<(), SettingsError> {
     let mut corners = settings.walls.iter().flat_map(|wall| [wall.min, wall.max]);
     let walls = corners.all(|corner| corner == corner.bounded());
     require(walls, "walls", "within 65,000 metres of the origin")?;
+    let mut sizes =
+        (settings.level.iter()).flat_map(|it| [it.vertices().len(), it.triangles().len()]);
+    let level = sizes.all(|size| size <= LEVEL_TRIANGLES_MAX);
+    require(level, "level", "500,000 triangles and vertices at most")?;
     require(settings.interest > 0.0, "interest", "above 0")?;
     let rewind = settings.max_rewind <= Duration::from_secs(2);
     require(rewind, "max_rewind", "2 s at most")?;

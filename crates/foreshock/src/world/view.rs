@@ -9,7 +9,7 @@ use crate::rules::Rules;
 use crate::rules::table::{
     AbilityId, EffectTypeId, ObjectTypeId, ResourceId, StatId, TagId, UnitTypeId,
 };
-use crate::space::{Scenery, Vec3, Volume, Wall};
+use crate::space::{Mesh, Scenery, Vec3, Volume, Wall};
 use crate::state::effect::Effect;
 use crate::state::history::{SUBTICKS, Sample, Viewpoint};
 use crate::state::ids::{EffectId, ObjectId, Team, UnitId, mix};
@@ -85,6 +85,11 @@ impl<'a> View<'a> {
     /// The arena's width and depth, if it has an edge.
     pub fn size(&self) -> Option<[f32; 2]> {
         self.read.config.settings.size
+    }
+
+    /// The level in the settings.
+    pub fn level(&self) -> Option<&'a Mesh> {
+        self.read.config.settings.level.as_deref()
     }
 
     /// Whether no scenery stands between two points.

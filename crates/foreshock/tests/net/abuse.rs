@@ -32,7 +32,7 @@ fn beside(abuse: impl Fn(&[u8]) -> Vec<Vec<u8>>) -> (Rig, Vec<Vec<u8>>) {
 fn hello(version: u64) -> Vec<u8> {
     let mut bits = Bits::default();
     bits.put(0, 2).put(version, 14).wide(0);
-    bits.flag(false).flag(true).code(0, 0).bytes()
+    bits.flag(false).flag(false).flag(true).code(0, 0).bytes()
 }
 
 #[test]

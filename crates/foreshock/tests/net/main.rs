@@ -11,6 +11,7 @@ mod crowds;
 mod disclosure;
 mod duel;
 mod forge;
+mod levels;
 mod link;
 mod melee;
 mod memory;

@@ -7,7 +7,6 @@ mod host;
 mod life;
 mod limits;
 mod loops;
-#[cfg(feature = "mesh")]
 mod mesh;
 mod preview;
 mod refresh;

@@ -240,7 +240,11 @@ impl Match {
         self.by_peer.insert(peer, player);
         let rules: Option<Arc<Rules>> =
             (!self.options.download).then(|| Arc::clone(self.server.world().rules()));
-        (Client::new(rules, self.options.client), peer)
+        let client = Client::new(rules, self.options.client);
+        match self.server.world().settings().level.clone() {
+            Some(level) if !self.options.download => (client.with_level(level), peer),
+            _ => (client, peer),
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use foreshock::content::{self, Diagnostic};
@@ -104,6 +105,12 @@ impl<'a> Field<'a> {
 
     pub fn text(self) -> Option<&'a str> {
         self.as_text().or_else(|| self.expected("text in quotes"))
+    }
+
+    /// A path that starts from `folder`. Scenarios move between systems, so either slash separates
+    /// folders.
+    pub fn path(self, folder: &Path) -> Option<PathBuf> {
+        Some(folder.join(self.text()?.replace('\\', "/")))
     }
 
     pub fn switch(self) -> Option<bool> {

@@ -114,11 +114,11 @@ impl Loader {
         let header = find(&header, "match", source)?;
         let mut scenario = Scenario::blank(source.name);
         let folder = path.parent().unwrap_or(Path::new(""));
-        let named = read_match(header, &mut scenario);
+        let named = read_match(header, folder, &mut scenario);
         let written_duration = scenario.duration;
         let mut given = self.pack.clone().map(Some);
         self.apply("match", source, |field| {
-            if let Some(field) = read_match(field, &mut scenario) {
+            if let Some(field) = read_match(field, Path::new(""), &mut scenario) {
                 given = Some(self.read_pack(field, Path::new("")));
             }
         });
@@ -182,8 +182,7 @@ impl Loader {
         if let Some(starter) = self.starter.as_ref().filter(|_| name == "starter") {
             return Some(starter.clone());
         }
-        // Scenarios move between systems, so either slash separates folders.
-        let path = folder.join(name.replace('\\', "/"));
+        let path = field.path(folder)?;
         if !path.exists() {
             let help = "give a path from this file's folder, or \"starter\"".to_owned();
             let message = format!("there is no pack at `{}`", path.display());

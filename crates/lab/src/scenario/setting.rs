@@ -1,10 +1,12 @@
 //! Reads `[match]`, `[link]` and `[[wall]]`.
 
 use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use foreshock::limits::{EXTENT_MAX, TICK_RATE_MAX};
-use foreshock::{Vec3, Wall};
+use foreshock::{Mesh, Vec3, Wall};
 
 use super::Scenario;
 use super::field::Field;
@@ -13,14 +15,19 @@ use crate::limits::{BURST_MAX, DELAY_MAX, DRIFT_MAX, DURATION_MAX, OUTAGES_MAX, 
 
 const EXTENT: f64 = EXTENT_MAX as f64;
 
-/// Applies a `[match]` table, and returns its `pack` if it has one.
-pub fn read_match<'a>(field: Field<'a>, scenario: &mut Scenario) -> Option<Field<'a>> {
+/// Applies a `[match]` table, and returns its `pack` if it has one. Paths start from `folder`.
+pub fn read_match<'a>(
+    field: Field<'a>,
+    folder: &Path,
+    scenario: &mut Scenario,
+) -> Option<Field<'a>> {
     let table = field.table(&[
         "pack",
         "duration",
         "tick_rate",
         "seed",
         "size",
+        "level",
         "interest",
         "max_rewind",
         "input_buffer",
@@ -36,6 +43,9 @@ pub fn read_match<'a>(field: Field<'a>, scenario: &mut Scenario) -> Option<Field
     table.update("size", &mut settings.size, |f| {
         f.numbers("[width, depth]", 1.0..=2.0 * EXTENT).map(Some)
     });
+    table.update("level", &mut settings.level, |f| {
+        read_level(f, folder).map(Some)
+    });
     table.update("interest", &mut settings.interest, |f| {
         Some(f.number(1.0..=4.0 * EXTENT)? as f32)
     });
@@ -46,6 +56,14 @@ pub fn read_match<'a>(field: Field<'a>, scenario: &mut Scenario) -> Option<Field
         f.duration(DELAY_MAX)
     });
     table.get("pack")
+}
+
+fn read_level(field: Field, folder: &Path) -> Option<Arc<Mesh>> {
+    let path = field.path(folder)?;
+    match foreshock_gltf::read_level(&path) {
+        Ok(level) => Some(level.into()),
+        Err(error) => field.fail(format!("`{}` is no level: {error}", path.display())),
+    }
 }
 
 /// Applies the keys that a link's table has, and leaves the rest as they are.

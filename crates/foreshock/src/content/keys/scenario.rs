@@ -34,6 +34,7 @@ const MATCH: TableSpec = TableSpec {
         "tick_rate": Whole, "Ticks a second. Default 30.";
         "seed": Whole, "Decides every roll, bot and lost packet. Default 1.";
         "size": Tuple(2, &Plain), "The width and depth of a walled arena centred on the origin.";
+        "level": Text, "A glTF model (`.glb` or `.gltf`) whose triangles are the scenery: a path from this file.";
         "interest": Plain, "How far away a player is told of other units, in metres. Default 100.";
         "max_rewind": Time, "The furthest into the past that the server tests a player's hits. Default `\"700ms\"`.";
         "input_buffer": Time, "How long a press waits for its ability to be castable. Default `\"150ms\"`.";

@@ -74,7 +74,8 @@ impl Client {
         if let Phase::Joining(joining) = &self.phase
             && let Some((welcome, unit)) = joining.ready()
         {
-            let world = joining.world(self.rules.as_ref())?;
+            let world = joining.world(self.rules.as_ref(), self.level.as_ref())?;
+            self.level.clone_from(&world.settings().level);
             if self
                 .rules
                 .as_ref()

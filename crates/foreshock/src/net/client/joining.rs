@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::clock::Probe;
-use crate::net::wire::handshake::{
-    CHUNK_BYTES, CHUNKS_PER_HELLO, CLOCK_STEPS, Chunk, JoinData, Welcome,
-};
+use crate::net::wire::handshake::{CHUNK_BYTES, CHUNKS_PER_HELLO, CLOCK_STEPS, Chunk, Welcome};
+use crate::net::wire::join_data::JoinData;
 use crate::net::wire::{Decoded, Epoch, Malformed};
 use crate::rules::Rules;
+use crate::space::Mesh;
 use crate::state::ids::UnitId;
 use crate::world::World;
 
@@ -71,14 +71,13 @@ impl Joining {
         if !self.enter(chunk.epoch) {
             return Ok(());
         }
-        if self.missing.is_empty() {
+        // The total changes if the server first answered a late hello, from before it held the level.
+        if chunk.total_bytes != self.join_data.len() {
             self.join_data = vec![0; chunk.total_bytes];
             self.missing_count = chunk.total_bytes.div_ceil(CHUNK_BYTES);
             self.missing = vec![true; self.missing_count];
         }
-        if chunk.total_bytes == self.join_data.len()
-            && std::mem::take(&mut self.missing[chunk.index as usize])
-        {
+        if std::mem::take(&mut self.missing[chunk.index as usize]) {
             self.join_data[range].copy_from_slice(bytes);
             self.missing_count -= 1;
         }
@@ -105,9 +104,10 @@ impl Joining {
         Some((welcome, welcome.unit?))
     }
 
-    /// An empty world as the join data describes it. It reuses `known` if that is the same pack.
-    pub fn world(&self, known: Option<&Arc<Rules>>) -> Decoded<World> {
-        let (settings, toml) = JoinData::read(&self.join_data)?;
+    /// An empty world as the join data describes it. It reuses `known` if that is the same pack,
+    /// and likewise `level`.
+    pub fn world(&self, known: Option<&Arc<Rules>>, level: Option<&Arc<Mesh>>) -> Decoded<World> {
+        let (settings, toml) = JoinData::read(&self.join_data, level)?;
         let rules = match known.filter(|known| toml.is_none_or(|toml| known.to_toml() == toml)) {
             Some(known) => known.clone(),
             None => {

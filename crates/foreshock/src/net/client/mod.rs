@@ -31,11 +31,12 @@ pub use types::{ClientSettings, ClientStats, Status};
 
 use super::wire::Epoch;
 use super::wire::bits::BitWriter;
-use super::wire::handshake::{GOODBYES, Hello, write_goodbye};
+use super::wire::handshake::{GOODBYES, HeldLevel, Hello, write_goodbye};
 use super::{DisconnectReason, Malformed};
 use crate::limits::SILENCE_SECONDS_MAX;
 use crate::query::hooks::Hooks;
 use crate::rules::Rules;
+use crate::space::Mesh;
 use crate::state::ids::UnitId;
 use crate::state::input::Input;
 use crate::world::view::View;
@@ -83,6 +84,9 @@ pub struct Client {
     rules: Option<Arc<Rules>>,
     /// The hash of the pack that it brought.
     content_hash: Option<u64>,
+    /// The level that it brought or last downloaded.
+    level: Option<Arc<Mesh>>,
+    brought_level: bool,
     phase: Phase,
     /// The scene of the last session.
     scene: Option<Scene>,
@@ -136,6 +140,8 @@ impl Client {
             settings,
             content_hash: rules.as_ref().map(|rules| rules.hash()),
             rules,
+            level: None,
+            brought_level: false,
             phase: Phase::Joining(Joining::default()),
             scene: None,
             settlement: Settlement::default(),
@@ -147,6 +153,13 @@ impl Client {
             writer: BitWriter::default(),
             datagram: Vec::new(),
         }
+    }
+
+    /// Brings the game's own copy of [`Settings::level`](crate::Settings::level). The client then
+    /// joins only a server that has the same. Without this it downloads the server's.
+    pub fn with_level(mut self, level: Arc<Mesh>) -> Self {
+        (self.level, self.brought_level) = (Some(level), true);
+        self
     }
 
     fn playing(&self) -> Option<&Session> {
@@ -268,6 +281,10 @@ impl Client {
                 let hello = Hello {
                     sent_micros: now.as_micros() as u64,
                     content_hash: self.content_hash,
+                    level: self.level.as_ref().map(|level| HeldLevel {
+                        hash: level.hash(),
+                        is_required: self.brought_level,
+                    }),
                     chunk: joining.next_request(),
                 };
                 hello.write(w);

@@ -39,7 +39,8 @@ use super::DisconnectReason;
 use super::buckets::Buckets;
 use super::replication::owner_state::OwnedEntity;
 use super::wire::bits::BitWriter;
-use super::wire::handshake::{GOODBYES, JoinData, write_goodbye};
+use super::wire::handshake::{GOODBYES, write_goodbye};
+use super::wire::join_data::JoinData;
 use crate::state::ids::UnitId;
 use crate::world::World;
 use crate::world::network::Lease;
@@ -111,7 +112,7 @@ impl Server {
     /// A server with no peers.
     pub fn new(world: World, settings: ServerSettings) -> Self {
         Self {
-            join_data: JoinData::new(world.settings(), world.rules().to_toml()),
+            join_data: JoinData::default().renewed(world.settings(), world.rules().to_toml()),
             world,
             lease: Lease::default(),
             settings,

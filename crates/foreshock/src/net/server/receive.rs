@@ -9,9 +9,10 @@ use crate::limits::DATAGRAM_BYTES_MAX;
 use crate::net::DisconnectReason;
 use crate::net::wire::bits::{BitReader, BitWriter};
 use crate::net::wire::handshake::{
-    CHUNKS_PER_HELLO, CLOCK_STEPS, Chunk, Hello, JoinData, Welcome, read_goodbye,
+    CHUNKS_PER_HELLO, CLOCK_STEPS, Chunk, Hello, Welcome, read_goodbye,
 };
 use crate::net::wire::inputs::Acks;
+use crate::net::wire::join_data::JoinData;
 use crate::net::wire::{Decoded, Epoch, Malformed, Packet};
 use crate::world::World;
 
@@ -117,12 +118,16 @@ impl Receiver<'_> {
             {
                 return Outcome::Disconnect(DisconnectReason::ContentMismatch);
             }
+            let level = self.world.settings().level.as_ref().map(|it| it.hash());
+            if (hello.level).is_some_and(|held| held.is_required && Some(held.hash) != level) {
+                return Outcome::Disconnect(DisconnectReason::LevelMismatch);
+            }
             (self.peer.greeted, self.peer.needs_rules) = (true, hello.content_hash.is_none());
         }
         self.peer.epochs_missed = 0;
         self.send_welcome(Some(hello.sent_micros));
         if let Some(first) = hello.chunk {
-            self.send_chunks(first);
+            self.send_chunks(first, hello.level.map(|held| held.hash));
         }
         if is_first {
             Outcome::Joined
@@ -144,12 +149,9 @@ impl Receiver<'_> {
         self.send(&[]);
     }
 
-    fn send_chunks(&mut self, first: u32) {
-        let data = self.join_data;
-        let total_bytes = match self.peer.needs_rules {
-            true => data.bytes.len(),
-            false => data.settings_bytes,
-        };
+    fn send_chunks(&mut self, first: u32, held_level: Option<u64>) {
+        let data = self.join_data.download(held_level, self.peer.needs_rules);
+        let total_bytes = data.len();
         for index in first..first.saturating_add(CHUNKS_PER_HELLO) {
             let chunk = Chunk {
                 epoch: self.peer.epoch,
@@ -161,7 +163,7 @@ impl Receiver<'_> {
             };
             self.peer.download_allowance -= range.len() as f64;
             chunk.write(self.writer);
-            self.send(&data.bytes[range]);
+            self.send(&data.bytes(range));
         }
     }
 

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::Server;
 use super::cache::SnapshotCache;
 use super::latency::Latency;
-use crate::net::wire::handshake::JoinData;
 use crate::rules::Rules;
 use crate::world::World;
 use crate::world::network::Intrusion;
@@ -101,7 +100,8 @@ impl Server {
     }
 
     fn renew_join_data(&mut self) {
-        self.join_data = JoinData::new(self.world.settings(), self.world.rules().to_toml());
+        let former = std::mem::take(&mut self.join_data);
+        self.join_data = former.renewed(self.world.settings(), self.world.rules().to_toml());
         self.cache = SnapshotCache::default();
         for peer in self.peers.iter_mut() {
             peer.needs_rules = true;

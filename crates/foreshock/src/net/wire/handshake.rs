@@ -3,16 +3,14 @@
 //! A client repeats its hello until it has all that it needs, and the server answers each one, so
 //! the server keeps no timers for a handshake.
 
-use std::time::Duration;
+use std::ops::Range;
 
 use super::bits::{BitReader, BitWriter};
 use super::values::SlotBits;
-use super::{Decoded, Epoch, Malformed, PROTOCOL_VERSION, Packet, within};
-use crate::limits::{DOWNLOAD_BYTES_MAX, WALLS_MAX};
+use super::{Decoded, Epoch, PROTOCOL_VERSION, Packet, within};
+use crate::limits::DOWNLOAD_BYTES_MAX;
 use crate::net::DisconnectReason;
-use crate::space::{Vec3, Wall};
 use crate::state::ids::UnitId;
-use crate::state::settings::Settings;
 
 pub(crate) const CHUNK_BYTES: usize = 1_024;
 /// How many chunks answer one hello: about 120 kB a second.
@@ -26,8 +24,17 @@ pub(crate) struct Hello {
     pub sent_micros: u64,
     /// The hash of the pack that the client brought, if it did.
     pub content_hash: Option<u64>,
+    /// The level that the client holds, and so need not be sent.
+    pub level: Option<HeldLevel>,
     /// The first chunk of the join data that the client wants next.
     pub chunk: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct HeldLevel {
+    pub hash: u64,
+    /// Whether the client brought it, and will join no server that has another.
+    pub is_required: bool,
 }
 
 impl Hello {
@@ -36,6 +43,10 @@ impl Hello {
         w.bits(PROTOCOL_VERSION, 14);
         w.wide(self.sent_micros);
         w.maybe(self.content_hash, |w, hash| w.bits(hash, 64));
+        w.maybe(self.level, |w, level| {
+            w.bits(level.hash, 64);
+            w.bits(level.is_required.into(), 1);
+        });
         w.maybe(self.chunk, |w, chunk| w.small(chunk));
     }
 
@@ -48,6 +59,12 @@ impl Hello {
         Ok(Some(Self {
             sent_micros: r.wide()?,
             content_hash: r.maybe(|r| r.bits(64))?,
+            level: r.maybe(|r| {
+                Ok(HeldLevel {
+                    hash: r.bits(64)?,
+                    is_required: r.bits(1)? == 1,
+                })
+            })?,
             chunk: r.maybe(BitReader::small)?,
         }))
     }
@@ -100,7 +117,7 @@ pub(crate) struct Chunk {
 
 impl Chunk {
     /// Where its bytes lie in the join data; `None` if it starts past the end.
-    pub fn range(&self) -> Option<std::ops::Range<usize>> {
+    pub fn range(&self) -> Option<Range<usize>> {
         let start = (self.index as usize).checked_mul(CHUNK_BYTES)?;
         (start < self.total_bytes).then(|| start..self.total_bytes.min(start + CHUNK_BYTES))
     }
@@ -121,61 +138,11 @@ impl Chunk {
     }
 }
 
-/// What a client must have before it can play: the settings without their secret, then the content
-/// as TOML for a client that needs it.
-pub(crate) struct JoinData {
-    pub bytes: Vec<u8>,
-    pub settings_bytes: usize,
-}
-
-impl JoinData {
-    pub fn new(settings: &Settings, toml: &str) -> Self {
-        let mut w = BitWriter::default();
-        w.small(settings.tick_rate);
-        w.wide(settings.max_rewind.as_nanos() as u64);
-        w.wide(settings.input_buffer.as_nanos() as u64);
-        w.float(settings.interest.min(f32::MAX));
-        w.maybe(settings.size, |w, size| {
-            size.into_iter().for_each(|side| w.float(side))
-        });
-        w.small(settings.walls.len() as u64);
-        let corners = settings.walls.iter().flat_map(|wall| [wall.min, wall.max]);
-        corners
-            .flat_map(<[f32; 3]>::from)
-            .for_each(|axis| w.float(axis));
-        let mut bytes = Vec::new();
-        w.write_bytes(&mut bytes);
-        let settings_bytes = bytes.len();
-        bytes.extend(toml.as_bytes());
-        Self {
-            bytes,
-            settings_bytes,
-        }
-    }
-
-    /// The settings are not yet checked. The TOML is `None` if it was left out.
-    pub fn read(bytes: &[u8]) -> Decoded<(Settings, Option<&str>)> {
-        let r = &mut BitReader::new(bytes);
-        let mut settings = Settings::new([0; 32]);
-        settings.tick_rate = r.small()?;
-        settings.max_rewind = Duration::from_nanos(r.wide()?);
-        settings.input_buffer = Duration::from_nanos(r.wide()?);
-        settings.interest = r.float()?;
-        settings.size = r.maybe(|r| Ok([r.float()?, r.float()?]))?;
-        for _ in 0..within(r.small()?, ..=WALLS_MAX)? {
-            let mut corner = || Decoded::Ok(Vec3::new(r.float()?, r.float()?, r.float()?));
-            settings.walls.push(Wall::new(corner()?, corner()?));
-        }
-        let toml = str::from_utf8(r.rest()).map_err(|_| Malformed::JoinData)?;
-        Ok((settings, Some(toml).filter(|toml| !toml.is_empty())))
-    }
-}
-
 /// A goodbye is never acknowledged, so it is sent this many times.
 pub(crate) const GOODBYES: u8 = 5;
 
 /// In the order of their numbers on the wire, which no version may change.
-const REASONS: [DisconnectReason; 10] = [
+const REASONS: [DisconnectReason; 11] = [
     DisconnectReason::Left,
     DisconnectReason::TimedOut,
     DisconnectReason::ProtocolMismatch,
@@ -186,6 +153,7 @@ const REASONS: [DisconnectReason; 10] = [
     DisconnectReason::Full,
     DisconnectReason::Kicked,
     DisconnectReason::Shutdown,
+    DisconnectReason::LevelMismatch,
 ];
 /// Keeps a stray datagram from reading as a goodbye.
 const GOODBYE_MAGIC: u64 = u32::from_le_bytes(*b"bye!") as u64;
