@@ -17,11 +17,16 @@ fn scenarios(folder: &str) -> Vec<PathBuf> {
 
 /// Runs a folder's scenarios once with each value of a flag.
 fn check(folder: &str, flag: &str, values: &[u32]) {
+    check_with(folder, &[], flag, values);
+}
+
+fn check_with(folder: &str, settings: &[(&str, &str)], flag: &str, values: &[u32]) {
     let mut failures = String::new();
     for path in scenarios(folder) {
         for value in values {
             let key = format!("match.{}", flag.replace('-', "_"));
-            let scenario = Loader::new().set(&key, &value.to_string()).read(&path);
+            let loader = (settings.iter()).fold(Loader::new(), |it, (key, to)| it.set(key, to));
+            let scenario = loader.set(&key, &value.to_string()).read(&path);
             let scenario = scenario.unwrap_or_else(|problems| panic!("{problems}"));
             let report = Match::run(&scenario).unwrap();
             assert!(
@@ -39,7 +44,7 @@ fn check(folder: &str, flag: &str, values: &[u32]) {
             }
         }
     }
-    assert!(failures.is_empty(), "{failures}");
+    assert!(failures.is_empty(), "{settings:?}\n{failures}");
 }
 
 #[test]
@@ -50,6 +55,13 @@ fn the_rules_hold_at_every_tick_rate() {
 #[test]
 fn awkward_content_gives_the_right_results() {
     check("faults", "tick-rate", &[30, 60]);
+}
+
+#[test]
+fn the_round_trip_changes_no_outcome() {
+    for rtt in ["0ms", "60ms", "150ms", "300ms"] {
+        check_with("time", &[("link.rtt", rtt)], "tick-rate", &[30, 60]);
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ use foreshock::content::Pack;
 
 /// Any change to the engine's behaviour or state moves this. `cargo run -p foreshock-portable`
 /// prints the present value.
-const PINNED_HASH: u64 = 0x68a8c59cbae0c74b;
+const PINNED_HASH: u64 = 0x136661d5c903c0ac;
 
 fn pack() -> Pack {
     let mut pack = Pack::new();

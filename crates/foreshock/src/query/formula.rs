@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::context::ReadCx;
 use super::hooks::Call;
+use super::rewind::measures_own_roles;
 use super::scope::Scope;
 use super::trace::{TraceEvent, Tracer};
 use crate::event::Stream;
@@ -150,6 +151,12 @@ impl ReadCx<'_> {
                     unit.knows(rules, *ability)
                         && unit.ready_at(rules, *ability) <= self.state.now()
                 })
+            }
+            Formula::Distance(..) | Formula::OffFacing(..) | Formula::Coordinate(..)
+                if measures_own_roles(formula, scope) =>
+            {
+                let frame = &frame.in_the_present();
+                self.compute(formula, &Scope { frame, ..*scope })
             }
             Formula::Distance(a, b) => {
                 let ends = self.locate(*a, scope).zip(self.locate(*b, scope));

@@ -2,16 +2,43 @@
 //!
 //! A [`Viewpoint`] of `None` means the server's present. A player always sees its own unit in the
 //! present.
+//!
+//! A viewpoint answers one question: did the aim connect? It decides who is hit, and what that hit's
+//! own formulas measure. Whatever lasts, such as a push or a tether, is measured in the present.
 
 use super::context::ReadCx;
+use super::scope::Scope;
+use crate::rules::formula::{Formula, Place, Role};
 use crate::space::{Capsule, Vec3};
 use crate::state::history::{Sample, Viewpoint};
 use crate::state::ids::UnitId;
+use crate::state::object::{Mount, Object};
 use crate::state::unit::Unit;
 
 /// How far up a body a contact at height `y` is, from 0 at its feet to 1 at its top.
 pub(crate) fn hit_height(capsule: &Capsule, y: f32) -> f32 {
     ((y - capsule.feet.y) / capsule.height.max(f32::EPSILON)).clamp(0.0, 1.0) + 0.0
+}
+
+/// Whether a formula in an effect's hook measures only the effect's bearer and applier, from a
+/// player's view. One of them may be in that player's past and the other in its present.
+pub(super) fn measures_own_roles(formula: &Formula, scope: &Scope<'_>) -> bool {
+    let frame = scope.frame;
+    let is_own = |place: Place| match place {
+        Place::Unit(Role::Source | Role::Bearer | Role::Applier) => true,
+        Place::Unit(Role::Target) | Place::Point => {
+            scope.selected.is_none() && frame.target == frame.bearer
+        }
+        _ => false,
+    };
+    frame.bearer.is_some()
+        && frame.viewpoint.is_some()
+        && match *formula {
+            Formula::Distance(a, b) => is_own(a) && is_own(b),
+            Formula::OffFacing(role, place) => is_own(Place::Unit(role)) && is_own(place),
+            Formula::Coordinate(role, _) => is_own(Place::Unit(role)),
+            _ => false,
+        }
 }
 
 impl ReadCx<'_> {
@@ -29,10 +56,15 @@ impl ReadCx<'_> {
     }
 
     /// Where a shape can hit the unit. It cannot be hit at all if it has appeared, died or
-    /// teleported since the viewpoint.
+    /// teleported since the viewpoint. The viewer's own summons are an exception: a step that follows
+    /// a `summon` must find the new unit, although it is on no screen yet.
     pub fn hit_capsule(&self, unit: &Unit, viewpoint: Option<Viewpoint>) -> Option<Capsule> {
         let feet = match viewpoint.filter(|seen| seen.viewer != unit.id) {
-            Some(viewpoint) => self.past_pose(unit, viewpoint)?.feet,
+            Some(viewpoint) => match self.past_pose(unit, viewpoint) {
+                Some(sample) => sample.feet,
+                None if unit.summoned?.root_owner == viewpoint.viewer => unit.position,
+                None => return None,
+            },
             None => unit.position,
         };
         Some(unit.capsule_at(self.rules, feet))
@@ -42,6 +74,15 @@ impl ReadCx<'_> {
     pub fn capsule(&self, unit: &Unit, viewpoint: Option<Viewpoint>) -> Capsule {
         let present = || unit.capsule_at(self.rules, unit.position);
         self.hit_capsule(unit, viewpoint).unwrap_or_else(present)
+    }
+
+    /// Where an attached object is for a hit test: with its carrier, so that both are rewound alike.
+    pub fn mount_of(&self, object: &Object, viewpoint: Option<Viewpoint>) -> Option<Mount> {
+        let carrier = self.state.units.get(object.attached?)?;
+        Some(Mount::on(
+            self.capsule(carrier, viewpoint),
+            self.facing(carrier, viewpoint),
+        ))
     }
 
     pub fn facing(&self, unit: &Unit, viewpoint: Option<Viewpoint>) -> Vec3 {

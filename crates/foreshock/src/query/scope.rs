@@ -59,6 +59,13 @@ impl<'a> Scope<'a> {
         self.selected.map(|found| found.unit).or(self.frame.target)
     }
 
+    /// Whether this is the unit of the player whose view the step uses.
+    pub fn is_viewer(&self, unit: Option<UnitId>) -> bool {
+        self.frame
+            .viewpoint
+            .is_some_and(|it| Some(it.viewer) == unit)
+    }
+
     /// The frame for the steps inside this one. The selected unit becomes their `target`.
     #[inline]
     pub fn nested(&self, path: Path) -> Frame {

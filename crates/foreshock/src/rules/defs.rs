@@ -272,6 +272,8 @@ pub(crate) struct EffectDef {
     pub captures: Box<[LetId]>,
     /// Those of `captures` that hold a unit, whose id means nothing in another world.
     pub unit_captures: Box<[LetId]>,
+    /// Whether its hooks find units where their player saw them.
+    pub rewind: bool,
     pub on_apply: Steps,
     pub on_pulse: Steps,
     pub on_expire: Steps,

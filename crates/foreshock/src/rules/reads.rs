@@ -99,6 +99,7 @@ impl Selection {
             from,
             who: _,
             sight: _,
+            rewind: _,
         } = self;
         match shape {
             Shape::Area { radius } => radius.reads(visit),
@@ -312,6 +313,7 @@ impl EffectDef {
             grants: _,
             captures: _,
             unit_captures: _,
+            rewind: _,
         } = self;
         let mut keys = vec![max_stacks];
         keys.extend([duration, every, absorb].into_iter().flatten());

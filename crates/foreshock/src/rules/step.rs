@@ -162,6 +162,8 @@ pub(crate) struct Selection {
     pub max: Option<Formula>,
     pub pick: Pick,
     pub sight: bool,
+    /// Whether it finds units where its player saw them.
+    pub rewind: bool,
     /// With the shape's default filled in. A chain ignores it.
     pub from: Place,
 }

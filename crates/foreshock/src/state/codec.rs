@@ -320,7 +320,7 @@ records! {
     Aiming { point, direction }
     Frame {
         credit, path, time, effect, object_type, target, recipient, bearer, applier, point, aiming,
-        facts, cause, restoring;
+        facts, cause, restoring, server_time;
         object: None, pending: None, viewpoint: None, foreign: false, source_outlived: false,
         applier_outlived: false, pulse: None
     }

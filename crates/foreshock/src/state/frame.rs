@@ -66,6 +66,8 @@ pub(crate) struct Frame {
     /// Whether it acts for another unit than the one that began its chain, or for no cast at all.
     /// No client predicts such a frame.
     pub foreign: bool,
+    /// Whether `rewind = false` put it in the server's time. Its delays then stay there too.
+    pub server_time: bool,
     /// Whether the source has begun another life since it made the effect, object or delay whose
     /// hook this is. Formulas still read it, but steps no longer reach it.
     pub source_outlived: bool,
@@ -99,6 +101,7 @@ impl Frame {
             pending: None,
             viewpoint: None,
             foreign: false,
+            server_time: false,
             source_outlived: false,
             applier_outlived: false,
             restoring: false,
@@ -115,11 +118,25 @@ impl Frame {
     /// and so runs in server time.
     pub fn adopts(&self, mut child: Self) -> Self {
         child.foreign |= self.foreign || child.credit.source != self.credit.source;
+        child.server_time |= self.server_time;
         child.viewpoint = self.viewpoint.filter(|_| !child.foreign);
         if child.credit.proc_chain == ProcChain::default() {
             child.credit.proc_chain = self.credit.proc_chain;
         }
         child
+    }
+
+    /// The same frame, but it sees every unit where it is now.
+    pub fn in_the_present(&self) -> Self {
+        Self {
+            viewpoint: None,
+            ..*self
+        }
+    }
+
+    /// What `rewind = false` does. No client knows the server's present, so none predicts it.
+    pub fn use_server_time(&mut self) {
+        (self.viewpoint, self.foreign, self.server_time) = (None, true, true);
     }
 
     pub fn as_cause(&self) -> EventCause {

@@ -190,3 +190,18 @@ fn an_idle_unit_that_respawns_in_the_air_falls() {
     assert!(rig.unit(unit).is_alive());
     assert_eq!(rig.unit(unit).position(), Vec3::ZERO);
 }
+
+#[test]
+fn an_object_that_is_wedged_between_two_walls_stays_there() {
+    let walls = [
+        [[-2.0, 0.0, -9.0], [-1.0, 3.0, 9.0]],
+        [[1.0, 0.0, -9.0], [2.0, 3.0, 9.0]],
+    ];
+    let content = "unit.it.abilities = ['go']\nability.go.on_cast = [{ spawn = 'ball' }]
+        object.ball = { radius = 2, speed = 20, lifetime = '9s', scenery = 'bounce' }";
+    let mut rig = among(&walls, content);
+    let hero = rig.spawn("it", 1, 0.0);
+    aim(&mut rig, hero, Vec3::new(9.0, 1.0, 0.0), &mut ());
+    rig.run(30);
+    assert!(rig.world.view().objects().next().unwrap().position.x.abs() < 1.0);
+}

@@ -100,7 +100,10 @@ impl Scope {
             9 if self.rolls && !dice.predictable => "secret_roll(1, 12)".to_owned(),
             10..=13 => format!("{a}.{}", dice.pick(&fields)),
             14 => format!("stacks({a}, {})", dice.pick(&EFFECTS)),
-            15 => format!("{}({a}, {b})", dice.pick(&["distance", "off_facing"])),
+            // An effect measures its own roles in the present, which a client can only estimate.
+            15 if !(dice.predictable && self.effect) => {
+                format!("{}({a}, {b})", dice.pick(&["distance", "off_facing"]))
+            }
             _ => dice.roll(0, 15).to_string(),
         }
     }

@@ -80,6 +80,7 @@ impl Compiler<'_> {
             absorb: self.formula(fields, "absorb", scope.with(Has::STACKS)),
             captures: Box::default(),
             unit_captures: Box::default(),
+            rewind: fields.flag("rewind", self.report).unwrap_or(true),
             on_apply: self.steps(fields, "on_apply", held("an effect's `on_apply`", HOOK)),
             on_pulse: self.steps(fields, "on_pulse", held("an effect's `on_pulse`", HOOK)),
             on_expire: self.steps(fields, "on_expire", held("an effect's `on_expire`", HOOK)),
@@ -89,6 +90,11 @@ impl Compiler<'_> {
         };
         if def.every.is_none() {
             self.never_runs(fields, "on_pulse", "`every`");
+        }
+        if !def.rewind {
+            let note =
+                "its hooks are not predicted: `rewind = false` runs them in the server's time";
+            self.report.note(fields.span_of("rewind"), note);
         }
         self.note_unpredictable_keys(fields);
         self.rules.effects[id] = def;

@@ -43,6 +43,9 @@ impl Compiler<'_> {
             _ => None,
         };
         let selector = selection.and_then(|selection| match selection.shape {
+            _ if !selection.rewind => {
+                Some("`rewind = false` selects in the server's time".to_owned())
+            }
             Shape::Host(id, _) => self.undeclared(id),
             _ => None,
         });

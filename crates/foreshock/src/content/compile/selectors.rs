@@ -26,6 +26,7 @@ impl Compiler<'_> {
             sight: fields
                 .flag("sight", self.report)
                 .unwrap_or(shape == ShapeName::Cone),
+            rewind: fields.flag("rewind", self.report).unwrap_or(true),
             from: self.place(&fields, "from", scope).unwrap_or(from),
             shape: self.shape(shape, &fields, scope)?,
         };

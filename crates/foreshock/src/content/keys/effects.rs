@@ -1,6 +1,6 @@
 //! The keys of `[effect.NAME]`.
 
-use super::spec::Kind::{List, Map, Name, Table, Words};
+use super::spec::Kind::{Flag, List, Map, Name, Table, Words};
 use super::spec::{COUNT, DURATION, Key, NUMBER, PERIOD, SHARED, SIZE, STEPS, TAGS, TableSpec};
 
 pub(super) const EFFECT: TableSpec = TableSpec {
@@ -21,6 +21,7 @@ pub(super) const EFFECT: TableSpec = TableSpec {
         "modifiers": List(&Table(&MODIFIER)), "Changes to its bearer's stats, counted once for each stack.";
         "absorb": SIZE, "Damage that it takes in place of health. It ends when that is used up.";
         "proc_cooldown": DURATION, "The least time between two of its procs.";
+        "rewind": Flag, "Whether its hooks find units where their player saw them. If false they use the server's time and are not predicted. Default true.";
         "on_apply": STEPS, "Runs each time that it is applied.";
         "on_pulse": STEPS, "Runs once in `every`.";
         "on_expire": STEPS, "Runs when its time runs out.";

@@ -127,6 +127,7 @@ const SELECTOR: &[Key] = keys! {
     "max": SIZE, "The most units to take. Default: 1 for each ray, otherwise all.";
     "pick": Either(&[Words(&["nearest", "furthest", "random"]), Table(&PICK)]), "Which units come first. Default `\"nearest\"`.";
     "sight": Flag, "Whether scenery shelters a unit. It always stops a ray. Default: true for a cone, otherwise false.";
+    "rewind": Flag, "Whether it finds units where its player saw them. If false the step uses the server's time and is not predicted. Default true.";
     "from": Place, "Where the shape starts. Default `\"source\"` for a cone or ray, otherwise `\"point\"`.";
 };
 

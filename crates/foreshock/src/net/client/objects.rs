@@ -5,9 +5,8 @@ use std::collections::VecDeque;
 use crate::limits::OBJECTS_MAX;
 use crate::net::replication::objects::ObjectUpdate;
 use crate::rules::Rules;
-use crate::space::Vec3;
 use crate::state::State;
-use crate::state::object::{Mount, Object};
+use crate::state::object::Object;
 use crate::state::time::Time;
 
 /// Each has the trajectory that it had at the view time, which is behind the newest snapshot.
@@ -73,13 +72,7 @@ impl RemoteObjects {
     /// Adds the barriers that still stand to a predicted state, where they stop its shots.
     pub fn raise_barriers(&self, rules: &Rules, state: &mut State) {
         for barrier in self.barriers(rules).filter(|it| it.expires == Time::NEVER) {
-            let mut barrier = *barrier;
-            if let Some(unit) = barrier.attached.and_then(|id| state.units.get(id)) {
-                let mount = Mount::on(unit.capsule_at(rules, unit.position), unit.facing);
-                (barrier.trajectory.from, barrier.heading) = (mount.position, mount.heading);
-                barrier.trajectory.velocity = Vec3::ZERO;
-            }
-            state.objects.push(barrier);
+            state.objects.push(*barrier);
         }
     }
 }

@@ -24,6 +24,9 @@ impl Cx<'_> {
         bearer: UnitId,
     ) {
         effect.describe(frame, bearer, self.config.rate);
+        if !self.rules.effects[effect.effect_type].rewind {
+            frame.use_server_time();
+        }
         let (units, applier) = (&self.state.units, effect.credit.source);
         frame.applier_outlived =
             applier != bearer && units.has_outlived(Some(applier), effect.captures.source_life);

@@ -36,7 +36,7 @@ impl Cx<'_> {
         // content that multiplies both would stall the tick.
         let steps = self.scratch.object.barriers.len() as u32 / BARRIERS_PER_STEP;
         if !def.tags.is_empty() && (steps == 0 || self.spend_steps(steps)) {
-            self.find_barriers(index, segment, &mut collisions);
+            self.find_barriers(index, segment, viewpoint, &mut collisions);
         }
         collisions
             .sort_unstable_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.with.cmp(&b.with)));
@@ -89,7 +89,13 @@ impl Cx<'_> {
         found.extend(self.scratch.nearby.iter().filter_map(collision));
     }
 
-    fn find_barriers(&self, index: usize, segment: &Segment, found: &mut Vec<Collision>) {
+    fn find_barriers(
+        &self,
+        index: usize,
+        segment: &Segment,
+        viewpoint: Option<Viewpoint>,
+        found: &mut Vec<Collision>,
+    ) {
         let (object, rate) = (&self.state.objects[index], self.config.rate);
         let tags = &self.rules.objects[object.object_type].tags;
         let collision = |other: &u32| {
@@ -100,10 +106,16 @@ impl Cx<'_> {
                 return None;
             }
             // Both may move, so the sweep is made relative to the barrier.
-            let from = segment.from - barrier.position(segment.start, rate);
-            let to = segment.to - barrier.position(segment.end, rate);
+            let mount = self.read().mount_of(barrier, viewpoint);
+            let centre =
+                |time| mount.map_or_else(|| barrier.position(time, rate), |it| it.position);
+            let (from, to) = (
+                segment.from - centre(segment.start),
+                segment.to - centre(segment.end),
+            );
+            let heading = mount.map_or(barrier.heading, |it| it.heading);
             let fraction =
-                (barrier.volume).sweep_sphere(barrier.heading, from, to, object.volume.reach())?;
+                (barrier.volume).sweep_sphere(heading, from, to, object.volume.reach())?;
             (segment.time_at(fraction) <= barrier.expires).then_some(Collision {
                 fraction,
                 with: barrier.serial.wrapping_add(1 << 32),

@@ -87,6 +87,7 @@ impl Cx<'_> {
 
     /// Flies to the end of the tick or of the object's lifetime, with its pulses on the way.
     fn fly_segments(&mut self, index: usize, viewpoint: Option<Viewpoint>) {
+        let start = self.state.objects[index].swept;
         for _ in 0..ROUNDS_PER_TICK_MAX {
             let object = &self.state.objects[index];
             // A segment hits each unit once, so none may be longer than the wait for a rehit.
@@ -109,6 +110,16 @@ impl Cx<'_> {
                 };
                 self.run_object_hook(index, steps, &frame);
             }
+        }
+        let (rate, tick, object) = (
+            self.config.rate,
+            self.state.tick,
+            &mut self.state.objects[index],
+        );
+        if object.swept == start {
+            // It is wedged between surfaces. With its velocity it would be drawn flying on.
+            object.steer(start, object.position(start, rate), Vec3::ZERO);
+            (object.trajectory.gravity, object.turned) = (0.0, tick);
         }
         self.report_limit(Limit::Rounds, self.state.objects[index].credit.source);
     }

@@ -41,7 +41,7 @@ impl Cx<'_> {
             .unwrap_or(object.heading);
         let mut frame = self.root_frame(object.credit, path, time);
         if !self.rules.objects[object.object_type].rewind {
-            (frame.viewpoint, frame.foreign) = (None, true);
+            frame.use_server_time();
         }
         (frame.object_type, frame.object) = (Some(object.object_type), Some(index as u32));
         frame.source_outlived = self.read().has_outlived(&object.credit, &object.captures);

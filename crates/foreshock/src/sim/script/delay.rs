@@ -69,8 +69,11 @@ impl Cx<'_> {
             bearer: units.in_same_life(was.bearer, bearer),
             applier_outlived: units.has_outlived(was.applier, applier),
             source_outlived: self.read().has_outlived(&was.credit, &delay.captures),
-            viewpoint: self.root_frame(was.credit, was.path, was.time).viewpoint,
-            foreign: false,
+            viewpoint: self
+                .root_frame(was.credit, was.path, was.time)
+                .viewpoint
+                .filter(|_| !was.server_time),
+            foreign: was.server_time,
             object: delay.object.and_then(|id| self.state.objects.find(id)),
             ..*was
         }

@@ -19,15 +19,34 @@ struct StepRun<'a, 'w> {
     cx: &'a mut Cx<'w>,
     frame: &'a Frame,
     path: Path,
+    /// Whether the step is a push with no `else`, whose condition is part of measuring the push.
+    only_pushes: bool,
 }
 
 impl Cx<'_> {
     pub(super) fn run_step(&mut self, step: &Step, frame: &Frame, path: Path) -> Flow {
         let (chain, rng) = (Chain::from_key(path.key), Stream::new(path.rng()));
         let mut event = EventData::new(&chain, frame.credit.source).with_rng(&rng);
+        let mut in_server_time;
+        let frame = if step.trigger.selector().is_some_and(|it| !it.rewind) {
+            in_server_time = *frame;
+            in_server_time.use_server_time();
+            &in_server_time
+        } else {
+            frame
+        };
+        let only_pushes =
+            matches!(step.verb(), Some(Verb::Push { .. })) && step.trigger.not_met().is_empty();
         let mut execute = |cx: &mut Self| {
-            step.trigger
-                .execute(&mut StepRun { cx, frame, path }, &mut event)
+            step.trigger.execute(
+                &mut StepRun {
+                    cx,
+                    frame,
+                    path,
+                    only_pushes,
+                },
+                &mut event,
+            )
         };
         if !matches!(step.verb(), Some(Verb::Damage(_))) {
             return execute(self);
@@ -92,7 +111,23 @@ impl<'a, 'w> Condition<StepRun<'a, 'w>> for Formula {
         run: &mut StepRun<'a, 'w>,
         event: &EventOf<'_, StepRun<'a, 'w>>,
     ) -> Option<bool> {
-        run.cx.read().holds(self, &run.scope(event)).ok()
+        let (scope, present) = (
+            run.scope(event),
+            run.only_pushes.then(|| run.frame.in_the_present()),
+        );
+        let frame = present
+            .as_ref()
+            .filter(|_| !scope.is_viewer(scope.target()));
+        run.cx
+            .read()
+            .holds(
+                self,
+                &Scope {
+                    frame: frame.unwrap_or(scope.frame),
+                    ..scope
+                },
+            )
+            .ok()
     }
 }
 

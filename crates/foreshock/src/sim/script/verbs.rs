@@ -54,6 +54,20 @@ impl Cx<'_> {
             .recipient
             .map(|role| to.unwrap_or_else(|| reached(role)));
         let recipient = recipient.and_then(|unit| self.state.units.index_of(unit));
+        // A push moves its victim from where it is now, so it must be measured from there too. A
+        // player's own unit is in the present on its screen, which keeps its recoil predictable.
+        let (present, in_the_present);
+        let is_viewer = || scope.is_viewer(recipient.map(|index| self.unit(index).id));
+        let scope = if matches!(verb, Verb::Push { .. }) && !is_viewer() {
+            present = scope.frame.in_the_present();
+            in_the_present = Scope {
+                frame: &present,
+                ..*scope
+            };
+            &in_the_present
+        } else {
+            scope
+        };
         match self.dispatch(verb, to, recipient.ok_or(Skipped::NoRecipient), scope) {
             Ok(flow) => Ok(flow),
             Err(Skipped::NoRecipient) => Ok(Flow::Continue),
