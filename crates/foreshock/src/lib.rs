@@ -75,7 +75,7 @@ pub use {
     rules::Rules,
     rules::defs::Aim,
     rules::table::{
-        AbilityId, CueTypeId, DamageTypeId, Definition, EffectTypeId, Meta, ObjectTypeId,
+        AbilityId, BotId, CueTypeId, DamageTypeId, Definition, EffectTypeId, Meta, ObjectTypeId,
         ResourceId, StatId, TagId, UnitTypeId,
     },
     space::{Contact, Mesh, MeshError, Scenery, Vec3, Wall},

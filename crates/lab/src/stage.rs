@@ -96,7 +96,7 @@ impl Roster {
         let seed = crate::subseed(self.seed, "unit", unit.to_bits().into());
         let script = (!group.script.is_empty())
             .then(|| Script::new(&group.script, self.timeline, |group| self.groups[group][0]));
-        Driver::new(group.bot, seed, self.timeline).with_script(script)
+        Driver::new(group.bot.clone(), seed, self.timeline).with_script(script)
     }
 
     /// A spot on a floor of the level, with room to stand if one can be found.

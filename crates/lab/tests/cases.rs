@@ -65,6 +65,11 @@ fn the_round_trip_changes_no_outcome() {
 }
 
 #[test]
+fn real_kits_are_written_as_data() {
+    check("kits", "tick-rate", &[30, 60]);
+}
+
+#[test]
 fn own_hits_are_predicted_and_settled() {
     check("first", "seed", &[1, 2, 3]);
 }

@@ -18,7 +18,8 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 pub struct Config {
     pub key: Key,
     pub rules: Option<Arc<Rules>>,
-    pub style: Style,
+    /// The name of the bot that plays.
+    pub style: String,
     pub duration: Duration,
 }
 
@@ -29,6 +30,8 @@ pub enum BotError {
     Connection(#[from] ConnectionError),
     #[error("the server gave it no unit")]
     NoUnit,
+    #[error("the server's pack has no bot of the name that `--bot` gives")]
+    UnknownBot,
     #[error("it was still waiting for the server {} seconds after its last input", TIMEOUT.as_secs())]
     Stalled,
 }
@@ -107,10 +110,14 @@ impl Bot {
         let (Some(view), Some(unit)) = (self.client.view(), self.client.unit()) else {
             return Input::default();
         };
+        let style = Style::find(&config.style, view.rules());
+        if style.is_none() {
+            self.outcome = Some(Err(BotError::UnknownBot));
+        }
         let play = self.play.get_or_insert_with(|| {
             let timeline = Timeline::new(view.tick_rate(), stamp, config.duration);
             Playing {
-                driver: Driver::new(Some(config.style), self.grant.player, timeline),
+                driver: Driver::new(style, self.grant.player, timeline),
                 tally: Tally::new(timeline),
                 server_total: 0,
                 began: now,

@@ -43,14 +43,9 @@ pub struct Args {
     /// How long each plays, before it waits for its numbers to settle
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = access::duration)]
     duration: Duration,
-    /// How they play
-    #[arg(
-        long,
-        value_name = "STYLE",
-        default_value = "brawler",
-        ignore_case = true
-    )]
-    bot: Style,
+    /// How they play: `brawler`, `wander`, or a `[bot.NAME]` of the server's pack
+    #[arg(long, value_name = "NAME", default_value = "brawler")]
+    bot: String,
     /// A pack or scenario whose content the bots bring [default: the server sends its own]
     #[arg(long, value_name = "PATH")]
     pack: Option<PathBuf>,
@@ -65,20 +60,11 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Style {
-    Brawler,
-    Wander,
-}
-
 pub fn run(args: &Args) -> Result<(), Failure> {
     let config = Config {
         key: access::read_key(&args.key)?,
         rules: args.pack.as_deref().map(read_rules).transpose()?,
-        style: match args.bot {
-            Style::Brawler => foreshock_lab::Bot::Brawler,
-            Style::Wander => foreshock_lab::Bot::Wander,
-        },
+        style: args.bot.clone(),
         duration: args.duration,
     };
     let first = args.first_player.unwrap_or_else(access::random_player);

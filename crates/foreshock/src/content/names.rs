@@ -5,8 +5,8 @@ use super::diagnostics::suggest::similar;
 use crate::limits::NAME_BYTES_MAX;
 use crate::rules::Rules;
 use crate::rules::table::{
-    AbilityId, DamageTypeId, Definition, EffectTypeId, ObjectTypeId, ResourceId, StatId, TagId,
-    UnitTypeId,
+    AbilityId, BotId, DamageTypeId, Definition, EffectTypeId, ObjectTypeId, ResourceId, StatId,
+    TagId, UnitTypeId,
 };
 
 /// An id of something that has a `[SECTION.NAME]` table.
@@ -31,6 +31,7 @@ sections! {
     AbilityId => "ability",
     ObjectTypeId => "object",
     EffectTypeId => "effect",
+    BotId => "bot",
 }
 
 pub(super) fn is_name_char(letter: char) -> bool {

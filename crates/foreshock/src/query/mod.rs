@@ -3,6 +3,7 @@
 //! Most are methods of [`ReadCx`](context::ReadCx). The simulation asks them in the middle of a
 //! step and views ask them between steps, so both get the same answers.
 
+pub(crate) mod bot;
 pub(crate) mod broad_phase;
 pub(crate) mod cast;
 pub(crate) mod context;

@@ -3,7 +3,7 @@
 use super::formula::{Formula, Role};
 use super::step::{Site, Steps, Who};
 use super::table::{
-    AbilityId, DamageTypeId, EffectTypeId, GroupId, HostId, LetId, ResourceId, StatId, TagId,
+    AbilityId, BotId, DamageTypeId, EffectTypeId, GroupId, HostId, LetId, ResourceId, StatId, TagId,
 };
 use crate::space::{Vec3, Volume};
 
@@ -70,6 +70,7 @@ pub(crate) struct UnitDef {
     pub height: f32,
     pub muzzle: f32,
     pub respawn: Option<Formula>,
+    pub bot: Option<BotId>,
 }
 
 /// How an ability is aimed.

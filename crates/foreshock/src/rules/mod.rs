@@ -1,5 +1,6 @@
 //! Compiled content: dense ids, formulas and steps, with no text left to parse.
 
+pub(crate) mod bot;
 pub(crate) mod defs;
 pub(crate) mod disclosure;
 pub(crate) mod formula;
@@ -11,6 +12,7 @@ pub(crate) mod verb;
 
 use std::collections::BTreeMap;
 
+use bot::BotDef;
 use defs::{
     AbilityDef, CueDef, DamageDef, EffectDef, HostDef, ObjectDef, ResourceDef, StatDef, TagDef,
     UnitDef,
@@ -19,8 +21,8 @@ use disclosure::Disclosure;
 use formula::Formula;
 use step::DelayDef;
 use table::{
-    AbilityId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LetId, Meta,
-    ObjectTypeId, ResourceId, StatId, Table, TagId, UnitTypeId,
+    AbilityId, BotId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LetId,
+    Meta, ObjectTypeId, ResourceId, StatId, Table, TagId, UnitTypeId,
 };
 
 /// What a pack is compiled from, each part with its name.
@@ -52,6 +54,7 @@ pub struct Rules {
     pub(crate) abilities: Table<AbilityId, AbilityDef>,
     pub(crate) objects: Table<ObjectTypeId, ObjectDef>,
     pub(crate) effects: Table<EffectTypeId, EffectDef>,
+    pub(crate) bots: Table<BotId, BotDef>,
     pub(crate) cues: Table<CueTypeId, CueDef>,
     pub(crate) groups: Table<GroupId, ()>,
     pub(crate) lets: Table<LetId, ()>,
@@ -65,6 +68,8 @@ pub struct Rules {
     pub(crate) stat_order: Vec<StatId>,
     /// Whether a stat or modifier formula calls `has`, `stacks` or `alive`.
     pub(crate) stats_read_effects: bool,
+    /// Whether any unit type has a bot.
+    pub(crate) has_unit_bots: bool,
     /// What clients are told of units other than their own.
     pub(crate) disclosure: Disclosure,
     /// The names of the files that sites point into.

@@ -61,6 +61,8 @@ ids! {
     pub ObjectTypeId in objects;
     /// An `[effect.NAME]`.
     pub EffectTypeId in effects;
+    /// A `[bot.NAME]`.
+    pub BotId in bots;
     /// The name in a `cue` step.
     pub CueTypeId in cues;
     pub(crate) GroupId in groups;

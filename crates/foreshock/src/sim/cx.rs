@@ -43,7 +43,7 @@ pub(crate) struct Scratch {
     /// The units that this tick simulates. It grows as sleeping units wake.
     pub(super) awake: Vec<UnitIndex>,
     /// The answer of [`Cx::gather`].
-    pub(super) nearby: Vec<UnitIndex>,
+    pub nearby: Vec<UnitIndex>,
     pub(super) script: ScriptScratch,
     pub(super) ability: AbilityScratch,
     pub(super) effect: EffectScratch,

@@ -6,6 +6,7 @@
 //! tick.
 
 mod ability;
+mod bots;
 mod command;
 pub(crate) mod cx;
 mod effect;

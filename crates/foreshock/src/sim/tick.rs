@@ -6,6 +6,7 @@ use crate::state::unit::Controller;
 impl Cx<'_> {
     /// Runs one tick, once its commands and inputs have been applied.
     pub(crate) fn run_tick(&mut self) {
+        self.run_bots();
         self.list_awake_units();
         self.each_awake(|cx, unit_index| {
             cx.scratch.has_players |= cx.unit(unit_index).controller == Controller::Player;

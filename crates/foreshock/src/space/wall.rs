@@ -45,7 +45,7 @@ impl Wall {
     }
 
     /// From the nearest point of the box to `point`: zero inside.
-    pub(super) fn offset(&self, point: Vec3) -> Vec3 {
+    pub(crate) fn offset(&self, point: Vec3) -> Vec3 {
         point - point.greatest(self.min).least(self.max)
     }
 

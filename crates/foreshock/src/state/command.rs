@@ -28,9 +28,9 @@ pub struct Spawn {
     pub resources: Vec<(ResourceId, f64)>,
     /// Effects besides its passives. It is their applier.
     pub effects: Vec<EffectTypeId>,
-    /// For a countdown before a round: the tick at which it starts to regenerate. Its effects wait
-    /// for that too, if any of them expires, pulses or has `on_apply`; its resources are then set
-    /// when they come. A [`Command::Import`] ends that wait.
+    /// For a countdown before a round: the tick at which it starts to regenerate, and its bot
+    /// to play. Its effects wait for that too, if any of them expires, pulses or has `on_apply`;
+    /// its resources are then set when they come. A [`Command::Import`] ends that wait.
     pub starts_at: u64,
 }
 

@@ -71,6 +71,11 @@ impl Mode {
         matches!(self, Self::Authoritative)
     }
 
+    /// Whether unit types' bots play. A client is only told of what they do.
+    pub fn runs_bots(self) -> bool {
+        matches!(self, Self::Authoritative)
+    }
+
     pub fn knows_secrets(self) -> bool {
         !self.is_prediction()
     }

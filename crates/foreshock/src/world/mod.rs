@@ -2,6 +2,7 @@
 //! replay.
 
 pub(crate) mod ability_view;
+mod bots;
 #[cfg(feature = "unstable")]
 pub(crate) mod evaluate;
 pub(crate) mod export;
@@ -154,6 +155,8 @@ impl World {
     /// Gives a unit its input for the next step. All but the press stays in force until the next
     /// input. A unit that has left, or that a peer possesses, ignores it. A clone of a server's
     /// world has no peers, so there it takes a player's unit over.
+    ///
+    /// A unit whose type has a `bot` goes back to that on the first step that it gets no input for.
     pub fn set_input(&mut self, unit: UnitId, input: Input) {
         let Some(controller) = self.state.units.get(unit).map(|it| it.controller) else {
             return;

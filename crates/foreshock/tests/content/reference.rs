@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use crate::errors;
 
-const PAGES: [&str; 3] = ["format.md", "steps.md", "scenarios.md"];
+const PAGES: [&str; 4] = ["bots.md", "format.md", "steps.md", "scenarios.md"];
 
 fn path(page: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR"))
@@ -88,7 +88,8 @@ fn probe(schema: &Value, value: &Value, document: &str, tried: &mut BTreeSet<Str
 fn the_loader_reads_every_key_of_content_in_the_schema() {
     let (schema, mut tried) = (schema(), BTreeSet::new());
     for section in [
-        "stat", "resource", "tag", "damage", "unit", "ability", "object", "effect", "const", "host",
+        "stat", "resource", "tag", "damage", "unit", "ability", "object", "effect", "bot", "const",
+        "host",
     ] {
         probe(
             &schema,

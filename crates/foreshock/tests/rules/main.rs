@@ -1,6 +1,7 @@
 //! Rules that a scenario file cannot state: they compare runs, read events, or need a host.
 
 mod aiming;
+mod bots;
 mod commands;
 mod handlers;
 mod host;

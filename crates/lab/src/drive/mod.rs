@@ -7,7 +7,7 @@ mod script;
 mod steer;
 mod wander;
 
-use foreshock::{Controls, Event, Input, UnitId, View, World};
+use foreshock::{BotId, Controls, Event, Input, Rules, UnitId, View, World};
 
 use crate::Timeline;
 use brawler::{Brawler, Situation};
@@ -18,20 +18,41 @@ use wander::Wander;
 /// How often the grid that server-side bots search is rebuilt.
 const SURVEYS_PER_SECOND: u32 = 4;
 
-/// A way of playing that works with any pack.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A way of playing.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Bot {
     /// Closes on the nearest enemy, strafes, and uses whatever is ready.
     Brawler,
     /// Changes direction at random.
     Wander,
+    /// The pack's `[bot.NAME]`. It is kept by name, so that it outlasts a reload.
+    Named(String),
+}
+
+impl Bot {
+    /// The bots that work with any pack.
+    pub const BUILT_IN: [(&str, Self); 2] = [("brawler", Self::Brawler), ("wander", Self::Wander)];
+
+    /// The bot of this name. A pack's own comes before a built-in one.
+    pub fn find(name: &str, rules: &Rules) -> Option<Self> {
+        let own = rules.find::<BotId>(name).map(|_| Self::Named(name.into()));
+        let mut built_in = Self::BUILT_IN.into_iter();
+        own.or_else(|| {
+            Some(
+                built_in
+                    .find(|it| it.0.eq_ignore_ascii_case(name.trim()))?
+                    .1,
+            )
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
 enum Behaviour {
     Brawler(Brawler),
     Wander(Wander),
+    Named(String),
 }
 
 /// Makes one unit's inputs, from a bot, a script or both.
@@ -52,6 +73,7 @@ impl Driver {
             behaviour: bot.map(|bot| match bot {
                 Bot::Brawler => Behaviour::Brawler(Brawler::new(rng, timeline.rate)),
                 Bot::Wander => Behaviour::Wander(Wander::new(rng, timeline.rate)),
+                Bot::Named(name) => Behaviour::Named(name),
             }),
             script: None,
             controls: Controls::default(),
@@ -69,10 +91,28 @@ impl Driver {
 
     /// The input of `unit` for `tick`. Ticks may be skipped: what was due in them happens now.
     pub fn input(&mut self, view: &View, unit: UnitId, tick: u64) -> Input {
-        self.input_among(&Crowd::default(), view, unit, tick)
+        let bot = self.named_bot(view.rules());
+        let planned = bot.and_then(|bot| view.unit(unit)?.bot_input(bot));
+        self.input_among(&Crowd::default(), view, unit, tick, planned)
     }
 
-    fn input_among(&mut self, crowd: &Crowd, view: &View, unit: UnitId, tick: u64) -> Input {
+    fn named_bot(&self, rules: &Rules) -> Option<BotId> {
+        match &self.behaviour {
+            Some(Behaviour::Named(name)) => rules.find(name),
+            _ => None,
+        }
+    }
+
+    /// `planned` is the input of its named bot, if it has one. A script's presses come first.
+    fn input_among(
+        &mut self,
+        crowd: &Crowd,
+        view: &View,
+        unit: UnitId,
+        tick: u64,
+        planned: Option<Input>,
+    ) -> Input {
+        let planned = planned.unwrap_or_default();
         let controls = &mut self.controls;
         if !self.timeline.contains(tick) {
             return Input::default();
@@ -90,14 +130,21 @@ impl Driver {
             (Some(Behaviour::Wander(bot)), Some(me)) => {
                 controls.movement = bot.heading(view, &me, tick)
             }
+            (Some(Behaviour::Named(_)), _) => {
+                controls.movement = planned.movement;
+                (controls.aim, controls.target) = (planned.aim, planned.target);
+            }
             _ => {}
         }
-        let Some(script) = &mut self.script else {
-            return controls.next_input();
-        };
-        script.drive(view, tick, controls);
-        let input = controls.next_input();
-        script.review(view, unit, &input);
+        if let Some(script) = &mut self.script {
+            script.drive(view, tick, controls);
+        }
+        let mut input = controls.next_input();
+        input.press = input.press.or(planned.press);
+        input.held = planned.held.iter().chain(input.held.iter()).collect();
+        if let Some(script) = &mut self.script {
+            script.review(view, unit, &input);
+        }
         input
     }
 
@@ -106,13 +153,13 @@ impl Driver {
     }
 }
 
-/// The drivers of the units that no client controls. Summoned units join it as brawlers.
+/// The drivers of the units that no client controls. A summon whose type has no bot joins it as a
+/// brawler; the world itself plays one that has.
 #[derive(Clone, Debug)]
 pub struct Crew {
     seed: u64,
     timeline: Timeline,
     members: Vec<(UnitId, Driver)>,
-    inputs: Vec<Input>,
     crowd: Crowd,
     summoned: u64,
 }
@@ -123,7 +170,6 @@ impl Crew {
             seed,
             timeline,
             members: Vec::new(),
-            inputs: Vec::new(),
             crowd: Crowd::default(),
             summoned: 0,
         }
@@ -147,30 +193,41 @@ impl Crew {
 
     /// Gives every unit its input for the next tick. Call it once before each.
     pub fn drive(&mut self, world: &mut World) {
+        let (view, tick) = (world.view(), world.tick() + 1);
         for event in world.events() {
-            if let Event::Summoned { unit, .. } = *event {
+            if let Event::Summoned { unit, .. } = *event
+                && view.unit(unit).is_none_or(|unit| unit.bot().is_none())
+            {
                 self.summoned += 1;
                 let seed = crate::subseed(self.seed, "summon", self.summoned);
                 let driver = Driver::new(Some(Bot::Brawler), seed, self.timeline);
                 self.members.push((unit, driver));
             }
         }
-        let (view, tick) = (world.view(), world.tick() + 1);
         let since_start = tick.checked_sub(self.timeline.start);
         let period = u64::from(self.timeline.rate.div_ceil(SURVEYS_PER_SECOND));
         if !self.members.is_empty() && since_start.is_some_and(|ticks| ticks % period == 0) {
             self.crowd.survey(&view);
         }
-        self.members.retain_mut(|(unit, driver)| {
-            let present = view.unit(*unit).is_some();
-            if present {
-                self.inputs
-                    .push(driver.input_among(&self.crowd, &view, *unit, tick));
-            }
-            present
-        });
-        for ((unit, _), input) in self.members.iter().zip(self.inputs.drain(..)) {
+        self.members.retain(|(unit, _)| view.unit(*unit).is_some());
+        for (unit, driver) in &mut self.members {
+            let bot = driver.named_bot(world.rules());
+            let planned = bot.and_then(|bot| world.bot_input(*unit, bot, &()));
+            let input = driver.input_among(&self.crowd, &world.view(), *unit, tick, planned);
             world.set_input(*unit, input);
+        }
+        if tick > self.timeline.end {
+            Self::hold(world);
+        }
+    }
+
+    /// Keeps the units that their type's bot would play still for the next tick.
+    pub fn hold(world: &mut World) {
+        if world.rules().all::<BotId>().len() > 0 {
+            let units = world.view().units().filter(|unit| unit.bot().is_some());
+            for unit in units.map(|unit| unit.id()).collect::<Vec<_>>() {
+                world.set_input(unit, Input::default());
+            }
         }
     }
 }

@@ -182,16 +182,6 @@ impl<'a> Field<'a> {
         period.or_else(|| self.expected("longer than 0"))
     }
 
-    /// One of a few words, in any letter case.
-    pub fn keyword<T: Copy>(self, choices: &[(&str, T)]) -> Option<T> {
-        let word = self.text()?.trim();
-        let choice = choices.iter().find(|c| c.0.eq_ignore_ascii_case(word));
-        choice.map(|choice| choice.1).or_else(|| {
-            let help = advice(word, choices.iter().map(|choice| choice.0));
-            self.fail_with(format!("unknown {} `{word}`", self.key), help)
-        })
-    }
-
     /// The name of a definition. Without rules, which failed to load, any name passes.
     pub fn name<I: Definition>(self, kind: &str, rules: Option<&Rules>) -> Option<String> {
         self.known::<I>(self.text()?, kind, rules)

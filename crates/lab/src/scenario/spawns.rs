@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use foreshock::limits::{EFFECTS_PER_UNIT_MAX, UNITS_MAX};
-use foreshock::{Definition, EffectTypeId, ResourceId, Rules, StatId, UnitTypeId, Vec3};
+use foreshock::{BotId, Definition, EffectTypeId, ResourceId, Rules, StatId, UnitTypeId, Vec3};
 
 use super::field::{Field, Table};
 use super::setting::{read_link, read_point};
@@ -114,12 +114,7 @@ fn read_group(table: Table, scenario: &Scenario, rules: Option<&Rules>) -> Group
                 .collect(),
         )
     });
-    table.update("bot", &mut group.bot, |f| {
-        f.keyword(&[
-            ("brawler", Some(Bot::Brawler)),
-            ("wander", Some(Bot::Wander)),
-        ])
-    });
+    table.update("bot", &mut group.bot, |f| read_bot(f, rules).map(Some));
     table.update("player", &mut group.player, Field::switch);
     group.link = scenario.link.clone();
     if let Some(link) = table.get("link") {
@@ -129,6 +124,16 @@ fn read_group(table: Table, scenario: &Scenario, rules: Option<&Rules>) -> Group
         table.forbid(&["link"], "needs `player = true`");
     }
     group
+}
+
+/// Without rules, which failed to load, any name passes.
+fn read_bot(field: Field, rules: Option<&Rules>) -> Option<Bot> {
+    let (name, rules) = (field.text()?, rules?);
+    Bot::find(name, rules).or_else(|| {
+        let own = rules.all::<BotId>().map(|id| rules.name(id));
+        let known = own.chain(Bot::BUILT_IN.map(|it| it.0));
+        field.unknown(format!("unknown bot `{name}`"), name, known)
+    })
 }
 
 fn read_team(field: Field) -> Option<Option<u32>> {

@@ -36,6 +36,7 @@ pub(super) fn declare(
     fill(&mut rules.abilities, sections, report);
     fill(&mut rules.objects, sections, report);
     fill(&mut rules.effects, sections, report);
+    fill(&mut rules.bots, sections, report);
     for name in implicit.groups.keys() {
         rules.groups.push(name, Meta::Absent, ());
     }

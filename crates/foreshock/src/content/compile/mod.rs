@@ -4,6 +4,7 @@
 //! an error a stand-in takes the value's place and the work goes on, to find the other errors.
 
 mod abilities;
+mod bots;
 mod captures;
 mod constants;
 mod declare;
@@ -32,7 +33,7 @@ use crate::content::source::files::SizeCheck;
 use crate::rules::Rules;
 use crate::rules::disclosure::Disclosure;
 use crate::rules::table::{
-    AbilityId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LetId,
+    AbilityId, BotId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LetId,
     ObjectTypeId, ResourceId, StatId, TagId, UnitTypeId,
 };
 
@@ -87,6 +88,7 @@ pub(super) fn compile(document: &Document, report: &mut Report) -> Option<Rules>
     compiler.each(Compiler::damage_type);
     compiler.each(Compiler::ability);
     compiler.each(Compiler::unit);
+    compiler.each(Compiler::bot);
     compiler.compile_holders();
     compiler.resolve_captures();
     compiler.order_stats();
@@ -155,6 +157,7 @@ impl<'a> Compiler<'a> {
         self.warn_of_unused::<EffectTypeId>();
         self.warn_of_unused_constants();
         self.lint_definitions();
+        self.lint_bots();
         self.rules.analyse_reach();
         self.rules.disclosure = Disclosure::of(&self.rules);
         self.rules.files = self.report.file_names();
@@ -206,6 +209,7 @@ fn own_names(rules: &Rules) -> BTreeSet<&str> {
         .chain(names::all::<AbilityId>(rules))
         .chain(names::all::<ObjectTypeId>(rules))
         .chain(names::all::<EffectTypeId>(rules))
+        .chain(names::all::<BotId>(rules))
         .chain(names::all::<CueTypeId>(rules))
         .chain(names::all::<GroupId>(rules))
         .chain(names::all::<LetId>(rules))

@@ -71,7 +71,7 @@ impl Compiler<'_> {
         })
     }
 
-    fn pick(&mut self, fields: &Fields<'_>, scope: Scope) -> Pick {
+    pub(super) fn pick(&mut self, fields: &Fields<'_>, scope: Scope) -> Pick {
         if fields
             .get("pick")
             .is_some_and(|pick| pick.table().is_some())

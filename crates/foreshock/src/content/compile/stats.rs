@@ -140,7 +140,9 @@ impl Compiler<'_> {
             height,
             muzzle: self.size(fields, "muzzle").unwrap_or(height / 2.0),
             respawn: self.formula(fields, "respawn", scope),
+            bot: self.id(fields, "bot"),
         };
+        self.rules.has_unit_bots |= def.bot.is_some();
         for &effect in &def.effects {
             self.create(Holder::Effect(effect), scope, fields.span_of("effects"));
         }

@@ -7,6 +7,7 @@ macro_rules! keys {
 }
 
 mod abilities;
+mod bots;
 mod effects;
 mod host;
 mod objects;
@@ -15,6 +16,7 @@ mod spec;
 mod stats;
 mod steps;
 
+pub(super) use bots::PRIORITY;
 pub(super) use effects::MODIFIER;
 pub(super) use host::{HOST, HOST_ENTRY};
 pub(super) use scenario::SCENARIO;
@@ -25,7 +27,7 @@ pub(super) use steps::{SHAPES, ShapeName, VERBS, VerbName};
 pub const FORMAT: u32 = 1;
 
 /// Each kind of `[SECTION.NAME]` table.
-pub(super) const DEFINITIONS: [&TableSpec; 8] = [
+pub(super) const DEFINITIONS: [&TableSpec; 9] = [
     &stats::STAT,
     &stats::RESOURCE,
     &stats::TAG,
@@ -34,6 +36,7 @@ pub(super) const DEFINITIONS: [&TableSpec; 8] = [
     &abilities::ABILITY,
     &objects::OBJECT,
     &effects::EFFECT,
+    &bots::BOT,
 ];
 
 /// The tables that hold named entries: each kind of definition, and `const`.

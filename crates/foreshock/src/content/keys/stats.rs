@@ -67,6 +67,7 @@ pub(super) const UNIT: TableSpec = TableSpec {
         "radius": Number(Bound::Positive), "Of its capsule, in metres. A constant; default 0.5.";
         "height": Number(Bound::Positive), "Of its capsule, in metres. A constant; default 2.";
         "muzzle": SIZE, "How far above its feet its shots start. A constant; default half the height.";
+        "bot": Name("bot"), "Plays it on the server, on each tick for which neither a player nor the game does.";
         "respawn": DURATION, "How long it stays dead. Default: for ever.";
     },
 };

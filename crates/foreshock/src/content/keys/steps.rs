@@ -84,7 +84,7 @@ family! {
         "take": Flag, "Makes it the source's own, free to hit anyone again.";
     }
     Destroy "destroy": True, "Ends the hook's object." {}
-    Summon "summon": Name("unit"), "Adds a unit to the source's team, for the game to drive." {
+    Summon "summon": Name("unit"), "Adds a unit to the source's team, for its `bot` or the game to drive." {
         "at": Place, "Where it appears. Default `\"point\"`.";
         "lifetime": DURATION, "How long it stays. Default: no limit.";
     }
@@ -131,7 +131,7 @@ const SELECTOR: &[Key] = keys! {
     "from": Place, "Where the shape starts. Default `\"source\"` for a cone or ray, otherwise `\"point\"`.";
 };
 
-const PICK: TableSpec = TableSpec {
+pub(super) const PICK: TableSpec = TableSpec {
     name: "pick",
     noun: "`pick`",
     about: "An order of your own.",

@@ -47,7 +47,7 @@ impl Cx<'_> {
         }
     }
 
-    fn apply_input(&mut self, unit_index: UnitIndex, stamped: StampedInput) {
+    pub(in crate::sim) fn apply_input(&mut self, unit_index: UnitIndex, stamped: StampedInput) {
         let (rules, tick) = (self.rules, self.state.tick);
         let StampedInput { stamp, input, .. } = stamped;
         let view = self.view_of_input(unit_index, &stamped);

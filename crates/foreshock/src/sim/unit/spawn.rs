@@ -30,6 +30,8 @@ impl State {
     ) -> Result<UnitIndex, CommandError> {
         let id = self.id_allocator.take().ok_or(CommandError::TooManyUnits)?;
         let position = spawn.position.bounded();
+        // A bot plays only the ticks after the last input, so that holds it until its start.
+        let bot = rules.units[spawn.unit_type].bot;
         let body = Body {
             position,
             home: position,
@@ -38,6 +40,7 @@ impl State {
             free_at: self.now(),
             // The mover must see it once, in case it stands on nothing.
             has_moved: true,
+            last_input_tick: bot.map_or(0, |_| spawn.starts_at.saturating_sub(1)),
             ..Body::new(id, spawn.unit_type, spawn.team)
         };
         let unit_index = self.units.insert(rules, body);
