@@ -141,16 +141,89 @@ fn a_duel_worked_out_by_hand_matches() {
     assert_covers(&boxer["damage"], 100.0, 1.1 * width);
     assert_covers(&ability(boxer, "jab")["casts"], 5.0, 0.0);
     assert_eq!(boxer["time_to_kill_s"]["mean"], Value::Null);
-    assert_eq!(boxer["draw_rate"]["mean"], 1.0);
-    assert_eq!(boxer["win_rate"]["mean"], 0.5);
+    assert_covers(&boxer["dps"], 10.0, 0.11 * width);
 
     // At 250 a jab the fourth kills, three seconds after the first.
     let results = desk.json("--runs|10|--set|ability.jab.on_cast.0.damage=250");
     let boxer = side(&results, 0, 0);
     assert_covers(&boxer["time_to_kill_s"], 3.0, 0.0);
     assert_covers(&boxer["damage"], 1000.0, 0.0);
-    assert_eq!(boxer["win_rate"]["mean"], 1.0);
+    // The fight lasts until the tick of the kill: four seconds and a thirtieth.
+    assert_eq!(boxer["dps"]["mean"].as_f64().unwrap().round(), 248.0);
     assert_eq!(side(&results, 0, 1)["deaths"]["mean"], 1.0);
+}
+
+#[test]
+fn a_training_dummy_takes_no_share_of_the_wins() {
+    let bag = spawn("bag", "3", "stats.max_health = 9999");
+    let alone = Desk::new(&(bot("boxer", "1") + &bag));
+    let results = alone.json("--runs|5");
+    for (index, dummy) in [false, true].into_iter().enumerate() {
+        assert_eq!(side(&results, 0, index)["dummy"], dummy);
+        assert_eq!(side(&results, 0, index)["win_rate"]["mean"], Value::Null);
+    }
+    let table = alone.run(0, "balance|match.toml|--runs|5|--html|page.html");
+    for text in [table, alone.read("page.html")] {
+        assert!(text.contains("damage a second to a training dummy"));
+        assert!(!text.contains("Who wins") && !text.contains("NaN"));
+    }
+
+    let results = Desk::new(&(bot("left", "1") + &bot("right", "2") + &bag)).json("--runs|20");
+    let rate = |index| side(&results, 0, index)["win_rate"]["mean"].as_f64();
+    assert_eq!((rate(0).unwrap() + rate(1).unwrap(), rate(2)), (1.0, None));
+    assert_covers(&side(&results, 0, 2)["dps"], 0.0, 0.0);
+    assert!((side(&results, 0, 0)["even_rate"].as_f64().unwrap() - 0.5).abs() < 1e-9);
+
+    // A unit that hits back by a passive is an opponent.
+    let thorns = "effects = ['thorns']\n[effect.thorns]\non_taken = [{ damage = 1 }]\n[ability";
+    alone.write("pack/fighters.toml", &FIGHTERS.replace("[ability", thorns));
+    assert_eq!(side(&alone.json("--runs|2"), 0, 1)["dummy"], false);
+}
+
+#[test]
+fn uptime_and_waste_match_a_rotation_worked_out_by_hand() {
+    // A rend every two seconds bleeds for one. It costs 10 of the 20 energy that come meanwhile,
+    // and its 2 points stop fitting after the second.
+    let content = r#"
+        [resource.energy]
+        regen = 10
+        [resource.mana]
+        regen = 10
+        [resource.points]
+        max = 4
+        start = 0
+        [unit.fighter]
+        abilities = ["rend"]
+        [ability.rend]
+        aim = "unit"
+        cooldown = "2s"
+        cost = { energy = 10 }
+        on_cast = [{ apply = "bleeding" }, { gain = "points", amount = 2 }]
+        [effect.bleeding]
+        duration = "1s"
+        [bot.rogue]
+        priority = [{ press = "rend" }]
+    "#;
+    let spawns = spawn("rogue", "1", "bot = \"rogue\"") + &spawn("bag", "2", "");
+    let desk = Desk::new(&format!("{content}\n{spawns}"));
+    let results = desk.json("--runs|2|--duration|9900ms");
+    let near = |figure: &Value, truth: f64| {
+        assert!(
+            (figure["mean"].as_f64().unwrap() / truth - 1.0).abs() < 0.01,
+            "{figure}"
+        );
+    };
+    near(&side(&results, 0, 1)["effects"][0]["uptime"], 5.0 / 9.9);
+    let resources = side(&results, 0, 0)["resources"].as_array().unwrap();
+    let [energy, points] = &resources[..] else {
+        panic!("mana is not used: {resources:?}");
+    };
+    near(&energy["spent"], 50.0);
+    near(&energy["wasted"], 49.0);
+    near(&points["wasted"], 6.0);
+    let sheet = desk.run(0, "balance|match.toml|--runs|2|--csv");
+    assert!(sheet.contains(r#""bag","bleeding","effect","uptime""#));
+    assert!(sheet.contains(r#""rogue","energy","resource","wasted""#));
 }
 
 #[test]
@@ -267,8 +340,8 @@ fn a_real_change_is_found_even_where_the_packs_number_things_differently() {
     assert_covers(change, 20.0, 9.0);
     assert_eq!(
         real_changes(&results),
-        2,
-        "the ability's damage, and the side's"
+        3,
+        "the ability's damage, the side's, and that a second"
     );
     let table = desk.run(0, "balance|match.toml|--runs|100|--against|new");
     let says = |words: [&str; 2]| {
@@ -277,7 +350,7 @@ fn a_real_change_is_found_even_where_the_packs_number_things_differently() {
             .any(|it| words.iter().all(|word| it.contains(word)))
     };
     assert!(says(["boxer: jab damage", "real"]), "{table}");
-    assert!(says(["boxer: win rate", "could be chance"]), "{table}");
+    assert!(says(["boxer: damage a second", "real"]), "{table}");
 }
 
 #[test]

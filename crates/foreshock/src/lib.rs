@@ -62,6 +62,8 @@ mod world;
 
 #[cfg(feature = "unstable")]
 pub use net::server::Traffic;
+#[cfg(feature = "unstable")]
+pub use state::events::ResourceChange;
 #[cfg(feature = "content")]
 pub use {
     limits::Limit,

@@ -229,9 +229,13 @@ impl Stage {
         })
     }
 
+    pub(crate) fn is_over(&self) -> bool {
+        self.world.tick() >= self.roster.timeline.end
+    }
+
     /// Runs one tick, or returns false if the match is over. Read `world.events()` afterwards.
     pub fn step(&mut self) -> bool {
-        let running = self.world.tick() < self.roster.timeline.end;
+        let running = !self.is_over();
         if running {
             self.crew.drive(&mut self.world);
             self.world.step(&mut ());

@@ -34,8 +34,8 @@ pub fn render(balance: &Balance) -> io::Result<Vec<u8>> {
             sheet.serialize(Row {
                 variant: text(&variant.name),
                 side: text(&entry.side.name),
-                ability: entry.ability.map(|it| text(&it.name)),
-                kind: entry.ability.map(|it| format::kind(it.kind)),
+                ability: entry.subject.map(|it| text(it.name_and_kind().0)),
+                kind: entry.subject.map(|it| it.name_and_kind().1),
                 measure: entry.measure.name(),
                 mean: estimate.mean,
                 low: estimate.low,

@@ -1,17 +1,39 @@
 //! How figures are listed and worded, in the table and on the page alike.
 
-use foreshock_lab::balance::{Ability, Balance, Credit, Estimate, Figure, Measure, Side, Variant};
+use foreshock_lab::balance::{
+    Ability, Balance, Credit, Estimate, Figure, Measure, Named, Side, Variant,
+};
 
 use crate::style::{count, plural};
 
 /// The measures of an ability that are amounts of health, in the order shown.
 pub const AMOUNTS: [Measure; 3] = [Measure::Damage, Measure::Healing, Measure::FriendlyFire];
 
-/// A figure with the side, ability and measure that it belongs to.
+/// What in a side a figure is about.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Ability(&'a Ability),
+    Effect(&'a Named),
+    Resource(&'a Named),
+}
+
+impl<'a> Subject<'a> {
+    /// Its name and kind, as in CSV.
+    pub fn name_and_kind(self) -> (&'a str, &'static str) {
+        match self {
+            Self::Ability(it) => (&it.name, kind(it.kind)),
+            Self::Effect(it) => (&it.name, "effect"),
+            Self::Resource(it) => (&it.name, "resource"),
+        }
+    }
+}
+
+/// A figure with the side, subject and measure that it belongs to.
 #[derive(Clone, Copy)]
 pub struct FigureRef<'a> {
     pub side: &'a Side,
-    pub ability: Option<&'a Ability>,
+    /// `None` for the side as a whole.
+    pub subject: Option<Subject<'a>>,
     pub measure: Measure,
     pub figure: &'a Figure,
 }
@@ -19,8 +41,9 @@ pub struct FigureRef<'a> {
 impl FigureRef<'_> {
     /// Such as "fireball damage", or "win rate" for the side as a whole.
     pub fn label(&self) -> String {
-        match self.ability {
-            Some(it) => format!("{} {}", ability(it), measure(self.measure)),
+        match self.subject {
+            Some(Subject::Ability(it)) => format!("{} {}", ability(it), measure(self.measure)),
+            Some(it) => format!("{} {}", it.name_and_kind().0, measure(self.measure)),
             None => measure(self.measure).to_owned(),
         }
     }
@@ -33,12 +56,25 @@ impl FigureRef<'_> {
 /// Every figure of a variant, in an order that all variants share.
 pub fn figures_of(variant: &Variant) -> impl Iterator<Item = FigureRef<'_>> {
     variant.sides.iter().flat_map(|side| {
-        let abilities = side.abilities.iter().map(|it| (Some(it), &it.figures));
-        let owners = [(None, &side.figures)].into_iter().chain(abilities);
-        owners.flat_map(move |(ability, figures)| {
+        let abilities = side
+            .abilities
+            .iter()
+            .map(|it| (Subject::Ability(it), &it.figures));
+        let effects = side
+            .effects
+            .iter()
+            .map(|it| (Subject::Effect(it), &it.figures));
+        let resources = side
+            .resources
+            .iter()
+            .map(|it| (Subject::Resource(it), &it.figures));
+        let parts = abilities.chain(effects).chain(resources);
+        let parts = parts.map(|(subject, figures)| (Some(subject), figures));
+        let owners = [(None, &side.figures)].into_iter().chain(parts);
+        owners.flat_map(move |(subject, figures)| {
             figures.iter().map(move |(&measure, figure)| FigureRef {
                 side,
-                ability,
+                subject,
                 measure,
                 figure,
             })
@@ -46,14 +82,28 @@ pub fn figures_of(variant: &Variant) -> impl Iterator<Item = FigureRef<'_>> {
     })
 }
 
-/// A variant's win rates and real changes, each paired with the baseline's estimate. Win rates come
-/// first, then sides' figures, then abilities'.
+/// Whether a side has a win rate, which a dummy has not, nor a side that fights only dummies.
+pub fn competes(side: &Side) -> bool {
+    side.figures[&Measure::WinRate].estimate.mean.is_some()
+}
+
+/// The measure that a side is judged by.
+pub fn headline(side: &Side) -> Option<Measure> {
+    match competes(side) {
+        true => Some(Measure::WinRate),
+        false => (!side.dummy).then_some(Measure::Dps),
+    }
+}
+
+/// A variant's headline figures and real changes, each paired with the baseline's estimate.
+/// Headlines come first, then sides' figures, then the rest.
 pub fn changes<'a>(baseline: &'a Variant, variant: &'a Variant) -> Vec<(Estimate, FigureRef<'a>)> {
     let before = figures_of(baseline).map(|entry| entry.figure.estimate);
+    let is_headline = |entry: &FigureRef| headline(entry.side) == Some(entry.measure);
     let mut changes: Vec<_> = (before.zip(figures_of(variant)))
-        .filter(|(_, entry)| entry.is_real() || entry.measure == Measure::WinRate)
+        .filter(|(before, entry)| entry.is_real() || (is_headline(entry) && before.mean.is_some()))
         .collect();
-    changes.sort_by_key(|(_, it)| (it.measure != Measure::WinRate, it.ability.is_some()));
+    changes.sort_by_key(|(_, it)| (!is_headline(it), it.subject.is_some()));
     changes
 }
 
@@ -102,10 +152,22 @@ pub fn verdict(variant: &Variant) -> String {
     let [_, _, ..] = variant.sides[..] else {
         return "There is only one side, so it always wins.".to_owned();
     };
+    if !variant.sides.iter().any(competes) {
+        return match variant.sides.iter().find(|side| !side.dummy) {
+            Some(side) => {
+                let dps = number(Measure::Dps, mean(&side.figures[&Measure::Dps]));
+                format!(
+                    "{} deals {dps} damage a second to a training dummy.",
+                    side.name
+                )
+            }
+            None => "Nobody fights: give a spawn a `bot` or an `[[input]]`.".to_owned(),
+        };
+    }
     let rate = |side: &Side| side.figures[&Measure::WinRate].estimate;
     let lead = |side: &&Side| rate(side).low.unwrap_or(0.0) / side.even_rate;
     let lag = |side: &&Side| rate(side).high.unwrap_or(1.0) / side.even_rate;
-    let sides = || variant.sides.iter();
+    let sides = || variant.sides.iter().filter(|side| competes(side));
     let ahead = sides().max_by(|a, b| lead(a).total_cmp(&lead(b)));
     let behind = sides().min_by(|a, b| lag(a).total_cmp(&lag(b)));
     let (side, word) = match (ahead, behind) {
@@ -132,6 +194,7 @@ pub fn measure(measure: Measure) -> &'static str {
         Measure::DrawRate => "draws",
         Measure::TimeToKill => "time to kill",
         Measure::FriendlyFire => "friendly fire",
+        Measure::Dps => "damage a second",
         other => other.name(),
     }
 }
@@ -167,7 +230,7 @@ fn number_without_unit(measure: Measure, value: f64) -> String {
     if measure.is_rate() {
         // Rounded twice, so that a float's last bit cannot tell one side's gain from another's loss.
         format!("{:.1}", (1e9 * value).round() / 1e7)
-    } else if AMOUNTS.contains(&measure) {
+    } else if AMOUNTS.contains(&measure) || matches!(measure, Measure::Spent | Measure::Wasted) {
         let tenths = (10.0 * value).round() as u64;
         format!("{}.{}", count(tenths / 10), tenths % 10)
     } else {
@@ -175,20 +238,25 @@ fn number_without_unit(measure: Measure, value: f64) -> String {
     }
 }
 
-/// A mean, and its interval as "±0.12" or, for a rate, "(46.9 to 53.1)".
+/// A mean, and its interval as "±0.12" or, for a win rate, "(46.9 to 53.1)".
 pub fn estimate(measure: Measure, estimate: Estimate) -> [String; 2] {
     let Some(mean) = estimate.mean else {
         return ["none".to_owned(), String::new()];
     };
     let interval = match estimate.low.zip(estimate.high) {
-        Some((low, high)) if measure.is_rate() => {
+        Some((low, high)) if measure.is_outcome() => {
             format!(
                 "({} to {})",
                 number_without_unit(measure, low),
                 number_without_unit(measure, high)
             )
         }
-        Some((_, high)) => format!("±{}", number_without_unit(measure, high - mean)),
+        Some((low, high)) => {
+            format!(
+                "±{}",
+                number_without_unit(measure, (high - mean).max(mean - low))
+            )
+        }
         None => String::new(),
     };
     [number(measure, mean), interval]

@@ -1,6 +1,6 @@
 //! `balance --html`: win rates, the comparison, distributions and abilities.
 
-use foreshock_lab::balance::{Balance, Estimate, Figure, Measure, Side};
+use foreshock_lab::balance::{Balance, Estimate, Figure, Measure, Named, Side};
 use maud::{Markup, html};
 
 use super::format::{self, AMOUNTS, FigureRef, letter, mean};
@@ -17,6 +17,8 @@ const RISE_MAX: f64 = 200.0;
 
 pub fn render(scenario: &str, balance: &Balance) -> Markup {
     let (baseline, compared) = (&balance.variants[0], balance.variants.len() > 1);
+    let headlines = baseline.sides.iter();
+    let headlines = headlines.filter_map(|side| Some((side, format::headline(side)?)));
     let body = html! {
         @if compared {
             ul.variants {
@@ -27,17 +29,20 @@ pub fn render(scenario: &str, balance: &Balance) -> Markup {
         } @else {
             p.verdict { (format::verdict(baseline)) }
             ul.tiles {
-                @for side in baseline.sides.iter().take(TILES_MAX) {
-                    @let [rate, ends] = format::estimate(Measure::WinRate, side.figures[&Measure::WinRate].estimate);
-                    (tile(&format!("{} wins", side.name), &rate, &ends))
+                @for (side, measure) in headlines.take(TILES_MAX) {
+                    @let [value, interval] = format::estimate(measure, side.figures[&measure].estimate);
+                    (tile(&format!("{}: {}", side.name, format::measure(measure)), &value, &interval))
                 }
             }
         }
-        (wins(balance))
+        @if standings(balance).any(|it| format::competes(it.2)) { (wins(balance)) }
         @if compared { (comparison(balance)) }
+        (damage_rates(balance))
         (distributions(balance, Measure::TimeToKill))
         (distributions(balance, Measure::Damage))
         (abilities(balance))
+        (upkeep(balance, Measure::Uptime))
+        (upkeep(balance, Measure::Wasted))
     };
     page::page("balance", scenario, &[format::setting(balance)], &body)
 }
@@ -69,7 +74,8 @@ fn standings(balance: &Balance) -> impl Iterator<Item = (usize, usize, &Side)> {
 
 fn wins(balance: &Balance) -> Markup {
     let scale = Scale::over([100.0]);
-    let rows = standings(balance).map(|(index, variant, side)| {
+    let rivals = standings(balance).filter(|it| format::competes(it.2));
+    let rows = rivals.map(|(index, variant, side)| {
         let rate = &side.figures[&Measure::WinRate];
         let plot = Plot::new().bar(scale, &colour(index), 100.0 * mean(rate));
         Row {
@@ -82,6 +88,74 @@ fn wins(balance: &Balance) -> Markup {
     let note = "The last team standing wins, or else the one with most kills, then fewest deaths. Those who \
         draw share the win. Whiskers are 95% intervals, and the dashed line is an even share.";
     section("Who wins", note, &chart(scale, "win rate, %", rows))
+}
+
+/// A bar for each figure, with its label and the index of its side.
+fn bars(measure: Measure, axis: &str, figures: Vec<(Markup, usize, &Figure)>) -> Markup {
+    let factor = if measure.is_rate() { 100.0 } else { 1.0 };
+    let reach = |figure: &Figure| factor * figure.estimate.high.unwrap_or(mean(figure));
+    let scale = Scale::over(figures.iter().map(|it| reach(it.2)));
+    let rows = figures.into_iter().map(|(label, side, figure)| {
+        let plot = Plot::new().bar(scale, &colour(side), factor * mean(figure));
+        Row {
+            label,
+            plot: plot.whisker(scale, ends(figure.estimate, factor)),
+            value: chart::value(format::estimate(measure, figure.estimate)),
+        }
+    });
+    chart(scale, axis, rows)
+}
+
+fn damage_rates(balance: &Balance) -> Markup {
+    let fighters = standings(balance).filter(|it| !it.2.dummy);
+    let figures = fighters.map(|(index, variant, side)| {
+        (
+            label(balance, &side.name, variant),
+            index,
+            &side.figures[&Measure::Dps],
+        )
+    });
+    let note = "Damage to enemies, for each second in which the side and an enemy both live.";
+    section(
+        "Damage a second",
+        note,
+        &bars(Measure::Dps, "damage a second", figures.collect()),
+    )
+}
+
+/// The uptime of effects, or the waste of resources.
+fn upkeep(balance: &Balance, measure: Measure) -> Markup {
+    let (title, axis, note, list): (_, _, _, fn(&Side) -> &[Named]) = match measure {
+        Measure::Uptime => (
+            "Uptime of effects",
+            "uptime, %",
+            "The share of the fight for which each side's living units bear an effect.",
+            |side| &side.effects,
+        ),
+        _ => (
+            "Wasted resources",
+            "wasted in a match",
+            "Gains and regeneration that were lost because the resource was full.",
+            |side| &side.resources,
+        ),
+    };
+    let mut figures = Vec::new();
+    for (index, first) in balance.variants[0].sides.iter().enumerate() {
+        for (place, named) in list(first).iter().enumerate() {
+            for (variant, it) in balance.variants.iter().enumerate() {
+                let label = html! { span.note { (clip(&first.name)) } " " (label(balance, &named.name, variant)) };
+                figures.push((
+                    label,
+                    index,
+                    &list(&it.sides[index])[place].figures[&measure],
+                ));
+            }
+        }
+    }
+    match figures.is_empty() {
+        true => html! {},
+        false => section(title, note, &bars(measure, axis, figures)),
+    }
 }
 
 fn comparison(balance: &Balance) -> Markup {
@@ -101,7 +175,7 @@ fn comparison(balance: &Balance) -> Markup {
         }
     };
     let note = format::method(balance)
-        + " Win rates are always shown, and other figures where the change is real.";
+        + " Win rates, or the damage a second to a dummy, are always shown, and other figures where the change is real.";
     section("What changed", &note, &body)
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use foreshock_lab::balance::{Balance, Figures, Measure, Side, Variant};
+use foreshock_lab::balance::{Balance, Figures, Measure, Named, Side, Variant};
 
 use super::format::{self, AMOUNTS, FigureRef, letter, mean};
 use super::table::{self, Cell};
@@ -36,12 +36,22 @@ pub fn write(out: &mut impl Write, scenario: &str, balance: &Balance) -> io::Res
         )?;
     }
     for side in &baseline.sides {
-        abilities(out, side, if compared { " in A" } else { "" })?;
+        let suffix = if compared { " in A" } else { "" };
+        if !side.dummy {
+            abilities(out, side, suffix)?;
+        }
+        let title = |what: &str| format!("{what} {}{suffix}", side.name);
+        named(out, &title("Effects on"), &side.effects, &[Measure::Uptime])?;
+        let measures = [Measure::Spent, Measure::Wasted];
+        named(out, &title("Resources of"), &side.resources, &measures)?;
     }
     for (index, variant) in balance.variants.iter().enumerate().skip(1) {
         changes(out, baseline, variant, letter(index))?;
     }
-    let method = "Means for one match, with 95% intervals. Those who draw share the win.";
+    let mut method = "Means for one match, with 95% intervals.".to_owned();
+    if baseline.sides.iter().any(format::competes) {
+        method += " Those who draw share the win.";
+    }
     writeln!(out, "\n{FAINT}{method}{FAINT:#}")?;
     if compared {
         writeln!(out, "{FAINT}{}{FAINT:#}", format::method(balance))?;
@@ -53,25 +63,73 @@ fn figure(figures: &Figures, measure: Measure) -> Cell {
     Cell::Figure(format::estimate(measure, figures[&measure].estimate))
 }
 
+/// A row for each side that is no dummy, in each variant.
 fn outcomes(out: &mut impl Write, balance: &Balance) -> io::Result<()> {
-    use Measure::{Deaths, DrawRate, Kills, TimeToKill, WinRate};
+    use Measure::{Deaths, Dps, DrawRate, Kills, TimeToKill, WinRate};
+    let mut sides = balance.variants.iter().flat_map(|it| &it.sides);
+    let (title, measures): (_, &[_]) = match sides.any(format::competes) {
+        true => (
+            "Who wins",
+            &[WinRate, DrawRate, Kills, Deaths, TimeToKill, Dps],
+        ),
+        false => ("Against a dummy", &[Dps, Kills, TimeToKill]),
+    };
     let mut rows = Vec::new();
     for index in 0..balance.variants[0].sides.len() {
         for (place, variant) in balance.variants.iter().enumerate() {
-            let Side { name, figures, .. } = &variant.sides[index];
+            let side = &variant.sides[index];
             let name = match balance.variants.len() {
-                1 => name.clone(),
-                _ => format!("{name} in {}", letter(place)),
+                1 => side.name.clone(),
+                _ => format!("{} in {}", side.name, letter(place)),
             };
-            let draws = format::number(DrawRate, mean(&figures[&DrawRate]));
-            let mut row = vec![Cell::plain(name), figure(figures, WinRate)];
-            row.push(Cell::Figure([draws, String::new()]));
-            row.extend([Kills, Deaths, TimeToKill].map(|it| figure(figures, it)));
-            rows.push(row);
+            let cell = |&measure: &Measure| {
+                let [mean, interval] = format::estimate(measure, side.figures[&measure].estimate);
+                Cell::Figure([
+                    mean,
+                    if measure == DrawRate {
+                        String::new()
+                    } else {
+                        interval
+                    },
+                ])
+            };
+            if !side.dummy {
+                rows.push(row(name, measures.iter().map(cell)));
+            }
         }
     }
-    let heads = [WinRate, DrawRate, Kills, Deaths, TimeToKill].map(format::measure);
-    table::write(out, &[&["Who wins"], &heads[..]].concat(), &rows)
+    table::write(out, &heads(title, measures), &rows)
+}
+
+fn row(name: String, cells: impl Iterator<Item = Cell>) -> Vec<Cell> {
+    [Cell::plain(name)].into_iter().chain(cells).collect()
+}
+
+fn heads<'a>(title: &'a str, measures: &[Measure]) -> Vec<&'a str> {
+    let measures = measures.iter().map(|&it| format::measure(it));
+    [title].into_iter().chain(measures).collect()
+}
+
+fn named(
+    out: &mut impl Write,
+    title: &str,
+    list: &[Named],
+    measures: &[Measure],
+) -> io::Result<()> {
+    let cells = |it: &Named| {
+        row(
+            it.name.clone(),
+            measures.iter().map(|&m| figure(&it.figures, m)),
+        )
+    };
+    match list {
+        [] => Ok(()),
+        _ => table::write(
+            out,
+            &heads(title, measures),
+            &Vec::from_iter(list.iter().map(cells)),
+        ),
+    }
 }
 
 fn abilities(out: &mut impl Write, side: &Side, suffix: &str) -> io::Result<()> {
@@ -87,11 +145,7 @@ fn abilities(out: &mut impl Write, side: &Side, suffix: &str) -> io::Result<()> 
             Some(it) if mean(it) > 0.0 => figure(figures, *measure),
             _ => Cell::plain(""),
         };
-        Vec::from_iter(
-            [Cell::plain(name)]
-                .into_iter()
-                .chain(measures.iter().map(cell)),
-        )
+        row(name, measures.iter().map(cell))
     };
     let mut rows = Vec::new();
     for ability in format::ranked(side)
@@ -120,8 +174,7 @@ fn abilities(out: &mut impl Write, side: &Side, suffix: &str) -> io::Result<()> 
         );
     }
     let title = format!("{}{suffix}", side.name);
-    let mut heads = vec![title.as_str()];
-    heads.extend(measures.iter().map(|&it| format::measure(it)));
+    let mut heads = heads(&title, &measures);
     heads.push(if total > 0.0 { "share of damage" } else { "" });
     table::write(out, &heads, &rows)
 }

@@ -17,7 +17,7 @@ use crate::query::trace::{TraceEvent, Tracer};
 use crate::rules::Rules;
 use crate::space::Vec3;
 use crate::state::State;
-use crate::state::events::Event;
+use crate::state::events::{Event, ResourceChange};
 use crate::state::history::{History, Viewpoint};
 use crate::state::ids::UnitId;
 use crate::state::mode::Mode;
@@ -32,6 +32,8 @@ use crate::state::units::UnitIndex;
 pub(crate) struct Scratch {
     /// What has happened in this tick, in order.
     pub events: Vec<Event>,
+    /// The tick's gains and costs, if a tool has asked for them.
+    pub resource_changes: Option<Vec<ResourceChange>>,
     pub broad_phase: BroadPhase,
     pub tracer: Option<Arc<dyn Tracer>>,
     /// The furthest that any unit has moved in this tick.
@@ -55,6 +57,7 @@ impl Scratch {
     /// Forgets the last tick, and allows the next one this many steps.
     pub fn reset(&mut self, steps: u32) {
         self.events.clear();
+        self.resource_changes.iter_mut().for_each(Vec::clear);
         self.limits_reached.clear();
         self.largest_move = 0.0;
         self.script.allow_steps(steps);

@@ -8,7 +8,7 @@ use crate::ledger::{HitId, Kind, Outcome};
 use crate::limits::{Limit, VALUES_MAX};
 use crate::rules::Rules;
 use crate::rules::step::Site;
-use crate::rules::table::{AbilityId, CueTypeId, DamageTypeId, EffectTypeId};
+use crate::rules::table::{AbilityId, CueTypeId, DamageTypeId, EffectTypeId, ResourceId};
 use crate::space::Vec3;
 
 /// A one-off thing that happened in a step.
@@ -41,7 +41,7 @@ pub enum Event {
         /// Who lives again.
         unit: UnitId,
     },
-    /// A `summon` step made a unit, which is the host's to drive.
+    /// A `summon` step made a unit, which is the host's to drive unless its type has a `bot`.
     #[non_exhaustive]
     Summoned {
         /// The new unit.
@@ -67,6 +67,20 @@ pub enum Event {
         /// The unit that reached it, if one did.
         unit: Option<UnitId>,
     },
+}
+
+/// A cost, a `spend` or a `gain`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "unstable"), allow(dead_code, unreachable_pub))]
+pub struct ResourceChange {
+    /// Whose resource it was.
+    pub unit: UnitId,
+    /// Which resource.
+    pub resource: ResourceId,
+    /// What was added, or taken if it is negative.
+    pub amount: f64,
+    /// What did not fit under the maximum.
+    pub wasted: f64,
 }
 
 /// One number.

@@ -12,6 +12,8 @@ pub(crate) mod network;
 pub(crate) mod preview;
 pub(crate) mod recording;
 pub(crate) mod reload;
+#[cfg(feature = "unstable")]
+mod resources;
 pub(crate) mod view;
 
 use std::collections::BTreeSet;

@@ -5,6 +5,7 @@ mod results;
 mod series;
 mod sides;
 mod trial;
+mod upkeep;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,7 +14,10 @@ use rayon::prelude::*;
 
 use crate::{Scenario, SetupError};
 pub use distribution::Distribution;
-pub use results::{Ability, Change, Credit, Estimate, Figure, Figures, Measure, Side, Variant};
+use results::Subject;
+pub use results::{
+    Ability, Change, Credit, Estimate, Figure, Figures, Measure, Named, Side, Variant,
+};
 use series::Series;
 use sides::Sides;
 use trial::{Key, Trial};
@@ -54,6 +58,7 @@ impl Balance {
         let mut totals = Totals {
             overruns: vec![None; variants.len()],
             limits: vec![BTreeSet::new(); variants.len()],
+            dummies: vec![vec![true; sides.list.len()]; variants.len()],
             ..Totals::default()
         };
         let batch = BATCH_PER_THREAD * rayon::current_num_threads();
@@ -81,6 +86,8 @@ struct Totals {
     series: BTreeMap<Key, Vec<(Series, Distribution)>>,
     overruns: Vec<Option<String>>,
     limits: Vec<BTreeSet<Limit>>,
+    /// Which sides have been dummies in every match.
+    dummies: Vec<Vec<bool>>,
 }
 
 impl Totals {
@@ -99,7 +106,9 @@ impl Totals {
                 series.add(sample, baseline);
                 match key.measure {
                     Measure::TimeToKill => distribution.extend(trial.kill_times(key.side)),
-                    Measure::Damage if key.ability.is_none() => distribution.extend(&[sample.sum]),
+                    Measure::Damage if key.subject == Subject::Side => {
+                        distribution.extend(&[sample.sum])
+                    }
                     _ => {}
                 }
             }
@@ -109,6 +118,11 @@ impl Totals {
         }
         for (limits, trial) in self.limits.iter_mut().zip(trials) {
             limits.extend(&trial.limits);
+        }
+        for (dummies, trial) in self.dummies.iter_mut().zip(trials) {
+            for (always, now) in dummies.iter_mut().zip(&trial.dummies) {
+                *always &= now;
+            }
         }
         self.runs += 1;
     }
@@ -124,7 +138,7 @@ impl Totals {
                 .iter()
                 .map(|it| (it.name(), it.to_string())))
             .collect(),
-            sides: sides.list.clone(),
+            sides: sides.with_dummies(&self.dummies[index]),
         };
         let mut variants: Vec<_> = scenarios.iter().enumerate().map(blank).collect();
         let compared = self.series.values().flat_map(|variants| &variants[1..]);
@@ -135,9 +149,10 @@ impl Totals {
             for (index, (series, distribution)) in all.into_iter().enumerate() {
                 let p = series.p_value().unwrap_or(1.0);
                 let figure = Figure {
-                    estimate: match key.measure.is_rate() {
-                        true => series.rate(),
-                        false => series.mean(),
+                    estimate: match key.measure {
+                        Measure::WinRate | Measure::DrawRate => series.rate(),
+                        Measure::Uptime => series.mean_up_to(1.0),
+                        _ => series.mean(),
                     },
                     distribution: Some(distribution).filter(|it| !it.is_empty()),
                     change: (index > 0).then(|| Change {
@@ -147,8 +162,7 @@ impl Totals {
                     }),
                 };
                 let side = &mut variants[index].sides[key.side];
-                side.figures_of(key.ability.as_ref())
-                    .insert(key.measure, figure);
+                side.figures_of(&key.subject).insert(key.measure, figure);
             }
         }
         Balance {

@@ -34,31 +34,69 @@ pub struct Side {
     pub name: String,
     /// The units that it starts with.
     pub units: usize,
-    /// Its win rate if every team were as good as every other.
+    /// Whether it is a training dummy: nothing drives it, and it never dealt damage.
+    pub dummy: bool,
+    /// Its win rate if every team but the dummies were as good as every other.
     pub even_rate: f64,
-    /// Every measure but [`Measure::Casts`].
+    /// Every measure but those that only an ability, effect or resource has.
     #[serde(flatten)]
     pub figures: Figures,
     /// By name.
     pub abilities: Vec<Ability>,
+    /// The effects that its units bore, by name, each with its [`Measure::Uptime`].
+    pub effects: Vec<Named>,
+    /// The resources that it used, by name, each with [`Measure::Spent`] and [`Measure::Wasted`].
+    pub resources: Vec<Named>,
 }
 
 impl Side {
-    /// Its own figures or an ability's. Abilities must come in order.
-    pub(super) fn figures_of(&mut self, ability: Option<&(String, Credit)>) -> &mut Figures {
-        let Some((name, kind)) = ability else {
-            return &mut self.figures;
+    /// The figures of a subject. Subjects must come in order.
+    pub(super) fn figures_of(&mut self, subject: &Subject) -> &mut Figures {
+        let (list, name) = match subject {
+            Subject::Side => return &mut self.figures,
+            Subject::Ability(name, kind) => return self.figures_of_ability(name, *kind),
+            Subject::Effect(name) => (&mut self.effects, name),
+            Subject::Resource(name) => (&mut self.resources, name),
         };
-        if (self.abilities.last()).is_none_or(|last| (&last.name, &last.kind) != (name, kind)) {
+        if list.last().is_none_or(|last| last.name != *name) {
+            let (name, figures) = (name.clone(), Figures::new());
+            list.push(Named { name, figures });
+        }
+        let last = list.len() - 1;
+        &mut list[last].figures
+    }
+
+    fn figures_of_ability(&mut self, name: &str, kind: Credit) -> &mut Figures {
+        if (self.abilities.last()).is_none_or(|last| (&*last.name, last.kind) != (name, kind)) {
             self.abilities.push(Ability {
-                name: name.clone(),
-                kind: *kind,
+                name: name.to_owned(),
+                kind,
                 figures: Figures::new(),
             });
         }
         let last = self.abilities.len() - 1;
         &mut self.abilities[last].figures
     }
+}
+
+/// What in a side a figure is about. It holds names and not ids, which differ between packs.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Subject {
+    Side,
+    Ability(String, Credit),
+    Effect(String),
+    Resource(String),
+}
+
+/// The figures of an effect or a resource.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Named {
+    /// The name of its definition.
+    pub name: String,
+    /// Its measures.
+    #[serde(flatten)]
+    pub figures: Figures,
 }
 
 /// A side's use of an ability, with its effects, objects, procs and summons.
@@ -92,14 +130,15 @@ pub enum Credit {
 /// A figure for each measure.
 pub type Figures = BTreeMap<Measure, Figure>;
 
-/// Something measured. All but the rates and the time to kill are sums over one match.
+/// Something measured. Counts and amounts are sums over one match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Measure {
     /// The share of matches won. The teams that draw a match share its win equally.
     ///
     /// The last team standing wins, where a unit that waits to respawn still stands. Among several
-    /// left at the end, the most kills win, and then the fewest deaths.
+    /// left at the end, the most kills win, and then the fewest deaths. It has no value for a dummy,
+    /// or for a side with only dummies to fight.
     WinRate,
     /// The share of matches drawn with another side.
     DrawRate,
@@ -117,6 +156,14 @@ pub enum Measure {
     FriendlyFire,
     /// Healing, with what went past full health.
     Healing,
+    /// Damage for each second of the fight: the time in which the side and an enemy both live.
+    Dps,
+    /// The share of its units' living time in the fight for which they bore an effect.
+    Uptime,
+    /// What costs and steps took from a resource.
+    Spent,
+    /// The gains and regeneration that were lost in the fight, because a resource was full.
+    Wasted,
 }
 
 impl Measure {
@@ -132,11 +179,20 @@ impl Measure {
             Self::Damage => "damage",
             Self::FriendlyFire => "friendly_fire",
             Self::Healing => "healing",
+            Self::Dps => "dps",
+            Self::Uptime => "uptime",
+            Self::Spent => "spent",
+            Self::Wasted => "wasted",
         }
     }
 
     /// Whether it is a share, from 0 to 1.
     pub fn is_rate(self) -> bool {
+        self.is_outcome() || self == Self::Uptime
+    }
+
+    /// Whether it is a share of the matches.
+    pub fn is_outcome(self) -> bool {
         matches!(self, Self::WinRate | Self::DrawRate)
     }
 }

@@ -67,17 +67,27 @@ impl Series {
 
     /// The variant's mean, with Student's interval. No measure is below 0.
     pub fn mean(&self) -> Estimate {
+        self.mean_up_to(f64::MAX)
+    }
+
+    pub fn mean_up_to(&self, most: f64) -> Estimate {
         let Some((mean, [sum, count])) = self.ratio(0) else {
             return Estimate::default();
         };
         let spread = self.spread([sum, count, 0.0, 0.0], self.counted[0]);
-        estimate(mean, spread.map(Spread::margin), [0.0, f64::MAX])
+        estimate(mean, spread.map(Spread::margin), [0.0, most])
     }
 
     /// The variant's mean as a share, with Wilson's interval. Shared wins vary less than whole
     /// ones, so with draws it errs on the wide side.
     pub fn rate(&self) -> Estimate {
-        let (n, z) = (self.runs, Normal::standard().inverse_cdf(1.0 - ALPHA / 2.0));
+        let (n, z) = (
+            self.totals[1],
+            Normal::standard().inverse_cdf(1.0 - ALPHA / 2.0),
+        );
+        if n == 0.0 {
+            return Estimate::default();
+        }
         let share = self.totals[0] / n;
         let centre = (n * share + z * z / 2.0) / (n + z * z);
         let margin = z * (n * share * (1.0 - share) + z * z / 4.0).sqrt() / (n + z * z);

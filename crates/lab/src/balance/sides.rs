@@ -35,12 +35,26 @@ impl Sides {
                 (name, None) => format!("{name} (side {number})"),
             },
             units: side.iter().map(|group| group.count).sum(),
+            dummy: false,
             even_rate: teams(side) as f64 / all_teams as f64,
             figures: Figures::new(),
             abilities: Vec::new(),
+            effects: Vec::new(),
+            resources: Vec::new(),
         };
         let list = members.iter().zip(1..).map(describe).collect();
         Self { list, by_group }
+    }
+
+    /// The list with its dummies marked, and their even share of the wins given to the rest.
+    pub fn with_dummies(&self, dummies: &[bool]) -> Vec<Side> {
+        let mut list = self.list.clone();
+        let idle = list.iter().zip(dummies).filter(|it| *it.1);
+        let rest = 1.0 - idle.map(|it| it.0.even_rate).sum::<f64>();
+        for (side, &dummy) in list.iter_mut().zip(dummies) {
+            (side.dummy, side.even_rate) = (dummy, if dummy { 0.0 } else { side.even_rate / rest });
+        }
+        list
     }
 }
 

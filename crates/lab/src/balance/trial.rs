@@ -9,8 +9,10 @@ use foreshock::{
 };
 use rustc_hash::FxHashMap;
 
+use super::results::Subject;
 use super::series::Sample;
 use super::sides::Sides;
+use super::upkeep::Upkeep;
 use super::{Credit, Measure};
 use crate::{Scenario, SetupError, Stage};
 
@@ -24,12 +26,11 @@ const USES: [Measure; 4] = [
     Measure::Healing,
 ];
 
-/// Identifies a figure. It holds names and not ids, which differ between packs.
+/// Identifies a figure.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     pub side: usize,
-    /// `None` for the side as a whole.
-    pub ability: Option<(String, Credit)>,
+    pub subject: Subject,
     pub measure: Measure,
 }
 
@@ -37,6 +38,10 @@ pub struct Trial {
     sums: BTreeMap<Key, f64>,
     /// The seconds that each kill took, by side.
     kill_times: Vec<Vec<f64>>,
+    /// By side, whether nothing drove it and it dealt no damage.
+    pub dummies: Vec<bool>,
+    /// Whether there was a win to be had, which there is not against dummies alone.
+    is_contest: bool,
     pub overrun: Option<String>,
     pub limits: BTreeSet<Limit>,
 }
@@ -49,9 +54,13 @@ impl Trial {
         played: &(dyn Fn(u64) + Sync),
     ) -> Result<Self, SetupError> {
         let mut stage = Stage::offline(scenario)?;
-        let mut scorer = Scorer::new(&stage, sides);
+        let mut scorer = Scorer::new(scenario, &stage, sides);
+        let mut upkeep = Upkeep::new(&mut stage, sides);
         let mut ticks = 0;
-        while stage.step() {
+        while !stage.is_over() {
+            upkeep.before_tick(&stage.world.view());
+            stage.step();
+            upkeep.after_tick(&stage.world);
             for event in stage.world.events() {
                 scorer.note(event, &stage.world.view());
             }
@@ -61,7 +70,7 @@ impl Trial {
             }
         }
         played(ticks % STRIDE);
-        Ok(scorer.conclude(&stage.world.view()))
+        Ok(scorer.conclude(&stage.world.view(), &upkeep))
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Key> {
@@ -77,6 +86,9 @@ impl Trial {
             sum: self.sums.get(key).copied().unwrap_or(0.0),
             count: match key.measure {
                 Measure::TimeToKill => self.kill_times[key.side].len() as f64,
+                Measure::WinRate | Measure::DrawRate => {
+                    f64::from(self.is_contest && !self.dummies[key.side])
+                }
                 _ => 1.0,
             },
         }
@@ -93,14 +105,14 @@ enum Origin {
 }
 
 impl Origin {
-    fn name(self, rules: &Rules) -> (String, Credit) {
+    fn name(self, rules: &Rules) -> Subject {
         let (name, credit) = match self {
             Self::Ability(id) => (rules.name(id), Credit::Ability),
             Self::Summon(id) => (rules.name(id), Credit::Summon),
             Self::Effect(id) => (rules.name(id), Credit::Effect),
             Self::Other => ("other", Credit::Other),
         };
-        (name.to_owned(), credit)
+        Subject::Ability(name.to_owned(), credit)
     }
 }
 
@@ -141,7 +153,7 @@ struct Scorer {
 }
 
 impl Scorer {
-    fn new(stage: &Stage, sides: &Sides) -> Self {
+    fn new(scenario: &Scenario, stage: &Stage, sides: &Sides) -> Self {
         let mut scorer = Self {
             fighters: FxHashMap::default(),
             scores: BTreeMap::new(),
@@ -149,6 +161,8 @@ impl Scorer {
             trial: Trial {
                 sums: BTreeMap::new(),
                 kill_times: vec![Vec::new(); sides.list.len()],
+                dummies: vec![true; sides.list.len()],
+                is_contest: true,
                 overrun: None,
                 limits: BTreeSet::new(),
             },
@@ -156,6 +170,8 @@ impl Scorer {
         let view = stage.world.view();
         for (group, &side) in sides.by_group.iter().enumerate() {
             let units = stage.roster.units(group).iter();
+            let group = &scenario.groups[group];
+            let is_driven = group.bot.is_some() || !group.script.is_empty();
             for unit in units.filter_map(|&unit| view.unit(unit)) {
                 let fighter = Fighter {
                     side,
@@ -165,6 +181,7 @@ impl Scorer {
                     died_at: 0,
                 };
                 scorer.fighters.insert(unit.id(), fighter);
+                scorer.trial.dummies[side] &= !is_driven && unit.bot().is_none();
                 scorer.scores.entry(unit.team()).or_default().side = side;
                 // An ability that is never used must still be listed, with 0 casts.
                 for ability in unit.abilities() {
@@ -222,6 +239,7 @@ impl Scorer {
         let hostile = target.team != source.team;
         if hostile && hit.kind == Kind::Damage && hit.amount > 0 {
             target.hurt_at.get_or_insert(tick);
+            self.trial.dummies[source.side] = false;
         }
         let origin = (source.summoned.or(hit.ability.map(Origin::Ability)))
             .or(hit.effect.map(Origin::Effect));
@@ -249,7 +267,7 @@ impl Scorer {
         }
     }
 
-    fn conclude(mut self, view: &View) -> Trial {
+    fn conclude(mut self, view: &View, upkeep: &Upkeep) -> Trial {
         for (&id, fighter) in self.fighters.iter().filter(|it| it.1.summoned.is_none()) {
             let stands =
                 (view.unit(id)).is_some_and(|it| it.is_alive() || it.respawn_in().is_some());
@@ -257,57 +275,73 @@ impl Scorer {
             let score = self.scores.entry(fighter.team).or_default();
             score.stood_until = score.stood_until.max(until);
         }
-        let mut add = |side, ability, measure, amount| {
+        let sides = self.trial.kill_times.len();
+        let is_rival = |score: &&Score| !self.trial.dummies[score.side];
+        let mut rivals: Vec<_> = self.scores.values().filter(is_rival).collect();
+        self.trial.is_contest = rivals.len() > 1 || rivals.len() == self.scores.len();
+        rivals.retain(|_| self.trial.is_contest);
+        let (shares, drawn) = shares_of_win(&rivals, sides);
+
+        let mut add = |side, subject, measure, amount| {
             let key = Key {
                 side,
-                ability,
+                subject,
                 measure,
             };
             *self.trial.sums.entry(key).or_default() += amount;
         };
-        let (shares, drawn) = shares_of_win(&self.scores, self.trial.kill_times.len());
         for (side, share) in shares.into_iter().enumerate() {
             let seconds = self.trial.kill_times[side].iter().fold(0.0, |a, b| a + b);
-            add(side, None, Measure::WinRate, share);
-            add(
-                side,
-                None,
-                Measure::DrawRate,
-                f64::from(drawn && share > 0.0),
-            );
-            add(side, None, Measure::TimeToKill, seconds);
-            (USES[1..].iter()).for_each(|&measure| add(side, None, measure, 0.0));
+            let mut add = |measure, amount| add(side, Subject::Side, measure, amount);
+            add(Measure::WinRate, share);
+            add(Measure::DrawRate, f64::from(drawn && share > 0.0));
+            add(Measure::TimeToKill, seconds);
+            add(Measure::Dps, 0.0);
+            USES[1..].iter().for_each(|&measure| add(measure, 0.0));
         }
         for score in self.scores.values() {
-            add(score.side, None, Measure::Kills, score.kills as f64);
-            add(score.side, None, Measure::Deaths, score.deaths as f64);
+            add(
+                score.side,
+                Subject::Side,
+                Measure::Kills,
+                score.kills as f64,
+            );
+            add(
+                score.side,
+                Subject::Side,
+                Measure::Deaths,
+                score.deaths as f64,
+            );
         }
         for ((side, origin), it) in self.uses {
             let amounts = [it.casts, it.damage, it.friendly_fire, it.healing];
             for (measure, amount) in USES.into_iter().zip(amounts) {
-                add(side, Some(origin.name(view.rules())), measure, amount);
+                add(side, origin.name(view.rules()), measure, amount);
                 if measure != Measure::Casts {
-                    add(side, None, measure, amount);
+                    add(side, Subject::Side, measure, amount);
                 }
             }
+            let dps = upkeep.per_second(side, it.damage);
+            add(side, Subject::Side, Measure::Dps, dps);
         }
+        upkeep.report(view.rules(), add);
         self.trial
     }
 }
 
 /// Each side's share of the win, and whether more than one has any.
-fn shares_of_win(scores: &BTreeMap<Team, Score>, sides: usize) -> (Vec<f64>, bool) {
+fn shares_of_win(scores: &[&Score], sides: usize) -> (Vec<f64>, bool) {
     let rank = |score: &Score| {
         let stands = score.stood_until == u64::MAX;
         let points = stands.then_some((score.kills, Reverse(score.deaths)));
         (score.stood_until, points)
     };
-    let best = scores.values().map(rank).max();
+    let best = scores.iter().map(|score| rank(score)).max();
     let mut leaders = vec![0.0; sides];
-    for score in scores.values().filter(|score| Some(rank(score)) == best) {
+    for score in scores.iter().filter(|score| Some(rank(score)) == best) {
         leaders[score.side] += 1.0;
     }
-    let total: f64 = leaders.iter().sum();
+    let total = leaders.iter().sum::<f64>().max(1.0);
     let drawn = !leaders.contains(&total);
     (leaders.iter().map(|teams| teams / total).collect(), drawn)
 }

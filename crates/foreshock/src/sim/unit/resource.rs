@@ -7,6 +7,7 @@ use crate::rules::table::{Definition, ResourceId};
 use crate::sim::cx::Cx;
 use crate::state::State;
 use crate::state::credit::KillingBlow;
+use crate::state::events::ResourceChange;
 use crate::state::mode::{Known, known_if};
 use crate::state::settings::Config;
 use crate::state::time::{Quantity, Time};
@@ -54,6 +55,16 @@ impl Cx<'_> {
         let held = self.unit(unit_index).pool(resource).0;
         let value = Quantity(held.saturating_add(self.config.rate.quantity(amount).0));
         self.set_pool(unit_index, resource, value, scope.frame.time);
+        if let Some(changes) = &mut self.scratch.resource_changes {
+            let (unit, rate) = (&self.state.units[unit_index], self.config.rate);
+            let stored = unit.pool(resource).0;
+            changes.push(ResourceChange {
+                unit: unit.id,
+                resource,
+                amount: rate.amount(Quantity(stored - held)),
+                wasted: rate.amount(Quantity(value.0.saturating_sub(stored).max(0))),
+            });
+        }
         let unit = self.unit_mut(unit_index);
         if !unit.is_alive() {
             unit.killing_blow = Some(KillingBlow {
