@@ -8,7 +8,7 @@ use std::path::Path;
 use bevy_asset::{AssetPath, AssetServer, AssetServerMode};
 use bevy_tasks::futures_lite::StreamExt;
 
-/// Every `.toml` file in and below `folder` that is not hidden, sorted.
+/// Every `.toml`, `.csv` and `.tsv` file in and below `folder` that is not hidden, sorted.
 pub(crate) async fn list(
     assets: AssetServer,
     folder: AssetPath<'static>,
@@ -27,20 +27,26 @@ pub(crate) async fn list(
             }
             if reader.is_directory(&path).await.unwrap_or(false) {
                 folders.push(path);
-            } else if path
-                .extension()
-                .is_some_and(|it| it.eq_ignore_ascii_case("toml"))
-            {
+            } else if has_extension(&path, "toml") || is_table(&path) {
                 files.push(path);
             }
         }
     }
-    if files.is_empty() {
+    if files.iter().all(|file| is_table(file)) {
         return Err(format!("`{folder}` has no `.toml` file"));
     }
     files.sort();
     let locate = |path| AssetPath::from_path_buf(path).with_source(source.id());
     Ok(files.into_iter().map(locate).collect())
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case(extension))
+}
+
+pub(crate) fn is_table(path: &Path) -> bool {
+    has_extension(path, "csv") || has_extension(path, "tsv")
 }
 
 fn is_hidden(path: &Path) -> bool {

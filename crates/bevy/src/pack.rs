@@ -37,12 +37,12 @@ enum Paths {
 }
 
 impl PackPlugin {
-    /// Every `.toml` file in and below a folder, except scenarios.
+    /// Every `.toml` file in and below a folder, except scenarios, and the CSV files there.
     pub fn folder(path: impl Into<AssetPath<'static>>) -> Self {
         Self(Paths::Folder(path.into()))
     }
 
-    /// Just these files: for the web, where a folder cannot be listed.
+    /// Just these files, CSV tables included: for the web, where a folder cannot be listed.
     pub fn files(paths: impl IntoIterator<Item: Into<AssetPath<'static>>>) -> Self {
         Self(Paths::Files(paths.into_iter().map(Into::into).collect()))
     }
@@ -107,14 +107,16 @@ impl AssetLoader for PackFileLoader {
         &self,
         reader: &mut dyn Reader,
         _: &(),
-        _: &mut LoadContext<'_>,
+        context: &mut LoadContext<'_>,
     ) -> io::Result<PackFile> {
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
-        match encoding_rs::UTF_8.decode(&bytes) {
-            (text, _, false) => Ok(PackFile(text.into_owned())),
-            (.., true) => Err(io::Error::other("its encoding is not UTF-8")),
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        // In a table, another encoding is an error only in a cell that matters.
+        if is_malformed && !folder::is_table(context.path().path()) {
+            return Err(io::Error::other("its encoding is not UTF-8"));
         }
+        Ok(PackFile(text.into_owned()))
     }
 }
 

@@ -21,7 +21,9 @@ pub fn files() -> impl Iterator<Item = (String, String)> {
 /// The pack that `pack = "starter"` stands for.
 pub fn pack() -> Pack {
     let mut pack = Pack::new();
-    for (path, text) in files().filter(|(path, _)| path.ends_with(".toml")) {
+    for (path, text) in
+        files().filter(|(path, _)| path.ends_with(".toml") || path.ends_with(".csv"))
+    {
         if !is_scenario(&text) {
             pack.add_file(format!("starter/{path}"), text);
         }

@@ -169,7 +169,7 @@ pub const PACK_BYTES_MAX: usize = 16 << 20;
 pub(crate) const PARSER_BYTES_MAX: usize = 768 << 20;
 /// Files in one pack, overrides included.
 pub const FILES_MAX: usize = 16_384;
-/// Bytes of content once every `extends` is written out, so that a small file cannot take all
+/// Bytes of content once every `extends`, `run` and named formula is written out, so that a small file cannot take all
 /// memory.
 pub const EXPANDED_BYTES_MAX: usize = 32 << 20;
 /// Names of one kind. Ids have 16 bits, and every resource takes a stat's id too.
@@ -180,6 +180,18 @@ pub const NAME_BYTES_MAX: usize = 128;
 pub const NESTING_MAX: usize = 48;
 /// Bytes in one formula.
 pub const FORMULA_BYTES_MAX: usize = 4_096;
+/// Bytes of the named formulas that one formula calls, counted at each call. It bounds the time of
+/// one evaluation.
+pub(crate) const FORMULA_CALLS_BYTES_MAX: usize = 64 << 10;
+/// Parameters of one named formula or list of steps.
+pub(crate) const PARAMETERS_MAX: usize = 16;
+/// Cells in all of a pack's tables: 5,000 rows of 100 columns. Every 32 bytes of a file count as
+/// one more.
+pub const TABLE_CELLS_MAX: usize = 500_000;
+/// Columns of one table.
+pub const TABLE_COLUMNS_MAX: usize = 1_024;
+/// Tags above one tag along `parent`, each of which is added to every list that holds it.
+pub(crate) const TAG_ANCESTORS_MAX: usize = 16;
 /// Brackets, operations and arguments inside one another in a formula, which bounds the stack.
 pub const FORMULA_DEPTH_MAX: usize = 128;
 /// `let` steps in force at one place, which every name in a formula is compared with.

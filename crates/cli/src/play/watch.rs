@@ -86,8 +86,11 @@ impl Watch {
             .flatten()
             .map(|entry| entry.into_path());
         let paths = paths.filter(|path| {
-            path.extension()
-                .is_some_and(|it| it.eq_ignore_ascii_case("toml"))
+            path.extension().is_some_and(|it| {
+                ["toml", "csv", "tsv"]
+                    .iter()
+                    .any(|known| it.eq_ignore_ascii_case(known))
+            })
         });
         (paths.chain([self.path.clone()]))
             .filter_map(|path| {

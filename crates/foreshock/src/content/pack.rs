@@ -1,19 +1,21 @@
 //! The files that make up a game's content.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::compile;
 use super::diagnostics::diagnostic::{Diagnostic, Diagnostics, Severity};
 use super::diagnostics::report::Report;
 use super::document::merge::Document;
-use super::document::overrides;
-use super::source::files::{Listing, SizeCheck, normalize, read_text};
+use super::document::{overrides, tables};
+use super::source::csv::{is_table_file, path_parts};
+use super::source::files::{Listing, SizeCheck, normalize, read_table, read_text, table_paths};
 use super::source::scan::{self, FileKind};
 use super::source::tree;
 use crate::limits::FILES_MAX;
 use crate::rules::{Rules, Texts};
 
-/// TOML files, with any overrides, waiting to be compiled.
+/// TOML files and their CSV tables, with any overrides, waiting to be compiled.
 #[derive(Clone, Debug, Default)]
 pub struct Pack {
     pub(crate) texts: Texts,
@@ -28,12 +30,13 @@ impl Pack {
     }
 
     /// Reads one file, or every `.toml` file in and below a folder except scenarios, hidden
-    /// files and other tools' files.
+    /// files and other tools' files. It also reads the CSV files that they name.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Diagnostics> {
         let path = path.as_ref();
         let mut pack = Self::new();
         if !path.is_dir() {
             pack.add_file(path.display().to_string(), read_text(path)?);
+            pack.read_tables()?;
             return Ok(pack);
         }
         let listing = Listing::of(path)?;
@@ -64,15 +67,45 @@ impl Pack {
                 .push(Diagnostic::of_file(&path.display().to_string(), message).with_help(help));
             problems.extend(pack.left_out.clone());
         }
-        if problems.is_empty() {
-            Ok(pack)
-        } else {
-            Err(problems)
+        if !problems.is_empty() {
+            return Err(problems);
         }
+        pack.read_tables()?;
+        Ok(pack)
+    }
+
+    /// Reads from disk each CSV file that a `[table.NAME]` names and that the pack lacks. Its path
+    /// starts from the name under which the TOML file was added.
+    pub fn read_tables(&mut self) -> Result<(), Diagnostics> {
+        let mut size = self.check_size()?;
+        let identity = |path: &str| path_parts(path).join("/");
+        let mut known: BTreeSet<_> = self.files().map(|(name, _)| identity(name)).collect();
+        let set_files = (self.texts.settings.iter())
+            .filter(|(key, _)| key.starts_with("table.") && key.ends_with(".file"))
+            .map(|(_, path)| path.trim_matches(['"', '\'']).to_owned());
+        let set_files = set_files.filter(|path| is_table_file(path)).collect();
+        // An overlay's table is kept among the overlays, so that it stays when the files are swapped.
+        let Texts {
+            files, overlays, ..
+        } = &mut self.texts;
+        for (list, mut paths) in [(files, Vec::new()), (overlays, set_files)] {
+            let toml = list.iter().filter(|(name, _)| !is_table_file(name));
+            paths.extend(toml.flat_map(|(name, text)| table_paths(name, text)));
+            for path in paths
+                .into_iter()
+                .filter(|path| known.insert(identity(path)))
+            {
+                if let Some(text) = read_table(&path)? {
+                    size.add(&path, &text)?;
+                    list.push((path, text));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Adds a file from memory. Among other files, a scenario or another tool's file is left out,
-    /// as it is in a folder.
+    /// as it is in a folder. One whose name ends in `.csv` or `.tsv` is there for a table to name.
     pub fn add_file(&mut self, name: impl Into<String>, text: impl AsRef<str>) {
         self.texts
             .files
@@ -123,21 +156,30 @@ impl Pack {
             Err(problems) => problems,
         });
         found.extend(self.left_out.clone());
-        for (name, text) in &self.texts.files {
-            if self.kind_of(name, text) == FileKind::Foreign {
-                found.extend(foreign_file_warning(name));
-            }
-        }
+        let foreign = self
+            .toml_files()
+            .filter(|(.., kind)| *kind == FileKind::Foreign);
+        found.extend(foreign.filter_map(|(name, ..)| foreign_file_warning(name)));
         found.sort_by_key(Diagnostic::severity);
         found.into_iter().collect()
     }
 
-    /// A pack's only file is content, whatever it holds.
-    fn kind_of(&self, name: &str, text: &str) -> FileKind {
-        match self.texts.files.len() {
-            1 => FileKind::Content,
-            _ => FileKind::of(name, text),
-        }
+    /// The name, text and kind of each TOML file. A pack's only one is content, whatever it holds.
+    fn toml_files(&self) -> impl Iterator<Item = (&str, &str, FileKind)> {
+        let files = self
+            .texts
+            .files
+            .iter()
+            .filter(|(name, _)| !is_table_file(name));
+        let is_alone = files.clone().nth(1).is_none();
+        files.map(move |(name, text)| {
+            let kind = if is_alone {
+                FileKind::Content
+            } else {
+                FileKind::of(name, text)
+            };
+            (name.as_str(), text.as_str(), kind)
+        })
     }
 
     fn load(&self, interest: Option<f32>) -> Result<(Option<Rules>, Report), Diagnostics> {
@@ -148,12 +190,17 @@ impl Pack {
             interest,
             ..Document::default()
         };
-        for (name, text) in &self.texts.files {
-            if let FileKind::Content | FileKind::Unclear = self.kind_of(name, text) {
+        for (name, text, kind) in self.toml_files() {
+            if let FileKind::Content | FileKind::Unclear = kind {
                 document.add_file(tree::parse_file(name, text, &mut report), &mut report);
             }
         }
-        for (name, text) in &self.texts.overlays {
+        for (name, text) in self
+            .texts
+            .overlays
+            .iter()
+            .filter(|it| !is_table_file(&it.0))
+        {
             document.add_overlay(tree::parse_file(name, text, &mut report), &mut report);
         }
         if report.has_given_up() {
@@ -163,10 +210,11 @@ impl Pack {
         for (key, value) in &self.texts.settings {
             overrides::set(&mut document, key, value, &mut report);
         }
+        tables::resolve(&mut document, self.files(), &mut report);
         Ok((compile::compile(&document, &mut report), report))
     }
 
-    fn check_size(&self) -> Result<(), Diagnostics> {
+    fn check_size(&self) -> Result<SizeCheck, Diagnostics> {
         let all = self
             .texts
             .files
@@ -181,7 +229,7 @@ impl Pack {
                 return Err(Diagnostic::of_file(name, message).into());
             }
         }
-        Ok(())
+        Ok(size)
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::formula::functions::FUNCTIONS;
 use super::formula::resolve::BUILT_IN_NAMES;
 use super::keys::FORMAT;
-use super::keys::{DEFINITIONS, HOST, Key, Kind, SCENARIO, SHAPES, TableSpec, VERBS};
+use super::keys::{DEFINITIONS, HOST, Key, Kind, REUSABLE, SCENARIO, SHAPES, TableSpec, VERBS};
 
 /// A JSON Schema (draft 7) of packs and scenarios, with which editors complete and explain keys.
 ///
@@ -14,8 +14,9 @@ use super::keys::{DEFINITIONS, HOST, Key, Kind, SCENARIO, SHAPES, TableSpec, VER
 pub fn schema() -> String {
     let mut schema = Schema::default();
     let mut properties = schema.properties(&SCENARIO);
-    for spec in DEFINITIONS {
-        let each = schema.spec(spec, spec.name);
+    for spec in DEFINITIONS.iter().chain(&REUSABLE) {
+        // The schema's own `formula` is the type of a value.
+        let each = schema.spec(spec, &spec.name.replace("formula", "named_formula"));
         let section =
             json!({ "description": spec.about, "type": "object", "additionalProperties": each });
         properties.insert(spec.name.into(), section);

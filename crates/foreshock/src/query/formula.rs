@@ -11,7 +11,8 @@ use crate::event::Stream;
 use crate::limits::VALUES_MAX;
 use crate::rng::DeterministicRng;
 use crate::rules::formula::{Dice, Fact, Formula, Place, Role, finite};
-use crate::rules::table::HostId;
+use crate::rules::table::{HostId, LetId};
+use crate::state::captures::Binding;
 use crate::state::ids::{UnitId, mix};
 use crate::state::mode::{Known, Unpredictable, known_if};
 use crate::state::time::{Rate, Time};
@@ -123,6 +124,8 @@ impl ReadCx<'_> {
             Formula::Binary(operator, x) => Ok(operator.apply(eval(&x[0])?, eval(&x[1])?)),
             Formula::If(x) => eval(&x[if eval(&x[0])? != 0.0 { 1 } else { 2 }]),
             Formula::Select(x) => eval(&x[1 + (eval(&x[0])? as usize).min(x.len() - 2)]),
+            Formula::Lookup(curve, key) => Ok(curve.at(eval(key)?)),
+            Formula::Bind(name, x) => self.eval_with_argument(*name, &x[0], &x[1], scope),
             Formula::Roll(dice, x) => {
                 let (a, b) = (eval(&x[0])?.round(), eval(&x[1])?.round());
                 match self.mode.fixed_rolls() {
@@ -176,6 +179,22 @@ impl ReadCx<'_> {
                     .into())
             }
         }
+    }
+
+    /// Kept out of `compute`, whose every call would otherwise reserve room for the list.
+    #[inline(never)]
+    fn eval_with_argument(
+        &self,
+        name: LetId,
+        argument: &Formula,
+        body: &Formula,
+        scope: &Scope<'_>,
+    ) -> Known<f64> {
+        let mut lets = SmallVec::<[Binding; 8]>::from_slice(self.locals.lets);
+        lets.push(Binding::new(name, self.eval(argument, scope).ok()));
+        let mut inner = *self;
+        inner.locals.lets = &lets;
+        inner.eval(body, scope)
     }
 
     /// Like `unit_of`, but a `let` that a client could not work out is an error and not nobody.

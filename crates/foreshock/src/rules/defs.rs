@@ -44,6 +44,8 @@ pub(crate) struct ResourceDef {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TagDef {
+    /// Whatever has this tag has its parent too. The loader adds it to every list of tags.
+    pub parent: Option<TagId>,
     pub blocks_move: bool,
     pub blocks_cast: bool,
     /// Abilities with any of these tags cannot be cast.

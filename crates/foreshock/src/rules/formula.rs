@@ -3,6 +3,9 @@
 //! Every value is an `f64`: a duration is seconds, a condition 0 or 1, and a unit the bits of its
 //! id, with 0 for none.
 
+use std::sync::Arc;
+
+use super::data::Curve;
 use super::table::{
     AbilityId, DamageTypeId, EffectTypeId, HostId, LetId, ResourceId, StatId, TagId,
 };
@@ -21,6 +24,11 @@ pub(crate) enum Formula {
     If(Box<[Formula; 3]>),
     /// The index, then at least one choice. Only the chosen one is evaluated.
     Select(Box<[Formula]>),
+    /// A table's column at a key.
+    Lookup(Arc<Curve>, Box<Formula>),
+    /// An argument of a named formula, then the body that reads it as this `let`. The argument is
+    /// evaluated once, so its dice are rolled once.
+    Bind(LetId, Box<[Formula; 2]>),
     Roll(Dice, Box<[Formula; 2]>),
     Chance(Dice, Box<Formula>),
     HasEffect(Role, EffectTypeId),

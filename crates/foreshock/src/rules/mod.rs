@@ -1,18 +1,21 @@
 //! Compiled content: dense ids, formulas and steps, with no text left to parse.
 
 pub(crate) mod bot;
+pub(crate) mod data;
 pub(crate) mod defs;
 pub(crate) mod disclosure;
 pub(crate) mod formula;
 mod reach;
-mod reads;
+pub(crate) mod reads;
 pub(crate) mod step;
 pub(crate) mod table;
 pub(crate) mod verb;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bot::BotDef;
+use data::{DataTable, NamedFormula};
 use defs::{
     AbilityDef, CueDef, DamageDef, EffectDef, HostDef, ObjectDef, ResourceDef, StatDef, TagDef,
     UnitDef,
@@ -61,6 +64,9 @@ pub struct Rules {
     pub(crate) host: Table<HostId, HostDef>,
     /// `[const]`, kept for queries. A value is `None` only during a load that has an error.
     pub(crate) constants: BTreeMap<Box<str>, Option<(f64, formula::Type)>>,
+    /// Likewise `[formula.NAME]` and `[table.NAME]`.
+    pub(crate) formulas: BTreeMap<Box<str>, Option<NamedFormula>>,
+    pub(crate) tables: BTreeMap<Box<str>, Option<Arc<DataTable>>>,
     pub(crate) delays: Vec<DelayDef>,
     /// The `tags` of damage and heal steps. The first list is empty.
     pub(crate) tag_lists: Vec<Box<[TagId]>>,

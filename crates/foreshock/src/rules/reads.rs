@@ -72,6 +72,8 @@ impl Formula {
             }
             Self::Unary(_, operand) | Self::Chance(_, operand) => operand.reads(visit),
             Self::Binary(_, operands) | Self::Roll(_, operands) => all_read(&**operands, visit),
+            Self::Lookup(_, key) => key.reads(visit),
+            Self::Bind(_, operands) => all_read(&**operands, visit),
             Self::If(operands) => all_read(&**operands, visit),
             Self::Select(operands) | Self::Host(_, operands) => all_read(operands, visit),
         }

@@ -7,6 +7,8 @@ mod limits;
 mod merging;
 mod reference;
 mod remarks;
+mod reuse;
+mod tables;
 
 use foreshock::Rules;
 use foreshock::content::{Diagnostics, Pack};

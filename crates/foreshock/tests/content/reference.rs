@@ -11,7 +11,13 @@ use serde_json::{Map, Value};
 
 use crate::errors;
 
-const PAGES: [&str; 4] = ["bots.md", "format.md", "steps.md", "scenarios.md"];
+const PAGES: &[&str] = &[
+    "bots.md",
+    "format.md",
+    "reuse.md",
+    "scenarios.md",
+    "steps.md",
+];
 
 fn path(page: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR"))
@@ -26,7 +32,7 @@ fn read(page: &str) -> String {
 
 /// All the pages as one text.
 fn reference() -> String {
-    PAGES.map(read).concat()
+    PAGES.iter().map(|page| read(page)).collect()
 }
 
 fn schema() -> Value {

@@ -210,7 +210,7 @@ impl Loader {
                 }
             }
         }
-        let rules = pack.compile();
+        let rules = pack.read_tables().and_then(|()| pack.compile());
         scenario.pack = pack;
         rules
             .map(|rules| scenario.rules = Arc::new(rules))

@@ -34,7 +34,7 @@ impl Compiler<'_> {
             group: self.group(fields, scope),
             cost: self.cost(fields, scope),
             requires: self.formula(fields, "requires", scope),
-            tags: self.ids(fields, "tags"),
+            tags: self.tags(fields),
             repeat: fields.flag("repeat", self.report).unwrap_or(false),
             channel: fields
                 .nested("channel", self.report)

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Sections;
+use super::reuse::{Templates, hidden_name};
 use crate::content::diagnostics::report::{Report, Reported, Span};
-use crate::content::document::fields::{Fields, expect_table};
+use crate::content::document::fields::Fields;
 use crate::content::document::merge::{BUILT_INS, Document};
 use crate::content::names::SectionId;
 use crate::content::source::tree::Node;
@@ -17,17 +18,27 @@ use crate::rules::table::{Definition, Meta, StatId, Table};
 pub(super) fn declare(
     document: &Document,
     sections: &Sections<'_>,
+    templates: &Templates<'_>,
     report: &mut Report,
 ) -> Option<Rules> {
-    let mut implicit = ImplicitNames::find(sections);
+    let mut implicit = ImplicitNames::find(sections, templates);
     let declared = document.host.values().flat_map(|entry| {
         let names = entry.with.iter().flatten();
         names.map(|name| (&**name, entry.span))
     });
     implicit.lets.extend(declared);
+    let mut hidden = Vec::new();
+    for (name, template) in templates.formulas.iter().chain(&templates.steps) {
+        let parameters = template.parameters.iter();
+        hidden.extend(parameters.map(|&(parameter, span)| (hidden_name(name, parameter), span)));
+    }
+    implicit
+        .lets
+        .extend(hidden.iter().map(|(name, span)| (name.as_str(), *span)));
     check_counts(document, &implicit, report).ok()?;
 
     let mut rules = Rules::default();
+    rules.tables.clone_from(&document.tables);
     rules.tag_lists.push(Box::default());
     stats_and_resources(&mut rules, sections, report);
     fill(&mut rules.tags, sections, report);
@@ -65,8 +76,11 @@ pub(super) fn declare(
 }
 
 /// The objects and effects that some step creates.
-pub(super) fn created_names<'a>(sections: &Sections<'a>) -> BTreeSet<&'a str> {
-    ImplicitNames::find(sections).created
+pub(super) fn created_names<'a>(
+    sections: &Sections<'a>,
+    templates: &Templates<'a>,
+) -> BTreeSet<&'a str> {
+    ImplicitNames::find(sections, templates).created
 }
 
 fn check_counts(
@@ -95,8 +109,7 @@ fn check_counts(
 }
 
 fn meta(fields: Option<&Fields<'_>>, report: &mut Report) -> Meta {
-    let node = fields.and_then(|fields| fields.get("meta"));
-    let node = node.filter(|node| expect_table(node, report).is_some());
+    let node = fields.and_then(|fields| fields.meta(report));
     node.map_or(Meta::Absent, Node::to_meta)
 }
 
@@ -209,8 +222,15 @@ impl<'a> WithKeys<'a> {
 }
 
 impl<'a> ImplicitNames<'a> {
-    fn find(sections: &Sections<'a>) -> Self {
+    fn find(sections: &Sections<'a>, templates: &Templates<'a>) -> Self {
         let mut implicit = Self::default();
+        for template in templates.steps.values() {
+            implicit.lets.extend(template.parameters.iter().copied());
+            template
+                .body
+                .into_iter()
+                .for_each(|body| implicit.steps(body));
+        }
         let definitions = sections.values().flat_map(|section| section.values());
         for (key, entry) in definitions.flat_map(|fields| &fields.entries) {
             let node = &entry.node;

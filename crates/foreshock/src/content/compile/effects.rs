@@ -70,7 +70,7 @@ impl Compiler<'_> {
             refresh: fields
                 .word("refresh", &refreshes, self.report)
                 .unwrap_or_default(),
-            tags: self.ids(fields, "tags"),
+            tags: self.tags(fields),
             immune_to_types,
             immune_to_tags,
             grants: self.ids(fields, "grants"),

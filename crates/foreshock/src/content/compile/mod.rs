@@ -12,6 +12,7 @@ mod effects;
 mod lints;
 mod objects;
 mod prediction;
+mod reuse;
 mod selectors;
 mod stats;
 mod steps;
@@ -23,7 +24,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use crate::content::diagnostics::report::{Report, Span};
 use crate::content::document::canonical;
 use crate::content::document::fields::Fields;
-use crate::content::document::inherit::{self, Section};
+use crate::content::document::inherit::{self, ExpandedSize, Section};
 use crate::content::document::merge::{Document, built_in};
 use crate::content::formula::check::Dependency;
 use crate::content::formula::lets::{Lets, Unpredictable};
@@ -36,12 +37,14 @@ use crate::rules::table::{
     AbilityId, BotId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LetId,
     ObjectTypeId, ResourceId, StatId, TagId, UnitTypeId,
 };
+use reuse::Templates;
 
 type Sections<'a> = BTreeMap<&'static str, Section<'a>>;
 
 struct Compiler<'a> {
     document: &'a Document,
     sections: &'a Sections<'a>,
+    templates: &'a Templates<'a>,
     report: &'a mut Report,
     rules: Rules,
     lets: Lets,
@@ -50,6 +53,15 @@ struct Compiler<'a> {
     created: VecDeque<Holder>,
     used: BTreeSet<(&'static str, usize)>,
     used_constants: BTreeSet<Box<str>>,
+    /// Named formulas, named steps and tables that are used, by section and name.
+    used_reusables: BTreeSet<(&'static str, Box<str>)>,
+    /// The names of all tables' rows and columns.
+    table_words: BTreeSet<&'a str>,
+    /// The named steps being compiled, outermost first.
+    running: Vec<&'a str>,
+    /// How many lists of steps are being compiled, one inside another.
+    list_depth: usize,
+    expanded: ExpandedSize,
     /// Values that had an error. A definition that inherits one does not check it again.
     failed_values: BTreeSet<Span>,
     /// What the formula that was compiled last depends on.
@@ -63,11 +75,16 @@ struct Compiler<'a> {
 
 /// The rules, unless the report has an error.
 pub(super) fn compile(document: &Document, report: &mut Report) -> Option<Rules> {
-    let sections = inherit::expand(document, report)?;
-    let rules = declare::declare(document, &sections, report)?;
+    let mut expanded = ExpandedSize::default();
+    let sections = inherit::expand(document, &mut expanded, report)?;
+    let templates = Templates::read(document, report);
+    let rules = declare::declare(document, &sections, &templates, report)?;
+    let tables = document.tables.values().flatten();
+    let table_words = tables.flat_map(|it| it.named_rows.keys().chain(it.columns.keys()));
     let mut compiler = Compiler {
         document,
         sections: &sections,
+        templates: &templates,
         report,
         stat_inputs: vec![Vec::new(); rules.stats.len()],
         rules,
@@ -76,15 +93,21 @@ pub(super) fn compile(document: &Document, report: &mut Report) -> Option<Rules>
         created: VecDeque::new(),
         used: BTreeSet::new(),
         used_constants: BTreeSet::new(),
+        used_reusables: BTreeSet::new(),
+        table_words: table_words.map(|word| &**word).collect(),
+        running: Vec::new(),
+        list_depth: 0,
+        expanded,
         failed_values: BTreeSet::new(),
         dependencies: Vec::new(),
         unpredictable: None,
         unpredictable_damage: BTreeMap::new(),
     };
-    compiler.constants();
+    compiler.constants_and_formulas();
     compiler.each(Compiler::resource);
     compiler.each(Compiler::stat);
     compiler.each(Compiler::tag);
+    compiler.check_tag_parents();
     compiler.each(Compiler::damage_type);
     compiler.each(Compiler::ability);
     compiler.each(Compiler::unit);
@@ -117,7 +140,7 @@ impl<'a> Compiler<'a> {
         let mut all: Vec<_> = objects
             .chain(self.rules.all().map(Holder::Effect))
             .collect();
-        let named = declare::created_names(self.sections);
+        let named = declare::created_names(self.sections, self.templates);
         let parents: BTreeSet<_> = self
             .parents("object")
             .chain(self.parents("effect"))
@@ -156,12 +179,13 @@ impl<'a> Compiler<'a> {
         self.warn_of_unused::<ObjectTypeId>();
         self.warn_of_unused::<EffectTypeId>();
         self.warn_of_unused_constants();
+        self.warn_of_unused_reusables();
         self.lint_definitions();
         self.lint_bots();
         self.rules.analyse_reach();
         self.rules.disclosure = Disclosure::of(&self.rules);
         self.rules.files = self.report.file_names();
-        self.rules.hash = canonical::hash(self.document, &own_names(&self.rules));
+        self.rules.hash = canonical::hash(self.document, &own_names(&self.rules, self.templates));
         self.rules.toml = canonical::to_toml(self.document);
         // Clients download the content as one document, so that has to load too.
         if let Err(problems) = SizeCheck::default().add("", &self.rules.toml) {
@@ -199,20 +223,26 @@ impl<'a> Compiler<'a> {
     }
 }
 
-fn own_names(rules: &Rules) -> BTreeSet<&str> {
-    (rules.constants.keys().map(|name| &**name))
-        .chain(names::all::<StatId>(rules))
-        .chain(names::all::<ResourceId>(rules))
-        .chain(names::all::<TagId>(rules))
-        .chain(names::all::<DamageTypeId>(rules))
-        .chain(names::all::<UnitTypeId>(rules))
-        .chain(names::all::<AbilityId>(rules))
-        .chain(names::all::<ObjectTypeId>(rules))
-        .chain(names::all::<EffectTypeId>(rules))
-        .chain(names::all::<BotId>(rules))
-        .chain(names::all::<CueTypeId>(rules))
-        .chain(names::all::<GroupId>(rules))
-        .chain(names::all::<LetId>(rules))
-        .chain(names::all::<HostId>(rules))
-        .collect()
+fn own_names<'a>(rules: &'a Rules, templates: &Templates<'a>) -> BTreeSet<&'a str> {
+    let templates = templates.formulas.iter().chain(&templates.steps);
+    (rules
+        .constants
+        .keys()
+        .chain(rules.tables.keys())
+        .map(|name| &**name))
+    .chain(templates.flat_map(|(name, it)| it.parameters.iter().map(|it| it.0).chain([*name])))
+    .chain(names::all::<StatId>(rules))
+    .chain(names::all::<ResourceId>(rules))
+    .chain(names::all::<TagId>(rules))
+    .chain(names::all::<DamageTypeId>(rules))
+    .chain(names::all::<UnitTypeId>(rules))
+    .chain(names::all::<AbilityId>(rules))
+    .chain(names::all::<ObjectTypeId>(rules))
+    .chain(names::all::<EffectTypeId>(rules))
+    .chain(names::all::<BotId>(rules))
+    .chain(names::all::<CueTypeId>(rules))
+    .chain(names::all::<GroupId>(rules))
+    .chain(names::all::<LetId>(rules))
+    .chain(names::all::<HostId>(rules))
+    .collect()
 }

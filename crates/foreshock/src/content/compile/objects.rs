@@ -43,7 +43,7 @@ impl Compiler<'_> {
             range: self.formula(fields, "range", scope),
             lifetime: self.formula(fields, "lifetime", scope),
             every: self.formula(fields, "every", scope),
-            tags: self.ids(fields, "tags"),
+            tags: self.tags(fields),
             who: self.who(fields),
             max_hits: self.max_hits(fields, scope),
             rehit: self.formula(fields, "rehit", scope),

@@ -1,5 +1,7 @@
 //! Stats, resources, tags, damage types and units.
 
+use std::collections::BTreeSet;
+
 use super::Compiler;
 use crate::content::diagnostics::suggest::one_of;
 use crate::content::document::fields::{Fields, expect_name, is_word};
@@ -7,7 +9,7 @@ use crate::content::formula::check::Dependency;
 use crate::content::formula::scope::{Has, Holder, Scope};
 use crate::content::graph;
 use crate::content::names;
-use crate::limits::EXTENT_MAX;
+use crate::limits::{EXTENT_MAX, TAG_ANCESTORS_MAX};
 use crate::rules::defs::{DamageDef, TagDef, UnitDef, Visible};
 use crate::rules::formula::Formula;
 use crate::rules::table::{DamageTypeId, Definition, ResourceId, StatId, TagId, UnitTypeId};
@@ -94,7 +96,10 @@ impl Compiler<'_> {
     }
 
     pub(super) fn tag(&mut self, id: TagId, fields: &Fields<'_>) {
-        let mut def = TagDef::default();
+        let mut def = TagDef {
+            parent: self.id(fields, "parent"),
+            ..TagDef::default()
+        };
         let mut tags = Vec::new();
         for node in fields.list("blocks", self.report) {
             match expect_name(node, self.report) {
@@ -113,6 +118,40 @@ impl Compiler<'_> {
         }
         def.blocks_tags = tags.into();
         self.rules.tags[id] = def;
+    }
+
+    fn ancestors(&self, tag: TagId) -> impl Iterator<Item = TagId> {
+        let parent = |tag: &TagId| self.rules.tags[*tag].parent;
+        std::iter::successors(parent(&tag), parent).take(TAG_ANCESTORS_MAX + 1)
+    }
+
+    pub(super) fn check_tag_parents(&mut self) {
+        for tag in self.rules.all::<TagId>() {
+            let name = self.rules.name(tag);
+            let message = if self.ancestors(tag).any(|it| it == tag) {
+                format!("`{name}` is its own ancestor, which is a cycle")
+            } else if self.ancestors(tag).count() > TAG_ANCESTORS_MAX {
+                format!("`{name}` has more than {TAG_ANCESTORS_MAX} tags above it")
+            } else {
+                continue;
+            };
+            let span = self.fields(tag).map(|fields| fields.span_of("parent"));
+            self.report.error(span.unwrap_or_default(), message, ());
+            self.rules.tags[tag].parent = None;
+        }
+    }
+
+    /// The `tags` that something has, with their ancestors. Matching a tag at run time then needs
+    /// no search of parents.
+    pub(super) fn tags(&mut self, fields: &Fields<'_>) -> Box<[TagId]> {
+        let own = self.ids::<TagId>(fields, "tags");
+        let inherited = own.iter().flat_map(|tag| self.ancestors(*tag));
+        let mut seen = BTreeSet::new();
+        own.iter()
+            .copied()
+            .chain(inherited)
+            .filter(|tag| seen.insert(*tag))
+            .collect()
     }
 
     pub(super) fn damage_type(&mut self, id: DamageTypeId, fields: &Fields<'_>) {
@@ -135,7 +174,7 @@ impl Compiler<'_> {
             stats: self.base_stats(fields, scope),
             abilities: self.ids(fields, "abilities"),
             effects: self.ids(fields, "effects"),
-            tags: self.ids(fields, "tags"),
+            tags: self.tags(fields),
             radius: self.size(fields, "radius").unwrap_or(0.5),
             height,
             muzzle: self.size(fields, "muzzle").unwrap_or(height / 2.0),

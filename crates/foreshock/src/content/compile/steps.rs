@@ -23,11 +23,13 @@ impl Compiler<'_> {
     pub(super) fn list(&mut self, nodes: &[Node], scope: &mut Scope) -> Steps {
         let outer = self.unpredictable;
         let mut steps = Vec::with_capacity(nodes.len());
+        self.list_depth += 1;
         for node in nodes {
             if let Some((name, fields)) = self.identify(node, VERBS, "step", "verb") {
                 self.step(name, &fields, scope, &mut steps);
             }
         }
+        self.list_depth -= 1;
         self.unpredictable = outer;
         steps.into()
     }

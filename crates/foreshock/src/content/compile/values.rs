@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::Compiler;
+use crate::content::diagnostics::diagnostic::Severity;
 use crate::content::diagnostics::report::Span;
 use crate::content::diagnostics::suggest::similar;
 use crate::content::document::fields::{Fields, expect_name, mismatch};
 use crate::content::document::host;
 use crate::content::formula::check::{Dependency, TypeChecker, Typed, type_name};
+use crate::content::formula::error::FormulaError;
 use crate::content::formula::parser::{self, Word};
 use crate::content::formula::scope::Scope;
 use crate::content::keys::{Bound, Kind};
@@ -128,7 +130,10 @@ impl Compiler<'_> {
         check: impl FnOnce(&mut TypeChecker<'_>) -> Option<T>,
     ) -> Option<T> {
         self.dependencies.clear();
-        if self.report.is_full() || self.failed_values.contains(&node.span) {
+        if self.report.is_full()
+            || self.expanded.is_over()
+            || self.failed_values.contains(&node.span)
+        {
             return None;
         }
         let mut checker = TypeChecker::new(&self.rules, &self.lets, scope);
@@ -137,19 +142,20 @@ impl Compiler<'_> {
             errors,
             warnings,
             dependencies,
+            called_bytes,
             ..
         } = checker;
         if !errors.is_empty() {
             self.failed_values.insert(node.span);
         }
         for error in errors {
-            self.report
-                .error(node.within(error.span), error.message, error.help);
+            self.report_formula(Severity::Error, error, node);
         }
         for warning in warnings {
-            self.report
-                .warn(node.within(warning.span), warning.message, warning.help);
+            self.report_formula(Severity::Warning, warning, node);
         }
+        // Compiled, a formula takes several times the room of its text.
+        (self.expanded.add(4 * called_bytes, node.span, self.report)).ok()?;
         for (read, bytes) in dependencies {
             self.record_dependency(&read, node.within(bytes.clone()), scope);
             self.dependencies.push((read, node.within(bytes)));
@@ -157,10 +163,28 @@ impl Compiler<'_> {
         result
     }
 
+    /// A problem inside a named formula is placed there, and names the call too.
+    fn report_formula(&mut self, severity: Severity, problem: FormulaError, node: &Node) {
+        let (mut span, uses) = (node.within(problem.span), self.report.uses.len());
+        if let Some((name, bytes)) = problem.inside
+            && let Some(body) = self.templates.formulas[&*name].body
+        {
+            self.report
+                .uses
+                .push(std::mem::replace(&mut span, body.within(bytes)));
+        }
+        self.report
+            .add(severity, span, problem.message, problem.help);
+        self.report.uses.truncate(uses);
+    }
+
     fn record_dependency(&mut self, read: &Dependency, span: Span, scope: Scope) {
         match *read {
             Dependency::Definition(section, index) => drop(self.used.insert((section, index))),
             Dependency::Constant(ref name) => drop(self.used_constants.insert(name.clone())),
+            Dependency::Reusable(section, ref name) => {
+                self.used_reusables.insert((section, name.clone()));
+            }
             Dependency::Capture(id, found) => self.captures.read(scope, id, found, span),
             Dependency::SpawnerRole(role) => self.captures.use_spawner_role(scope, role, span),
             Dependency::Unpredictable(reason) => self.unpredictable = Some(reason),
@@ -199,6 +223,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn find<I: SectionId>(&mut self, name: &str, span: Span) -> Option<I> {
+        let name = &self.lets.alias(name).to_owned();
         let id = self.rules.find(name);
         match id {
             Some(id) => self.mark_used(id),

@@ -111,6 +111,7 @@ impl Compiler<'_> {
                 self.require_scope(fields, name, scope, Has::BEFORE);
                 Verb::Cancel
             }
+            VerbName::Run => self.run(fields, outer)?,
             VerbName::Do => self.block(fields, outer)?,
             VerbName::Let => {
                 unreachable!("a `let` changes its list's scope, so `step` compiles it")
@@ -146,7 +147,7 @@ impl Compiler<'_> {
 
     fn strike(&mut self, fields: &Fields<'_>, name: &str, scope: Scope) -> Strike {
         let mut tags = TagList::default();
-        let list = self.ids(fields, "tags");
+        let list = self.tags(fields);
         if !list.is_empty() {
             tags = TagList(self.rules.tag_lists.len() as u32);
             self.rules.tag_lists.push(list);

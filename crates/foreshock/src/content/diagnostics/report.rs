@@ -46,6 +46,9 @@ pub(in crate::content) struct Report {
     /// Lines with a syntax error. Other errors there are only its consequences, and are dropped.
     unreadable: BTreeSet<(u16, u32)>,
     has_given_up: bool,
+    /// The places, outermost first, that use the named steps or formula being compiled. A problem
+    /// inside one names them too.
+    pub uses: Vec<Span>,
 }
 
 impl Report {
@@ -63,6 +66,10 @@ impl Report {
         self.files.iter().map(|file| (*file.name).into()).collect()
     }
 
+    pub fn file_name(&self, span: Span) -> &str {
+        &self.files[usize::from(span.file)].name
+    }
+
     pub fn site(&self, span: Span) -> Site {
         let starts = &self.files[usize::from(span.file)].line_starts;
         Site {
@@ -73,12 +80,15 @@ impl Report {
 
     /// `FILE:LINE`, for a message that points at a second place.
     pub fn place(&self, span: Span) -> String {
-        let name = &self.files[usize::from(span.file)].name;
-        format!("{name}:{}", self.site(span).line)
+        format!("{}:{}", self.file_name(span), self.site(span).line)
     }
 
     pub fn has_errors(&self) -> bool {
-        self.counts[Severity::Error as usize] > 0
+        self.error_count() > 0
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.counts[Severity::Error as usize]
     }
 
     /// Records that a file cannot be parsed at all. Its definitions are missing, so checking the
@@ -118,16 +128,29 @@ impl Report {
         self.add(Severity::Note, span, message.into(), ());
     }
 
-    fn add(&mut self, severity: Severity, span: Span, message: String, help: impl Help) {
+    pub fn add(&mut self, severity: Severity, span: Span, message: String, help: impl Help) {
         let line = (span.file, self.site(span).line);
         if self.is_full_of(severity) || self.unreadable.contains(&line) {
             return;
         }
-        let here = self.problems.entry((severity, span)).or_default();
-        here.entry(message).or_insert_with(|| {
-            self.counts[severity as usize] += 1;
-            help.text()
-        });
+        let here = self.problems.get(&(severity, span));
+        if here.is_some_and(|here| here.contains_key(&message)) {
+            return;
+        }
+        let mut help = help.text();
+        // The outermost use gives the hook, and the innermost the arguments.
+        let mut uses = Vec::from_iter(self.uses.last().into_iter().chain(self.uses.first()));
+        uses.dedup();
+        if !uses.is_empty() {
+            let places: Vec<_> = uses.into_iter().map(|it| self.place(*it)).collect();
+            let used = format!("used at {}", places.join(", from "));
+            help = Some(help.map_or(format!("this is {used}"), |help| format!("{help} ({used})")));
+        }
+        self.counts[severity as usize] += 1;
+        self.problems
+            .entry((severity, span))
+            .or_default()
+            .insert(message, help);
     }
 
     /// Everything at least as severe as `least`: the worst first, then in the order of the files.

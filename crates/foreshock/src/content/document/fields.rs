@@ -72,6 +72,12 @@ impl<'a> Fields<'a> {
         node
     }
 
+    /// The `meta` table, if there is one.
+    pub fn meta(&self, report: &mut Report) -> Option<&'a Node> {
+        self.get("meta")
+            .filter(|node| expect_table(node, report).is_some())
+    }
+
     pub fn flag(&self, name: &str, report: &mut Report) -> Option<bool> {
         let node = self.get(name)?;
         if let Value::Flag(flag) = node.value {

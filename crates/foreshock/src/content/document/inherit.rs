@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::fields::{Fields, expect_name};
 use super::merge::{Document, alternative_key};
-use crate::content::diagnostics::report::Report;
+use crate::content::diagnostics::report::{Report, Reported, Span};
 use crate::content::diagnostics::suggest::one_of;
 use crate::content::graph;
 use crate::content::keys::{DEFINITIONS, TableSpec};
@@ -14,26 +14,47 @@ use crate::limits::EXPANDED_BYTES_MAX;
 /// One section's definitions by name, each with the keys that it inherits.
 pub(in crate::content) type Section<'a> = BTreeMap<&'a str, Fields<'a>>;
 
+/// The size of the content as `extends`, `run` and named formulas are written out.
+#[derive(Default)]
+pub(in crate::content) struct ExpandedSize(usize);
+
+impl ExpandedSize {
+    /// Fails from the addition that passes the limit on, and reports that one.
+    pub fn add(&mut self, bytes: usize, span: Span, report: &mut Report) -> Result<(), Reported> {
+        let was_within = !self.is_over();
+        self.0 = self.0.saturating_add(bytes);
+        if was_within && self.is_over() {
+            let limit = EXPANDED_BYTES_MAX >> 20;
+            let message = format!("the content expands to more than {limit} MiB");
+            let help = "each `extends`, `run` and call of a named formula makes a copy";
+            report.error(span, message, help);
+        }
+        if self.is_over() {
+            Err(Reported)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.0 > EXPANDED_BYTES_MAX
+    }
+}
+
 /// Every section of definitions, or `None` if they are too large once expanded.
 pub(in crate::content) fn expand<'a>(
     document: &'a Document,
+    size: &mut ExpandedSize,
     report: &mut Report,
 ) -> Option<BTreeMap<&'static str, Section<'a>>> {
     let mut sections = BTreeMap::new();
-    let mut bytes = 0_usize;
     for spec in DEFINITIONS {
         let section = resolve(document, spec, report);
         for fields in section.values() {
             let weights =
                 (fields.entries.iter()).map(|(key, entry)| weight(&entry.node, key.name == "meta"));
-            bytes = weights.fold(bytes, usize::saturating_add);
-            if bytes > EXPANDED_BYTES_MAX {
-                let limit = EXPANDED_BYTES_MAX >> 20;
-                let message = format!("the content expands to more than {limit} MiB");
-                let help = "each definition holds a copy of all that it `extends`";
-                report.error(fields.span, message, help);
-                return None;
-            }
+            let bytes = weights.fold(0, usize::saturating_add);
+            size.add(bytes, fields.span, report).ok()?;
         }
         sections.insert(spec.name, section);
     }
@@ -82,7 +103,7 @@ fn resolve<'a>(
 
 /// Roughly the bytes that a value takes to write, counting twice what is compiled twice. Operators,
 /// and tables in `meta`, count for more, because they take far more memory than text.
-fn weight(node: &Node, is_meta: bool) -> usize {
+pub(in crate::content) fn weight(node: &Node, is_meta: bool) -> usize {
     const VALUE: usize = 8;
     const META_TABLE: usize = 48;
     let inside = match &node.value {

@@ -1,6 +1,7 @@
 //! A pack's files merged into one set of tables.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::fields::{expect_table, mismatch};
 use super::host::{self, HostDeclaration};
@@ -10,6 +11,7 @@ use crate::content::keys::FORMAT;
 use crate::content::keys::{SCENARIO, section_names, top_level_names};
 use crate::content::names::check_name;
 use crate::content::source::tree::{self, KeyValue, Node, Table, Value};
+use crate::rules::data::DataTable;
 
 /// The built-in definitions, as section, name and keys. Their order gives them their ids.
 pub(in crate::content) const BUILT_INS: [(&str, &str, &str); 9] = [
@@ -45,6 +47,16 @@ pub(in crate::content) struct Document {
     pub scenario_words: BTreeSet<Box<str>>,
     /// The `interest` of the match that the content is checked for, in metres.
     pub interest: Option<f32>,
+    /// Changes to cells, by table. They wait until the tables have been read.
+    pub cell_overrides: BTreeMap<Box<str>, Vec<CellOverride>>,
+    /// Each `[table.NAME]` once it has been read, or `None` if it has an error.
+    pub tables: BTreeMap<Box<str>, Option<Arc<DataTable>>>,
+}
+
+pub(in crate::content) struct CellOverride {
+    pub row: Box<str>,
+    pub column: Box<str>,
+    pub value: KeyValue,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -213,6 +225,8 @@ pub(in crate::content) fn alternative_key(key: &str) -> Option<&'static str> {
     match key {
         "radius" => Some("box"),
         "box" => Some("radius"),
+        "file" => Some("rows"),
+        "rows" => Some("file"),
         _ => None,
     }
 }

@@ -1,9 +1,9 @@
 //! `--set KEY=VALUE`: one value changed from outside the files.
 
-use super::merge::{Definitions, Document, alternative_key};
+use super::merge::{CellOverride, Definitions, Document, alternative_key};
 use crate::content::diagnostics::report::{Report, Span};
 use crate::content::diagnostics::suggest::one_of;
-use crate::content::keys::section_names;
+use crate::content::keys::{DATA_TABLE, section_names};
 use crate::content::source::tree::{self, KeyValue, Node, Table, Value};
 use crate::limits::NESTING_MAX;
 
@@ -58,6 +58,14 @@ fn replace(document: &mut Document, path: &[&str], new: KeyValue) -> Result<(), 
         let help = one_of(name, definitions.keys().map(|name| &**name));
         return Err((format!("unknown {section} `{name}`"), help));
     };
+    if let ("table", &[row, column]) = (section, keys)
+        && DATA_TABLE.key(row).is_none()
+    {
+        let (row, column, value) = (row.into(), column.into(), new);
+        let changes = document.cell_overrides.entry((*name).into()).or_default();
+        changes.push(CellOverride { row, column, value });
+        return Ok(());
+    }
     if let (Value::Table(own), Some(&key)) = (&mut definition.node.value, keys.first()) {
         own.retain(|other| alternative_key(other) != Some(key));
         own.extend(inherited.map(|entry| (key.into(), entry)));

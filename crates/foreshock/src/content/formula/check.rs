@@ -21,6 +21,8 @@ pub(in crate::content) enum Dependency {
     /// A definition, by section and index.
     Definition(&'static str, usize),
     Constant(Box<str>),
+    /// A named formula or a table, by section and name.
+    Reusable(&'static str, Box<str>),
     Stat(StatId),
     Resource(ResourceId),
     /// `has`, `stacks` or `alive`.
@@ -40,6 +42,17 @@ pub(in crate::content) struct TypeChecker<'a> {
     pub errors: Vec<FormulaError>,
     pub warnings: Vec<FormulaError>,
     pub dependencies: Vec<(Dependency, Range<usize>)>,
+    /// The bytes of all the named formulas that it has written out.
+    pub called_bytes: usize,
+    /// How many operations deep the bodies being checked are, together.
+    pub(super) call_depth: usize,
+    pub(super) arguments: Vec<Argument<'a>>,
+}
+
+/// What a parameter stands for, while the body of a named formula is checked.
+pub(super) struct Argument<'a> {
+    pub name: &'a str,
+    pub value: Typed,
 }
 
 pub(in crate::content) fn type_name(found: Type) -> &'static str {
@@ -60,6 +73,9 @@ impl<'a> TypeChecker<'a> {
             errors: Vec::new(),
             warnings: Vec::new(),
             dependencies: Vec::new(),
+            called_bytes: 0,
+            call_depth: 0,
+            arguments: Vec::new(),
         }
     }
 

@@ -13,6 +13,9 @@ pub struct FormulaError {
     pub message: String,
     /// What to do about it.
     pub help: Option<String>,
+    /// If the fault is inside a named formula, its name and the bytes of its text. `span` is then
+    /// the call.
+    pub(in crate::content) inside: Option<(Box<str>, Range<usize>)>,
 }
 
 impl FormulaError {
@@ -21,6 +24,7 @@ impl FormulaError {
             span,
             message: message.into(),
             help: None,
+            inside: None,
         }
     }
 
@@ -32,6 +36,9 @@ impl FormulaError {
 
 impl fmt::Display for FormulaError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((name, _)) = &self.inside {
+            write!(f, "in `{name}`: ")?;
+        }
         f.write_str(&self.message)?;
         self.help.iter().try_for_each(|help| write!(f, ": {help}"))
     }

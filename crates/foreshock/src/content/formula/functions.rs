@@ -42,6 +42,7 @@ pub(in crate::content) const FUNCTIONS: &[Function] = functions! {
     "pow"("base, exponent"), PURE, |c, a| c.pow(a);
     "if"("condition, a, b"), PURE, |c, a| c.branch(a);
     "select"("index, a, ..."), PURE, |c, a| c.select(a);
+    "lookup"("table, column, row"), PURE, |c, a| c.table_lookup(a);
     "roll"("low, high"), Has::EVENT, |c, a| c.roll(Dice::Open, a);
     "chance"("probability"), Has::EVENT, |c, a| c.chance(Dice::Open, &a[0]);
     "secret_roll"("low, high"), Has::EVENT, |c, a| c.roll(Dice::Secret, a);
@@ -75,11 +76,15 @@ impl TypeChecker<'_> {
         if let Some(id) = host.filter(|&id| rules.host[id].kind == HostKind::Condition) {
             return self.host_condition(id, name, arguments);
         }
+        if rules.formulas.contains_key(name.text) {
+            return self.call_named(name, arguments);
+        }
         let known = FUNCTIONS
             .iter()
             .find(|known| known.name.eq_ignore_ascii_case(name.text));
         let Some(function) = known else {
-            let known = FUNCTIONS.iter().map(|known| known.name);
+            let named = rules.formulas.keys().map(|name| &**name);
+            let known = named.chain(FUNCTIONS.iter().map(|known| known.name));
             let help = one_of(
                 name.text,
                 known.chain(conditions().map(|(id, _)| rules.name(id))),
@@ -107,7 +112,7 @@ impl TypeChecker<'_> {
         (function.compile)(self, arguments)
     }
 
-    fn check_arity(
+    pub(super) fn check_arity(
         &mut self,
         name: &Word<'_>,
         parameters: &str,
@@ -232,7 +237,7 @@ impl TypeChecker<'_> {
         }
     }
 
-    fn word<'t>(&mut self, argument: &Expr<'t>, expected: &str) -> Option<Word<'t>> {
+    pub(super) fn word<'t>(&mut self, argument: &Expr<'t>, expected: &str) -> Option<Word<'t>> {
         let message = || format!("expected the name of {expected}");
         argument
             .word()

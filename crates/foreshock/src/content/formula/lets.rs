@@ -16,6 +16,8 @@ pub(in crate::content) struct Binding {
     /// Why clients cannot know its value.
     pub unpredictable: Option<Unpredictable>,
     pub holder: Option<Holder>,
+    /// Its value, if it is a parameter of a `run` that is given a constant.
+    pub constant: Option<f64>,
 }
 
 /// Why a client cannot know a value.
@@ -41,6 +43,8 @@ pub(in crate::content) struct Lets {
     /// For each name, the type that it was first given and whether any other `let` differs.
     types: BTreeMap<LetId, (Option<Type>, bool)>,
     pub creations: BTreeMap<Holder, Vec<Creation>>,
+    /// The parameters of the `run` being compiled that stand for names, each with its name.
+    pub aliases: Vec<(Box<str>, Box<str>)>,
 }
 
 impl Lets {
@@ -59,9 +63,26 @@ impl Lets {
             found,
             unpredictable,
             holder: scope.holder,
+            constant: None,
         };
         self.bindings.push((name.into(), binding, scope.lets));
         scope.lets = Some(BindingId(self.bindings.len() - 1));
+    }
+
+    /// Lets formulas fold the name that was bound last.
+    pub fn set_constant(&mut self, value: f64) {
+        if let Some((_, binding, _)) = self.bindings.last_mut() {
+            binding.constant = Some(value);
+        }
+    }
+
+    /// The name that a parameter stands for. Any other word stands for itself.
+    pub fn alias<'n>(&'n self, word: &'n str) -> &'n str {
+        let found = self
+            .aliases
+            .iter()
+            .find(|(parameter, _)| **parameter == *word);
+        found.map_or(word, |(_, name)| name)
     }
 
     /// The names written above in the same hook, innermost first.
@@ -99,6 +120,7 @@ impl Lets {
             found: nearest.map_or(first, |binding| binding.found),
             unpredictable: None,
             holder: None,
+            constant: None,
         })
     }
 }

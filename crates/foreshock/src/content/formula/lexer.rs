@@ -48,7 +48,7 @@ fn word_or_symbol(text: &str) -> Option<(Token<'_>, usize)> {
 }
 
 /// The seconds in `number` of a unit of time. `m` is none, since it could mean metres.
-fn in_seconds(number: f64, unit: &str) -> Option<f64> {
+pub(in crate::content) fn in_seconds(number: f64, unit: &str) -> Option<f64> {
     Some(match unit.to_ascii_lowercase().as_str() {
         "ms" | "msec" | "msecs" | "millisecond" | "milliseconds" => number / 1000.0,
         "s" | "sec" | "secs" | "second" | "seconds" => number,

@@ -11,7 +11,7 @@ pub(in crate::content) struct Expr<'t> {
     pub kind: ExprKind<'t>,
     pub span: Range<usize>,
     /// A bound on the depth of the compiled formula, which is evaluated by recursion.
-    depth: usize,
+    pub(super) depth: usize,
 }
 
 pub(in crate::content) enum ExprKind<'t> {
@@ -77,14 +77,27 @@ impl<'t> Expr<'t> {
         Some(Word { text, span })
     }
 
-    /// Calls `visit` with every bare name.
-    pub fn names(&self, visit: &mut impl FnMut(Word<'t>)) {
+    /// The expressions directly inside it.
+    pub fn operands(&self) -> &[Self] {
         match &self.kind {
-            ExprKind::Literal(..) | ExprKind::Percent(_) | ExprKind::Field(..) => {}
-            ExprKind::Name(_) => self.word().into_iter().for_each(visit),
-            ExprKind::Call(_, arguments) => arguments.iter().for_each(|inner| inner.names(visit)),
-            ExprKind::Prefix(_, inner) => inner.names(visit),
-            ExprKind::Infix(_, sides) => sides.iter().for_each(|inner| inner.names(visit)),
+            ExprKind::Literal(..)
+            | ExprKind::Percent(_)
+            | ExprKind::Name(_)
+            | ExprKind::Field(..) => &[],
+            ExprKind::Call(_, arguments) => arguments,
+            ExprKind::Prefix(_, inner) => std::slice::from_ref(inner),
+            ExprKind::Infix(_, sides) => &**sides,
+        }
+    }
+
+    /// Passes every bare name, and the unit of every field, through `rename`.
+    pub fn rename(&mut self, rename: &impl Fn(&'t str) -> &'t str) {
+        match &mut self.kind {
+            ExprKind::Literal(..) | ExprKind::Percent(_) => {}
+            ExprKind::Name(text) | ExprKind::Field(Word { text, .. }, _) => *text = rename(text),
+            ExprKind::Call(_, arguments) => arguments.iter_mut().for_each(|it| it.rename(rename)),
+            ExprKind::Prefix(_, inner) => inner.rename(rename),
+            ExprKind::Infix(_, sides) => sides.iter_mut().for_each(|it| it.rename(rename)),
         }
     }
 }

@@ -110,6 +110,15 @@ impl TypeChecker<'_> {
         self.convert(formula, found, expected, &word.span)
     }
 
+    /// Whether a bare name is a `let`, a constant or one that is built in.
+    pub fn is_value_name(&self, name: &str) -> bool {
+        let id = self.rules.find::<LetId>(name);
+        self.lets.local(self.scope, name).is_some()
+            || self.rules.constants.contains_key(name)
+            || built_in(name).is_some_and(|known| self.scope.has.contains(known.needs))
+            || id.is_some_and(|_| self.lets.find_in_creators(self.scope, name).is_some())
+    }
+
     pub fn role(&mut self, word: &Word<'_>) -> Option<Role> {
         match self.place(word)? {
             Place::Unit(role) => Some(role),
@@ -155,7 +164,7 @@ impl TypeChecker<'_> {
     }
 
     pub(super) fn lookup<I: SectionId>(&mut self, word: &Word<'_>) -> Option<I> {
-        let id = self.rules.find::<I>(word.text)?;
+        let id = self.rules.find::<I>(&self.meant_name(word))?;
         self.depend(Dependency::Definition(I::SECTION, id.index()), &word.span);
         Some(id)
     }
@@ -182,6 +191,12 @@ impl TypeChecker<'_> {
     }
 
     fn resolve(&mut self, word: &Word<'_>) -> Option<Resolved> {
+        if let Some(argument) = self.arguments.iter().rfind(|it| it.name == word.text) {
+            return Some(match argument.value.clone()? {
+                (Formula::Let(id), Type::Unit) => Resolved::Role(Role::Let(id)),
+                (formula, found) => Resolved::Value(formula, found),
+            });
+        }
         if let Some(binding) = self.lets.local(self.scope, word.text) {
             return self.bound(binding, word);
         }
@@ -219,6 +234,9 @@ impl TypeChecker<'_> {
 
     fn bound(&mut self, binding: Binding, word: &Word<'_>) -> Option<Resolved> {
         let found = binding.found?;
+        if let Some(value) = binding.constant {
+            return Some(Resolved::Value(Formula::Const(value), found));
+        }
         if binding.holder != self.scope.holder {
             self.depend(Dependency::Capture(binding.id, found), &word.span);
         }
@@ -255,8 +273,10 @@ impl TypeChecker<'_> {
             .scope
             .holder
             .iter()
-            .flat_map(|_| names::all::<LetId>(self.rules));
+            .flat_map(|_| names::all::<LetId>(self.rules))
+            .filter(|name| !name.contains('.'));
         match names::section_of(self.rules, name) {
+            _ if self.rules.formulas.contains_key(name) => format!("call it, as in `{name}()`"),
             _ if is_dice(name) => "a die is `roll(1, 6)`; add one for each".into(),
             _ if name.starts_with(|first: char| first.is_ascii_digit()) => UNITS_HELP.into(),
             _ if self.rules.find::<LetId>(name).is_some() => {

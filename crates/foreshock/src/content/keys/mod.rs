@@ -11,6 +11,7 @@ mod bots;
 mod effects;
 mod host;
 mod objects;
+mod reuse;
 mod scenario;
 mod spec;
 mod stats;
@@ -19,6 +20,7 @@ mod steps;
 pub(super) use bots::PRIORITY;
 pub(super) use effects::MODIFIER;
 pub(super) use host::{HOST, HOST_ENTRY};
+pub(super) use reuse::{DATA_TABLE, NAMED_FORMULA, NAMED_STEPS};
 pub(super) use scenario::SCENARIO;
 pub(super) use spec::{Bound, Key, Kind, TableSpec};
 pub(super) use steps::{SHAPES, ShapeName, VERBS, VerbName};
@@ -39,9 +41,12 @@ pub(super) const DEFINITIONS: [&TableSpec; 9] = [
     &bots::BOT,
 ];
 
-/// The tables that hold named entries: each kind of definition, and `const`.
+/// The sections that exist only at load, where their entries are written out in place.
+pub(super) const REUSABLE: [&TableSpec; 3] = [&NAMED_FORMULA, &NAMED_STEPS, &DATA_TABLE];
+
+/// The tables that hold named entries.
 pub(super) fn section_names() -> impl Iterator<Item = &'static str> + Clone {
-    DEFINITIONS.iter().map(|spec| spec.name).chain(["const"])
+    (DEFINITIONS.iter().chain(&REUSABLE).map(|spec| spec.name)).chain(["const"])
 }
 
 /// Every key that a pack or scenario can have at its top level.

@@ -39,6 +39,7 @@ pub(super) const TAG: TableSpec = TableSpec {
     about: "A label for units, abilities, objects, effects and hits.",
     shared: SHARED,
     keys: keys! {
+        "parent": Name("tag"), "Whatever has this tag counts as having that one too, with its `blocks` and its own parent.";
         "blocks": List(&Either(&[Words(&["move", "cast"]), Name("tag")])), "What a unit with this tag cannot do: move, cast at all, or cast abilities that have a listed tag. A cast under way is interrupted.";
     },
 };

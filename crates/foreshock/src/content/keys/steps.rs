@@ -116,6 +116,9 @@ family! {
     Do "do": STEPS, "Runs a list of steps." {
         "after": DURATION, "Waits this long first, without holding up the steps that follow.";
     }
+    Run "run": Name("steps"), "Runs a named list of steps, as a `do` would." {
+        "with": Map(&Formula), "A value, or the name of a definition, for each of its parameters.";
+    }
     Call "call": Name("action"), "Runs one of the host's actions." {
         "with": Map(&Formula), "Named values for the action.";
     }

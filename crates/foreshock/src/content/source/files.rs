@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::scan;
+use super::{csv, scan, tree};
 use crate::content::diagnostics::diagnostic::{Diagnostic, Diagnostics, Severity};
+use crate::content::diagnostics::report::Report;
 use crate::limits::{PACK_BYTES_MAX, PARSER_BYTES_MAX};
 
 /// The `.toml` files in and below a folder.
@@ -73,18 +74,9 @@ fn is_toml(path: &Path) -> bool {
 /// Reads a text file of bounded size: UTF-8, or UTF-16 with a byte-order mark. The result has no
 /// mark, and `\n` for `\r\n`.
 pub fn read_text(path: impl AsRef<Path>) -> Result<String, Diagnostics> {
-    /// UTF-16 takes two bytes for each one of ASCII, and two for its mark.
-    const FILE_BYTES_MAX: usize = 2 * PACK_BYTES_MAX + 2;
     let path = path.as_ref();
     let name = path.display().to_string();
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(FILE_BYTES_MAX as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| unreadable(path, &error))?;
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if bytes.len() > FILE_BYTES_MAX || text.len() > PACK_BYTES_MAX {
-        return Err(too_large(&name));
-    }
+    let (text, is_malformed) = decode_file(path)?;
     // UTF-16 without a mark can be valid UTF-8, with every other byte zero.
     let is_fault = |letter| letter == '\0' || is_malformed && letter == char::REPLACEMENT_CHARACTER;
     let Some(at) = text.find(is_fault) else {
@@ -94,6 +86,44 @@ pub fn read_text(path: impl AsRef<Path>) -> Result<String, Diagnostics> {
     let help = "it may be Latin-1, or UTF-16 without a byte-order mark: save it again as UTF-8";
     let error = Diagnostic::error(&name, &text, at..at + 1, message);
     Err(error.with_help(help).into())
+}
+
+/// A file's text, and whether any of its bytes had to be replaced because they are not text.
+fn decode_file(path: &Path) -> Result<(String, bool), Diagnostics> {
+    /// UTF-16 takes two bytes for each one of ASCII, and two for its mark.
+    const FILE_BYTES_MAX: usize = 2 * PACK_BYTES_MAX + 2;
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(FILE_BYTES_MAX as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| unreadable(path, &error))?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if bytes.len() > FILE_BYTES_MAX || text.len() > PACK_BYTES_MAX {
+        return Err(too_large(&path.display().to_string()));
+    }
+    Ok((text.into_owned(), is_malformed))
+}
+
+/// Reads a CSV file, or gives `None` if there is none, which the table's `file` then reports. Bytes
+/// of another encoding are an error only in a cell that matters, and not in a title or a note.
+pub(in crate::content) fn read_table(path: &str) -> Result<Option<String>, Diagnostics> {
+    let path = Path::new(path);
+    let text = path.is_file().then(|| decode_file(path)).transpose()?;
+    Ok(text.map(|(text, _)| normalize(&text)))
+}
+
+/// The paths of the CSV files that a TOML file names.
+pub(in crate::content) fn table_paths(name: &str, text: &str) -> Vec<String> {
+    if !text.contains("table") || !scan::top_level_keys(text).contains("table") {
+        return Vec::new();
+    }
+    let root = tree::parse_file(name, text, &mut Report::default());
+    let tables = root.get("table").and_then(|it| it.node.table());
+    let files = tables
+        .into_iter()
+        .flatten()
+        .filter_map(|(_, it)| it.node.get("file")?.text());
+    let paths = files.map(|file| csv::path_beside(name, file));
+    paths.filter(|path| csv::is_table_file(path)).collect()
 }
 
 /// Removes what an editor adds unasked, so that it reaches neither columns nor `meta`.
@@ -114,6 +144,9 @@ impl SizeCheck {
         self.bytes += text.len();
         if self.bytes > PACK_BYTES_MAX {
             return Err(too_large(name));
+        }
+        if csv::is_table_file(name) {
+            return Ok(());
         }
         self.parser_bytes = self.parser_bytes.saturating_add(scan::parser_bytes(text));
         if self.parser_bytes > PARSER_BYTES_MAX {

@@ -85,7 +85,7 @@ fn next_depth(depth: usize, kind: TokenKind) -> usize {
 }
 
 /// The first part of every table header, and of every key above the first header.
-fn top_level_keys(text: &str) -> BTreeSet<&str> {
+pub(super) fn top_level_keys(text: &str) -> BTreeSet<&str> {
     enum Position<'t> {
         LineStart,
         /// After a `[` that starts a line, which is a header unless it lies inside a list.

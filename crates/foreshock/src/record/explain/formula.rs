@@ -34,16 +34,17 @@ pub(super) fn value(formula: &Formula, value: f64) -> String {
 
 /// Whether its value comes from the world or the dice, and not from arithmetic.
 pub(super) fn is_input(formula: &Formula) -> bool {
-    use Formula::{Binary, Const, If, Select, Unary};
+    use Formula::{Binary, Bind, Const, If, Select, Unary};
     !matches!(
         formula,
-        Const(_) | Unary(..) | Binary(..) | If(_) | Select(_)
+        Const(_) | Unary(..) | Binary(..) | If(_) | Select(_) | Bind(..)
     )
 }
 
 fn is_condition(formula: &Formula) -> bool {
     match formula {
         Formula::Binary(operator, _) => infix(*operator).is_some_and(|it| it.1 == Rank::Comparison),
+        Formula::Bind(_, parts) => is_condition(&parts[1]),
         Formula::If(parts) => is_condition(&parts[1]) || is_condition(&parts[2]),
         Formula::Unary(Unary::Not, _)
         | Formula::Fact(Fact::Crit)
@@ -151,6 +152,12 @@ impl Printer<'_> {
             Formula::Binary(..) => self.operand(formula, Rank::Atom),
             Formula::If(x) => self.call("if", &x[..]),
             Formula::Select(x) => self.call("select", x),
+            Formula::Lookup(curve, key) => format!("lookup({}, {})", curve.name, self.text(key)),
+            Formula::Bind(name, x) => {
+                let (name, [argument, body]) =
+                    (rules.name(*name), x.each_ref().map(|it| self.text(it)));
+                format!("({body} with {name} = {argument})")
+            }
             Formula::Roll(dice, x) => self.call(&format!("{}roll", secret(dice)), &x[..]),
             Formula::Chance(dice, odds) => format!("{}chance({})", secret(dice), self.text(odds)),
             Formula::HasEffect(role, effect) => about("has", role, rules.name(*effect)),
