@@ -16,6 +16,10 @@ pub const TIMES_MAX: u64 = 10_000_000;
 pub const RTT_MAX: Duration = Duration::from_secs(4);
 /// Jitter, and the settings `max_rewind` and `input_buffer`.
 pub const DELAY_MAX: Duration = Duration::from_secs(2);
+/// A link's `bandwidth`, in bytes a second. Less would not carry a player's own state.
+pub const BANDWIDTH: std::ops::RangeInclusive<u64> = 1_000..=1_000_000_000;
+/// A link's `queue`. With the longest round trip, it stays inside the engine's timeout.
+pub const QUEUE_MAX: Duration = Duration::from_secs(4);
 /// Packets lost in a row by one loss.
 pub const BURST_MAX: u64 = 1_000;
 /// How far a client's clock may run fast or slow. Real clocks stay within a ten-thousandth.

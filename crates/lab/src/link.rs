@@ -23,8 +23,18 @@ pub struct LinkSettings {
     pub burst: u32,
     /// The fraction by which the client's clock runs fast.
     pub drift: f64,
+    /// The most bytes a second that reach the client. `None` is no limit.
+    pub bandwidth: Option<u64>,
+    /// The longest that a packet waits for that bandwidth; one that would wait longer is lost.
+    /// `None` is [`USUAL_QUEUE`](Self::USUAL_QUEUE).
+    pub queue: Option<Duration>,
     /// Spans of match time in which everything sent is lost.
     pub outages: Vec<Range<Duration>>,
+}
+
+impl LinkSettings {
+    /// The queue of a link that does not give one.
+    pub const USUAL_QUEUE: Duration = Duration::from_millis(250);
 }
 
 /// Both directions of one link. The same seed and traffic give the same deliveries.
@@ -32,10 +42,13 @@ pub struct LinkSettings {
 pub struct Link {
     /// May change at any time. Packets in flight keep their arrival times.
     pub settings: LinkSettings,
-    /// While set, packets are still delayed but none is lost or duplicated.
+    /// While set, packets are still delayed but none is lost or duplicated, except by a full
+    /// queue.
     pub healed: bool,
     /// When match time is 0, on the clock given to `send`.
     start: Duration,
+    /// When the downstream bottleneck has passed on all that it holds.
+    busy_until: Duration,
     lanes: [Lane; 2],
 }
 
@@ -70,6 +83,7 @@ impl Link {
             settings,
             healed: false,
             start,
+            busy_until: Duration::ZERO,
             lanes: [lane(Way::Up), lane(Way::Down)],
         }
     }
@@ -77,17 +91,27 @@ impl Link {
     /// Sends a packet, which will arrive once, twice or never.
     pub fn send(&mut self, way: Way, now: Duration, packet: &[u8]) {
         let (settings, lane) = (&self.settings, &mut self.lanes[way as usize]);
+        let mut copies = 1;
         if !self.healed {
             let time = now.checked_sub(self.start);
             let out = time.is_some_and(|time| settings.outages.iter().any(|o| o.contains(&time)));
             if out || lane.loses(settings) {
                 return;
             }
-            if lane.rng.double() < settings.duplicate {
-                lane.launch(settings, now, packet);
-            }
+            copies += usize::from(lane.rng.double() < settings.duplicate);
         }
-        lane.launch(settings, now, packet);
+        let mut leaves = now;
+        if let Some(bandwidth) = settings.bandwidth.filter(|_| way == Way::Down) {
+            let wait = self.busy_until.saturating_sub(now);
+            if wait > settings.queue.unwrap_or(LinkSettings::USUAL_QUEUE) {
+                return;
+            }
+            leaves += wait + Duration::from_secs_f64(packet.len() as f64 / bandwidth.max(1) as f64);
+            self.busy_until = leaves;
+        }
+        for _ in 0..copies {
+            lane.launch(settings, leaves, packet);
+        }
     }
 
     /// When the next packet arrives.

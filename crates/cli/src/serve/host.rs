@@ -31,6 +31,7 @@ pub struct Host {
 impl Host {
     pub fn new(
         mut scenario: Scenario,
+        settings: ServerSettings,
         transport: ServerTransport,
         record: Option<&Path>,
         monitor: Arc<Monitor>,
@@ -56,7 +57,7 @@ impl Host {
         }
         monitor.slots.set(scenario.player_count() as i64);
         Ok(Self {
-            server: Server::new(world, ServerSettings::default()),
+            server: Server::new(world, settings),
             transport,
             slots,
             crew,

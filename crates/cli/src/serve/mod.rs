@@ -18,6 +18,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use foreshock::ServerSettings;
 use foreshock_lab::{Loader, Scenario};
 use foreshock_udp::{Key, ServerTransport};
 use tokio::runtime::Runtime;
@@ -55,6 +56,9 @@ pub struct Args {
     /// Override a key of the content or the match: match.tick_rate=60
     #[arg(long, value_name = "KEY=VALUE", value_parser = overrides::assignment)]
     set: Vec<(String, String)>,
+    /// The most bytes a second that each player is sent. A slower link gets less
+    #[arg(long, value_name = "BYTES", default_value_t = ServerSettings::default().bytes_per_second, value_parser = clap::value_parser!(u32).range(1_000..))]
+    bandwidth: u32,
     /// Report ready, health and shutdown to Agones, and take the public address from it
     #[arg(long, hide = cfg!(not(feature = "agones")))]
     agones: bool,
@@ -158,7 +162,15 @@ fn open(
     let (address, name) = (transport.local_addr(), scenario.name.clone());
     let (slots, tick_rate) = (scenario.player_count(), scenario.settings.tick_rate);
     let record = args.record.as_deref().map(record::free_path).transpose()?;
-    let host = Host::new(scenario, transport, record.as_deref(), Arc::clone(monitor))?;
+    let mut settings = ServerSettings::default();
+    settings.bytes_per_second = args.bandwidth;
+    let host = Host::new(
+        scenario,
+        settings,
+        transport,
+        record.as_deref(),
+        Arc::clone(monitor),
+    )?;
     let record = (record.as_deref()).map(|path| tracing::field::display(path.display()));
     let http = http.map(tracing::field::display);
     info!(%address, ?public, http, record, scenario = name, slots, tick_rate, "listening");

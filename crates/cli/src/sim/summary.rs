@@ -58,8 +58,12 @@ pub fn setting(scenario: &Scenario, report: &Report) -> Vec<String> {
         let loss = span(|link| link.loss * 100.0);
         let outages = links.iter().any(|link| !link.outages.is_empty());
         let outages = if outages { ", with outages" } else { "" };
+        let slowest = links.iter().filter_map(|link| link.bandwidth).min();
+        let rate = slowest.map_or(String::new(), |it| {
+            format!(", {} kB/s down", it as f64 / 1e3)
+        });
         lines.push(format!(
-            "Link: {rtt} ms round trip, {jitter} ms jitter, {loss}% loss{outages}"
+            "Link: {rtt} ms round trip, {jitter} ms jitter, {loss}% loss{rate}{outages}"
         ));
     }
     let fight = &report.fight;

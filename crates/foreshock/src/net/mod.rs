@@ -15,6 +15,7 @@
 mod buckets;
 pub(crate) mod client;
 mod number;
+mod reliable;
 mod replication;
 pub(crate) mod server;
 mod wire;

@@ -69,7 +69,8 @@ pub fn inputs(honest: &[u8], claims: &[Claim]) -> Vec<u8> {
     let mut bits = Bits::of(honest);
     assert_eq!((bits.get(0, 2), bits.get(10, 1)), (1, 1));
     let zeros = bits.0[43..].iter().take_while(|bit| !**bit).count();
-    bits.0.truncate(43 + 2 * zeros + 1 + 19);
+    bits.0.truncate(43 + 2 * zeros + 1 + 16 + 19);
+    bits.flag(false);
     let mut last: Option<&Claim> = None;
     for claim in claims {
         match last {

@@ -12,6 +12,11 @@ pub struct Link {
     /// Plus or minus.
     pub jitter: Duration,
     pub loss: f64,
+    /// Bytes a second, with the longest wait for them past which a datagram is dropped.
+    pub bottleneck: Option<(f64, Duration)>,
+    pub busy_until: Duration,
+    /// Bytes that were not lost.
+    pub carried: usize,
     /// Drops all that is sent.
     pub cut: bool,
     /// In order of arrival.
@@ -45,6 +50,16 @@ impl Link {
         }
         let (lost, jitter) = (dice.double() < self.loss, 2.0 * dice.double());
         if !self.cut && !lost {
+            let mut now = now;
+            if let Some((bandwidth, queue)) = self.bottleneck {
+                if self.busy_until > now + queue {
+                    return;
+                }
+                now = self.busy_until.max(now)
+                    + Duration::from_secs_f64(bytes.len() as f64 / bandwidth);
+                self.busy_until = now;
+            }
+            self.carried += bytes.len();
             let at = now + self.delay + self.jitter.mul_f64(jitter) - self.jitter;
             self.deliver_at(at, bytes.to_vec());
         }

@@ -21,4 +21,5 @@ mod replay;
 mod rig;
 mod samples;
 mod secrecy;
+mod slow_links;
 mod tamper;

@@ -11,7 +11,9 @@ use foreshock::{Mesh, Vec3, Wall};
 use super::Scenario;
 use super::field::Field;
 use crate::LinkSettings;
-use crate::limits::{BURST_MAX, DELAY_MAX, DRIFT_MAX, DURATION_MAX, OUTAGES_MAX, RTT_MAX};
+use crate::limits::{
+    BANDWIDTH, BURST_MAX, DELAY_MAX, DRIFT_MAX, DURATION_MAX, OUTAGES_MAX, QUEUE_MAX, RTT_MAX,
+};
 
 const EXTENT: f64 = EXTENT_MAX as f64;
 
@@ -75,6 +77,8 @@ pub fn read_link(field: Field, link: &mut LinkSettings) {
         "duplicate",
         "burst",
         "drift",
+        "bandwidth",
+        "queue",
         "outages",
     ];
     let Some(table) = field.table(&keys) else {
@@ -89,6 +93,12 @@ pub fn read_link(field: Field, link: &mut LinkSettings) {
     });
     table.update("drift", &mut link.drift, |f| {
         f.share(-DRIFT_MAX..=DRIFT_MAX)
+    });
+    table.update("bandwidth", &mut link.bandwidth, |f| {
+        f.whole(BANDWIDTH).map(Some)
+    });
+    table.update("queue", &mut link.queue, |f| {
+        f.duration(QUEUE_MAX).map(Some)
     });
     table.update("outages", &mut link.outages, |f| {
         Some(

@@ -53,6 +53,8 @@ const LINK: TableSpec = TableSpec {
         "duplicate": Fraction, "The share of packets that arrive twice, each way.";
         "burst": Whole, "How many packets go missing at a time.";
         "drift": Fraction, "How much faster than the server's the client's clock runs.";
+        "bandwidth": Whole, "The most bytes a second that reach the client. Default: no limit.";
+        "queue": Time, "The longest that a packet waits for that bandwidth before it is dropped. Default 250 ms.";
         "outages": List(&Table(&OUTAGE)), "Spans of the server's time in which all that is sent is lost.";
     },
 };

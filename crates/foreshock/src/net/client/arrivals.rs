@@ -33,6 +33,8 @@ pub(super) struct Arrivals {
     pub heard: Option<u64>,
     /// Bit `n` is set if every datagram of tick `heard - n` was applied.
     pub whole: u16,
+    /// The size of all datagrams that have come, each counted once.
+    pub bytes: u64,
     recent: [Parts; RECENT_TICKS],
 }
 

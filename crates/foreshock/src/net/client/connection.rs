@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use super::clock::Clock;
 use super::events::ClientEvent;
-use super::inbox::Inbox;
 use super::joining::Joining;
 use super::session::{CATCH_UP_SECONDS_MAX, Session};
 use super::{Client, Phase, Scene};
 use crate::limits::DATAGRAM_BYTES_MAX;
 use crate::net::DisconnectReason;
+use crate::net::reliable::Inbox;
 use crate::net::wire::bits::BitReader;
 use crate::net::wire::handshake::{CLOCK_STEPS, Chunk, GOODBYES, Welcome, read_goodbye};
 use crate::net::wire::{Decoded, Malformed, Packet};

@@ -8,7 +8,6 @@ mod clock;
 mod connection;
 mod diagnosis;
 pub(crate) mod events;
-mod inbox;
 mod joining;
 mod mirror;
 mod objects;
@@ -201,6 +200,12 @@ impl Client {
             margin: clock.margin(),
             view_lag: clock.view_lag(),
         })
+    }
+
+    /// When a readable datagram last came from the server, on the clock that this client is given.
+    /// Until one has, it is the time of the first [`poll_tick`](Self::poll_tick).
+    pub fn last_heard(&self) -> Option<Duration> {
+        self.last_heard
     }
 
     /// What was wrong with the last data from the server that could not be used, if there was any.

@@ -24,11 +24,13 @@ impl Session {
         r: &mut BitReader<'_>,
         settlement: &mut Settlement,
     ) -> Decoded<()> {
+        let bytes = r.len();
         let header = &Header::read(r, self.arrivals.heard.unwrap_or(self.welcomed))?;
         let tick = header.tick;
         if header.epoch != self.epoch || !self.note_arrival(header, now, timely) {
             return Ok(());
         }
+        self.arrivals.bytes += bytes as u64;
         // An older tick's state must not overwrite a newer one's, so it is read past and never
         // acknowledged. Its poses and reports are still of use.
         let current = self.arrivals.heard == Some(tick);

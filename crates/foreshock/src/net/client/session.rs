@@ -6,13 +6,14 @@ use std::time::Duration;
 use super::arrivals::{Arrivals, LongRecords, OwnerStates};
 use super::clock::Clock;
 use super::diagnosis::{Diagnosis, Digest, Divergences};
-use super::inbox::Inbox;
 use super::mirror::Mirror;
 use super::settlement::Settlement;
 use super::smoothing::Smoothing;
 use crate::limits::{DATAGRAM_BYTES_MAX, ROLLBACK_TICKS_MAX};
+use crate::net::reliable::Inbox;
 use crate::net::wire::bits::BitWriter;
-use crate::net::wire::inputs::{Acks, WireInput};
+use crate::net::wire::inputs::{Acks, RECEIVED_UNIT, WireInput};
+use crate::net::wire::reports::{Report, STALE_SECONDS};
 use crate::net::wire::{Decoded, Epoch, Malformed};
 use crate::query::hooks::Hooks;
 use crate::state::history::{SUBTICKS, Viewpoint};
@@ -25,8 +26,6 @@ use crate::world::view::{Display, View};
 
 /// A game that has fallen further behind than this skips ticks, and does not rush through them.
 pub(super) const CATCH_UP_SECONDS_MAX: f64 = 0.25;
-/// A cue this far behind the newest news is no longer played.
-const STALE_SECONDS: f64 = 0.3;
 
 #[derive(Debug)]
 pub(super) struct Session {
@@ -41,7 +40,7 @@ pub(super) struct Session {
     pub owned: OwnerStates,
     pub long_records: LongRecords,
     pub mirror: Mirror,
-    pub inbox: Inbox,
+    pub inbox: Inbox<Report>,
     /// The stamp of the newest input that the server has.
     pub received: u64,
     /// Inputs that the server has not been seen to run, oldest first.
@@ -63,7 +62,7 @@ impl Session {
         welcomed: u64,
         mut world: World,
         clock: Clock,
-        inbox: Inbox,
+        inbox: Inbox<Report>,
     ) -> Self {
         world.predict_for(unit);
         Self {
@@ -191,7 +190,8 @@ impl Session {
             heard,
             whole: self.arrivals.whole,
             owned: self.owned.newest_tick(),
-            stream: self.inbox.next(),
+            received: (self.arrivals.bytes / RECEIVED_UNIT) as u16,
+            stream: self.inbox.receipt(),
         });
         let needless = self.received.max(
             self.stamp

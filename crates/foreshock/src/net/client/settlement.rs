@@ -205,6 +205,13 @@ impl Settlement {
             Report::Death { unit, killer } => {
                 self.events.push_back(ClientEvent::Died { unit, killer })
             }
+            Report::SpentCue(id) => {
+                // Noting it also keeps a later replay from predicting it.
+                let (note, _) = self.note_cue(id, fresh_from);
+                if std::mem::take(&mut note.pending) {
+                    self.events.push_back(ClientEvent::CueConfirmed { id });
+                }
+            }
             Report::Void => {}
         }
     }

@@ -22,6 +22,11 @@ impl Latency {
         self.round_trip_ticks() + 4.0 * self.deviation + 1.0
     }
 
+    /// By how many ticks a datagram may be overtaken before it counts as lost.
+    pub fn reordering_ticks(&self) -> u64 {
+        (2.0 * self.deviation) as u64
+    }
+
     pub fn sample(&mut self, ticks: f64) {
         let mean = self.mean.get_or_insert(ticks);
         // One datagram that was held up says little about the link.

@@ -8,6 +8,7 @@ mod baselines;
 mod bitset;
 mod broadcasts;
 mod cache;
+mod congestion;
 mod input_queue;
 mod latency;
 mod outbox;
@@ -137,7 +138,7 @@ impl Server {
     /// Opens a connection, which then has ten seconds to be heard from.
     pub fn connect(&mut self, now: Duration) -> PeerId {
         self.reclaim_world();
-        self.peers.open(now, self.world.tick())
+        self.peers.open(now, self.world.tick(), self.settings)
     }
 
     /// Every open connection.
@@ -155,7 +156,8 @@ impl Server {
             round_trip: Duration::from_secs_f64(seconds.max(0.0)),
             bytes_sent: peer.bytes_sent,
             bytes_received: peer.bytes_received,
-            backlog: peer.stream.len(),
+            backlog: peer.stream.sender.len(),
+            bytes_per_second: peer.congestion.bytes_per_second(),
         })
     }
 

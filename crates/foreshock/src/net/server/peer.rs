@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use super::PeerId;
 use super::acks::{AckTable, UnitAcks};
 use super::baselines::Baselines;
+use super::congestion::{Congestion, Sample};
 use super::input_queue::InputQueue;
 use super::stream::Stream;
+use super::{PeerId, ServerSettings};
 use crate::limits::{
     BACKLOG_MAX, DATAGRAMS_PER_TICK_MAX, Limit, MALFORMED_MAX, SILENCE_SECONDS_MAX,
     UNACKNOWLEDGED_SECONDS_MAX,
@@ -52,6 +53,7 @@ pub(super) struct Peer {
     pub overdraft: usize,
     /// When each limit on its snapshots may next be reported.
     limits_quiet_until: [Duration; 2],
+    pub congestion: Congestion,
     pub inputs: InputQueue,
     pub stream: Stream,
     pub replica: Replica,
@@ -74,7 +76,7 @@ pub(super) struct Replica {
 }
 
 impl Peer {
-    pub fn new(id: PeerId, now: Duration, tick: u64) -> Self {
+    pub fn new(id: PeerId, now: Duration, tick: u64, settings: ServerSettings) -> Self {
         Self {
             id,
             unit: None,
@@ -91,6 +93,7 @@ impl Peer {
             download_allowance: f64::MAX,
             overdraft: 0,
             limits_quiet_until: [Duration::ZERO; 2],
+            congestion: Congestion::new(settings.bytes_per_second),
             inputs: InputQueue::default(),
             // Any first number would do. With this one, a test that starts at a late tick also makes
             // the sequence numbers wrap.
@@ -152,7 +155,7 @@ impl Peer {
         }
         let (rate, mut objects) = (u64::from(tick_rate), self.replica.objects.entries.iter());
         let overdue = |left: u64| left != 0 && tick - left > UNACKNOWLEDGED_SECONDS_MAX * rate;
-        let is_lost = self.stream.len() > BACKLOG_MAX
+        let is_lost = self.stream.sender.len() > BACKLOG_MAX
             || self.epochs_missed > EPOCHS_MISSED_MAX
             || (tick.is_multiple_of(rate) && objects.any(|it| overdue(it.left)));
         match is_lost {
@@ -181,26 +184,40 @@ impl Peer {
         self.epochs_missed = self.epochs_missed.saturating_add(1);
         self.replica = Replica::default();
         self.inputs.restart(tick);
+        self.stream.sender.restart();
+        self.congestion.restart();
     }
 
     /// Like [`begin_epoch`](Self::begin_epoch), but it also loses its unit and undelivered reports.
     pub fn begin_scene(&mut self, tick: u64) {
         self.begin_epoch(tick);
         (self.scene, self.unit) = (self.epoch, None);
-        self.stream = Stream::starting_at(self.stream.end());
+        self.stream = Stream::starting_at(self.stream.sender.end());
     }
 
     /// `now` is the server's time in ticks.
-    pub fn acknowledge(&mut self, acks: Acks, tick: u64, now: f64) {
+    pub fn acknowledge(&mut self, acks: &Acks, tick: u64, now: f64, tick_rate: u32) {
         let replica = &mut self.replica;
         if acks.heard > replica.heard {
             replica.heard = acks.heard;
             self.inputs.latency.sample(now - acks.heard as f64);
+            let (heard, received) = (acks.heard, acks.received);
+            self.congestion.acknowledge(
+                Sample {
+                    heard,
+                    received,
+                    now,
+                },
+                tick_rate,
+            );
         }
         let age = (tick - acks.heard).min(u128::BITS.into()) as u32;
         replica.acks |= u128::from(acks.whole).checked_shl(age).unwrap_or(0);
         replica.baselines.acknowledge(acks.owned);
-        self.stream.acknowledge(acks.stream);
+        let settled = acks
+            .heard
+            .saturating_sub(self.inputs.latency.reordering_ticks());
+        self.stream.sender.acknowledge(&acks.stream, settled, drop);
     }
 
     /// Prefetches all that its snapshot is written from.
@@ -213,7 +230,7 @@ impl Peer {
             .baselines
             .shared
             .prefetch(replica.baselines.next.as_ref());
-        self.stream.prefetch();
+        self.stream.sender.prefetch();
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::PeerId;
 use super::peer::Peer;
+use super::{PeerId, ServerSettings};
 use crate::state::ids::UnitId;
 
 #[derive(Debug, Default)]
@@ -14,7 +14,7 @@ pub(super) struct Peers {
 }
 
 impl Peers {
-    pub fn open(&mut self, now: Duration, tick: u64) -> PeerId {
+    pub fn open(&mut self, now: Duration, tick: u64, settings: ServerSettings) -> PeerId {
         let index = self.list.iter().position(Option::is_none);
         let index = index.unwrap_or_else(|| {
             self.list.push(None);
@@ -22,7 +22,7 @@ impl Peers {
         });
         self.connections += 1;
         let id = PeerId::new(self.connections, index);
-        self.list[index] = Some(Peer::new(id, now, tick));
+        self.list[index] = Some(Peer::new(id, now, tick, settings));
         id
     }
 

@@ -143,7 +143,7 @@ impl Receiver<'_> {
             echo,
             time: (self.time * CLOCK_STEPS) as u64,
             unit: self.peer.unit,
-            stream: self.peer.stream.first,
+            stream: self.peer.stream.sender.first(),
         };
         welcome.write(self.writer);
         self.send(&[]);
@@ -179,8 +179,8 @@ impl Receiver<'_> {
         }
         let (peer, tick) = (&mut *self.peer, self.world.tick());
         (peer.listening, peer.epochs_missed) = (true, 0);
-        if let Some(acks) = Acks::read(r, tick, peer.stream.first)? {
-            peer.acknowledge(acks, tick, self.time);
+        if let Some(acks) = Acks::read(r, tick, peer.stream.sender.first())? {
+            peer.acknowledge(&acks, tick, self.time, self.world.config().rate.0);
         }
         peer.inputs.receive(r, self.world, self.time)?;
         if peer.inputs.received() > tick + LEAD_SECONDS_MAX * u64::from(self.world.config().rate.0)

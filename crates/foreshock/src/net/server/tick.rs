@@ -138,7 +138,7 @@ impl Server {
         };
         let mut bytes = 0;
         let send = |bits: &BitWriter| bytes += self.outbox.push(id, bits, &[]);
-        let budget = (self.settings.bytes_per_second / tick_rate) as usize;
+        let budget = (peer.congestion.bytes_per_second() / tick_rate) as usize;
         let writer = SnapshotWriter {
             visibility: Visibility {
                 world,
@@ -152,6 +152,7 @@ impl Server {
         };
         let reached = writer.write(peer, self.entities.get(index))?;
         peer.bytes_sent += bytes as u64;
+        peer.congestion.note_sent(world.tick(), bytes);
         peer.overdraft = (peer.overdraft + bytes)
             .saturating_sub(budget)
             .min(budget / 2);

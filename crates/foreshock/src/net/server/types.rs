@@ -37,8 +37,9 @@ impl PeerId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ServerSettings {
-    /// What one peer is sent at most: 128,000 by default. A peer's owner state always goes. When the
-    /// rest does not fit, distant units are sent less often and others' hits are left out.
+    /// The ceiling on each peer's byte budget: 128,000 by default. A peer whose link is slower gets
+    /// less. Its own state always goes. When the rest does not fit, distant units are sent less
+    /// often and others' hits are left out.
     pub bytes_per_second: u32,
 }
 
@@ -113,6 +114,8 @@ pub struct PeerStats {
     pub bytes_received: u64,
     /// Hits and cues that it has not acknowledged.
     pub backlog: usize,
+    /// Its byte budget now: the settings' ceiling, or less if its link has proved slower.
+    pub bytes_per_second: u32,
 }
 
 /// Bytes sent to all peers, by what they carried. Headers are in none of these.

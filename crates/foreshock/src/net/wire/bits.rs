@@ -197,6 +197,11 @@ impl<'a> BitReader<'a> {
         Self { bytes, at: 0 }
     }
 
+    /// The bytes in the whole string.
+    pub fn len(&self) -> usize {
+        self.bytes.len()
+    }
+
     /// At least 57 bits from here on, with zeros past the end.
     #[inline]
     fn peek(&self) -> u64 {

@@ -1,8 +1,9 @@
 //! A client's datagram: what it has received, and every input that is not yet acknowledged.
 
 use super::bits::{BitReader, BitWriter, expand};
+use super::receipt::Receipt;
 use super::values::{Quantiser, SlotBits, difference, read_definition, sum, write_definition};
-use super::{Decoded, Epoch, Packet, SEQUENCE_BITS, TICK_BITS, narrow, within};
+use super::{Decoded, Epoch, Packet, TICK_BITS, narrow, within};
 use crate::limits::HELD_MAX;
 use crate::rules::Rules;
 use crate::rules::table::AbilityId;
@@ -16,9 +17,11 @@ const AIM: Quantiser = Quantiser {
     order: 4,
 };
 const MOVEMENT_STEPS: f32 = 127.0;
+/// Bytes in one step of [`Acks::received`].
+pub(crate) const RECEIVED_UNIT: u64 = 16;
 
 /// What a client holds of the server's snapshots.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Acks {
     /// The newest tick of which anything has arrived.
     pub heard: u64,
@@ -26,8 +29,9 @@ pub(crate) struct Acks {
     pub whole: u16,
     /// The tick of its newest owner state.
     pub owned: Option<u64>,
-    /// The first entry of the reliable stream that it lacks.
-    pub stream: u64,
+    /// The bytes of snapshots that have come in this epoch, in [`RECEIVED_UNIT`]s. It wraps.
+    pub received: u16,
+    pub stream: Receipt,
 }
 
 impl Acks {
@@ -40,7 +44,8 @@ impl Acks {
             w.bits(acks.heard, TICK_BITS);
             w.bits(acks.whole.into(), 16);
             w.small(acks.owned.map_or(0, |tick| acks.heard - tick + 1));
-            w.bits(acks.stream, SEQUENCE_BITS);
+            w.bits(acks.received.into(), 16);
+            acks.stream.write(w);
         }
     }
 
@@ -54,7 +59,8 @@ impl Acks {
                 heard: within(heard, ..=tick)?,
                 whole,
                 owned: age.and_then(|age| heard.checked_sub(age)),
-                stream: expand(r.bits(SEQUENCE_BITS)?, SEQUENCE_BITS, stream),
+                received: r.bits(16)? as u16,
+                stream: Receipt::read(r, stream)?,
             })
         })
     }

@@ -7,6 +7,7 @@ pub(super) mod fragments;
 pub(super) mod handshake;
 pub(super) mod inputs;
 pub(crate) mod join_data;
+pub(super) mod receipt;
 pub(super) mod reports;
 pub(super) mod snapshot;
 pub(super) mod values;

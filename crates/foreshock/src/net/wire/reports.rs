@@ -18,6 +18,8 @@ const POINT: Quantiser = Quantiser {
     steps: 32.0,
     order: 10,
 };
+/// A cue that has been held up for this long is no longer played.
+pub(crate) const STALE_SECONDS: f64 = 0.3;
 /// The most that a report, a number or a cue takes.
 pub(crate) const REPORT_BITS_MAX: usize = 800;
 
@@ -121,7 +123,10 @@ pub(crate) enum Report {
         unit: UnitId,
         killer: Option<UnitId>,
     },
-    /// Keeps the sequence number of a cue whose definition a reload has removed.
+    /// A cue that is too old to play, or whose definition a reload has removed. It still confirms a
+    /// prediction.
+    SpentCue(CueId),
+    /// Keeps the sequence number of a cue that was dropped to keep the connection alive.
     Void,
 }
 
@@ -146,7 +151,11 @@ impl Report {
                 slot_bits.write(w, Some(*unit));
                 slot_bits.write(w, *killer);
             }
-            Self::Void => w.bits(3, 2),
+            Self::SpentCue(id) => {
+                w.bits(0b111, 3);
+                w.bits(id.0, REPORT_ID_BITS);
+            }
+            Self::Void => w.bits(0b011, 3),
         }
     }
 
@@ -177,7 +186,9 @@ impl Report {
                 unit: slot_bits.read(r)?.ok_or(Malformed::OutOfRange)?,
                 killer: slot_bits.read(r)?,
             },
-            _ => Self::Void,
+            _ => r
+                .maybe(|r| r.bits(REPORT_ID_BITS))?
+                .map_or(Self::Void, |id| Self::SpentCue(CueId(id))),
         })
     }
 }

@@ -6,9 +6,6 @@ use super::values::SlotBits;
 use super::{Decoded, Epoch, Malformed, Packet, TICK_BITS, within};
 use crate::limits::DATAGRAM_BYTES_MAX;
 
-/// Room for items, after the header and the closing bits.
-pub(crate) const ITEM_BITS_MAX: usize = DATAGRAM_BYTES_MAX * 8 - 96;
-
 /// The kinds of item in a snapshot, in order of priority.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Section {

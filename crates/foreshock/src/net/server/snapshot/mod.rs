@@ -15,6 +15,7 @@ use super::types::Traffic;
 use super::visibility::Visibility;
 use crate::limits::Limit;
 use crate::net::DisconnectReason;
+use crate::net::replication::Codec;
 use crate::net::replication::owner_state::OwnedEntity;
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::fragments::{FRAGMENT_BITS, FRAGMENTS_MAX, write_fragments};
@@ -67,7 +68,8 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         let own_state = self.packer.bits();
         // However much comes first, a quarter of the budget is kept for the rest of the world.
         let reserve = self.budget_bits / 4;
-        (peer.stream).write(&mut self.packer, world.rules(), self.budget_bits - reserve);
+        let (is_lossy, until) = (peer.congestion.is_lossy(), self.budget_bits - reserve);
+        (peer.stream).write(&mut self.packer, Codec::of(world), is_lossy, until);
         let own_reports = self.packer.bits();
         self.budget_bits = self.budget_bits.max(own_reports + reserve);
         let ending = self.write_units(&mut peer.replica);
@@ -115,7 +117,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         let seen = entities.filter(|it| it.bearer(state).is_none_or(sees));
         let has_shed = shedding.choose(state, seen);
         let mut owned = baselines.next.take().unwrap_or_default();
-        let (kept, stream_end) = (shedding.kept.iter().copied(), peer.stream.end());
+        let (kept, stream_end) = (shedding.kept.iter().copied(), peer.stream.sender.end());
         owned.capture(
             world.rules(),
             state,
