@@ -733,6 +733,9 @@ typedef struct FsPeerInfo {
 // Its `requires` is false.
 #define FS_REFUSAL_REQUIREMENT 10
 
+// It has `sight`, and scenery hides the unit or point. It is given before `FS_REFUSAL_COST`.
+#define FS_REFUSAL_NO_SIGHT 11
+
 // The client's own hit connected: draw `number` and keep `handle`. Sets `is_late`.
 #define FS_EVENT_PREDICTED 1
 

@@ -38,6 +38,8 @@ pub const FS_REFUSAL_OUT_OF_RANGE: FsRefusal = 8;
 pub const FS_REFUSAL_COST: FsRefusal = 9;
 /// Its `requires` is false.
 pub const FS_REFUSAL_REQUIREMENT: FsRefusal = 10;
+/// It has `sight`, and scenery hides the unit or point. It is given before `FS_REFUSAL_COST`.
+pub const FS_REFUSAL_NO_SIGHT: FsRefusal = 11;
 
 /// A button on an ability bar. A client knows the cooldowns of its own unit only.
 #[repr(C)]
@@ -181,6 +183,7 @@ pub extern "C" fn fs_view_refusal(
                     Err(Refusal::Moving) => FS_REFUSAL_MOVING,
                     Err(Refusal::NoTarget) => FS_REFUSAL_NO_TARGET,
                     Err(Refusal::OutOfRange) => FS_REFUSAL_OUT_OF_RANGE,
+                    Err(Refusal::NoSight) => FS_REFUSAL_NO_SIGHT,
                     Err(Refusal::Cost(_)) => FS_REFUSAL_COST,
                     Err(_) => FS_REFUSAL_REQUIREMENT,
                 },

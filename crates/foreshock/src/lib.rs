@@ -78,7 +78,7 @@ pub use {
     rules::defs::Aim,
     rules::table::{
         AbilityId, BotId, CueTypeId, DamageTypeId, Definition, EffectTypeId, Meta, ObjectTypeId,
-        ResourceId, StatId, TagId, UnitTypeId,
+        OutcomeId, ResourceId, StatId, TagId, UnitTypeId,
     },
     space::{Contact, Mesh, MeshError, Scenery, Vec3, Wall},
     state::command::{Command, CommandError, Spawn},

@@ -95,6 +95,9 @@ pub const HELD_MAX: usize = 4;
 /// Names from `let` that one effect, object or delay reads. They are stored inline, so that state
 /// stays plain data. More is a load error.
 pub const CAPTURES_MAX: usize = 8;
+
+/// Named lanes in a pack. Every unit has room for a cast in each. More is an error at load.
+pub const LANES_MAX: usize = 8;
 /// Named values on one cue, host call or host event. More is a load error.
 pub const VALUES_MAX: usize = 8;
 /// Rays or objects from one step. A larger `count` is cut to this.

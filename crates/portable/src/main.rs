@@ -11,7 +11,7 @@ use foreshock::content::Pack;
 
 /// Any change to the engine's behaviour or state moves this. `cargo run -p foreshock-portable`
 /// prints the present value.
-const PINNED_HASH: u64 = 0x136661d5c903c0ac;
+const PINNED_HASH: u64 = 0x99bb80b127f3efae;
 
 fn pack() -> Pack {
     let mut pack = Pack::new();

@@ -194,6 +194,7 @@ fn to_json(tick: &Tick, entry: &Entry, side: Option<Side>) -> Value {
             Outcome::Immune => "immune",
             _ => "normal",
         }),
+        "cancelled_as": hit.and_then(|it| it.cancelled_as.as_deref()),
         "fatal": hit.map(|it| it.fatal),
         "side": side.map(|it| if it == Side::Recorded { "recorded" } else { "replayed" }),
     });

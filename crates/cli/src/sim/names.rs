@@ -53,10 +53,11 @@ impl Names {
                 .or_else(|| summoned(unit))
         };
         let target = number.target.and_then(name).unwrap_or("someone unseen");
-        let outcome = match number.outcome {
-            Outcome::Crit => ", a crit",
-            Outcome::Immune => ", who is immune",
-            _ => "",
+        let outcome = match (number.outcome, number.cancelled_as.zip(view)) {
+            (_, Some((id, view))) => format!(", {}", view.rules().name(id)),
+            (Outcome::Crit, _) => ", a crit".into(),
+            (Outcome::Immune, _) => ", who is immune".into(),
+            _ => String::new(),
         };
         format!("{} {kind} to {target}{outcome}", number.amount)
     }

@@ -5,8 +5,8 @@ use super::diagnostics::suggest::similar;
 use crate::limits::NAME_BYTES_MAX;
 use crate::rules::Rules;
 use crate::rules::table::{
-    AbilityId, BotId, DamageTypeId, Definition, EffectTypeId, ObjectTypeId, ResourceId, StatId,
-    TagId, UnitTypeId,
+    AbilityId, BotId, DamageTypeId, Definition, EffectTypeId, LaneId, LetId, ObjectTypeId,
+    ResourceId, StatId, TagId, UnitTypeId,
 };
 
 /// An id of something that has a `[SECTION.NAME]` table.
@@ -31,6 +31,7 @@ sections! {
     AbilityId => "ability",
     ObjectTypeId => "object",
     EffectTypeId => "effect",
+    LaneId => "lane",
     BotId => "bot",
 }
 
@@ -55,6 +56,13 @@ pub(super) fn check_name(name: &str, span: Span, report: &mut Report) -> bool {
         return true;
     }
     false
+}
+
+/// Whether a word, in a place that takes an ability, is meant as the name of one and not as a
+/// value that holds one. A misspelt name is meant as a name too.
+pub(super) fn means_an_ability(rules: &Rules, word: &str) -> bool {
+    let is_value = rules.find::<LetId>(word).is_some() || word.eq_ignore_ascii_case("ability");
+    rules.find::<AbilityId>(word).is_some() || !is_value
 }
 
 /// Every name of one kind.

@@ -1,7 +1,7 @@
 //! A hit as a client is told of it.
 
 use crate::ledger::{HitId, Kind, Outcome};
-use crate::rules::table::DamageTypeId;
+use crate::rules::table::{DamageTypeId, OutcomeId};
 use crate::state::events::Hit;
 use crate::state::ids::UnitId;
 
@@ -25,6 +25,8 @@ pub struct Number {
     pub amount: u32,
     /// Of merged hits: a crit if any was, immune if all were.
     pub outcome: Outcome,
+    /// The name that a `cancel` step gave it, such as `dodged`. Its `outcome` is then `Immune`.
+    pub cancelled_as: Option<OutcomeId>,
     /// How many hits it stands for.
     pub occurrences: u32,
     /// Whether it took the target's last health.
@@ -42,6 +44,7 @@ impl Number {
             damage_type: hit.damage_type,
             amount: hit.amount,
             outcome: hit.outcome,
+            cancelled_as: hit.cancelled_as,
             occurrences: 1,
             fatal: hit.fatal,
         }

@@ -1,14 +1,12 @@
-//! Whether a cast may start or complete, what it costs and how long it takes.
+//! Whether a cast may start or complete.
 //!
 //! The simulation and the ability bar both ask here, so a button is lit exactly when it would work.
 
 use super::context::ReadCx;
-use super::scope::Scope;
-use crate::event::Stream;
 use crate::rules::Rules;
 use crate::rules::defs::{AbilityDef, Aim};
 use crate::rules::formula::Formula;
-use crate::rules::table::{AbilityId, ResourceId, StatId};
+use crate::rules::table::{AbilityId, ResourceId, TagId};
 use crate::state::cast::PlayerView;
 use crate::state::credit::Credit;
 use crate::state::frame::Frame;
@@ -26,10 +24,10 @@ pub enum Refusal {
     /// The unit does not have the ability.
     #[error("not learnt")]
     Unknown,
-    /// A tag such as `stunned` blocks it.
+    /// A tag such as `stunned` blocks it, or the unit is compelled to do something else.
     #[error("blocked")]
     Blocked,
-    /// Another cast or channel is under way.
+    /// Another cast or channel is under way in its lane.
     #[error("already casting")]
     Busy,
     /// It has no charge left, or its group is cooling down.
@@ -44,6 +42,9 @@ pub enum Refusal {
     /// The unit or point is beyond its `range`.
     #[error("out of range")]
     OutOfRange,
+    /// It has `sight`, and scenery hides the unit or point.
+    #[error("not in line of sight")]
+    NoSight,
     /// The unit lacks this resource.
     #[error("cannot pay the cost")]
     Cost(ResourceId),
@@ -61,13 +62,23 @@ pub(crate) fn require(holds: bool, or: Refusal) -> Result<(), Refusal> {
 }
 
 impl Unit {
-    /// Whether one of its tags blocks the ability.
+    /// Whether one of its tags or a compulsion blocks the ability.
     pub fn is_blocked(&self, rules: &Rules, ability: AbilityId) -> bool {
-        let blocks_it = |tag| {
-            let mut tags = rules.abilities[ability].tags.iter();
-            tags.any(|own| rules.tags[tag].blocks_tags.contains(own))
+        let (def, status) = (&rules.abilities[ability], self.status);
+        let blocks_it = |tag: TagId| {
+            let blocks_own = |own| rules.tags[tag].blocks_tags.contains(own);
+            (rules.tags[tag].blocks_cast || def.tags.iter().any(blocks_own))
+                && !def.despite.contains(&tag)
         };
-        self.status.cannot_cast || (self.status.cannot_cast_some && self.tags(rules).any(blocks_it))
+        let is_compelled_otherwise = || {
+            self.compulsion(rules).is_some_and(|(effect, compel)| {
+                let mut tags = rules.effects[effect.effect_type].tags.iter();
+                self.compelled_ability(rules, compel) != Some(ability)
+                    && !tags.any(|tag| def.despite.contains(tag))
+            })
+        };
+        ((status.cannot_cast || status.cannot_cast_some) && self.tags(rules).any(blocks_it))
+            || (status.compelled && is_compelled_otherwise())
     }
 
     /// Whether it is alive, knows the ability and is not blocked from it.
@@ -106,6 +117,9 @@ impl ReadCx<'_> {
             }
         }
         (frame.aiming, frame.viewpoint) = (Some(self.aiming_at(unit, aim)), view.viewpoint);
+        if self.rules.abilities[ability].clamps_range {
+            self.keep_in_range(ability, &mut frame);
+        }
         frame
     }
 
@@ -121,13 +135,38 @@ impl ReadCx<'_> {
     ) -> Result<(), Refusal> {
         let def = &self.rules.abilities[ability];
         unit.check_able(self.rules, ability)?;
-        require(unit.cast.is_none(), Refusal::Busy)?;
+        require(unit.lane(def.lane).cast.is_none(), Refusal::Busy)?;
         require(
             unit.ready_at(self.rules, ability) <= time,
             Refusal::OnCooldown,
         )?;
-        require(!def.is_cancelled_by(movement), Refusal::Moving)?;
-        self.check_terms(unit, def, frame)
+        let is_instant = || {
+            let is_fixed =
+                matches!(def.cast_time, Formula::Const(_)) || unit.status.modifies_abilities;
+            let is_brief = def.channel.is_none() && def.charge_up.is_none();
+            is_fixed && is_brief && self.cast_time(unit, ability, frame) == Time::ZERO
+        };
+        require(
+            !def.is_cancelled_by(movement) || is_instant(),
+            Refusal::Moving,
+        )?;
+        self.check_terms(unit, ability, frame)
+    }
+
+    /// Whether a `cast` step with `pay` can cast the ability. The step lends it and takes no time,
+    /// so the unit need neither know it nor be free.
+    pub fn check_paid_cast(
+        &self,
+        unit: &Unit,
+        ability: AbilityId,
+        frame: &Frame,
+    ) -> Result<(), Refusal> {
+        require(!unit.is_blocked(self.rules, ability), Refusal::Blocked)?;
+        require(
+            unit.ready_at(self.rules, ability) <= frame.time,
+            Refusal::OnCooldown,
+        )?;
+        self.check_terms(unit, ability, frame)
     }
 
     /// Whether a cast that is under way can complete.
@@ -138,46 +177,54 @@ impl ReadCx<'_> {
         frame: &Frame,
     ) -> Result<(), Refusal> {
         unit.check_able(self.rules, ability)?;
-        self.check_terms(unit, &self.rules.abilities[ability], frame)
+        self.check_terms(unit, ability, frame)
     }
 
-    /// The ability's own terms: target, range, cost and `requires`.
-    fn check_terms(&self, unit: &Unit, def: &AbilityDef, frame: &Frame) -> Result<(), Refusal> {
+    /// The ability's own terms: target, range, sight, cost and `requires`.
+    fn check_terms(&self, unit: &Unit, ability: AbilityId, frame: &Frame) -> Result<(), Refusal> {
         if !self.mode.checks_casts() {
             return Ok(());
         }
-        let rng = Stream::new(frame.path.rng());
-        let scope = Scope::of(frame, &rng);
-        self.check_aim(unit, def, &scope)?;
-        for (resource, amount) in self.costs(def, frame) {
+        let def = &self.rules.abilities[ability];
+        self.check_aim(unit, ability, frame)?;
+        if def.sight && matches!(def.aim, Aim::Unit | Aim::Point) {
+            let muzzle = unit.muzzle_at(self.rules, unit.position);
+            let is_seen = frame
+                .aiming
+                .is_some_and(|it| self.has_sight(muzzle, it.point));
+            require(is_seen, Refusal::NoSight)?;
+        }
+        for (resource, amount) in def
+            .cost
+            .iter()
+            .map(|it| self.cost(unit, ability, it, frame))
+        {
             let enough = unit.pool(resource) >= self.config.rate.quantity(amount);
             require(enough, Refusal::Cost(resource))?;
         }
-        let met = self.eval_or(&def.requires, 1.0, &scope);
-        require(met.is_ok_and(|met| met != 0.0), Refusal::Requirement)
+        let is_met = def
+            .requires
+            .as_ref()
+            .is_none_or(|it| self.of_cast(it, frame) != 0.0);
+        require(is_met, Refusal::Requirement)
     }
 
     /// Whether the aimed unit or point is valid and within range.
-    pub fn check_aim(
-        &self,
-        unit: &Unit,
-        def: &AbilityDef,
-        scope: &Scope<'_>,
-    ) -> Result<(), Refusal> {
+    pub fn check_aim(&self, unit: &Unit, ability: AbilityId, frame: &Frame) -> Result<(), Refusal> {
+        let def = &self.rules.abilities[ability];
         let own = unit.capsule_at(self.rules, unit.position);
-        let distance = match (def.aim, scope.frame.point) {
-            (Aim::Point, Some(point)) => own.axis_distance(point),
+        let distance = match (def.aim, frame.point) {
+            (Aim::Point, Some(point)) if !def.clamps_range => own.axis_distance(point),
             (Aim::Unit, _) => {
-                let target = scope.frame.target.and_then(|id| self.state.units.get(id));
+                let target = frame.target.and_then(|id| self.state.units.get(id));
                 let target = target.filter(|target| self.can_aim_at(unit, def, target));
                 let target = target.ok_or(Refusal::NoTarget)?;
-                self.capsule(target, scope.frame.viewpoint)
-                    .gap(own.centre())
+                self.capsule(target, frame.viewpoint).gap(own.centre())
             }
             _ => return Ok(()),
         };
-        let range = self.eval_or(&def.range, f64::MAX, scope).unwrap_or(0.0);
-        let is_in_range = f64::from(distance) - RANGE_TOLERANCE <= range;
+        let range = self.range(unit, ability, frame);
+        let is_in_range = range.is_none_or(|range| f64::from(distance) - RANGE_TOLERANCE <= range);
         require(
             is_in_range || !self.mode.checks_casts(),
             Refusal::OutOfRange,
@@ -191,13 +238,18 @@ impl ReadCx<'_> {
     }
 
     /// Moves an aimed point that is beyond the ability's range to the edge of the range.
-    pub fn keep_in_range(&self, def: &AbilityDef, frame: &mut Frame) {
-        let caster = self.state.units.get(frame.credit.source);
-        let caster = caster.filter(|_| def.aim == Aim::Point && self.mode.checks_casts());
-        let (Some(unit), Some(range), Some(point)) = (caster, &def.range, frame.point) else {
+    pub fn keep_in_range(&self, ability: AbilityId, frame: &mut Frame) {
+        let is_checked =
+            self.rules.abilities[ability].aim == Aim::Point && self.mode.checks_casts();
+        let caster = self
+            .state
+            .units
+            .get(frame.credit.source)
+            .filter(|_| is_checked);
+        let range = caster.and_then(|unit| Some(self.range(unit, ability, frame)?.max(0.0)));
+        let (Some(unit), Some(range), Some(point)) = (caster, range, frame.point) else {
             return;
         };
-        let range = self.of_cast(range, frame).max(0.0);
         let own = unit.capsule_at(self.rules, unit.position);
         let distance = f64::from(own.axis_distance(point));
         if distance - RANGE_TOLERANCE > range {
@@ -206,34 +258,5 @@ impl ReadCx<'_> {
                 .lerp(point, (range / distance) as f32);
             (frame.point, frame.aiming) = (Some(point), Some(self.aiming_at(unit, Some(point))));
         }
-    }
-
-    pub fn costs<'b>(
-        &'b self,
-        def: &'b AbilityDef,
-        frame: &'b Frame,
-    ) -> impl Iterator<Item = (ResourceId, f64)> + 'b {
-        let costs = def.cost.iter();
-        costs.map(|(resource, cost)| (*resource, self.of_cast(cost, frame).max(0.0)))
-    }
-
-    /// The most charges that the ability can store, which is at least 1.
-    pub fn max_charges(&self, def: &AbilityDef, frame: &Frame) -> u32 {
-        (self.of_cast(&def.charges, frame) + 0.5).max(1.0) as u32
-    }
-
-    /// One of an ability's durations at the unit's `cast_speed` or `cooldown_speed`.
-    pub fn cast_span(&self, unit: &Unit, formula: &Formula, speed: StatId, frame: &Frame) -> Time {
-        (self.config.rate).span(self.of_cast(formula, frame) / unit.speed(speed))
-    }
-
-    /// One of an ability's own formulas. Its dice start afresh, so it gives the same value each
-    /// time that it is asked.
-    pub fn of_cast(&self, formula: &Formula, frame: &Frame) -> f64 {
-        if let Formula::Const(value) = formula {
-            return *value;
-        }
-        let rng = Stream::new(frame.path.rng());
-        self.eval(formula, &Scope::of(frame, &rng)).unwrap_or(0.0)
     }
 }

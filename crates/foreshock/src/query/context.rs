@@ -7,6 +7,7 @@ use super::trace::Tracer;
 use crate::rules::Rules;
 use crate::state::State;
 use crate::state::captures::Binding;
+use crate::state::frame::Tally;
 use crate::state::history::History;
 use crate::state::mode::Mode;
 use crate::state::settings::Config;
@@ -16,8 +17,8 @@ use crate::state::settings::Config;
 pub(crate) struct Locals<'a> {
     /// The `let` names in force, newest last.
     pub lets: &'a [Binding],
-    /// The value of `dealt`, or `None` on a client that could not predict it.
-    pub dealt: Option<f64>,
+    /// What the latest `damage` step did, or `None` on a client that could not predict it.
+    pub tally: Option<Tally>,
     /// The value that a before-hook may `set`.
     pub pending: f64,
     pub tracer: Option<&'a Arc<dyn Tracer>>,

@@ -10,9 +10,11 @@ use super::trace::{TraceEvent, Tracer};
 use crate::event::Stream;
 use crate::limits::VALUES_MAX;
 use crate::rng::DeterministicRng;
-use crate::rules::formula::{Dice, Fact, Formula, Place, Role, finite};
-use crate::rules::table::{HostId, LetId};
+use crate::rules::formula::{Dice, Fact, Formula, Instances, Role, finite, lerp};
+use crate::rules::place::pack;
+use crate::rules::table::{AbilityId, HostId, LetId};
 use crate::state::captures::Binding;
+use crate::state::effect::Effect;
 use crate::state::ids::{UnitId, mix};
 use crate::state::mode::{Known, Unpredictable, known_if};
 use crate::state::time::{Rate, Time};
@@ -74,6 +76,17 @@ impl ReadCx<'_> {
         formula.as_ref().map_or(Ok(or), |it| self.eval(it, scope))
     }
 
+    /// The ability that a formula gives, if any.
+    pub fn ability(&self, formula: &Formula, scope: &Scope<'_>) -> Known<Option<AbilityId>> {
+        match formula {
+            Formula::Ability(id) => Ok(Some(*id)),
+            _ => Ok(AbilityId::from_value(
+                self.eval(formula, scope)?,
+                self.rules,
+            )),
+        }
+    }
+
     /// The arguments of a call to the host. A client makes only the calls that are `predictable`.
     pub fn arguments(
         &self,
@@ -106,15 +119,39 @@ impl ReadCx<'_> {
         let try_read = |role: &Role, read: &dyn Fn(&Unit) -> Option<f64>| {
             (self.known_unit(*role, scope)?.map_or(Some(0.0), read)).ok_or(Unpredictable)
         };
-        let read = |role, read: &dyn Fn(&Unit) -> f64| try_read(role, &|unit| Some(read(unit)));
-        let test = |role, test: &dyn Fn(&Unit) -> bool| read(role, &|unit| test(unit).into());
+        let read =
+            |role: &Role, read: &dyn Fn(&Unit) -> f64| try_read(role, &|unit| Some(read(unit)));
+        let test =
+            |role: &Role, test: &dyn Fn(&Unit) -> bool| read(role, &|unit| test(unit).into());
         let (rules, frame) = (self.rules, scope.frame);
         match formula {
             Formula::Const(value) => Ok(*value),
             Formula::Fact(fact) => self.fact(*fact, scope),
-            Formula::Let(name) | Formula::Unit(Role::Let(name)) => {
+            Formula::Let(name, _) | Formula::Unit(Role::Let(name)) => {
                 self.binding(*name).value.ok_or(Unpredictable)
             }
+            Formula::Unit(Role::Owner(of)) => {
+                read(&(*of).into(), &|it| it.owner().to_bits().into())
+            }
+            Formula::Ability(id) => Ok(AbilityId::to_value(Some(*id))),
+            Formula::CauseAbility => Ok(AbilityId::to_value(frame.cause.ability)),
+            Formula::Distance(_)
+            | Formula::Sees(_)
+            | Formula::OffFacing(..)
+            | Formula::Coordinate(..)
+            | Formula::At(_)
+            | Formula::Offset(_)
+            | Formula::Ahead(..)
+                if measures_own_roles(formula, scope) =>
+            {
+                let frame = &frame.in_the_present();
+                self.compute(formula, &Scope { frame, ..*scope })
+            }
+            Formula::Place(_)
+            | Formula::At(_)
+            | Formula::Offset(_)
+            | Formula::Ahead(..)
+            | Formula::Coordinates(_) => self.point_of(formula, scope).map(pack),
             Formula::Unit(role) => Ok(self.id_of(*role, scope).map_or(0, UnitId::to_bits).into()),
             Formula::Stat(role, stat) => try_read(role, &|unit| unit.known_stat(rules, *stat)),
             Formula::Resource(role, id) => try_read(role, &|unit| {
@@ -122,8 +159,8 @@ impl ReadCx<'_> {
             }),
             Formula::Unary(operator, x) => Ok(finite(operator.apply(eval(x)?))),
             Formula::Binary(operator, x) => Ok(operator.apply(eval(&x[0])?, eval(&x[1])?)),
-            Formula::If(x) => eval(&x[if eval(&x[0])? != 0.0 { 1 } else { 2 }]),
-            Formula::Select(x) => eval(&x[1 + (eval(&x[0])? as usize).min(x.len() - 2)]),
+            Formula::If(_) | Formula::Select(_) => eval(self.branch(formula, scope)?),
+            Formula::Lerp(x) => Ok(lerp(eval(&x[0])?, eval(&x[1])?, eval(&x[2])?)),
             Formula::Lookup(curve, key) => Ok(curve.at(eval(key)?)),
             Formula::Bind(name, x) => self.eval_with_argument(*name, &x[0], &x[1], scope),
             Formula::Roll(dice, x) => {
@@ -142,34 +179,49 @@ impl ReadCx<'_> {
             }
             Formula::HasEffect(role, effect) => test(role, &|unit| unit.stacks(*effect) > 0),
             Formula::HasTag(role, tag) => test(role, &|unit| unit.tags(rules).any(|t| t == *tag)),
-            Formula::Stacks(role, effect) => read(role, &|unit| unit.stacks(*effect).into()),
+            Formula::Stacks(which) => Ok(self
+                .instances(which, scope)?
+                .fold(0.0, |sum, it| sum + f64::from(it.stacks))),
+            Formula::Remaining(which) => {
+                let last = self.instances(which, scope)?.map(|it| it.expires).max();
+                Ok(last.map_or(0.0, |expires| self.seconds_until(expires)))
+            }
             Formula::Shield(role) => read(role, &Unit::shield),
             Formula::Alive(role) => test(role, &|unit| {
                 unit.is_alive() && self.reached(*role, scope).is_some()
             }),
             Formula::Enemy(role) => test(role, &|unit| unit.team != frame.credit.team),
             Formula::Ready(role, ability) => {
-                known_if(self.mode.knows_cooldowns_of(self.id_of(*role, scope)))?;
+                known_if(self.mode.knows_all_of(self.id_of(*role, scope)))?;
+                let ability = self.ability(ability, scope)?;
                 test(role, &|unit| {
-                    unit.knows(rules, *ability)
-                        && unit.ready_at(rules, *ability) <= self.state.now()
+                    ability.is_some_and(|id| {
+                        unit.knows(rules, id) && unit.ready_at(rules, id) <= self.state.now()
+                    })
                 })
             }
-            Formula::Distance(..) | Formula::OffFacing(..) | Formula::Coordinate(..)
-                if measures_own_roles(formula, scope) =>
-            {
-                let frame = &frame.in_the_present();
-                self.compute(formula, &Scope { frame, ..*scope })
+            Formula::LastCast(role) => read(role, &|unit| AbilityId::to_value(unit.last_cast)),
+            Formula::AbilityOf(role, index) => {
+                let index = eval(index)? as usize;
+                read(role, &|unit| {
+                    AbilityId::to_value(rules.units[unit.unit_type].abilities.get(index).copied())
+                })
             }
-            Formula::Distance(a, b) => {
-                let ends = self.locate(*a, scope).zip(self.locate(*b, scope));
-                Ok(ends.map_or(0.0, |(a, b)| a.distance(b).into()))
+            Formula::Tagged(ability, tag) => {
+                let ability = self.ability(ability, scope)?;
+                Ok(ability
+                    .is_some_and(|id| rules.abilities[id].tags.contains(tag))
+                    .into())
             }
-            Formula::OffFacing(role, place) => read(role, &|it| self.off_facing(it, *place, scope)),
-            Formula::Coordinate(role, axis) => read(role, &|unit| {
-                let feet = self.capsule(unit, frame.viewpoint).feet;
-                <[f32; 3]>::from(feet)[usize::from(*axis)].into()
-            }),
+            Formula::Distance(x) => Ok(self
+                .ends(x, scope)?
+                .map_or(0.0, |(a, b)| a.distance(b).into())),
+            Formula::Sees(x) => Ok(self
+                .ends(x, scope)?
+                .is_some_and(|(a, b)| self.has_sight(a, b))
+                .into()),
+            Formula::OffFacing(role, place) => self.off_facing(*role, place, scope),
+            Formula::Coordinate(place, axis) => self.coordinate(place, *axis, scope),
             Formula::Is(mark) => Ok(frame.cause.has(rules, *mark).into()),
             Formula::Host(id, with) => {
                 let values = self.arguments(*id, with, scope)?;
@@ -197,17 +249,53 @@ impl ReadCx<'_> {
         inner.eval(body, scope)
     }
 
-    /// Like `unit_of`, but a `let` that a client could not work out is an error and not nobody.
-    fn known_unit(&self, role: Role, scope: &Scope<'_>) -> Known<Option<&Unit>> {
-        if let Role::Let(name) = role {
-            known_if(self.binding(name).value.is_some())?;
+    /// The branch that an `if` or a `select` takes. Any other formula is its own.
+    #[inline]
+    pub(super) fn branch<'f>(&self, formula: &'f Formula, scope: &Scope<'_>) -> Known<&'f Formula> {
+        Ok(match formula {
+            Formula::If(x) => &x[if self.holds(&x[0], scope)? { 1 } else { 2 }],
+            Formula::Select(x) => &x[1 + (self.eval(&x[0], scope)? as usize).min(x.len() - 2)],
+            _ => formula,
+        })
+    }
+
+    fn instances(
+        &self,
+        which: &Instances,
+        scope: &Scope<'_>,
+    ) -> Known<impl Iterator<Item = &Effect>> {
+        let (effect, applier) = (
+            which.effect,
+            which.applier.map(|role| self.id_of(role, scope)),
+        );
+        known_if(applier.is_none_or(|applier| self.mode.knows_all_of(applier)))?;
+        let effects = self
+            .known_unit(which.bearer, scope)?
+            .into_iter()
+            .flat_map(|it| &it.effects);
+        Ok(effects.filter(move |it| {
+            it.effect_type == effect && applier.is_none_or(|id| id == Some(it.credit.source))
+        }))
+    }
+
+    /// It counts whole ticks, because that is how a client is told of others' effects.
+    fn seconds_until(&self, time: Time) -> f64 {
+        match time < Time::NEVER {
+            true => self
+                .config
+                .rate
+                .seconds(Time::of_tick(time.tick().saturating_sub(self.state.tick))),
+            false => Rate::ENDLESS_SECONDS,
         }
-        Ok(self.unit_of(role, scope))
     }
 
     fn fact(&self, fact: Fact, scope: &Scope<'_>) -> Known<f64> {
+        let tally = self.locals.tally.ok_or(Unpredictable);
         match (fact, scope.selected) {
-            (Fact::Dealt, _) => self.locals.dealt.ok_or(Unpredictable),
+            (Fact::Dealt, _) => Ok(tally?.dealt),
+            (Fact::Landed, _) => Ok(tally?.landed.into()),
+            (Fact::LandedCrit, _) => Ok(tally?.crit.into()),
+            (Fact::Found, Some(found)) => Ok(found.found.into()),
             (Fact::Index, Some(found)) => Ok(found.index.into()),
             (Fact::HitHeight, Some(found)) => Ok(found.hit_height.into()),
             _ if scope.frame.pending == Some(fact) => Ok(self.locals.pending),
@@ -226,19 +314,6 @@ impl ReadCx<'_> {
                 Ok(with(&Stream::new(rng)))
             }
         }
-    }
-
-    /// Degrees between the way that a unit faces and the way to a place.
-    fn off_facing(&self, unit: &Unit, place: Place, scope: &Scope<'_>) -> f64 {
-        let viewpoint = scope.frame.viewpoint;
-        let from = self.capsule(unit, viewpoint).feet;
-        let toward = self.locate(place, scope);
-        let Some(toward) = toward.and_then(|to| (to - from).flat().normalized()) else {
-            return 0.0;
-        };
-        let facing = self.facing(unit, viewpoint);
-        let across = facing.x * toward.z - facing.z * toward.x;
-        libm::atan2(across.abs().into(), facing.dot(toward).into()).to_degrees()
     }
 }
 

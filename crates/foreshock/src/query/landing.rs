@@ -1,8 +1,8 @@
-//! Where a teleport or a summon puts a body.
+//! Where a teleport, a summon or a move through scenery puts a body.
 
 use super::context::ReadCx;
 use super::scope::Scope;
-use crate::rules::formula::Place;
+use crate::rules::place::Place;
 use crate::space::{Capsule, Contact, Scenery, Vec3, advance};
 
 /// Metres below a point within which a floor is looked for.
@@ -18,7 +18,17 @@ impl ReadCx<'_> {
         let confine = |point| self.config.walls.confine(point, body.radius);
         let feet = match self.occupant(at, scope) {
             Some(unit) => confine(self.capsule(unit, scope.frame.viewpoint).feet),
-            None => self.ground_at(confine(self.place(at, scope)?), body),
+            None => {
+                let point = confine(self.place(at, scope)?);
+                // A kept place is usually a unit's centre, also on a floor below the body's own.
+                let below = point - Vec3::Y * body.height;
+                let floor = matches!(at, Place::Fixed(_)).then(|| self.cast(point, below, 0.0));
+                let floor = floor.flatten().filter(Contact::is_ground);
+                self.ground_at(
+                    floor.map_or(point, |it| point.lerp(below, it.fraction)),
+                    body,
+                )
+            }
         };
         if !self.overlaps_capsule(feet, body.radius, body.height) {
             return Some(feet);
@@ -32,6 +42,23 @@ impl ReadCx<'_> {
             },
             feet - start,
         ))
+    }
+
+    /// How much of a level displacement a body can make through scenery, to end where it has room.
+    pub fn furthest_room(&self, body: Capsule, displacement: Vec3) -> Option<Vec3> {
+        const TRIES_MAX: f32 = 256.0;
+        let whole = self
+            .config
+            .walls
+            .confine(body.feet + displacement, body.radius)
+            - body.feet;
+        let tries = (2.0 * whole.length() / body.radius.max(0.1))
+            .ceil()
+            .clamp(1.0, TRIES_MAX);
+        let mut shares = (0..=tries as u32)
+            .rev()
+            .map(|it| whole * (it as f32 / tries));
+        shares.find(|it| !self.overlaps_capsule(body.feet + *it, body.radius, body.height))
     }
 
     /// A free place at or next to a body. A summon starts from its summoner's feet, where there

@@ -3,6 +3,7 @@
 //! Most are methods of [`ReadCx`](context::ReadCx). The simulation asks them in the middle of a
 //! step and views ask them between steps, so both get the same answers.
 
+mod ability;
 pub(crate) mod bot;
 pub(crate) mod broad_phase;
 pub(crate) mod cast;
@@ -11,6 +12,7 @@ pub(crate) mod formula;
 pub(crate) mod hooks;
 mod landing;
 pub(crate) mod motion;
+mod places;
 pub(crate) mod rewind;
 mod roles;
 mod scenery;

@@ -15,7 +15,7 @@ pub struct Motion<'a> {
     pub state: [u8; 16],
     /// How far its input would take it, after slows and roots.
     pub walk: Vec3,
-    /// How far a push or dash takes it.
+    /// How far a push or dash takes it. For one with a `height`, that includes up and down.
     pub shove: Vec3,
     /// False while a tag or a cast holds it in place.
     pub can_move: bool,
@@ -34,8 +34,11 @@ pub struct Motion<'a> {
 impl Motion<'_> {
     /// The default mover: `shove` stops at scenery, and `walk` slides along it.
     pub fn slide(&mut self) {
-        if self.shove != Vec3::ZERO {
-            self.position = advance(self.scenery, self.capsule(), self.shove);
+        // Taken apart, so that an arc that meets a wall still comes down.
+        for part in [self.shove.flat(), Vec3::Y * self.shove.y] {
+            if part != Vec3::ZERO {
+                self.position = advance(self.scenery, self.capsule(), part);
+            }
         }
         if self.walk != Vec3::ZERO {
             self.position = slide(self.scenery, self.capsule(), self.walk);

@@ -8,7 +8,8 @@
 
 use super::context::ReadCx;
 use super::scope::Scope;
-use crate::rules::formula::{Formula, Place, Role};
+use crate::rules::formula::{Formula, Role};
+use crate::rules::place::Place;
 use crate::space::{Capsule, Vec3};
 use crate::state::history::{Sample, Viewpoint};
 use crate::state::ids::UnitId;
@@ -20,25 +21,34 @@ pub(crate) fn hit_height(capsule: &Capsule, y: f32) -> f32 {
     ((y - capsule.feet.y) / capsule.height.max(f32::EPSILON)).clamp(0.0, 1.0) + 0.0
 }
 
-/// Whether a formula in an effect's hook measures only the effect's bearer and applier, from a
-/// player's view. One of them may be in that player's past and the other in its present.
+/// Whether a formula in an effect's hook measures only the effect's bearer, its applier and fixed
+/// places, from a player's view. One unit may be in that player's past and the other in its present.
 pub(super) fn measures_own_roles(formula: &Formula, scope: &Scope<'_>) -> bool {
-    let frame = scope.frame;
-    let is_own = |place: Place| match place {
-        Place::Unit(Role::Source | Role::Bearer | Role::Applier) => true,
-        Place::Unit(Role::Target) | Place::Point => {
-            scope.selected.is_none() && frame.target == frame.bearer
+    scope.frame.bearer.is_some() && scope.frame.viewpoint.is_some() && is_own(formula, scope)
+}
+
+fn is_own(formula: &Formula, scope: &Scope<'_>) -> bool {
+    match formula {
+        Formula::Place(Place::Unit(role)) | Formula::At(role) | Formula::Ahead(role, _) => {
+            is_own_role(*role, scope)
         }
+        Formula::Place(Place::Point) => is_own_role(Role::Target, scope),
+        Formula::Let(..) | Formula::Coordinates(_) => true,
+        Formula::Offset(x) => x[..2].iter().all(|it| is_own(it, scope)),
+        Formula::Distance(x) | Formula::Sees(x) => x.iter().all(|it| is_own(it, scope)),
+        Formula::OffFacing(role, place) => is_own_role(*role, scope) && is_own(place, scope),
+        Formula::Coordinate(place, _) => is_own(place, scope),
         _ => false,
-    };
-    frame.bearer.is_some()
-        && frame.viewpoint.is_some()
-        && match *formula {
-            Formula::Distance(a, b) => is_own(a) && is_own(b),
-            Formula::OffFacing(role, place) => is_own(Place::Unit(role)) && is_own(place),
-            Formula::Coordinate(role, _) => is_own(Place::Unit(role)),
-            _ => false,
-        }
+    }
+}
+
+fn is_own_role(role: Role, scope: &Scope<'_>) -> bool {
+    match role {
+        Role::Source | Role::Bearer | Role::Applier => true,
+        Role::Target => scope.selected.is_none() && scope.frame.target == scope.frame.bearer,
+        Role::Owner(of) => is_own_role(of.into(), scope),
+        Role::Let(_) => false,
+    }
 }
 
 impl ReadCx<'_> {

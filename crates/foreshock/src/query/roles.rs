@@ -2,13 +2,15 @@
 
 use super::context::ReadCx;
 use super::scope::Scope;
-use crate::rules::formula::{Place, Role};
+use crate::rules::formula::Role;
+use crate::rules::place::Place;
 use crate::rules::table::LetId;
 use crate::space::Vec3;
 use crate::state::captures::{Binding, Captures};
 use crate::state::credit::Credit;
 use crate::state::frame::{Aiming, Frame};
 use crate::state::ids::UnitId;
+use crate::state::mode::{Known, known_if};
 use crate::state::unit::Unit;
 
 /// The role that a place stands for, if the place is a unit's.
@@ -18,7 +20,7 @@ fn role_at(place: Place, scope: &Scope<'_>) -> Option<Role> {
         Place::Point if scope.frame.point.is_some() => None,
         Place::Point if scope.target().is_some() => Some(Role::Target),
         Place::Point => Some(Role::Source),
-        Place::Aim => None,
+        Place::Aim | Place::Fixed(_) => None,
     }
 }
 
@@ -36,6 +38,7 @@ impl<'a> ReadCx<'a> {
             Role::Bearer => scope.frame.bearer,
             Role::Applier => scope.frame.applier,
             Role::Let(name) => self.binding(name).unit(),
+            Role::Owner(of) => self.unit_of(of.into(), scope).map(|unit| unit.owner()),
         }
     }
 
@@ -46,7 +49,7 @@ impl<'a> ReadCx<'a> {
             Role::Applier => scope.frame.applier_outlived,
             Role::Let(name) => self.binding(name).outlived,
             // A delay lets go of these when it resumes, and every other hook names them afresh.
-            Role::Target | Role::Bearer => false,
+            Role::Target | Role::Bearer | Role::Owner(_) => false,
         }
     }
 
@@ -79,13 +82,25 @@ impl<'a> ReadCx<'a> {
         (self.state.units).has_outlived(Some(credit.source), captures.source_life)
     }
 
-    /// The unit that a formula reads through a role. A source or applier that has left the world
-    /// is read as it last was.
+    /// The unit that a formula reads through a role. A source, applier or owner that has left the
+    /// world is read as it last was.
     pub fn unit_of(&self, role: Role, scope: &Scope<'_>) -> Option<&'a Unit> {
         let id = self.id_of(role, scope)?;
-        let is_kept = matches!(role, Role::Source | Role::Applier);
+        let is_kept = matches!(role, Role::Source | Role::Applier | Role::Owner(_));
         let departed = || self.state.departed.get(id).filter(|_| is_kept);
         self.state.units.get(id).or_else(departed)
+    }
+
+    /// Like [`unit_of`](Self::unit_of), but it tells nobody from a unit that a client does not know.
+    #[inline]
+    pub fn known_unit(&self, role: Role, scope: &Scope<'_>) -> Known<Option<&'a Unit>> {
+        let unit = self.unit_of(role, scope);
+        match role {
+            Role::Let(name) => known_if(self.binding(name).value.is_some())?,
+            Role::Owner(_) => known_if(unit.is_some() || !self.mode.is_prediction())?,
+            Role::Source | Role::Target | Role::Bearer | Role::Applier => {}
+        }
+        Ok(unit)
     }
 
     /// The unit that a step reaches through a role: one that is still here, in the same life.
@@ -115,8 +130,11 @@ impl<'a> ReadCx<'a> {
                 let unit = self.unit_of(role, scope)?;
                 Some(self.capsule(unit, scope.frame.viewpoint).centre())
             }
-            None if place == Place::Aim => self.aiming(scope.frame).map(|aiming| aiming.point),
-            None => scope.frame.point,
+            None => match place {
+                Place::Aim => self.aiming(scope.frame).map(|aiming| aiming.point),
+                Place::Fixed(point) => point,
+                _ => scope.frame.point,
+            },
         }
     }
 

@@ -35,6 +35,15 @@ impl ReadCx<'_> {
         Contact::earlier(own, self.hooks.scenery().and_then(&cast).filter(is_valid))
     }
 
+    /// Whether no scenery hides one point from another. A point on a floor or a wall can be seen,
+    /// although rounding may have put it just inside.
+    pub fn has_sight(&self, eye: Vec3, point: Vec3) -> bool {
+        const MARGIN: f32 = 0.05;
+        let back = (eye - point).normalized().unwrap_or(Vec3::ZERO);
+        self.cast(eye, point + (back + Vec3::Y) * MARGIN, 0.0)
+            .is_none()
+    }
+
     /// Whether a moving shape reaches a body with no scenery between them. The shape's centre goes
     /// from `from` to `to`, and it first touches the body `fraction` of the way along.
     pub fn is_exposed(&self, body: &Capsule, [from, to]: [Vec3; 2], fraction: f32) -> bool {

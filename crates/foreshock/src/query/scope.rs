@@ -13,6 +13,8 @@ pub(crate) struct Selected {
     pub index: u32,
     /// Which ray of a fan found it.
     pub ray: u16,
+    /// How many units the selection holds.
+    pub found: u16,
     pub hit_height: f32,
 }
 
@@ -75,6 +77,7 @@ impl<'a> Scope<'a> {
             frame.target = Some(found.unit);
             frame.recipient = None;
             frame.facts[Fact::Index] = found.index.into();
+            frame.facts[Fact::Found] = found.found.into();
             frame.facts[Fact::HitHeight] = found.hit_height.into();
         }
         frame

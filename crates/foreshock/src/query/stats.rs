@@ -1,4 +1,4 @@
-//! Works out a unit's stats, and the other formulas whose only unit is `self`.
+//! Works out modifiers and a unit's stats, and the other formulas whose only unit is `self`.
 
 use super::context::{Locals, ReadCx};
 use super::scope::Scope;
@@ -9,6 +9,7 @@ use crate::rules::formula::{Formula, finite};
 use crate::rules::table::StatId;
 use crate::state::State;
 use crate::state::credit::Credit;
+use crate::state::effect::Effect;
 use crate::state::frame::Frame;
 use crate::state::history::History;
 use crate::state::ids::Path;
@@ -86,29 +87,68 @@ fn stat_value(read: ReadCx<'_>, unit: &Unit, stat: StatId, scope: &Scope<'_>) ->
         )
     };
     let base = unit.bases.iter().find(|it| it.0 == stat);
-    let mut sum = base.map_or_else(written, |it| it.1) + def.bonus.as_ref().map_or(0.0, eval);
-    let (mut increase, mut product, mut set) = (1.0, 1.0, None);
-    for effect in &unit.effects {
-        let effect_def = &rules.effects[effect.effect_type];
-        for modifier in effect_def.modifiers.iter().filter(|it| it.stat == stat) {
-            let lets = (effect.captures).bindings(&effect_def.captures, &read.state.units);
-            let mut read = read;
-            read.locals.lets = &lets;
-            let mut frame = *scope.frame;
-            effect.describe(&mut frame, unit.id, read.config.rate);
-            let Ok(value) = read.eval(&modifier.value, &Scope::of(&frame, scope.rng)) else {
-                continue;
-            };
-            let stacks = f64::from(effect.stacks);
-            match modifier.operation {
-                Operation::Add => sum += value * stacks,
-                Operation::Increase => increase += value * stacks,
-                Operation::Multiply => product *= libm::pow(value, stacks),
-                Operation::Set => set = Some(value),
-            }
+    let base = base.map_or_else(written, |it| it.1);
+    let mut value = Modified::new(base + def.bonus.as_ref().map_or(0.0, eval));
+    for effect in unit.acting_effects() {
+        let modifiers = rules.effects[effect.effect_type].modifiers.iter();
+        for modifier in modifiers.filter(|it| it.stat == stat) {
+            value.apply(read, effect, modifier.operation, &modifier.value, scope);
         }
     }
-    let value = finite(set.unwrap_or(sum * f64::max(increase, 0.0) * product));
+    let value = value.total();
     let value = def.min.as_ref().map_or(value, |min| value.max(eval(min)));
     finite(def.max.as_ref().map_or(value, |max| value.min(eval(max))))
+}
+
+/// A value while modifiers are applied to it.
+pub(super) struct Modified {
+    sum: f64,
+    increase: f64,
+    product: f64,
+    set: Option<f64>,
+}
+
+impl Modified {
+    pub fn new(base: f64) -> Self {
+        Self {
+            sum: base,
+            increase: 1.0,
+            product: 1.0,
+            set: None,
+        }
+    }
+
+    /// Applies one of an effect's modifiers. The source of `scope` is the effect's bearer.
+    pub fn apply(
+        &mut self,
+        read: ReadCx<'_>,
+        effect: &Effect,
+        operation: Operation,
+        value: &Formula,
+        scope: &Scope<'_>,
+    ) {
+        let names = &read.rules.effects[effect.effect_type].captures;
+        let lets = effect.captures.bindings(names, &read.state.units);
+        let mut read = read;
+        read.locals.lets = &lets;
+        let mut frame = *scope.frame;
+        effect.describe(&mut frame, scope.source(), read.config.rate);
+        let Ok(value) = read.eval(value, &Scope::of(&frame, scope.rng)) else {
+            return;
+        };
+        let stacks = f64::from(effect.stacks);
+        match operation {
+            Operation::Add => self.sum += value * stacks,
+            Operation::Increase => self.increase += value * stacks,
+            Operation::Multiply => self.product *= libm::pow(value, stacks),
+            Operation::Set => self.set = Some(value),
+        }
+    }
+
+    pub fn total(&self) -> f64 {
+        finite(
+            self.set
+                .unwrap_or(self.sum * self.increase.max(0.0) * self.product),
+        )
+    }
 }

@@ -191,7 +191,10 @@ impl Encoder<'_> {
             outcome: match hit.outcome {
                 Outcome::Normal => format::Outcome::Normal,
                 Outcome::Crit => format::Outcome::Crit,
-                Outcome::Immune => format::Outcome::Immune,
+                Outcome::Immune => match hit.cancelled_as {
+                    Some(name) => format::Outcome::Cancelled(self.name(name)),
+                    None => format::Outcome::Immune,
+                },
             },
             fatal: hit.fatal,
             damage_type: hit.damage_type.map(|it| self.name(it)),

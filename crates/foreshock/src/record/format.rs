@@ -166,6 +166,8 @@ pub(super) enum Outcome {
     Normal,
     Crit,
     Immune,
+    /// Since version 2: immune, under the name that a `cancel` gave.
+    Cancelled(Name),
 }
 
 /// The state after a tick.

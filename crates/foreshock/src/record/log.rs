@@ -39,6 +39,8 @@ pub struct LoggedHit {
     pub damage_type: Option<Arc<str>>,
     /// Whether it was a crit, or the target immune.
     pub outcome: Outcome,
+    /// The name that a `cancel` step gave it, such as `dodged`.
+    pub cancelled_as: Option<Arc<str>>,
     /// Whether it took the target's last health.
     pub fatal: bool,
 }
@@ -143,15 +145,18 @@ impl Entry {
         let remarks = [
             (
                 self.kind == EntryKind::Heal && hit.outcome == Outcome::Crit,
-                ", a crit",
+                "a crit",
             ),
-            (hit.outcome == Outcome::Immune, ", immune"),
-            (hit.fatal, ", fatal"),
+            (
+                hit.outcome == Outcome::Immune,
+                hit.cancelled_as.as_deref().unwrap_or("immune"),
+            ),
+            (hit.fatal, "fatal"),
         ];
         remarks
             .iter()
             .filter(|it| it.0)
-            .try_for_each(|it| f.write_str(it.1))
+            .try_for_each(|it| write!(f, ", {}", it.1))
     }
 }
 
@@ -219,7 +224,11 @@ pub(super) fn event(event: &Event, names: &Names, label: impl Fn(Unit) -> Arc<st
             outcome: match hit.outcome {
                 format::Outcome::Normal => Outcome::Normal,
                 format::Outcome::Crit => Outcome::Crit,
-                format::Outcome::Immune => Outcome::Immune,
+                format::Outcome::Immune | format::Outcome::Cancelled(_) => Outcome::Immune,
+            },
+            cancelled_as: match hit.outcome {
+                format::Outcome::Cancelled(name) => Some(names.get(name)),
+                _ => None,
             },
             fatal: hit.fatal,
         }),

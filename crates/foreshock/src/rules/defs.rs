@@ -1,9 +1,11 @@
 //! The definitions in a pack, with `extends` resolved and every default filled in.
 
-use super::formula::{Formula, Role};
+use super::Rules;
+use super::formula::{Formula, Role, Type};
 use super::step::{Site, Steps, Who};
 use super::table::{
-    AbilityId, BotId, DamageTypeId, EffectTypeId, GroupId, HostId, LetId, ResourceId, StatId, TagId,
+    AbilityId, BotId, DamageTypeId, EffectTypeId, GroupId, HostId, LaneId, LetId, ResourceId,
+    StatId, TagId,
 };
 use crate::space::{Vec3, Volume};
 
@@ -103,7 +105,14 @@ pub(crate) enum Moving {
 pub(crate) struct AbilityDef {
     pub aim: Aim,
     pub range: Option<Formula>,
+    /// Whether a point beyond `range` is moved to its edge, and not refused.
+    pub clamps_range: bool,
+    /// Whether the aimed unit or point must be in line of sight.
+    pub sight: bool,
     pub who: Who,
+    pub lane: LaneId,
+    /// The tags that do not block it.
+    pub despite: Box<[TagId]>,
     pub cast_time: Formula,
     pub cooldown: Formula,
     pub charges: Formula,
@@ -128,12 +137,9 @@ pub(crate) struct AbilityDef {
 }
 
 impl AbilityDef {
-    /// Whether this movement input breaks it. An instant cast cannot be broken.
+    /// Whether this movement input breaks it, if it takes any time.
     pub fn is_cancelled_by(&self, movement: [f32; 2]) -> bool {
-        let is_instant = self.cast_time == Formula::Const(0.0)
-            && self.channel.is_none()
-            && self.charge_up.is_none();
-        self.moving == Moving::Cancel && !is_instant && movement != [0.0; 2]
+        self.moving == Moving::Cancel && movement != [0.0; 2]
     }
 }
 
@@ -142,6 +148,39 @@ pub(crate) struct Channel {
     /// `None` lasts for as long as it is held.
     pub duration: Option<Formula>,
     pub every: Option<Formula>,
+    /// Whether releasing the button ends it.
+    pub hold: bool,
+}
+
+/// A unit casts one thing at a time in each lane.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LaneDef {
+    /// The stat that stands in for both `cast_speed` and `cooldown_speed`.
+    pub rate: Option<StatId>,
+}
+
+impl LaneDef {
+    pub fn cast_speed(&self) -> StatId {
+        self.rate.unwrap_or(StatId::CAST_SPEED)
+    }
+
+    pub fn cooldown_speed(&self) -> StatId {
+        self.rate.unwrap_or(StatId::COOLDOWN_SPEED)
+    }
+}
+
+/// The abilities that one name means: the one that is so called, and those with that tag.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AbilityFilter {
+    pub id: Option<AbilityId>,
+    pub tag: Option<TagId>,
+}
+
+impl AbilityFilter {
+    pub fn matches(self, rules: &Rules, ability: AbilityId) -> bool {
+        let has_tag = |tag| rules.abilities[ability].tags.contains(&tag);
+        self.id == Some(ability) || self.tag.is_some_and(has_tag)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -203,6 +242,8 @@ pub(crate) struct ObjectDef {
     pub rewind: bool,
     /// The `let` names that its hooks, and what they create, read from the step that spawned it.
     pub captures: Box<[LetId]>,
+    /// The type of each of `captures`.
+    pub capture_types: Box<[Type]>,
     pub on_spawn: Steps,
     pub on_pulse: Steps,
     pub on_hit: Steps,
@@ -237,6 +278,58 @@ pub(crate) struct Modifier {
     pub value: Formula,
 }
 
+/// One change to a key of some abilities. Its formula is as a [`Modifier`]'s.
+#[derive(Clone, Debug)]
+pub(crate) struct AbilityModifier {
+    pub abilities: AbilityFilter,
+    pub key: AbilityKey,
+    pub operation: Operation,
+    pub value: Formula,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AbilityKey {
+    Cooldown,
+    CastTime,
+    Range,
+    Charges,
+    /// In a modifier, `None` stands for every resource.
+    Cost(Option<ResourceId>),
+}
+
+/// Which applications of an effect share an instance.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Per {
+    #[default]
+    Source,
+    Target,
+    Application,
+}
+
+/// What an effect makes its bearer do, in place of its input.
+#[derive(Clone, Debug)]
+pub(crate) struct Compel {
+    pub walk: Option<Walk>,
+    pub cast: Option<AbilityFilter>,
+    /// The stored place that stands in for the applier.
+    pub place: Option<LetId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Walk {
+    Toward,
+    Away,
+}
+
+/// The value of one of an effect's keys, which each instance keeps among its captures. Its name
+/// is one that no `let` can have.
+#[derive(Clone, Debug)]
+pub(crate) struct Stored {
+    pub name: LetId,
+    pub value: Formula,
+    pub value_type: Type,
+}
+
 /// What an effect can react to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Proc {
@@ -244,6 +337,8 @@ pub(crate) enum Proc {
     BeforeTaken,
     BeforeHealed,
     BeforeEffect,
+    BeforeTargeted,
+    BeforePushed,
     Dealt,
     Taken,
     Healed,
@@ -254,13 +349,17 @@ pub(crate) enum Proc {
     Host(HostId),
 }
 
-/// An effect type. `duration`, `every`, `max_stacks` and `absorb` are evaluated when it is applied
-/// or refreshed, with the applier as `source` and the bearer as `target`.
+/// An effect type. `duration`, `every`, `max_stacks`, `absorb` and `stored` are evaluated when it is
+/// applied or refreshed, with the applier as `source` and the bearer as `target`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct EffectDef {
     pub duration: Option<Formula>,
     pub every: Option<Formula>,
-    pub per_target: bool,
+    pub per: Per,
+    /// Of one group on one bearer, only the strongest acts.
+    pub group: Option<GroupId>,
+    /// The stored `strength`.
+    pub strength: Option<LetId>,
     pub max_stacks: Formula,
     pub expire_one: bool,
     pub refresh: Refresh,
@@ -268,13 +367,18 @@ pub(crate) struct EffectDef {
     pub immune_to_types: Box<[DamageTypeId]>,
     pub immune_to_tags: Box<[TagId]>,
     pub grants: Box<[AbilityId]>,
+    /// The stored abilities that it grants too.
+    pub stored_grants: Box<[LetId]>,
     pub modifiers: Box<[Modifier]>,
+    pub ability_modifiers: Box<[AbilityModifier]>,
+    pub compel: Option<Compel>,
+    pub stored: Box<[Stored]>,
     pub absorb: Option<Formula>,
     /// The `let` names that its hooks, modifiers and `proc_cooldown`, and what they create, read
-    /// from the step that applied it.
+    /// from the step that applied it, and the names of `stored`.
     pub captures: Box<[LetId]>,
-    /// Those of `captures` that hold a unit, whose id means nothing in another world.
-    pub unit_captures: Box<[LetId]>,
+    /// The type of each of `captures`.
+    pub capture_types: Box<[Type]>,
     /// Whether its hooks find units where their player saw them.
     pub rewind: bool,
     pub on_apply: Steps,
@@ -324,6 +428,8 @@ impl Proc {
             Self::Death => 8,
             Self::Ability => 9,
             Self::Host(_) => 10,
+            Self::BeforeTargeted => 11,
+            Self::BeforePushed => 12,
         }
     }
 

@@ -6,10 +6,11 @@
 
 use super::Rules;
 use super::defs::{Aim, EffectDef, Proc, Visible};
-use super::formula::{Formula, Role};
+use super::formula::{Formula, Role, Type};
 use super::reads::{Predictor, Read};
 use super::step::{Step, Verb};
 use super::table::{Definition, EffectTypeId, LetId, ResourceId, StatId};
+use super::verb::Prediction;
 
 /// How one stat or resource of a unit reaches other clients.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -183,6 +184,13 @@ impl Disclosure {
             let is_public = self.stat(modifier.stat).predicted;
             modifier.value.reads(&mut |read| note(read, is_public));
         }
+        for modifier in &def.ability_modifiers {
+            modifier.value.reads(&mut |read| note(read, false));
+        }
+        for stored in &def.stored {
+            // Where a unit is compelled to go concerns only its own player.
+            note(Read::Let(stored.name), stored.value_type != Type::Place);
+        }
         let mut judges_attacks = false;
         // A bearer's client sets off the others too, when its unit hits or heals itself.
         let can_run = |proc: Proc| !matches!(proc, Proc::Kill | Proc::Death | Proc::Host(_));
@@ -322,7 +330,7 @@ impl Context {
             Role::Target => self.target_is_source,
             Role::Bearer => self.bearer_is_source,
             Role::Applier => self.applier_is_source,
-            Role::Let(_) => false,
+            Role::Let(_) | Role::Owner(_) => false,
         }
     }
 
@@ -367,10 +375,12 @@ impl Context {
     /// Whether the client that runs this list also runs the verb.
     fn runs(self, rules: &Rules, verb: &Verb) -> bool {
         match verb {
-            Verb::Set(_) | Verb::Cancel | Verb::Let(..) | Verb::Do(_) => true,
-            Verb::Summon { .. } | Verb::Revive(_) => false,
             Verb::Call(id, _) if !rules.host[*id].predictable => false,
-            _ => self.predictor == Predictor::Source,
+            _ => match verb.info().prediction {
+                Prediction::Always => true,
+                Prediction::OwnSteps => self.predictor == Predictor::Source,
+                Prediction::Never(_) => false,
+            },
         }
     }
 
@@ -398,7 +408,11 @@ impl Context {
                 visit(self, Use::Read(Read::Resource(payer, *resource)));
                 self.steps(rules, otherwise, visit);
             }
-            Verb::Do(steps) => self.steps(rules, steps, visit),
+            Verb::Do(steps)
+            | Verb::Cast {
+                refused: Some(steps),
+                ..
+            } => self.steps(rules, steps, visit),
             Verb::Delay { body, .. } => {
                 self.steps(rules, &rules.delays[body.0 as usize].steps, visit);
             }

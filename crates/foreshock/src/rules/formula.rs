@@ -1,11 +1,14 @@
 //! Formulas after type checking.
 //!
-//! Every value is an `f64`: a duration is seconds, a condition 0 or 1, and a unit the bits of its
-//! id, with 0 for none.
+//! Every value is an `f64`: a duration is seconds, a condition 0 or 1, a unit the bits of its id, an
+//! ability its id plus one, and a place as [`pack`](super::place::pack) makes it. For the last
+//! three, 0 is none.
 
 use std::sync::Arc;
 
+use super::Rules;
 use super::data::Curve;
+use super::place::Place;
 use super::table::{
     AbilityId, DamageTypeId, EffectTypeId, HostId, LetId, ResourceId, StatId, TagId,
 };
@@ -14,8 +17,13 @@ use super::table::{
 pub(crate) enum Formula {
     Const(f64),
     Fact(Fact),
-    Let(LetId),
+    /// A `let` of any type but a unit, which is a [`Role`].
+    Let(LetId, Type),
     Unit(Role),
+    Place(Place),
+    Ability(AbilityId),
+    /// `ability`: the one behind the hook's cause.
+    CauseAbility,
     Stat(Role, StatId),
     Resource(Role, ResourceId),
     Unary(Unary, Box<Formula>),
@@ -29,22 +37,48 @@ pub(crate) enum Formula {
     /// An argument of a named formula, then the body that reads it as this `let`. The argument is
     /// evaluated once, so its dice are rolled once.
     Bind(LetId, Box<[Formula; 2]>),
+    Lerp(Box<[Formula; 3]>),
     Roll(Dice, Box<[Formula; 2]>),
     Chance(Dice, Box<Formula>),
     HasEffect(Role, EffectTypeId),
     HasTag(Role, TagId),
-    Stacks(Role, EffectTypeId),
+    Stacks(Instances),
+    Remaining(Instances),
     Shield(Role),
     Alive(Role),
     Enemy(Role),
-    Ready(Role, AbilityId),
-    Distance(Place, Place),
-    OffFacing(Role, Place),
-    /// `x`, `y` or `z` of a unit's feet, as axis 0, 1 or 2.
-    Coordinate(Role, u8),
+    Ready(Role, Box<Formula>),
+    LastCast(Role),
+    /// The ability at an index in the list of the unit's type.
+    AbilityOf(Role, Box<Formula>),
+    /// Whether an ability has a tag.
+    Tagged(Box<Formula>, TagId),
+    Distance(Box<[Formula; 2]>),
+    Sees(Box<[Formula; 2]>),
+    OffFacing(Role, Box<Formula>),
+    /// `x`, `y` or `z` of a place, as axis 0, 1 or 2. For a unit it is that of its feet.
+    Coordinate(Box<Formula>, u8),
+    /// Where a unit is now, as a place that does not follow it.
+    At(Role),
+    /// From, toward, metres.
+    Offset(Box<[Formula; 3]>),
+    /// So many metres along a unit's facing.
+    Ahead(Role, Box<Formula>),
+    /// `place(x, y, z)`.
+    Coordinates(Box<[Formula; 3]>),
     Is(Mark),
     /// A host's condition with its arguments, which are named by the host's `with` list.
     Host(HostId, Box<[Formula]>),
+}
+
+impl Formula {
+    /// What reads a `let` of this type.
+    pub fn of_let(name: LetId, value_type: Type) -> Self {
+        match value_type {
+            Type::Unit => Self::Unit(Role::Let(name)),
+            _ => Self::Let(name, value_type),
+        }
+    }
 }
 
 impl Default for Formula {
@@ -60,6 +94,29 @@ pub(crate) enum Type {
     Duration,
     Condition,
     Unit,
+    Place,
+    Ability,
+}
+
+impl AbilityId {
+    /// An ability as a formula's value.
+    pub(crate) fn to_value(id: Option<Self>) -> f64 {
+        id.map_or(0.0, |id| f64::from(id.0) + 1.0)
+    }
+
+    /// The ability that a formula's value stands for. The value may come from a peer.
+    pub(crate) fn from_value(value: f64, rules: &Rules) -> Option<Self> {
+        let id = Self((value as u16).checked_sub(1)?);
+        rules.abilities.get(id).map(|_| id)
+    }
+}
+
+/// A unit's instances of one effect: all of them, or those of one applier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Instances {
+    pub bearer: Role,
+    pub effect: EffectTypeId,
+    pub applier: Option<Role>,
 }
 
 /// A unit that a formula or step names.
@@ -72,13 +129,44 @@ pub(crate) enum Role {
     Applier,
     /// A unit that a `let` holds.
     Let(LetId),
+    /// The unit that summoned the one in a role, or else that unit itself.
+    Owner(PlainRole),
 }
 
+/// A [`Role`] other than `Owner`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
-    Unit(Role),
-    Point,
-    Aim,
+pub(crate) enum PlainRole {
+    Source,
+    Target,
+    Bearer,
+    Applier,
+    Let(LetId),
+}
+
+impl Role {
+    /// The role of this one's owner, unless it is an owner itself.
+    pub fn owner(self) -> Option<Self> {
+        Some(Self::Owner(match self {
+            Self::Source => PlainRole::Source,
+            Self::Target => PlainRole::Target,
+            Self::Bearer => PlainRole::Bearer,
+            Self::Applier => PlainRole::Applier,
+            Self::Let(name) => PlainRole::Let(name),
+            Self::Owner(_) => return None,
+        }))
+    }
+}
+
+impl From<PlainRole> for Role {
+    fn from(role: PlainRole) -> Self {
+        match role {
+            PlainRole::Source => Self::Source,
+            PlainRole::Target => Self::Target,
+            PlainRole::Bearer => Self::Bearer,
+            PlainRole::Applier => Self::Applier,
+            PlainRole::Let(name) => Self::Let(name),
+        }
+    }
 }
 
 /// A value that a hook provides.
@@ -95,10 +183,17 @@ pub(crate) enum Fact {
     Hits,
     Index,
     HitHeight,
+    Found,
+    /// The metres of a push, in `before_pushed`.
+    Distance,
+    Landed,
+    /// `crit` after a `damage` step. A frame keeps it in the place of `Landed`.
+    LandedCrit,
 }
 
 impl Fact {
-    pub const COUNT: usize = Self::HitHeight as usize + 1;
+    /// How many a frame stores.
+    pub const COUNT: usize = Self::Landed as usize + 1;
 }
 
 /// What `is(name)` asks of a cause. A name that means several things compiles to an `or`.
@@ -127,6 +222,8 @@ pub(crate) enum Unary {
     Ceil,
     Round,
     Sqrt,
+    Sin,
+    Cos,
 }
 
 /// `clamp`, and `min` or `max` of more than two, compile to nested pairs.
@@ -158,6 +255,8 @@ impl Unary {
             Self::Ceil => x.ceil(),
             Self::Round => x.round(),
             Self::Sqrt => finite(x.sqrt()),
+            Self::Sin => sine(x),
+            Self::Cos => sine(90.0 - x),
         }
     }
 }
@@ -181,6 +280,17 @@ impl Binary {
             Self::Greater => f64::from(a > b),
         })
     }
+}
+
+pub(crate) fn lerp(a: f64, b: f64, share: f64) -> f64 {
+    finite(a + (b - a) * share)
+}
+
+/// The sine of an angle in degrees, which is exact at every right angle.
+fn sine(degrees: f64) -> f64 {
+    let turned = degrees - 360.0 * (degrees / 360.0).round();
+    let acute = turned.abs().min(180.0 - turned.abs());
+    finite(libm::sin(acute.copysign(turned).to_radians()))
 }
 
 /// Turns infinities and NaN into 0. It also turns -0 into 0, because platforms disagree on that

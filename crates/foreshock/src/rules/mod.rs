@@ -5,6 +5,7 @@ pub(crate) mod data;
 pub(crate) mod defs;
 pub(crate) mod disclosure;
 pub(crate) mod formula;
+pub(crate) mod place;
 mod reach;
 pub(crate) mod reads;
 pub(crate) mod step;
@@ -17,15 +18,15 @@ use std::sync::Arc;
 use bot::BotDef;
 use data::{DataTable, NamedFormula};
 use defs::{
-    AbilityDef, CueDef, DamageDef, EffectDef, HostDef, ObjectDef, ResourceDef, StatDef, TagDef,
-    UnitDef,
+    AbilityDef, CueDef, DamageDef, EffectDef, HostDef, LaneDef, ObjectDef, ResourceDef, StatDef,
+    TagDef, UnitDef,
 };
 use disclosure::Disclosure;
 use formula::Formula;
 use step::DelayDef;
 use table::{
-    AbilityId, BotId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LetId,
-    Meta, ObjectTypeId, ResourceId, StatId, Table, TagId, UnitTypeId,
+    AbilityId, BotId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LaneId,
+    LetId, Meta, ObjectTypeId, OutcomeId, ResourceId, StatId, Table, TagId, UnitTypeId,
 };
 
 /// What a pack is compiled from, each part with its name.
@@ -59,6 +60,9 @@ pub struct Rules {
     pub(crate) effects: Table<EffectTypeId, EffectDef>,
     pub(crate) bots: Table<BotId, BotDef>,
     pub(crate) cues: Table<CueTypeId, CueDef>,
+    pub(crate) outcomes: Table<OutcomeId, ()>,
+    /// The main lane comes first, and has no name.
+    pub(crate) lanes: Table<LaneId, LaneDef>,
     pub(crate) groups: Table<GroupId, ()>,
     pub(crate) lets: Table<LetId, ()>,
     pub(crate) host: Table<HostId, HostDef>,
@@ -76,6 +80,10 @@ pub struct Rules {
     pub(crate) stats_read_effects: bool,
     /// Whether any unit type has a bot.
     pub(crate) has_unit_bots: bool,
+    /// Whether a formula calls `last_cast`. Only then do units remember it.
+    pub(crate) reads_last_cast: bool,
+    /// Whether any effect has a `group`.
+    pub(crate) has_effect_groups: bool,
     /// What clients are told of units other than their own.
     pub(crate) disclosure: Disclosure,
     /// The names of the files that sites point into.

@@ -4,8 +4,9 @@
 //! out of those analyses by accident.
 
 use super::defs::{AbilityDef, Channel, EffectDef, Extent, ObjectDef, Proc};
-use super::formula::{Formula, Place, Role};
-use super::step::{Fan, Pick, Selection, Shape, Step, Steps, Verb};
+use super::formula::{Formula, Instances, Role};
+use super::place::Place;
+use super::step::{Fan, Pick, Selection, Shape, Step, Steps, Summon, Travel, Verb};
 use super::table::{LetId, ResourceId, StatId};
 use crate::trigger::ConditionNode;
 
@@ -21,16 +22,10 @@ type Visit<'a> = &'a mut dyn FnMut(Read);
 
 impl Role {
     fn reads(self, visit: Visit<'_>) {
-        if let Self::Let(name) = self {
-            visit(Read::Let(name));
-        }
-    }
-}
-
-impl Place {
-    fn reads(self, visit: Visit<'_>) {
-        if let Self::Unit(role) = self {
-            role.reads(visit);
+        match self {
+            Self::Let(name) => visit(Read::Let(name)),
+            Self::Owner(of) => Self::from(of).reads(visit),
+            Self::Source | Self::Target | Self::Bearer | Self::Applier => {}
         }
     }
 }
@@ -43,8 +38,13 @@ impl Formula {
     /// Visits all that any branch reads.
     pub fn reads(&self, visit: Visit<'_>) {
         match self {
-            Self::Const(_) | Self::Fact(_) | Self::Is(_) => {}
-            Self::Let(name) => visit(Read::Let(*name)),
+            Self::Const(_)
+            | Self::Fact(_)
+            | Self::Is(_)
+            | Self::Ability(_)
+            | Self::CauseAbility
+            | Self::Place(Place::Point | Place::Aim | Place::Fixed(_)) => {}
+            Self::Let(name, _) => visit(Read::Let(*name)),
             Self::Stat(role, stat) => {
                 role.reads(visit);
                 visit(Read::Stat(*role, *stat));
@@ -56,25 +56,44 @@ impl Formula {
             Self::Unit(role)
             | Self::HasEffect(role, _)
             | Self::HasTag(role, _)
-            | Self::Stacks(role, _)
+            | Self::Place(Place::Unit(role))
             | Self::Shield(role)
             | Self::Alive(role)
             | Self::Enemy(role)
-            | Self::Ready(role, _)
-            | Self::Coordinate(role, _) => role.reads(visit),
-            Self::Distance(from, to) => {
-                from.reads(visit);
-                to.reads(visit);
+            | Self::LastCast(role)
+            | Self::At(role) => role.reads(visit),
+            Self::Stacks(instances) | Self::Remaining(instances) => {
+                let Instances {
+                    bearer,
+                    applier,
+                    effect: _,
+                } = instances;
+                applier
+                    .iter()
+                    .chain([bearer])
+                    .for_each(|it| it.reads(visit));
             }
-            Self::OffFacing(role, place) => {
+            Self::Ready(role, operand)
+            | Self::AbilityOf(role, operand)
+            | Self::OffFacing(role, operand)
+            | Self::Ahead(role, operand) => {
                 role.reads(visit);
-                place.reads(visit);
+                operand.reads(visit);
             }
-            Self::Unary(_, operand) | Self::Chance(_, operand) => operand.reads(visit),
-            Self::Binary(_, operands) | Self::Roll(_, operands) => all_read(&**operands, visit),
-            Self::Lookup(_, key) => key.reads(visit),
-            Self::Bind(_, operands) => all_read(&**operands, visit),
-            Self::If(operands) => all_read(&**operands, visit),
+            Self::Unary(_, operand)
+            | Self::Lookup(_, operand)
+            | Self::Chance(_, operand)
+            | Self::Tagged(operand, _)
+            | Self::Coordinate(operand, _) => operand.reads(visit),
+            Self::Binary(_, operands)
+            | Self::Bind(_, operands)
+            | Self::Roll(_, operands)
+            | Self::Distance(operands)
+            | Self::Sees(operands) => all_read(&**operands, visit),
+            Self::If(operands)
+            | Self::Lerp(operands)
+            | Self::Offset(operands)
+            | Self::Coordinates(operands) => all_read(&**operands, visit),
             Self::Select(operands) | Self::Host(_, operands) => all_read(operands, visit),
         }
     }
@@ -124,6 +143,18 @@ impl Selection {
     }
 }
 
+impl Travel {
+    fn formulas(&self) -> [&Formula; 3] {
+        let Self {
+            metres,
+            over,
+            height,
+            through: _,
+        } = self;
+        [metres, over, height]
+    }
+}
+
 impl Verb {
     /// Visits what the verb's own keys read, and nothing of the steps inside it.
     pub fn reads(&self, visit: Visit<'_>) {
@@ -134,12 +165,15 @@ impl Verb {
                 stacks,
                 duration,
             } => all_read(duration.iter().chain([stacks]), visit),
-            Self::Remove { stacks: value, .. }
-            | Self::Dispel { count: value, .. }
-            | Self::ReduceCooldown { by: value, .. } => all_read(value, visit),
+            Self::Remove { stacks: value, .. } | Self::Dispel { count: value, .. } => {
+                all_read(value, visit)
+            }
+            Self::ReduceCooldown { ability, by } => all_read(by.iter().chain([ability]), visit),
             Self::Gain { amount: value, .. }
             | Self::Spend { amount: value, .. }
             | Self::Delay { after: value, .. }
+            | Self::Cast { ability: value, .. }
+            | Self::Teleport(value)
             | Self::Revive(value)
             | Self::Let(_, value)
             | Self::Set(value) => value.reads(visit),
@@ -149,7 +183,7 @@ impl Verb {
                 toward,
                 fan,
             } => {
-                toward.iter().chain([at]).for_each(|it| it.reads(visit));
+                all_read(toward.iter().chain([at]), visit);
                 all_read(fan.formulas(), visit);
             }
             Self::Redirect {
@@ -157,34 +191,29 @@ impl Verb {
                 yaw,
                 scatter,
                 take: _,
-            } => {
-                toward.iter().for_each(|it| it.reads(visit));
-                all_read([yaw, scatter], visit);
-            }
-            Self::Summon {
-                unit: _,
+            } => all_read(toward.iter().chain([yaw, scatter]), visit),
+            Self::Summon(Summon {
                 at,
                 lifetime,
-            } => {
-                at.reads(visit);
-                all_read(lifetime, visit);
+                stats,
+                unit: _,
+                copy: _,
+                credits_owner: _,
+            }) => {
+                all_read(lifetime.iter().chain([at]), visit);
+                all_read(stats.iter().map(|it| &it.1), visit);
             }
-            Self::Push { metres, from, over } => {
-                from.reads(visit);
-                all_read([metres, over], visit);
+            Self::Push {
+                travel,
+                place,
+                toward: _,
+            } => all_read(travel.formulas().into_iter().chain([place]), visit),
+            Self::Dash { travel, toward } => {
+                all_read(toward.iter().chain(travel.formulas()), visit)
             }
-            Self::Dash {
-                metres,
-                toward,
-                over,
-            } => {
-                toward.iter().for_each(|it| it.reads(visit));
-                all_read([metres, over], visit);
-            }
-            Self::Teleport(place) => place.reads(visit),
             Self::Cue { cue: _, with } => all_read(with.iter().map(|it| &it.1), visit),
             Self::Call(_, with) => all_read(with, visit),
-            Self::Destroy | Self::Interrupt | Self::Cast(_) | Self::Cancel | Self::Do(_) => {}
+            Self::Destroy | Self::Interrupt | Self::Dismiss | Self::Cancel(_) | Self::Do(_) => {}
         }
     }
 }
@@ -227,6 +256,10 @@ impl AbilityDef {
             reach: _,
             takes_the_dead: _,
             aim: _,
+            clamps_range: _,
+            sight: _,
+            lane: _,
+            despite: _,
             who: _,
             tags: _,
             repeat: _,
@@ -236,7 +269,12 @@ impl AbilityDef {
         keys.extend([range, requires, charge_up].into_iter().flatten());
         keys.extend(group.iter().map(|it| &it.1));
         keys.extend(cost.iter().map(|it| &it.1));
-        if let Some(Channel { duration, every }) = channel {
+        if let Some(Channel {
+            duration,
+            every,
+            hold: _,
+        }) = channel
+        {
             keys.extend(duration.iter().chain(every));
         }
         (keys, [on_start, on_cast, on_pulse, on_interrupt, on_end])
@@ -269,6 +307,7 @@ impl ObjectDef {
             scenery: _,
             intercepts: _,
             captures: _,
+            capture_types: _,
         } = self;
         let mut keys = vec![speed, gravity, homing];
         keys.extend(
@@ -306,7 +345,13 @@ impl EffectDef {
             modifiers: _,
             procs: _,
             proc_cooldown: _,
-            per_target: _,
+            stored,
+            per: _,
+            group: _,
+            strength: _,
+            stored_grants: _,
+            ability_modifiers: _,
+            compel: _,
             expire_one: _,
             refresh: _,
             tags: _,
@@ -314,11 +359,12 @@ impl EffectDef {
             immune_to_tags: _,
             grants: _,
             captures: _,
-            unit_captures: _,
+            capture_types: _,
             rewind: _,
         } = self;
         let mut keys = vec![max_stacks];
         keys.extend([duration, every, absorb].into_iter().flatten());
+        keys.extend(stored.iter().map(|it| &it.value));
         (keys, [on_apply, on_pulse, on_expire, on_remove])
     }
 }
@@ -338,7 +384,11 @@ impl Proc {
     pub fn predictor(self) -> Predictor {
         match self {
             Self::BeforeDealt | Self::Dealt | Self::Ability => Predictor::Source,
-            Self::BeforeTaken | Self::BeforeHealed | Self::BeforeEffect => Predictor::Attacker,
+            Self::BeforeTaken
+            | Self::BeforeHealed
+            | Self::BeforeEffect
+            | Self::BeforeTargeted
+            | Self::BeforePushed => Predictor::Attacker,
             Self::Taken | Self::Healed | Self::Kill | Self::Death | Self::Host(_) => {
                 Predictor::Nobody
             }

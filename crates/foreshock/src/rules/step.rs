@@ -1,9 +1,9 @@
 //! Steps: one verb each, compiled to a [`Trigger`].
 
-use super::formula::{Formula, Place, Role};
+use super::formula::{Formula, Role};
 use super::table::{
-    AbilityId, CueTypeId, DamageTypeId, EffectTypeId, HostId, LetId, ObjectTypeId, ResourceId,
-    TagId, UnitTypeId,
+    CueTypeId, DamageTypeId, EffectTypeId, HostId, LetId, ObjectTypeId, OutcomeId, ResourceId,
+    StatId, TagId, UnitTypeId,
 };
 use crate::trigger::Trigger;
 
@@ -50,6 +50,8 @@ pub(crate) enum Verb {
     Remove {
         effect: EffectTypeId,
         stacks: Option<Formula>,
+        /// Whether it takes only from the source's own instances.
+        mine: bool,
     },
     Dispel {
         tag: TagId,
@@ -67,39 +69,40 @@ pub(crate) enum Verb {
     },
     Spawn {
         object: ObjectTypeId,
-        at: Place,
-        toward: Option<Place>,
+        at: Formula,
+        toward: Option<Formula>,
         fan: Fan,
     },
     Redirect {
-        toward: Option<Place>,
+        toward: Option<Formula>,
         yaw: Formula,
         scatter: Formula,
         take: bool,
     },
     Destroy,
-    Summon {
-        unit: UnitTypeId,
-        at: Place,
-        lifetime: Option<Formula>,
-    },
+    Summon(Summon),
+    Dismiss,
     Push {
-        metres: Formula,
-        from: Place,
-        over: Formula,
+        travel: Travel,
+        /// The place that it moves away from or, with `toward`, heads for.
+        place: Formula,
+        toward: bool,
     },
     Dash {
-        metres: Formula,
+        travel: Travel,
         /// `None` follows the movement input.
-        toward: Option<Place>,
-        over: Formula,
+        toward: Option<Formula>,
     },
-    Teleport(Place),
+    Teleport(Formula),
     Interrupt,
     Revive(Formula),
-    Cast(AbilityId),
+    Cast {
+        ability: Formula,
+        /// `Some` with `pay`: the step's `else`, which also runs when the cast is refused.
+        refused: Option<Steps>,
+    },
     ReduceCooldown {
-        ability: AbilityId,
+        ability: Formula,
         by: Option<Formula>,
     },
     Cue {
@@ -108,9 +111,10 @@ pub(crate) enum Verb {
         with: Box<[(u8, Formula)]>,
     },
     Let(LetId, Formula),
-    /// Sets whichever of `amount` and `duration` the before-hook has.
+    /// Sets whichever of `amount`, `duration` and `distance` the before-hook has.
     Set(Formula),
-    Cancel,
+    /// With the name that the number's outcome gets, if any.
+    Cancel(Option<OutcomeId>),
     /// `do` without `after`, and the body of every `else`.
     Do(Steps),
     Delay {
@@ -119,6 +123,27 @@ pub(crate) enum Verb {
     },
     /// The arguments follow [`HostDef::keys`](super::defs::HostDef::keys).
     Call(HostId, Box<[Formula]>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Summon {
+    pub unit: UnitTypeId,
+    pub at: Formula,
+    pub lifetime: Option<Formula>,
+    /// Base values, worked out by the step.
+    pub stats: Box<[(StatId, Formula)]>,
+    /// Whether it starts as a copy of the source.
+    pub copy: bool,
+    pub credits_owner: bool,
+}
+
+/// The keys that `push` and `dash` share.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Travel {
+    pub metres: Formula,
+    pub over: Formula,
+    pub height: Formula,
+    pub through: bool,
 }
 
 /// An index into [`Rules::delays`](super::Rules::delays).
@@ -165,7 +190,7 @@ pub(crate) struct Selection {
     /// Whether it finds units where its player saw them.
     pub rewind: bool,
     /// With the shape's default filled in. A chain ignores it.
-    pub from: Place,
+    pub from: Formula,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -65,6 +65,9 @@ ids! {
     pub BotId in bots;
     /// The name in a `cue` step.
     pub CueTypeId in cues;
+    /// The name in a `cancel` step, such as `dodged`.
+    pub OutcomeId in outcomes;
+    pub(crate) LaneId in lanes;
     pub(crate) GroupId in groups;
     pub(crate) LetId in lets;
     pub(crate) HostId in host;
@@ -85,6 +88,17 @@ impl StatId {
 impl ResourceId {
     /// `health`.
     pub const HEALTH: Self = Self(0);
+}
+
+impl Default for LaneId {
+    fn default() -> Self {
+        Self::MAIN
+    }
+}
+
+impl LaneId {
+    /// The lane of every ability that names none.
+    pub const MAIN: Self = Self(0);
 }
 
 impl TagId {

@@ -42,7 +42,7 @@ impl Verb {
             | Self::Spend { .. }
             | Self::Dash { .. }
             | Self::Teleport(_)
-            | Self::Cast(_)
+            | Self::Cast { .. }
             | Self::ReduceCooldown { .. } => (source, OwnSteps, true),
             Self::Spawn { .. }
             | Self::Redirect { .. }
@@ -50,8 +50,9 @@ impl Verb {
             | Self::Cue { .. }
             | Self::Delay { .. }
             | Self::Call(..) => (None, OwnSteps, true),
-            Self::Summon { .. } => (None, Never("only the server makes units"), true),
-            Self::Set(_) | Self::Cancel => (None, Always, true),
+            Self::Summon(_) => (None, Never("only the server makes units"), true),
+            Self::Dismiss => (target, Never("only the server removes units"), true),
+            Self::Set(_) | Self::Cancel(_) => (None, Always, true),
             Self::Let(..) | Self::Do(_) => (None, Always, false),
         };
         VerbInfo {

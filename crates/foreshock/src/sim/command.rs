@@ -100,7 +100,7 @@ impl Cx<'_> {
             }
             Command::RemoveEffect(effect) => {
                 let event = self.begin_event(unit_index);
-                self.remove_stacks(unit_index, *effect, u32::MAX, &event);
+                self.remove_stacks(unit_index, *effect, u32::MAX, None, &event);
             }
             Command::Pose {
                 position,

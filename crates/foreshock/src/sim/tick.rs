@@ -11,6 +11,9 @@ impl Cx<'_> {
         self.each_awake(|cx, unit_index| {
             cx.scratch.has_players |= cx.unit(unit_index).controller == Controller::Player;
             cx.time_out_input(unit_index);
+            if cx.unit(unit_index).status.compelled {
+                cx.compel(unit_index);
+            }
             cx.move_unit(unit_index);
         });
         self.run_effects();
@@ -19,6 +22,7 @@ impl Cx<'_> {
         self.run_casts();
         self.run_objects();
         self.leave_zones();
+        self.release_compelled();
         if self.mode.decides_lives() {
             self.shed_objects();
             self.run_lives();

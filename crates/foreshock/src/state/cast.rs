@@ -6,6 +6,14 @@ use super::time::Time;
 use crate::rules::table::AbilityId;
 use crate::space::Vec3;
 
+/// One of a unit's lanes, in each of which it casts one thing at a time.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Lane {
+    pub cast: Option<Cast>,
+    /// When its last cast ended. The next cannot count from before that.
+    pub free_at: Time,
+}
+
 /// A cast or channel under way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Cast {
@@ -34,7 +42,7 @@ pub(crate) struct Cast {
 }
 
 impl Cast {
-    /// Stretches what is left of the cast time, after a change of `cast_speed`.
+    /// Stretches what is left of the cast time, after a change of speed.
     pub fn rescale(&mut self, now: Time, factor: f64) {
         if !self.channelling && self.ends > now {
             self.ends = now + (self.ends - now).scaled(factor);

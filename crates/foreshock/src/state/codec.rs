@@ -2,7 +2,7 @@
 //! all go through it, so each field is listed once.
 
 use super::captures::{Captures, Lives};
-use super::cast::{Cast, Press};
+use super::cast::{Cast, Lane, Press};
 use super::cooldown::AbilitySlot;
 use super::credit::{Credit, EventCause, ProcChain};
 use super::delay::Delay;
@@ -12,7 +12,7 @@ use super::ids::{Path, Team, UnitId, mix};
 use super::input::{Held, Input, StampedInput};
 use super::object::{HitRecord, Object, Trajectory};
 use super::rounding::Remainder;
-use super::shove::Shove;
+use super::shove::{Parabola, Shove};
 use super::status::Status;
 use super::time::{Quantity, Time};
 use super::unit::{Body, Controller, Pool, Summoned, Unit};
@@ -325,12 +325,14 @@ records! {
         applier_outlived: false, pulse: None
     }
     Delay { body, frame, captures, object, made, lives }
-    Summoned { owner, root_owner, at }
+    Summoned { owner, root_owner, at, credits_owner }
     Remainder { key, value, expires }
     Held { 0 }
     Input { movement, aim, target, held, host; press: None }
     StampedInput { stamp, lag, input }
-    Shove { velocity, until }
+    Parabola { since, start, ground, height }
+    Shove { velocity, until, arc, through }
+    Lane { cast, free_at }
     Pool { value, regen_from }
     AbilitySlot { ability, learnt, casts, charges, spent, refill_at, period }
     Press { ability, stamp, shot, waiting, since, released, target, target_life; view: None }
@@ -340,13 +342,14 @@ records! {
         release_view: None
     }
     Body {
-        position, facing, last_input_tick, control, free_at, cast, shove, id, unit_type, team, discontinuities, life,
+        position, facing, last_input_tick, control, free_at, last_cast, shove, id, unit_type, team, discontinuities, life,
         controller, posed, has_moved, key, mover_state, next_serial, home, respawn_at, summoned, leaves_at;
         status: Status::default(), killing_blow: None, as_of: 0
     }
     Effect {
         effect_type, stacks, serial, next_pulse, expires, every, pulses, lifetime, inert, credit,
-        path, applied, span, absorb, proc_ready, captures, zone
+        path, applied, span, absorb, proc_ready, captures, zone;
+        suppressed: false
     }
     Trajectory { since, from, velocity, gravity }
     HitRecord { with, times, again_at }
@@ -362,6 +365,7 @@ impl Unit {
     /// All but its effects, and what is derived.
     pub fn put(&self, writer: &mut impl StateWriter) {
         writer.value(&self.body);
+        put_list(&self.lanes, writer);
         put_list(&self.pools, writer);
         put_list(&self.bases, writer);
         put_list(&self.groups, writer);
@@ -372,6 +376,17 @@ impl Unit {
 
     /// Reads the lists that follow the body into a unit that has just been reset.
     pub fn take_lists(&mut self, reader: &mut StateReader<'_>) -> Taken<()> {
+        for index in 0..reader.take::<u64>()? {
+            let Lane { cast, free_at } = reader.take()?;
+            if let Some(lane) = self.lanes.get_mut(index as usize) {
+                lane.free_at = free_at;
+            }
+            // New content may have moved the ability to another lane.
+            if let Some(cast) = cast {
+                self.lane_mut(reader.rules.abilities[cast.ability].lane)
+                    .cast = Some(cast);
+            }
+        }
         self.pools.clear();
         let pools = reader.take_list(&mut self.pools);
         self.pools

@@ -5,9 +5,9 @@ use super::credit::Credit;
 use super::frame::Frame;
 use super::ids::{Path, UnitId};
 use super::time::{Rate, Time};
-use crate::rules::defs::Refresh;
+use crate::rules::defs::{EffectDef, Refresh};
 use crate::rules::formula::Fact;
-use crate::rules::table::EffectTypeId;
+use crate::rules::table::{EffectTypeId, LetId};
 
 /// One instance of an effect. Its timers come first, and `repr(C)` keeps them there, so that a
 /// scan for what is due reads only the start of each.
@@ -25,6 +25,8 @@ pub(crate) struct Effect {
     pub lifetime: Lifetime,
     /// Set on a client for another unit's effect, whose steps only the server runs.
     pub inert: bool,
+    /// Whether a stronger effect of its group acts in its place. It is derived, like a `Status`.
+    pub suppressed: bool,
     pub credit: Credit,
     pub path: Path,
     pub applied: Time,
@@ -65,6 +67,7 @@ impl Effect {
             pulses: 0,
             lifetime: Lifetime::Ordinary,
             inert: false,
+            suppressed: false,
             credit,
             path: Path::default(),
             applied: Time::ZERO,
@@ -74,6 +77,12 @@ impl Effect {
             captures: Captures::default(),
             zone: 0,
         }
+    }
+
+    /// One of the values that it keeps.
+    pub fn captured(&self, def: &EffectDef, name: LetId) -> f64 {
+        let place = def.captures.iter().position(|it| *it == name);
+        place.map_or(0.0, |place| self.captures.values[place])
     }
 
     /// Whether its next pulse has come.

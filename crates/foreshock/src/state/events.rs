@@ -8,7 +8,9 @@ use crate::ledger::{HitId, Kind, Outcome};
 use crate::limits::{Limit, VALUES_MAX};
 use crate::rules::Rules;
 use crate::rules::step::Site;
-use crate::rules::table::{AbilityId, CueTypeId, DamageTypeId, EffectTypeId, ResourceId};
+use crate::rules::table::{
+    AbilityId, CueTypeId, DamageTypeId, EffectTypeId, OutcomeId, ResourceId,
+};
 use crate::space::Vec3;
 
 /// A one-off thing that happened in a step.
@@ -51,7 +53,7 @@ pub enum Event {
         /// The cast that it goes back to.
         ability: Option<AbilityId>,
     },
-    /// A unit left the world, by a command or at the end of a summon's lifetime.
+    /// A unit left the world, by a command, by `dismiss` or at the end of a summon's lifetime.
     #[non_exhaustive]
     Removed {
         /// Its id, which is never used again.
@@ -101,6 +103,8 @@ pub struct Hit {
     pub amount: u32,
     /// Whether it was a crit, or the target immune.
     pub outcome: Outcome,
+    /// The name that a `cancel` step gave it, such as `dodged`. Its `outcome` is then `Immune`.
+    pub cancelled_as: Option<OutcomeId>,
     /// Whether it took the target's last health.
     pub fatal: bool,
     /// The cast that it goes back to.

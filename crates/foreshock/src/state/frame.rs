@@ -34,6 +34,42 @@ impl std::ops::IndexMut<Fact> for Facts {
     }
 }
 
+/// What one `damage` step did, over all of its targets.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tally {
+    /// The health that it took.
+    pub dealt: f64,
+    /// Whether any hit was neither cancelled nor immune.
+    pub landed: bool,
+    /// Whether any hit that landed was critical.
+    pub crit: bool,
+}
+
+impl Tally {
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            dealt: self.dealt + other.dealt,
+            landed: self.landed || other.landed,
+            crit: self.crit || other.crit,
+        }
+    }
+}
+
+impl Facts {
+    pub fn tally(&self) -> Tally {
+        Tally {
+            dealt: self[Fact::Dealt],
+            landed: self[Fact::Landed] >= 1.0,
+            crit: self[Fact::Landed] >= 2.0,
+        }
+    }
+
+    pub fn set_tally(&mut self, tally: Tally) {
+        self[Fact::Dealt] = tally.dealt;
+        self[Fact::Landed] = f64::from(u8::from(tally.landed) + u8::from(tally.crit));
+    }
+}
+
 /// One run of a hook: whom it acts for, its roles, and the values that it provides.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {

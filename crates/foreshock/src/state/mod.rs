@@ -70,14 +70,15 @@ impl State {
         }
     }
 
-    /// Forgets the departed units that are the source of nothing any more.
+    /// Forgets the departed units that are the source or owner of nothing any more.
     pub fn prune_departed(&mut self) {
         let effects = self.units.iter().flat_map(|unit| &unit.effects);
         let delays = self.delays.iter().map(|it| &it.frame);
         let sources = (effects.map(|it| it.credit.source))
             .chain(self.objects.iter().map(|it| it.credit.source))
             .chain(delays.flat_map(|it| it.applier.into_iter().chain([it.credit.source])));
-        self.departed.retain(sources);
+        let owners = self.units.iter().filter_map(|it| Some(it.summoned?.owner));
+        self.departed.retain(sources.chain(owners));
     }
 }
 

@@ -80,8 +80,9 @@ impl Mode {
         !self.is_prediction()
     }
 
-    /// A client is told only of its own unit's cooldowns.
-    pub fn knows_cooldowns_of(self, unit: Option<UnitId>) -> bool {
+    /// Whether this world knows a unit's cooldowns, and which effects it applied. A client is told
+    /// those only of its own unit.
+    pub fn knows_all_of(self, unit: Option<UnitId>) -> bool {
         self.own_unit().is_none_or(|own| Some(own) == unit)
     }
 

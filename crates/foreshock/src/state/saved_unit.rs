@@ -155,7 +155,7 @@ pub(crate) struct SavedEffect {
     pub pulse_in: Option<f64>,
     pub proc_in: f64,
     pub absorb: f64,
-    /// The `let` values that it keeps.
+    /// The numbers, durations and conditions that it keeps.
     pub values: BTreeMap<String, f64>,
     /// The effects whose procs led to it, oldest first. Its hits do not set those off again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -163,6 +163,12 @@ pub(crate) struct SavedEffect {
     /// The `let` names that hold the bearer. Any other that held a unit comes back empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bearer_values: Vec<String>,
+    /// The `let` names that hold an ability.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub abilities: BTreeMap<String, String>,
+    /// The `let` names that hold a place.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub places: BTreeMap<String, [f32; 3]>,
     /// An index into [`Document::appliers`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub applier: Option<usize>,

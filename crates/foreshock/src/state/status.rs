@@ -11,6 +11,8 @@ pub(crate) struct Status {
     pub hidden: bool,
     pub shielded: bool,
     pub has_immunities: bool,
+    pub compelled: bool,
+    pub modifies_abilities: bool,
     /// Whether a zone holds one of its effects.
     pub in_zone: bool,
     /// The [`Proc::bit`](crate::rules::defs::Proc::bit) of each hook that an effect has.

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::cast::{Cast, Press};
+use super::cast::{Lane, Press};
 use super::cooldown::AbilitySlot;
 use super::credit::KillingBlow;
 use super::effect::{Effect, Lifetime};
@@ -15,10 +15,10 @@ use super::status::Status;
 use super::time::{Quantity, Time};
 use crate::prefetch::prefetch;
 use crate::rules::Rules;
-use crate::rules::defs::{EffectDef, Visible};
+use crate::rules::defs::{EffectDef, Per, Visible};
 use crate::rules::step::Who;
 use crate::rules::table::{
-    Definition, EffectTypeId, GroupId, ResourceId, StatId, TagId, UnitTypeId,
+    AbilityId, Definition, EffectTypeId, GroupId, ResourceId, StatId, TagId, UnitTypeId,
 };
 use crate::space::{Capsule, Vec3};
 
@@ -69,7 +69,8 @@ pub(crate) struct Body {
     pub shove: Option<Shove>,
     /// [`Motion::state`](crate::Motion::state), little-endian.
     pub mover_state: [u64; 2],
-    pub cast: Option<Cast>,
+    /// The newest cast that it has completed in the main lane, if the rules read that.
+    pub last_cast: Option<AbilityId>,
     /// No cast can count from before this, however early its press is stamped.
     pub free_at: Time,
     /// Where it respawns.
@@ -88,6 +89,8 @@ pub(crate) struct Summoned {
     /// The first owner up the line that is no summon itself. The limit on summons counts by it.
     pub root_owner: UnitId,
     pub at: Time,
+    /// Whether its kills count for its owner too.
+    pub credits_owner: bool,
 }
 
 /// The current amount of one resource.
@@ -108,6 +111,8 @@ pub(crate) struct Unit {
     pub body: Body,
     /// Indexed by [`StatId`]. They are always derived from base values and modifiers.
     pub stats: SmallVec<[f64; 8]>,
+    /// Indexed by [`LaneId`](crate::rules::table::LaneId).
+    pub lanes: SmallVec<[Lane; 1]>,
     /// Base values that replace the definition's, sorted by stat.
     pub bases: Vec<(StatId, f64)>,
     /// It has a slot only for an ability that it has used, learnt or forgotten.
@@ -149,6 +154,7 @@ impl Clone for Unit {
         (self.body, self.access) = (other.body, other.access);
         self.pools.clone_from(&other.pools);
         self.stats.clone_from(&other.stats);
+        self.lanes.clone_from(&other.lanes);
         self.effects.clone_from(&other.effects);
         self.bases.clone_from(&other.bases);
         self.slots.clone_from(&other.slots);
@@ -177,7 +183,7 @@ impl Body {
             shove: None,
             mover_state: [0; 2],
             has_moved: false,
-            cast: None,
+            last_cast: None,
             free_at: Time::ZERO,
             next_serial: 0,
             home: Vec3::ZERO,
@@ -195,6 +201,20 @@ impl Body {
             viewer: self.id,
             time: tick as i64 * SUBTICKS - i64::from(self.control.lag),
         })
+    }
+
+    /// Where its feet are or, while an arc has it in the air, the point below them that it left.
+    pub fn ground(&self) -> Vec3 {
+        let arc = self.shove.and_then(|shove| shove.arc);
+        Vec3 {
+            y: arc.map_or(self.position.y, |arc| arc.ground),
+            ..self.position
+        }
+    }
+
+    /// The unit that summoned it, or else itself.
+    pub fn owner(&self) -> UnitId {
+        self.summoned.map_or(self.id, |it| it.owner)
     }
 
     /// Whether it is one of `who`, from the point of view of `team`.
@@ -228,6 +248,7 @@ impl Unit {
             body,
             pools: SmallVec::new(),
             stats: SmallVec::new(),
+            lanes: SmallVec::new(),
             effects: Vec::with_capacity(4),
             bases: Vec::new(),
             slots: SmallVec::new(),
@@ -245,6 +266,8 @@ impl Unit {
         self.pools.resize(rules.resources.len(), Pool::default());
         self.stats.clear();
         self.stats.resize(rules.stats.len(), 0.0);
+        self.lanes.clear();
+        self.lanes.resize(rules.lanes.len(), Lane::default());
         self.effects.clear();
         self.bases.clear();
         self.slots.clear();
@@ -293,9 +316,33 @@ impl Unit {
         (self.access == Visible::Owner || is_told()).then(|| self.pool(resource))
     }
 
+    /// Its effects, but for those that a stronger one of their group suppresses.
+    pub fn acting_effects(&self) -> impl DoubleEndedIterator<Item = &Effect> + Clone {
+        self.effects.iter().filter(|it| !it.suppressed)
+    }
+
+    /// Of each group, lets only the strongest effect act. Of equals that is the oldest.
+    pub fn rank_effects(&mut self, rules: &Rules) {
+        let mut strongest: SmallVec<[(GroupId, f64, usize); 4]> = SmallVec::new();
+        for (index, effect) in self.effects.iter_mut().enumerate() {
+            let def = &rules.effects[effect.effect_type];
+            effect.suppressed = def.group.is_some();
+            let Some(group) = def.group else { continue };
+            let strength = def.strength.map_or(0.0, |name| effect.captured(def, name));
+            match strongest.iter_mut().find(|it| it.0 == group) {
+                Some(best) if strength > best.1 => *best = (group, strength, index),
+                Some(_) => {}
+                None => strongest.push((group, strength, index)),
+            }
+        }
+        for (.., index) in strongest {
+            self.effects[index].suppressed = false;
+        }
+    }
+
     /// The tags of its definition and of its effects. A tag may come more than once.
     pub fn tags<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = TagId> + 'a {
-        let lent = self.effects.iter();
+        let lent = self.acting_effects();
         let lent = lent.flat_map(|effect| &rules.effects[effect.effect_type].tags);
         rules.units[self.unit_type].tags.iter().chain(lent).copied()
     }
@@ -308,7 +355,7 @@ impl Unit {
 
     /// The damage that its shields can still take.
     pub fn shield(&self) -> f64 {
-        self.effects.iter().fold(0.0, |sum, it| sum + it.absorb)
+        self.acting_effects().fold(0.0, |sum, it| sum + it.absorb)
     }
 
     pub fn effect_index(&self, serial: u32) -> Option<usize> {
@@ -330,14 +377,25 @@ impl Unit {
         (index < self.effects.len()).then_some(index)
     }
 
-    /// The instance that an application by `source` would refresh.
-    pub fn instance(&self, def: &EffectDef, id: EffectTypeId, source: UnitId) -> Option<usize> {
-        let is_it =
-            |it: &Effect| it.effect_type == id && (def.per_target || it.credit.source == source);
-        self.effects.iter().position(is_it)
+    /// The instance that an application by `source` would refresh. `zone` is as in [`Effect`].
+    pub fn instance(
+        &self,
+        def: &EffectDef,
+        id: EffectTypeId,
+        source: UnitId,
+        zone: u64,
+    ) -> Option<usize> {
+        let is_shared = |it: &Effect| match def.per {
+            Per::Source => it.credit.source == source,
+            Per::Target => true,
+            Per::Application => zone != 0 && it.zone == zone,
+        };
+        self.effects
+            .iter()
+            .position(|it| it.effect_type == id && is_shared(it))
     }
 
-    /// `cast_speed` or `cooldown_speed`, kept where a span divided by it stays in range.
+    /// A stat that timers run at, kept where a span divided by it stays in range.
     pub fn speed(&self, stat: StatId) -> f64 {
         self.stat(stat).clamp(1e-3, 1e6)
     }
@@ -356,9 +414,14 @@ impl Status {
         }
         for effect in &unit.effects {
             let def = &rules.effects[effect.effect_type];
-            status.shielded |= def.absorb.is_some();
-            status.has_immunities |= def.immune_to_types.len() + def.immune_to_tags.len() > 0;
             status.in_zone |= matches!(effect.lifetime, Lifetime::InZone | Lifetime::Renewed);
+            if effect.suppressed {
+                continue;
+            }
+            status.shielded |= def.absorb.is_some();
+            status.compelled |= def.compel.is_some();
+            status.modifies_abilities |= !def.ability_modifiers.is_empty();
+            status.has_immunities |= def.immune_to_types.len() + def.immune_to_tags.len() > 0;
             status.procs |= def.procs.iter().fold(0, |bits, hook| bits | hook.0.bit());
         }
         status

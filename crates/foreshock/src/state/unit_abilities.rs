@@ -1,20 +1,80 @@
 //! A unit's abilities: which it knows, and when each is ready.
 
-use super::cast::{PlayerView, Press};
+use super::cast::{Cast, Lane, PlayerView, Press};
 use super::cooldown::AbilitySlot;
 use super::effect::Effect;
 use super::time::Time;
 use super::unit::Unit;
 use crate::rules::Rules;
-use crate::rules::table::{AbilityId, GroupId};
+use crate::rules::defs::Compel;
+use crate::rules::table::{AbilityId, Definition, GroupId, LaneId};
 
 impl Unit {
     /// Whether it has the ability, from its definition, the host or an effect.
     pub fn knows(&self, rules: &Rules, ability: AbilityId) -> bool {
         let innate = || rules.units[self.unit_type].abilities.contains(&ability);
-        let lends = |effect: &Effect| rules.effects[effect.effect_type].grants.contains(&ability);
         let learnt = self.slot(ability).and_then(|slot| slot.learnt);
-        learnt.unwrap_or_else(innate) || self.effects.iter().any(lends)
+        learnt.unwrap_or_else(innate) || self.granted(rules).any(|it| it == ability)
+    }
+
+    /// The abilities that its effects lend it.
+    fn granted<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = AbilityId> + Clone + 'a {
+        self.acting_effects().flat_map(move |effect| {
+            let def = &rules.effects[effect.effect_type];
+            let stored = def
+                .stored_grants
+                .iter()
+                .map(|name| effect.captured(def, *name));
+            let stored = stored.filter_map(|value| AbilityId::from_value(value, rules));
+            def.grants.iter().copied().chain(stored)
+        })
+    }
+
+    /// Each ability that it has, once: its definition's, then those learnt, then those lent.
+    pub fn abilities<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = AbilityId> + 'a {
+        let learnt = self.slots.iter().filter(|it| it.learnt == Some(true));
+        let innate = rules.units[self.unit_type].abilities.iter().copied();
+        let all = innate
+            .chain(learnt.map(|it| it.ability))
+            .chain(self.granted(rules));
+        let earlier = all.clone();
+        let is_listed = move |(index, id): &(usize, AbilityId)| {
+            self.knows(rules, *id) && !earlier.clone().take(*index).any(|it| it == *id)
+        };
+        all.enumerate().filter(is_listed).map(|(_, id)| id)
+    }
+
+    pub fn lane(&self, lane: LaneId) -> &Lane {
+        &self.lanes[lane.index()]
+    }
+
+    pub fn lane_mut(&mut self, lane: LaneId) -> &mut Lane {
+        &mut self.lanes[lane.index()]
+    }
+
+    /// The casts and channels under way, the main lane's first.
+    pub fn casts(&self) -> impl Iterator<Item = &Cast> {
+        self.lanes.iter().filter_map(|lane| lane.cast.as_ref())
+    }
+
+    pub fn casts_mut(&mut self) -> impl Iterator<Item = &mut Cast> {
+        self.lanes.iter_mut().filter_map(|lane| lane.cast.as_mut())
+    }
+
+    pub fn is_casting(&self) -> bool {
+        self.casts().next().is_some()
+    }
+
+    /// The newest effect that compels it.
+    pub fn compulsion<'a>(&'a self, rules: &'a Rules) -> Option<(&'a Effect, &'a Compel)> {
+        let compel = |it: &'a Effect| Some((it, rules.effects[it.effect_type].compel.as_ref()?));
+        self.acting_effects().rev().find_map(compel)
+    }
+
+    /// The ability that a compulsion has it cast, if it has one that fits.
+    pub fn compelled_ability(&self, rules: &Rules, compel: &Compel) -> Option<AbilityId> {
+        let filter = compel.cast?;
+        self.abilities(rules).find(|id| filter.matches(rules, *id))
     }
 
     pub fn slot(&self, ability: AbilityId) -> Option<&AbilitySlot> {
@@ -68,15 +128,19 @@ impl Unit {
         }
     }
 
-    /// Stretches what is left of every cooldown, after a change of `cooldown_speed`.
-    pub fn rescale_cooldowns(&mut self, now: Time, factor: f64) {
+    /// Stretches what is left of the cooldowns in one lane, after a change of its speed.
+    pub fn rescale_cooldowns(&mut self, rules: &Rules, lane: LaneId, now: Time, factor: f64) {
         for slot in &mut self.slots {
-            if slot.at(now).spent > 0 {
+            if rules.abilities[slot.ability].lane == lane && slot.at(now).spent > 0 {
                 *slot = slot.at(now);
                 slot.refill_at = now + (slot.refill_at - now).scaled(factor);
                 slot.period = slot.period.scaled(factor);
             }
         }
+    }
+
+    /// The same for groups, which always run at `cooldown_speed`.
+    pub fn rescale_groups(&mut self, now: Time, factor: f64) {
         for (_, ready) in self.groups.iter_mut().filter(|it| it.1 > now) {
             *ready = now + (*ready - now).scaled(factor);
         }
@@ -93,7 +157,8 @@ impl Unit {
     /// The earliest moment that the press could start a cast at, if it still can.
     pub fn next_start(&self, rules: &Rules, press: &Press, buffer: Time) -> Option<Time> {
         let ready = self.ready_at(rules, press.ability);
-        let start = press.since.max(self.free_at).max(ready);
+        let lane = self.lane(rules.abilities[press.ability].lane);
+        let start = press.since.max(self.free_at).max(lane.free_at).max(ready);
         let buffered = press.waiting && start <= Time::of_tick(press.stamp) + buffer;
         let repeats = rules.abilities[press.ability].repeat && start < press.released;
         (buffered || repeats).then_some(start)

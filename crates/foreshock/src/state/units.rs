@@ -119,7 +119,7 @@ impl Units {
                 timers.all(|time| self.due[place] <= time.tick() || time == Time::NEVER),
                 "an effect would be late"
             );
-            let is_busy = unit.cast.is_some() || unit.shove.is_some() || unit.status.in_zone;
+            let is_busy = unit.is_casting() || unit.shove.is_some() || unit.status.in_zone;
             assert!(self.awake[place] || !is_busy, "a busy unit is asleep");
         }
     }
@@ -191,6 +191,9 @@ impl Units {
 
     /// Brings the unit's status and due tick up to date with its effects.
     pub fn summarise(&mut self, rules: &Rules, unit_index: UnitIndex) {
+        if rules.has_effect_groups {
+            self[unit_index].rank_effects(rules);
+        }
         self[unit_index].status = Status::of(rules, &self[unit_index]);
         self.reschedule(unit_index);
     }

@@ -5,9 +5,8 @@ use std::time::Duration;
 use super::view::UnitView;
 use crate::query::cast::Refusal;
 use crate::rules::defs::Aim;
-use crate::rules::formula::Formula;
 use crate::rules::step::Who;
-use crate::rules::table::{AbilityId, ResourceId, StatId};
+use crate::rules::table::{AbilityId, ResourceId};
 use crate::state::cast::PlayerView;
 use crate::state::frame::Frame;
 use crate::state::ids::Path;
@@ -21,7 +20,7 @@ use crate::state::time::Time;
 pub struct AbilityView {
     /// How it is aimed.
     pub aim: Aim,
-    /// Its `range`.
+    /// Its `range`, after the unit's modifiers.
     pub range: Option<f32>,
     /// How near an enemy must be for it to matter: its `range`, or else its longest ray, cone,
     /// area or flight. `None` if its definition does not show that.
@@ -32,11 +31,11 @@ pub struct AbilityView {
     pub targets_enemies: bool,
     /// Whether it casts again while held.
     pub repeats: bool,
-    /// Its cast time at the unit's present `cast_speed`.
+    /// Its cast time, after the unit's modifiers and at its present speed.
     pub cast_time: Duration,
     /// How long to hold it for a full charge or a whole channel, cast time included.
     pub hold_time: Option<Duration>,
-    /// Its cooldown at the unit's present `cooldown_speed`.
+    /// Its cooldown, likewise.
     pub cooldown: Duration,
     /// Zero when it is ready.
     pub cooldown_left: Duration,
@@ -49,28 +48,7 @@ pub struct AbilityView {
 impl<'a> UnitView<'a> {
     /// The abilities that it has: its definition's, then those learnt, then those lent.
     pub fn abilities(&self) -> impl Iterator<Item = AbilityId> + use<'a> {
-        let (rules, unit) = (self.view.rules(), self.unit);
-        let learnt = unit
-            .slots
-            .iter()
-            .filter(|it| it.learnt == Some(true))
-            .map(|it| &it.ability);
-        let lent = unit
-            .effects
-            .iter()
-            .flat_map(|it| &rules.effects[it.effect_type].grants);
-        let all = rules.units[unit.unit_type]
-            .abilities
-            .iter()
-            .chain(learnt)
-            .chain(lent)
-            .copied();
-        let earlier = all.clone();
-        all.enumerate()
-            .filter(move |(index, id)| {
-                unit.knows(rules, *id) && !earlier.clone().take(*index).any(|it| it == *id)
-            })
-            .map(|(_, id)| id)
+        self.unit.abilities(self.view.rules())
     }
 
     fn frame(&self, ability: AbilityId, input: &Input) -> Frame {
@@ -94,19 +72,15 @@ impl<'a> UnitView<'a> {
         let (read, unit) = (self.view.read, self.unit);
         let (def, rate) = (read.rules.abilities.get(id)?, read.config.rate);
         let frame = self.frame(id, &unit.control.input);
-        let eval = |formula: &Formula| read.of_cast(formula, &frame);
-        let span = |formula, speed| read.cast_span(unit, formula, speed, &frame);
-        let cast_time = span(&def.cast_time, StatId::CAST_SPEED);
-        let charge_up = def
-            .charge_up
-            .as_ref()
-            .map(|it| span(it, StatId::CAST_SPEED).max(cast_time));
-        let channel = def.channel.as_ref().map(|it| it.duration.as_ref());
-        let channel =
-            channel.map(|it| cast_time + it.map_or(Time::NEVER, |it| rate.span(eval(it))));
-        let max_charges = read.max_charges(def, &frame);
+        let cast_time = read.cast_time(unit, id, &frame);
+        let charge_up = read.charge_up(unit, id, &frame).map(|it| it.max(cast_time));
+        let channel = def.channel.as_ref().filter(|it| it.hold).map(|channel| {
+            let duration = channel.duration.as_ref();
+            cast_time + duration.map_or(Time::NEVER, |it| rate.span(read.of_cast(it, &frame)))
+        });
+        let max_charges = read.max_charges(unit, id, &frame);
         let spent = unit.slot(id).map_or(0, |slot| slot.at(frame.time).spent);
-        let range = def.range.as_ref().map(|range| eval(range) as f32);
+        let range = read.range(unit, id, &frame).map(|range| range as f32);
         Some(AbilityView {
             aim: def.aim,
             range,
@@ -116,7 +90,7 @@ impl<'a> UnitView<'a> {
             repeats: def.repeat,
             cast_time: rate.duration(cast_time),
             hold_time: charge_up.or(channel).map(|it| rate.duration(it)),
-            cooldown: rate.duration(span(&def.cooldown, StatId::COOLDOWN_SPEED)),
+            cooldown: rate.duration(read.cooldown(unit, id, &frame)),
             cooldown_left: self.view.until(unit.ready_at(read.rules, id)),
             charges: max_charges.saturating_sub(spent.into()),
             max_charges,
@@ -126,12 +100,10 @@ impl<'a> UnitView<'a> {
     /// What the ability costs now.
     pub fn costs(&self, id: AbilityId) -> impl Iterator<Item = (ResourceId, f64)> + use<'a> {
         let (this, def) = (*self, self.view.rules().abilities.get(id));
-        def.into_iter()
-            .flat_map(|def| &def.cost)
-            .map(move |(resource, cost)| {
-                let frame = this.frame(id, &this.unit.control.input);
-                (*resource, this.view.read.of_cast(cost, &frame).max(0.0))
-            })
+        def.into_iter().flat_map(|def| &def.cost).map(move |cost| {
+            let frame = this.frame(id, &this.unit.control.input);
+            this.view.read.cost(this.unit, id, cost, &frame)
+        })
     }
 
     /// Whether a press would start the ability now, with this input's aim, target and movement.

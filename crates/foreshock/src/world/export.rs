@@ -1,7 +1,11 @@
 //! From a unit to its saved form.
 
+use std::collections::BTreeMap;
+
 use super::World;
-use crate::rules::table::{Definition, EffectTypeId, ResourceId, StatId};
+use crate::rules::formula::Type;
+use crate::rules::place::unpack;
+use crate::rules::table::{AbilityId, Definition, EffectTypeId, ResourceId, StatId};
 use crate::state::command::{Command, QueuedCommand};
 use crate::state::cooldown::AbilitySlot;
 use crate::state::effect::{Effect, Lifetime};
@@ -90,12 +94,6 @@ impl World {
         };
         let rate = self.config.rate;
         let finite = |time: Time| (time < Time::NEVER).then_some(time);
-        let def = &self.rules.effects[effect.effect_type];
-        let captures = def.captures.iter().zip(effect.captures.values);
-        let (units, numbers): (Vec<_>, _) =
-            captures.partition(|it| def.unit_captures.contains(it.0));
-        let is_bearer = |value: f64| value == f64::from(bearer.id.to_bits());
-        let holding_bearer = units.iter().filter(|it| is_bearer(it.1));
         let id = effect.credit.source;
         let applier = self.state.units.get(id).or(self.state.departed.get(id));
         let applier = applier.filter(|_| id != bearer.id).map(|unit| {
@@ -108,7 +106,7 @@ impl World {
                 })
         });
         let lineage = effect.credit.proc_chain.effects();
-        Some(SavedEffect {
+        let mut saved = SavedEffect {
             name: self.name(effect.effect_type),
             source,
             ability: effect.credit.ability.map(|id| self.name(id)),
@@ -120,12 +118,42 @@ impl World {
             pulse_in: self.countdown(effect.next_pulse),
             proc_in: self.seconds_until(effect.proc_ready),
             absorb: effect.absorb,
-            values: numbers.iter().map(|it| (self.name(*it.0), it.1)).collect(),
-            bearer_values: holding_bearer.map(|it| self.name(*it.0)).collect(),
+            values: BTreeMap::new(),
+            bearer_values: Vec::new(),
+            abilities: BTreeMap::new(),
+            places: BTreeMap::new(),
             applier,
             pulses: (effect.pulses > 0).then(|| (effect.pulses, bearer.owed_by(effect))),
             lineage: lineage.map(|id| self.name(id)).collect(),
-        })
+        };
+        self.export_captures(bearer, effect, &mut saved);
+        Some(saved)
+    }
+
+    /// Saves each value that an effect keeps in a form that another world can read.
+    fn export_captures(&self, bearer: &Unit, effect: &Effect, saved: &mut SavedEffect) {
+        let def = &self.rules.effects[effect.effect_type];
+        for (place, id) in def.captures.iter().enumerate() {
+            let (name, value) = (self.name(*id), effect.captures.values[place]);
+            match def.capture_types[place] {
+                Type::Unit => {
+                    let is_bearer = value == f64::from(bearer.id.to_bits());
+                    saved.bearer_values.extend(is_bearer.then_some(name));
+                }
+                Type::Place => saved
+                    .places
+                    .extend(unpack(value).map(|it| (name, it.into()))),
+                Type::Ability => {
+                    let ability = AbilityId::from_value(value, &self.rules);
+                    saved
+                        .abilities
+                        .extend(ability.map(|it| (name, self.name(it))));
+                }
+                Type::Number | Type::Duration | Type::Condition => {
+                    saved.values.insert(name, value);
+                }
+            }
+        }
     }
 
     fn lost_passives(&self, unit: &Unit) -> Vec<String> {

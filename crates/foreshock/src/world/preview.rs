@@ -116,9 +116,11 @@ impl UnitView<'_> {
             status: Status {
                 cannot_cast: false,
                 cannot_cast_some: false,
+                compelled: false,
                 ..unit.status
             },
             next_serial: unit.next_serial,
+            last_cast: unit.last_cast,
             ..Body::new(unit.id, unit.unit_type, unit.team)
         };
         let unit_index = state.units.insert(read.rules, body);
@@ -225,7 +227,7 @@ fn bare_floor(state: &State, tick_rate: u32) -> Settings {
 fn is_over(state: &State) -> bool {
     let is_busy = |unit: &Unit| {
         let mut running = unit.effects.iter().filter(|it| !it.inert);
-        unit.cast.is_some() || running.any(|it| it.next_pulse.min(it.expires) < Time::NEVER)
+        unit.is_casting() || running.any(|it| it.next_pulse.min(it.expires) < Time::NEVER)
     };
     state.objects.len() == 0 && state.delays.is_empty() && !state.units.iter().any(is_busy)
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::World;
 use crate::rules::Rules;
-use crate::rules::table::{Definition, EffectTypeId, LetId, ResourceId, UnitTypeId};
+use crate::rules::formula::Type;
+use crate::rules::table::{AbilityId, Definition, EffectTypeId, LetId, ResourceId, UnitTypeId};
 use crate::state::State;
 use crate::state::captures::Captures;
 use crate::state::codec::{StateCodec, StateReader, StateWriter};
@@ -76,15 +77,29 @@ impl<'a> Translation<'a> {
         .ok()
     }
 
-    fn captures(&self, captures: &Captures, old: &[LetId], new: &[LetId]) -> Captures {
+    /// Each list has the names and the types that a definition captures. A value whose type has
+    /// changed is dropped.
+    fn captures(
+        &self,
+        captures: &Captures,
+        old: (&[LetId], &[Type]),
+        new: (&[LetId], &[Type]),
+    ) -> Captures {
         let mut moved = Captures {
             source_life: captures.source_life,
             ..Captures::default()
         };
-        for ((name, value), life) in old.iter().zip(captures.values).zip(captures.lives.0) {
-            if let Some(place) = new.iter().position(|it| Some(*it) == self.id(*name)) {
-                (moved.values[place], moved.lives.0[place]) = (value, life);
+        for (from, (name, value_type)) in old.0.iter().zip(old.1).enumerate() {
+            let to = new.0.iter().position(|it| Some(*it) == self.id(*name));
+            let Some(to) = to.filter(|to| new.1[*to] == *value_type) else {
+                continue;
+            };
+            let mut value = captures.values[from];
+            if *value_type == Type::Ability {
+                let ability = AbilityId::from_value(value, self.old);
+                value = AbilityId::to_value(ability.and_then(|id| self.id(id)));
             }
+            (moved.values[to], moved.lives.0[to]) = (value, captures.lives.0[from]);
         }
         moved
     }
@@ -95,7 +110,11 @@ impl<'a> Translation<'a> {
             &self.old.effects[effect.effect_type],
             &self.new.effects[moved.effect_type],
         );
-        moved.captures = self.captures(&effect.captures, &old.captures, &new.captures);
+        moved.captures = self.captures(
+            &effect.captures,
+            (&old.captures, &old.capture_types),
+            (&new.captures, &new.capture_types),
+        );
         Some(moved)
     }
 
@@ -105,7 +124,11 @@ impl<'a> Translation<'a> {
             &self.old.objects[object.object_type],
             &self.new.objects[moved.object_type],
         );
-        moved.captures = self.captures(&object.captures, &old.captures, &new.captures);
+        moved.captures = self.captures(
+            &object.captures,
+            (&old.captures, &old.capture_types),
+            (&new.captures, &new.capture_types),
+        );
         Some(moved)
     }
 

@@ -7,9 +7,10 @@ use crate::query::context::ReadCx;
 use crate::query::hooks::{Call, Hooks};
 use crate::rules::Rules;
 use crate::rules::table::{
-    AbilityId, EffectTypeId, ObjectTypeId, ResourceId, StatId, TagId, UnitTypeId,
+    AbilityId, EffectTypeId, LaneId, ObjectTypeId, ResourceId, StatId, TagId, UnitTypeId,
 };
 use crate::space::{Mesh, Scenery, Vec3, Volume, Wall};
+use crate::state::cast::Cast;
 use crate::state::effect::Effect;
 use crate::state::history::{SUBTICKS, Sample, Viewpoint};
 use crate::state::ids::{EffectId, ObjectId, Team, UnitId, mix};
@@ -209,6 +210,8 @@ pub struct EffectView {
     pub time_left: Option<Duration>,
     /// What is left of its shield.
     pub absorb: f64,
+    /// Whether a stronger effect of its `group` acts in its place.
+    pub suppressed: bool,
 }
 
 /// A cast bar.
@@ -254,6 +257,11 @@ impl<'a> UnitView<'a> {
     /// Its side.
     pub fn team(&self) -> Team {
         self.unit.team
+    }
+
+    /// The unit that summoned it, which may have left since.
+    pub fn owner(&self) -> Option<UnitId> {
+        self.unit.summoned.map(|it| it.owner)
     }
 
     /// Where its feet are.
@@ -370,7 +378,8 @@ impl<'a> UnitView<'a> {
 
     /// The velocity of a push or dash under way, for a host that poses the unit itself.
     pub fn shove(&self) -> Option<Vec3> {
-        self.unit.shove.map(|shove| shove.velocity)
+        let (now, rate) = (self.view.read.state.now(), self.view.read.config.rate);
+        self.unit.shove.map(|shove| shove.velocity_after(now, rate))
     }
 
     /// How long until it respawns, if it is dead and will. A client knows this of its own unit only.
@@ -392,20 +401,31 @@ impl<'a> UnitView<'a> {
             stacks: effect.stacks.into(),
             time_left: (effect.expires < Time::NEVER).then(|| view.until(effect.expires)),
             absorb: effect.absorb,
+            suppressed: effect.suppressed,
         })
     }
 
-    /// The cast or channel under way.
+    /// The cast or channel under way, of the abilities that name no `lane`.
     pub fn cast(&self) -> Option<CastView> {
-        let (cast, state) = (self.unit.cast?, self.view.read.state);
+        Some(self.show_cast(self.unit.lane(LaneId::MAIN).cast.as_ref()?))
+    }
+
+    /// The casts and channels under way, in all lanes.
+    pub fn casts(&self) -> impl Iterator<Item = CastView> + use<'a> {
+        let this = *self;
+        self.unit.casts().map(move |cast| this.show_cast(cast))
+    }
+
+    fn show_cast(&self, cast: &Cast) -> CastView {
+        let state = self.view.read.state;
         let seen = self.view.viewpoint.filter(|it| it.viewer != self.id());
         let now = seen.map_or(state.now(), |it| Time(it.time * Time::TICK.0 / SUBTICKS));
         let whole = cast.bar_length().max(Time(1));
-        Some(CastView {
+        CastView {
             ability: cast.ability,
             progress: ((now - cast.started).0 as f32 / whole.0 as f32).clamp(0.0, 1.0),
             channelling: cast.channelling,
-        })
+        }
     }
 }
 

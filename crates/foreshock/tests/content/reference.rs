@@ -94,8 +94,8 @@ fn probe(schema: &Value, value: &Value, document: &str, tried: &mut BTreeSet<Str
 fn the_loader_reads_every_key_of_content_in_the_schema() {
     let (schema, mut tried) = (schema(), BTreeSet::new());
     for section in [
-        "stat", "resource", "tag", "damage", "unit", "ability", "object", "effect", "bot", "const",
-        "host",
+        "stat", "resource", "tag", "damage", "unit", "ability", "lane", "object", "effect", "bot",
+        "const", "host",
     ] {
         probe(
             &schema,

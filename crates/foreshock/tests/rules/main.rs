@@ -2,6 +2,7 @@
 
 mod aiming;
 mod bots;
+mod casting;
 mod commands;
 mod handlers;
 mod host;
@@ -9,6 +10,7 @@ mod life;
 mod limits;
 mod loops;
 mod mesh;
+mod outcomes;
 mod preview;
 mod refresh;
 mod reload;
@@ -16,5 +18,8 @@ mod rig;
 mod rolls;
 mod saved;
 mod scenery;
+mod shoves;
+mod stacking;
 mod stats;
+mod summons;
 mod totals;

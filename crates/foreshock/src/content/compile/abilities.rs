@@ -3,9 +3,9 @@
 use super::Compiler;
 use crate::content::document::fields::Fields;
 use crate::content::formula::scope::{Has, Scope};
-use crate::rules::defs::{AbilityDef, Aim, Channel, Moving};
+use crate::rules::defs::{AbilityDef, Aim, Channel, LaneDef, Moving};
 use crate::rules::formula::Formula;
-use crate::rules::table::{AbilityId, GroupId, ResourceId};
+use crate::rules::table::{AbilityId, GroupId, LaneId, ResourceId};
 
 impl Compiler<'_> {
     pub(super) fn ability(&mut self, id: AbilityId, fields: &Fields<'_>) {
@@ -27,7 +27,13 @@ impl Compiler<'_> {
         let def = AbilityDef {
             aim: aim.unwrap_or_default(),
             range: self.formula(fields, "range", scope),
+            clamps_range: fields
+                .word("beyond_range", &[false, true], self.report)
+                .unwrap_or(false),
+            sight: fields.flag("sight", self.report).unwrap_or(false),
             who: self.who(fields),
+            lane: self.implicit(fields, "lane").unwrap_or_default(),
+            despite: self.ids(fields, "despite"),
             cast_time: self.formula_or(fields, "cast_time", scope, 0.0),
             cooldown: self.formula_or(fields, "cooldown", scope, 0.0),
             charges: self.formula_or(fields, "charges", scope, 1.0),
@@ -41,6 +47,7 @@ impl Compiler<'_> {
                 .map(|channel| Channel {
                     duration: self.formula(&channel, "duration", scope),
                     every: self.formula(&channel, "every", scope),
+                    hold: channel.flag("hold", self.report).unwrap_or(true),
                 }),
             charge_up: self.formula(fields, "charge_up", scope),
             moving: fields
@@ -69,8 +76,43 @@ impl Compiler<'_> {
         {
             self.never_runs(fields, "on_pulse", "`channel = { every = \"250ms\" }`");
         }
+        self.mark_used(def.lane);
+        self.lint_aim(&def, fields);
         self.note_unpredictable_keys(fields);
         self.rules.abilities[id] = def;
+    }
+
+    /// Warns of keys that mean nothing with the ability's aim, and of a channel with no end.
+    fn lint_aim(&mut self, def: &AbilityDef, fields: &Fields<'_>) {
+        let mut warn = |key: &str, message: &str, help: &str| {
+            self.report.warn(fields.span_of(key), message, help);
+        };
+        if def.clamps_range && def.aim != Aim::Point {
+            warn(
+                "beyond_range",
+                "only an aimed point can be clamped",
+                "set `aim = \"point\"`",
+            );
+        }
+        if def.sight && !matches!(def.aim, Aim::Unit | Aim::Point) {
+            let help = "aim at a unit or a point, or put `sight` in a step's selector";
+            warn(
+                "sight",
+                "this ability aims at nothing that could be out of sight",
+                help,
+            );
+        }
+        let is_endless = |channel: &Channel| !channel.hold && channel.duration.is_none();
+        if def.channel.as_ref().is_some_and(is_endless) && def.moving != Moving::Cancel {
+            let help = "give it a `duration`, or `moving = \"cancel\"`";
+            warn("channel", "the caster has no way to end this channel", help);
+        }
+    }
+
+    pub(super) fn lane(&mut self, id: LaneId, fields: &Fields<'_>) {
+        self.rules.lanes[id] = LaneDef {
+            rate: self.id(fields, "rate"),
+        };
     }
 
     fn group(&mut self, fields: &Fields<'_>, scope: Scope) -> Option<(GroupId, Formula)> {

@@ -67,6 +67,15 @@ impl Compiler<'_> {
     /// each name once and has at most `CAPTURES_MAX`, which keeps the work linear.
     pub(super) fn resolve_captures(&mut self) {
         let mut held: BTreeMap<Holder, BTreeMap<LetId, Type>> = BTreeMap::new();
+        for (id, def) in self
+            .rules
+            .effects
+            .iter()
+            .filter(|it| !it.1.stored.is_empty())
+        {
+            let stored = def.stored.iter().map(|it| (it.name, it.value_type));
+            held.insert(Holder::Effect(id), stored.collect());
+        }
         while let Some(need) = self.captures.needs.pop_front() {
             let names = held.entry(need.holder).or_default();
             if let Some(&found) = names.get(&need.id) {
@@ -86,15 +95,21 @@ impl Compiler<'_> {
             }
         }
         for (holder, names) in held {
-            if let Holder::Effect(id) = holder {
-                let units = names.iter().filter(|it| *it.1 == Type::Unit);
-                self.rules.effects[id].unit_captures = units.map(|it| *it.0).collect();
+            let (names, types) = (
+                names.keys().copied().collect(),
+                names.into_values().collect(),
+            );
+            match holder {
+                Holder::Object(id) => {
+                    let def = &mut self.rules.objects[id];
+                    (def.captures, def.capture_types) = (names, types);
+                }
+                Holder::Effect(id) => {
+                    let def = &mut self.rules.effects[id];
+                    (def.captures, def.capture_types) = (names, types);
+                }
+                Holder::Delay(index) => self.rules.delays[index as usize].captures = names,
             }
-            *match holder {
-                Holder::Object(id) => &mut self.rules.objects[id].captures,
-                Holder::Effect(id) => &mut self.rules.effects[id].captures,
-                Holder::Delay(index) => &mut self.rules.delays[index as usize].captures,
-            } = names.into_keys().collect();
         }
         self.check_roles();
     }

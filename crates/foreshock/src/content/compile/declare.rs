@@ -9,9 +9,9 @@ use crate::content::document::fields::Fields;
 use crate::content::document::merge::{BUILT_INS, Document};
 use crate::content::names::SectionId;
 use crate::content::source::tree::Node;
-use crate::limits::{DEFINITIONS_MAX, VALUES_MAX};
+use crate::limits::{DEFINITIONS_MAX, LANES_MAX, VALUES_MAX};
 use crate::rules::Rules;
-use crate::rules::defs::{CueDef, HostDef, HostKind, ResourceDef, Visible};
+use crate::rules::defs::{CueDef, HostDef, HostKind, LaneDef, ResourceDef, Visible};
 use crate::rules::table::{Definition, Meta, StatId, Table};
 
 /// Rules with every name in place and no behaviour yet, or `None` if there are too many names.
@@ -48,6 +48,13 @@ pub(super) fn declare(
     fill(&mut rules.objects, sections, report);
     fill(&mut rules.effects, sections, report);
     fill(&mut rules.bots, sections, report);
+    rules.lanes.push("", Meta::Absent, LaneDef::default());
+    for name in implicit.lanes.keys() {
+        push_new(&mut rules.lanes, name, sections, report);
+    }
+    for name in implicit.outcomes.keys() {
+        rules.outcomes.push(name, Meta::Absent, ());
+    }
     for name in implicit.groups.keys() {
         rules.groups.push(name, Meta::Absent, ());
     }
@@ -105,6 +112,15 @@ fn check_counts(
     check("host", &mut document.host.values().map(|entry| entry.span));
     check("let", &mut implicit.lets.values().copied());
     check("cue", &mut implicit.cues.values().map(|values| values.span));
+    check("cancel", &mut implicit.outcomes.values().copied());
+    if let Some(&span) = implicit.lanes.values().nth(LANES_MAX) {
+        report.error(
+            span,
+            format!("a pack may have at most {LANES_MAX} lanes"),
+            (),
+        );
+        result = Err(Reported);
+    }
     result
 }
 
@@ -187,6 +203,8 @@ fn stats_and_resources(rules: &mut Rules, sections: &Sections<'_>, report: &mut 
 #[derive(Default)]
 struct ImplicitNames<'a> {
     groups: BTreeMap<&'a str, Span>,
+    lanes: BTreeMap<&'a str, Span>,
+    outcomes: BTreeMap<&'a str, Span>,
     lets: BTreeMap<&'a str, Span>,
     cues: BTreeMap<&'a str, WithKeys<'a>>,
     calls: BTreeMap<&'a str, WithKeys<'a>>,
@@ -231,12 +249,17 @@ impl<'a> ImplicitNames<'a> {
                 .into_iter()
                 .for_each(|body| implicit.steps(body));
         }
+        let lanes = sections["lane"].iter();
+        (implicit.lanes).extend(lanes.map(|(name, fields)| (*name, fields.span)));
         let definitions = sections.values().flat_map(|section| section.values());
         for (key, entry) in definitions.flat_map(|fields| &fields.entries) {
             let node = &entry.node;
             match key.name {
                 "group" => implicit
                     .groups
+                    .extend(node.text().map(|name| (name, node.span))),
+                "lane" => implicit
+                    .lanes
                     .extend(node.text().map(|name| (name, node.span))),
                 "while_inside" => implicit.created.extend(node.text()),
                 "on_event" => {
@@ -256,6 +279,7 @@ impl<'a> ImplicitNames<'a> {
                     .and_then(|node| Some((node.text()?, node.span)))
             };
             self.lets.extend(named("let"));
+            self.outcomes.extend(named("cancel"));
             self.created
                 .extend(named("spawn").or(named("apply")).map(|(name, _)| name));
             self.calls_and_cues(step, "call");

@@ -4,13 +4,12 @@ use super::Compiler;
 use crate::content::diagnostics::suggest::one_of;
 use crate::content::document::fields::{Fields, expect_list, expect_name};
 use crate::content::formula::scope::{Has, Holder, Scope};
-use crate::content::keys::MODIFIER;
 use crate::content::names;
-use crate::content::source::tree::Node;
-use crate::rules::defs::{EffectDef, HostKind, Modifier, Operation, Proc, Refresh};
-use crate::rules::formula::Type;
+use crate::limits::CAPTURES_MAX;
+use crate::rules::defs::{Compel, EffectDef, HostKind, Per, Proc, Refresh, Stored, Walk};
+use crate::rules::formula::{Formula, Type};
 use crate::rules::step::Steps;
-use crate::rules::table::{DamageTypeId, EffectTypeId, TagId};
+use crate::rules::table::{AbilityId, DamageTypeId, EffectTypeId, LetId, Meta, TagId};
 
 const HOOK: Has = Has::ACTION
     .union(Has::TARGET)
@@ -26,16 +25,18 @@ const DEATHS: Option<&str> = Some("only the server decides a death");
 
 macro_rules! procs {
     ($($proc:ident $key:literal, $has:expr, $server_only:expr;)*) => {
-        [$((Proc::$proc, $key, concat!("an effect's `", $key, "`"), $has, $server_only)),*]
+        &[$((Proc::$proc, $key, concat!("an effect's `", $key, "`"), $has, $server_only)),*]
     };
 }
 
 /// Each proc with its key, its name in messages, what it provides, and why it is not predicted.
-const PROCS: [(Proc, &str, &str, Has, Option<&str>); 10] = procs! {
+const PROCS: &[(Proc, &str, &str, Has, Option<&str>)] = procs! {
     BeforeDealt "before_dealt", HIT.union(Has::SET_AMOUNT), None;
     BeforeTaken "before_taken", INCOMING, None;
     BeforeHealed "before_healed", INCOMING, None;
     BeforeEffect "before_effect", Has::CAUSE.union(Has::SET_DURATION).union(Has::ATTACKER_RUNS), None;
+    BeforeTargeted "before_targeted", Has::CAUSE.union(Has::CANCEL).union(Has::ATTACKER_RUNS), None;
+    BeforePushed "before_pushed", Has::CAUSE.union(Has::SET_DISTANCE).union(Has::ATTACKER_RUNS), None;
     Dealt "on_dealt", HIT.union(Has::DEALT), None;
     Taken "on_taken", HIT.union(Has::DEALT), OTHERS;
     Healed "on_healed", HIT, OTHERS;
@@ -56,13 +57,16 @@ impl Compiler<'_> {
             Refresh::None,
         ];
         let (immune_to_types, immune_to_tags) = self.immunities(fields);
-        let modifiers = fields.list("modifiers", self.report).iter();
+        let (modifiers, ability_modifiers) = self.modifiers(fields, modifier);
+        let mut stored = Vec::new();
+        let (grants, stored_grants) = self.grants(fields, scope, &mut stored);
+        let pers = [Per::Source, Per::Target, Per::Application];
         let def = EffectDef {
             duration: self.formula(fields, "duration", scope),
             every: self.formula(fields, "every", scope),
-            per_target: fields
-                .word("per", &[false, true], self.report)
-                .unwrap_or(false),
+            per: fields.word("per", &pers, self.report).unwrap_or_default(),
+            group: self.implicit(fields, "group"),
+            strength: self.strength(fields, scope.with(Has::STACKS), &mut stored),
             max_stacks: self.formula_or(fields, "max_stacks", scope, 1.0),
             expire_one: fields
                 .word("expire", &[false, true], self.report)
@@ -73,13 +77,15 @@ impl Compiler<'_> {
             tags: self.tags(fields),
             immune_to_types,
             immune_to_tags,
-            grants: self.ids(fields, "grants"),
-            modifiers: modifiers
-                .filter_map(|node| self.modifier(node, modifier))
-                .collect(),
+            grants,
+            stored_grants,
+            modifiers,
+            ability_modifiers,
+            compel: self.compel(fields, scope, &mut stored),
+            stored: stored.into(),
             absorb: self.formula(fields, "absorb", scope.with(Has::STACKS)),
             captures: Box::default(),
-            unit_captures: Box::default(),
+            capture_types: Box::default(),
             rewind: fields.flag("rewind", self.report).unwrap_or(true),
             on_apply: self.steps(fields, "on_apply", held("an effect's `on_apply`", HOOK)),
             on_pulse: self.steps(fields, "on_pulse", held("an effect's `on_pulse`", HOOK)),
@@ -96,8 +102,91 @@ impl Compiler<'_> {
                 "its hooks are not predicted: `rewind = false` runs them in the server's time";
             self.report.note(fields.span_of("rewind"), note);
         }
+        if def.stored.len() > CAPTURES_MAX {
+            let message = format!("this effect has to carry more than {CAPTURES_MAX} values");
+            self.report.error(fields.span_of("grants"), message, ());
+        }
+        self.rules.has_effect_groups |= def.group.is_some();
         self.note_unpredictable_keys(fields);
         self.rules.effects[id] = def;
+    }
+
+    /// Has each instance keep the value of a key, and gives the name that it is kept under.
+    fn store(
+        &mut self,
+        key: &str,
+        value: Formula,
+        value_type: Type,
+        stored: &mut Vec<Stored>,
+    ) -> LetId {
+        let text = format!("#{key}");
+        let known = self.rules.find(&text);
+        let name = known.unwrap_or_else(|| self.rules.lets.push(&text, Meta::Absent, ()));
+        stored.push(Stored {
+            name,
+            value,
+            value_type,
+        });
+        name
+    }
+
+    fn strength(
+        &mut self,
+        fields: &Fields<'_>,
+        scope: Scope,
+        stored: &mut Vec<Stored>,
+    ) -> Option<LetId> {
+        let value = self.formula(fields, "strength", scope)?;
+        if fields.get("group").is_none() {
+            let help = "give the effects that compete the same name, as in `group = \"slow\"`";
+            self.report.error(
+                fields.span_of("strength"),
+                "`strength` needs a `group`",
+                help,
+            );
+        }
+        Some(self.store("strength", value, Type::Number, stored))
+    }
+
+    /// The abilities that are named, and the stored names of those that formulas give.
+    fn grants(
+        &mut self,
+        fields: &Fields<'_>,
+        scope: Scope,
+        stored: &mut Vec<Stored>,
+    ) -> (Box<[AbilityId]>, Box<[LetId]>) {
+        let (mut named, mut computed) = (Vec::new(), Vec::new());
+        for node in fields.list("grants", self.report) {
+            match self.ability_value(node, scope) {
+                Some(Formula::Ability(id)) => named.push(id),
+                Some(value) if computed.len() <= CAPTURES_MAX => {
+                    let key = format!("grants{}", computed.len());
+                    computed.push(self.store(&key, value, Type::Ability, stored));
+                }
+                _ => {}
+            }
+        }
+        (named.into(), computed.into())
+    }
+
+    fn compel(
+        &mut self,
+        fields: &Fields<'_>,
+        scope: Scope,
+        stored: &mut Vec<Stored>,
+    ) -> Option<Compel> {
+        let fields = fields.nested("compel", self.report)?;
+        if fields.get("cast").is_none() {
+            fields.require("move", self.report);
+        }
+        let place = self.place(&fields, "place", scope);
+        Some(Compel {
+            walk: fields.word("move", &[Walk::Toward, Walk::Away], self.report),
+            cast: fields
+                .get("cast")
+                .and_then(|node| self.ability_filter(node)),
+            place: place.map(|place| self.store("place", place, Type::Place, stored)),
+        })
     }
 
     fn immunities(&mut self, fields: &Fields<'_>) -> (Box<[DamageTypeId]>, Box<[TagId]>) {
@@ -120,43 +209,9 @@ impl Compiler<'_> {
         (types.into(), tags.into())
     }
 
-    fn modifier(&mut self, node: &Node, scope: Scope) -> Option<Modifier> {
-        const OPERATIONS: [(&str, Operation); 4] = [
-            ("add", Operation::Add),
-            ("increase", Operation::Increase),
-            ("multiply", Operation::Multiply),
-            ("set", Operation::Set),
-        ];
-        let fields = Fields::read(&MODIFIER, node, self.report);
-        let has_only_known_keys = node.table()?.len() == fields.entries.len();
-        if has_only_known_keys {
-            fields.require("stat", self.report);
-        }
-        let stat = self.id(&fields, "stat");
-        let mut given = OPERATIONS
-            .iter()
-            .filter(|(key, _)| fields.get(key).is_some());
-        let (Some(&(key, operation)), None) = (given.next(), given.next()) else {
-            if has_only_known_keys {
-                let message = "a modifier takes one of `add`, `increase`, `multiply` and `set`";
-                self.report
-                    .error(node.span, message, "list a modifier for each change");
-            }
-            return None;
-        };
-        let value = self.formula(&fields, key, scope)?;
-        self.lint_modifier(stat, operation, &value, fields.get(key)?);
-        self.record_stat_inputs(stat?);
-        Some(Modifier {
-            stat: stat?,
-            operation,
-            value,
-        })
-    }
-
     fn procs(&mut self, fields: &Fields<'_>, holder: Holder) -> Box<[(Proc, Steps)]> {
         let mut procs = Vec::new();
-        for (proc, key, place, has, server_only) in PROCS {
+        for &(proc, key, place, has, server_only) in PROCS {
             let mut scope = Scope::new(place, HOOK | has).held_by(holder);
             if let Some(reason) = server_only {
                 scope = self.server_only(fields, key, scope, reason);

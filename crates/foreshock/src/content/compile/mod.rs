@@ -10,6 +10,7 @@ mod constants;
 mod declare;
 mod effects;
 mod lints;
+mod modifiers;
 mod objects;
 mod prediction;
 mod reuse;
@@ -34,8 +35,8 @@ use crate::content::source::files::SizeCheck;
 use crate::rules::Rules;
 use crate::rules::disclosure::Disclosure;
 use crate::rules::table::{
-    AbilityId, BotId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LetId,
-    ObjectTypeId, ResourceId, StatId, TagId, UnitTypeId,
+    AbilityId, BotId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LaneId,
+    LetId, ObjectTypeId, OutcomeId, ResourceId, StatId, TagId, UnitTypeId,
 };
 use reuse::Templates;
 
@@ -109,6 +110,7 @@ pub(super) fn compile(document: &Document, report: &mut Report) -> Option<Rules>
     compiler.each(Compiler::tag);
     compiler.check_tag_parents();
     compiler.each(Compiler::damage_type);
+    compiler.each(Compiler::lane);
     compiler.each(Compiler::ability);
     compiler.each(Compiler::unit);
     compiler.each(Compiler::bot);
@@ -176,6 +178,7 @@ impl<'a> Compiler<'a> {
         self.warn_of_unused::<TagId>();
         self.warn_of_unused::<DamageTypeId>();
         self.warn_of_unused::<AbilityId>();
+        self.warn_of_unused::<LaneId>();
         self.warn_of_unused::<ObjectTypeId>();
         self.warn_of_unused::<EffectTypeId>();
         self.warn_of_unused_constants();
@@ -241,6 +244,8 @@ fn own_names<'a>(rules: &'a Rules, templates: &Templates<'a>) -> BTreeSet<&'a st
     .chain(names::all::<EffectTypeId>(rules))
     .chain(names::all::<BotId>(rules))
     .chain(names::all::<CueTypeId>(rules))
+    .chain(names::all::<OutcomeId>(rules))
+    .chain(names::all::<LaneId>(rules).skip(1))
     .chain(names::all::<GroupId>(rules))
     .chain(names::all::<LetId>(rules))
     .chain(names::all::<HostId>(rules))

@@ -54,6 +54,7 @@ impl Compiler<'_> {
             intercepts: self.id(fields, "intercepts"),
             rewind,
             captures: Box::default(),
+            capture_types: Box::default(),
             on_spawn: self.steps(fields, "on_spawn", hook("an object's `on_spawn`")),
             on_pulse: self.steps(fields, "on_pulse", hook("an object's `on_pulse`")),
             on_hit: self.steps(fields, "on_hit", on_hit),

@@ -13,6 +13,7 @@ fn describe(reason: Unpredictable) -> &'static str {
         Unpredictable::SecretRoll => "a secret roll",
         Unpredictable::HostCondition => "a host condition that is not declared `predictable`",
         Unpredictable::Cooldown => "a cooldown that may be another unit's",
+        Unpredictable::Applier => "the effects of an applier that may be another unit",
     }
 }
 

@@ -322,7 +322,10 @@ impl<'a> Compiler<'a> {
             if is_hidden {
                 early.push(step(
                     hidden,
-                    std::mem::replace(&mut formula, Formula::Let(hidden)),
+                    std::mem::replace(
+                        &mut formula,
+                        Formula::of_let(hidden, found.unwrap_or(Type::Number)),
+                    ),
                 ));
             }
             self.lets.bind(scope, parameter, id, found, unpredictable);

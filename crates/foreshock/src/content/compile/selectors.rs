@@ -6,7 +6,8 @@ use crate::content::formula::scope::{Has, Scope};
 use crate::content::keys::{SHAPES, ShapeName};
 use crate::content::source::tree::Node;
 use crate::rules::defs::HostKind;
-use crate::rules::formula::{Formula, Place, Role};
+use crate::rules::formula::{Formula, Role};
+use crate::rules::place::Place;
 use crate::rules::step::{Pick, Selection, Shape};
 
 impl Compiler<'_> {
@@ -27,7 +28,9 @@ impl Compiler<'_> {
                 .flag("sight", self.report)
                 .unwrap_or(shape == ShapeName::Cone),
             rewind: fields.flag("rewind", self.report).unwrap_or(true),
-            from: self.place(&fields, "from", scope).unwrap_or(from),
+            from: self
+                .place(&fields, "from", scope)
+                .unwrap_or(Formula::Place(from)),
             shape: self.shape(shape, &fields, scope)?,
         };
         self.lint_selection(&selection, &fields);

@@ -188,7 +188,12 @@ impl Compiler<'_> {
         self.rules.units[id] = def;
     }
 
-    fn base_stats(&mut self, fields: &Fields<'_>, scope: Scope) -> Box<[(StatId, Formula)]> {
+    /// The `stats` of a unit type or a `summon`.
+    pub(super) fn base_stats(
+        &mut self,
+        fields: &Fields<'_>,
+        scope: Scope,
+    ) -> Box<[(StatId, Formula)]> {
         let Some((key, _)) = fields.entry("stats") else {
             return Box::default();
         };
@@ -203,7 +208,10 @@ impl Compiler<'_> {
                     help,
                 );
             } else if let Some(stat) = self.find(name, entry.key) {
-                self.record_stat_inputs(stat);
+                // A step's formula is worked out once, so nothing has to follow what it reads.
+                if scope.has.contains(Has::SELF) {
+                    self.record_stat_inputs(stat);
+                }
                 stats.push((stat, formula));
             }
         }

@@ -34,13 +34,13 @@ impl Compiler<'_> {
         steps.into()
     }
 
-    /// Compiles the steps inside a step. Their `let` names end with them, and only `dealt` is
-    /// visible afterwards.
+    /// Compiles the steps inside a step. Their `let` names end with them, and only what a
+    /// `damage` provides is visible afterwards.
     pub(super) fn nested(&mut self, fields: &Fields<'_>, key: &str, scope: &mut Scope) -> Steps {
         let mut inner = *scope;
         let nodes = fields.list(key, self.report);
         let steps = self.list(nodes, &mut inner);
-        scope.has |= inner.has & Has::DEALT;
+        scope.has |= inner.has & Has::AFTER_DAMAGE;
         steps
     }
 
@@ -125,7 +125,7 @@ impl Compiler<'_> {
             _ => self.verb(verb_name, fields, &mut scope),
         };
         let otherwise = self.otherwise(verb_name, fields, &mut else_scope);
-        outer.has |= (scope.has | else_scope.has) & Has::DEALT;
+        outer.has |= (scope.has | else_scope.has) & Has::AFTER_DAMAGE;
         let Some(verb) = verb else {
             return;
         };
@@ -170,7 +170,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// The steps for when `if` fails. A `spend` keeps its own copy for when it cannot be paid.
+    /// The steps for when `if` fails. A verb that pays keeps its own copy, for when it cannot.
     fn otherwise(
         &mut self,
         verb: VerbName,
@@ -179,7 +179,7 @@ impl Compiler<'_> {
     ) -> Option<Steps> {
         fields.get("else")?;
         if fields.get("if").is_none() {
-            if verb == VerbName::Spend {
+            if verb == VerbName::Spend || (verb == VerbName::Cast && fields.get("pay").is_some()) {
                 return None;
             }
             let help = "it runs when `if` fails, not when a selector finds nobody";

@@ -5,20 +5,20 @@ use std::collections::BTreeSet;
 use super::Compiler;
 use crate::content::diagnostics::diagnostic::Severity;
 use crate::content::diagnostics::report::Span;
-use crate::content::diagnostics::suggest::similar;
+use crate::content::diagnostics::suggest::{one_of, similar};
 use crate::content::document::fields::{Fields, expect_name, mismatch};
 use crate::content::document::host;
 use crate::content::formula::check::{Dependency, TypeChecker, Typed, type_name};
 use crate::content::formula::error::FormulaError;
-use crate::content::formula::parser::{self, Word};
+use crate::content::formula::parser::{self, Expr};
 use crate::content::formula::scope::Scope;
 use crate::content::keys::{Bound, Kind};
 use crate::content::names::{self, SectionId};
 use crate::content::source::tree::{Node, Value};
-use crate::rules::defs::HostKind;
-use crate::rules::formula::{Formula, Place, Role, Type};
+use crate::rules::defs::{AbilityFilter, HostKind};
+use crate::rules::formula::{Formula, Role, Type};
 use crate::rules::step::Who;
-use crate::rules::table::{Definition, HostId};
+use crate::rules::table::{AbilityId, Definition, HostId, TagId};
 
 impl Compiler<'_> {
     /// The formula under a key, of the type and within the bound that the key's kind gives.
@@ -188,31 +188,82 @@ impl Compiler<'_> {
             Dependency::Capture(id, found) => self.captures.read(scope, id, found, span),
             Dependency::SpawnerRole(role) => self.captures.use_spawner_role(scope, role, span),
             Dependency::Unpredictable(reason) => self.unpredictable = Some(reason),
+            Dependency::LastCast => self.rules.reads_last_cast = true,
             Dependency::Stat(_) | Dependency::Resource(_) | Dependency::Effects => {}
         }
     }
 
-    fn word<'n>(&mut self, node: &'n Node, expected: &str) -> Option<Word<'n>> {
+    /// Parses the text of `node`, and hands the expression to a type checker.
+    fn with_expr<T>(
+        &mut self,
+        node: &Node,
+        expected: &str,
+        scope: Scope,
+        check: impl FnOnce(&mut TypeChecker<'_>, &Expr<'_>) -> Option<T>,
+    ) -> Option<T> {
         let Some(text) = node.text() else {
             self.report.error(node.span, mismatch(expected, node), ());
             return None;
         };
-        let span = 0..text.len();
-        Some(Word {
-            text: text.trim(),
-            span,
+        self.with_checker(node, scope, |checker| {
+            let expr = parser::parse(text).map_err(|error| checker.errors.push(error));
+            check(checker, &expr.ok()?)
         })
     }
 
     pub(super) fn role(&mut self, node: &Node, scope: Scope) -> Option<Role> {
-        let word = self.word(node, "a role such as \"source\"")?;
-        self.with_checker(node, scope, |checker| checker.role(&word))
+        self.with_expr(node, "a role such as \"source\"", scope, |checker, expr| {
+            checker.role(expr)
+        })
     }
 
-    pub(super) fn place(&mut self, fields: &Fields<'_>, key: &str, scope: Scope) -> Option<Place> {
-        let node = fields.get(key)?;
-        let word = self.word(node, "a place such as \"target\" or \"aim\"")?;
-        self.with_checker(node, scope, |checker| checker.place(&word))
+    pub(super) fn place(
+        &mut self,
+        fields: &Fields<'_>,
+        key: &str,
+        scope: Scope,
+    ) -> Option<Formula> {
+        let expected = "a place such as \"target\" or \"aim\"";
+        self.with_expr(fields.get(key)?, expected, scope, |checker, expr| {
+            checker.typed(expr, Type::Place)
+        })
+    }
+
+    /// A value in the `with` of a cue or a host's call.
+    pub(super) fn passed_to_game(&mut self, node: &Node, scope: Scope) -> Option<Formula> {
+        match node.text() {
+            Some(_) => self.with_expr(node, "", scope, |checker, expr| {
+                checker.passed_to_game(expr)
+            }),
+            None => self.any_formula(node, scope).map(|(formula, _)| formula),
+        }
+    }
+
+    /// An ability's name, or a formula that gives an ability.
+    pub(super) fn ability_value(&mut self, node: &Node, scope: Scope) -> Option<Formula> {
+        let is_formula =
+            |text: &str| text.contains('(') || !names::means_an_ability(&self.rules, text);
+        if node.text().is_some_and(is_formula) {
+            return self.with_expr(node, "", scope, |checker, expr| checker.ability(expr));
+        }
+        let name = expect_name(node, self.report)?;
+        self.find(name, node.span).map(Formula::Ability)
+    }
+
+    /// The name of an ability, or a tag of some.
+    pub(super) fn ability_filter(&mut self, node: &Node) -> Option<AbilityFilter> {
+        let name = expect_name(node, self.report)?;
+        let rules = &self.rules;
+        let (id, tag) = (rules.find::<AbilityId>(name), rules.find::<TagId>(name));
+        if id.is_none() && tag.is_none() {
+            let known = names::all::<AbilityId>(rules).chain(names::all::<TagId>(rules));
+            let message = format!("unknown ability or tag `{name}`");
+            self.report
+                .error(node.span, message, || one_of(name, known));
+            return None;
+        }
+        tag.inspect(|&tag| self.mark_used(tag));
+        Some(AbilityFilter { id, tag })
     }
 
     pub(super) fn who(&mut self, fields: &Fields<'_>) -> Who {
@@ -252,7 +303,7 @@ impl Compiler<'_> {
         ids.filter(|&id| seen.insert(id)).collect()
     }
 
-    /// The id of a cue, group or `let`, which needs no definition.
+    /// The id of a cue, group, lane, outcome or `let`, which needs no definition.
     pub(super) fn implicit<I: Definition>(&mut self, fields: &Fields<'_>, key: &str) -> Option<I> {
         self.rules.find(expect_name(fields.get(key)?, self.report)?)
     }

@@ -9,11 +9,12 @@ use crate::content::keys::{Bound, Kind, VerbName};
 use crate::content::names::check_name;
 use crate::limits::FAN_MAX;
 use crate::rules::defs::HostKind;
-use crate::rules::formula::{Formula, Place, Role};
-use crate::rules::step::{DelayDef, DelayId, Fan, Strike, TagList, Verb};
+use crate::rules::formula::{Formula, Role};
+use crate::rules::place::Place;
+use crate::rules::step::{DelayDef, DelayId, Fan, Strike, Summon, TagList, Travel, Verb};
 use crate::rules::table::{CueTypeId, HostId};
 
-const SOURCE: Place = Place::Unit(Role::Source);
+const SOURCE: Formula = Formula::Place(Place::Unit(Role::Source));
 
 impl Compiler<'_> {
     /// Compiles a verb's own keys. `outer` gains what the verb provides to later steps. Every key is
@@ -27,7 +28,7 @@ impl Compiler<'_> {
         let (name, scope) = (verb.key(), *outer);
         Some(match verb {
             VerbName::Damage => {
-                outer.has |= Has::DEALT;
+                outer.has |= Has::AFTER_DAMAGE;
                 Verb::Damage(self.strike(fields, name, scope))
             }
             VerbName::Heal => Verb::Heal(self.strike(fields, name, scope)),
@@ -40,6 +41,7 @@ impl Compiler<'_> {
             },
             VerbName::Remove => Verb::Remove {
                 stacks: self.formula(fields, "stacks", scope),
+                mine: fields.flag("mine", self.report).unwrap_or(false),
                 effect: self.id(fields, name)?,
             },
             VerbName::Dispel => Verb::Dispel {
@@ -63,23 +65,36 @@ impl Compiler<'_> {
                     self.create(Holder::Object(object), scope, fields.span_of(name));
                 })?,
             },
-            VerbName::Summon => Verb::Summon {
-                at: self.place(fields, "at", scope).unwrap_or(Place::Point),
+            VerbName::Summon => Verb::Summon(Summon {
+                at: self
+                    .place(fields, "at", scope)
+                    .unwrap_or(Formula::Place(Place::Point)),
                 lifetime: self.formula(fields, "lifetime", scope),
+                stats: self.base_stats(fields, scope),
+                copy: fields.flag("copy", self.report).unwrap_or(false),
+                credits_owner: fields
+                    .word("credit", &[false, true], self.report)
+                    .unwrap_or(false),
                 unit: self.id(fields, name)?,
-            },
-            VerbName::Push => Verb::Push {
-                metres: self.required(fields, name, scope),
-                from: self.place(fields, "from", scope).unwrap_or(SOURCE),
-                over: self.formula_or(fields, "over", scope, 0.0),
-            },
+            }),
+            VerbName::Dismiss => {
+                self.require_true(fields, name);
+                Verb::Dismiss
+            }
+            VerbName::Push => self.push(fields, scope),
             VerbName::Dash => self.dash(fields, scope),
             VerbName::Teleport => Verb::Teleport(self.place(fields, name, scope)?),
             VerbName::Revive => Verb::Revive(self.required(fields, name, scope)),
-            VerbName::Cast => Verb::Cast(self.id(fields, name)?),
+            VerbName::Cast => {
+                let pays = fields.flag("pay", self.report).unwrap_or(false);
+                Verb::Cast {
+                    refused: pays.then(|| self.nested(fields, "else", outer)),
+                    ability: self.ability_value(fields.get(name)?, scope)?,
+                }
+            }
             VerbName::ReduceCooldown => Verb::ReduceCooldown {
                 by: self.formula(fields, "by", scope),
-                ability: self.id(fields, name)?,
+                ability: self.ability_value(fields.get(name)?, scope)?,
             },
             VerbName::Cue => self.cue(fields, scope)?,
             VerbName::Set => self.set(fields, scope)?,
@@ -107,9 +122,14 @@ impl Compiler<'_> {
                 Verb::Interrupt
             }
             VerbName::Cancel => {
-                self.require_true(fields, name);
                 self.require_scope(fields, name, scope, Has::BEFORE);
-                Verb::Cancel
+                // A flag in quotes is a slip, and not the name of an outcome.
+                let is_name = |text: &str| !is_word(text, "true") && !is_word(text, "false");
+                if fields.get(name)?.text().is_some_and(is_name) {
+                    return Some(Verb::Cancel(Some(self.implicit(fields, name)?)));
+                }
+                self.require_true(fields, name);
+                Verb::Cancel(None)
             }
             VerbName::Run => self.run(fields, outer)?,
             VerbName::Do => self.block(fields, outer)?,
@@ -138,6 +158,7 @@ impl Compiler<'_> {
             Has::SET_AMOUNT => {
                 "an amount is set in `before_dealt`, `before_taken` or `before_healed`, not behind `after`"
             }
+            Has::SET_DISTANCE => "a distance is set in `before_pushed`, not behind `after`",
             Has::SET_DURATION => "a duration is set in `before_effect`, not behind `after`",
             _ => "it belongs in a before-hook such as `before_taken`, not behind `after`",
         };
@@ -169,23 +190,54 @@ impl Compiler<'_> {
         }
     }
 
+    fn travel(&mut self, fields: &Fields<'_>, verb: &str, scope: Scope) -> Travel {
+        Travel {
+            metres: self.required(fields, verb, scope),
+            over: self.formula_or(fields, "over", scope, 0.0),
+            height: self.formula_or(fields, "height", scope, 0.0),
+            through: fields.flag("through", self.report).unwrap_or(false),
+        }
+    }
+
+    fn push(&mut self, fields: &Fields<'_>, scope: Scope) -> Verb {
+        let toward = fields.get("toward").is_some();
+        if toward && fields.get("from").is_some() {
+            let message = "a `push` takes `from` or `toward`, not both";
+            self.report.error(
+                fields.span_of("toward"),
+                message,
+                "either one gives its direction",
+            );
+        }
+        let key = if toward { "toward" } else { "from" };
+        Verb::Push {
+            travel: self.travel(fields, "push", scope),
+            place: self.place(fields, key, scope).unwrap_or(SOURCE),
+            toward,
+        }
+    }
+
     fn dash(&mut self, fields: &Fields<'_>, scope: Scope) -> Verb {
         let toward = fields.get("toward").and_then(|node| node.text());
         let follows_input = toward.is_some_and(|text| is_word(text, "move"));
+        let aim = Formula::Place(Place::Aim);
         Verb::Dash {
-            metres: self.required(fields, "dash", scope),
-            toward: (!follows_input)
-                .then(|| self.place(fields, "toward", scope).unwrap_or(Place::Aim)),
-            over: self.formula_or(fields, "over", scope, 0.0),
+            travel: self.travel(fields, "dash", scope),
+            toward: (!follows_input).then(|| self.place(fields, "toward", scope).unwrap_or(aim)),
         }
     }
 
     fn set(&mut self, fields: &Fields<'_>, scope: Scope) -> Option<Verb> {
         let value = fields.require("value", self.report);
-        let needs = fields.word("set", &[Has::SET_AMOUNT, Has::SET_DURATION], self.report)?;
+        let needs = fields.word(
+            "set",
+            &[Has::SET_AMOUNT, Has::SET_DURATION, Has::SET_DISTANCE],
+            self.report,
+        )?;
         self.require_scope(fields, "set", scope, needs);
         let kind = match needs {
             Has::SET_AMOUNT => Kind::Number(Bound::Any),
+            Has::SET_DISTANCE => Kind::Number(Bound::NotNegative),
             _ => Kind::Duration(Bound::NotNegative),
         };
         Some(Verb::Set(
@@ -204,7 +256,7 @@ impl Compiler<'_> {
         }
         let Some(after) = after else {
             let steps = self.nested(fields, "do", &mut scope);
-            outer.has |= scope.has & Has::DEALT;
+            outer.has |= scope.has & Has::AFTER_DAMAGE;
             return Some(Verb::Do(steps));
         };
         let index = self.rules.delays.len();
@@ -223,7 +275,7 @@ impl Compiler<'_> {
     /// The entries of `with`.
     fn values<'n>(&mut self, fields: &Fields<'n>, scope: Scope) -> Vec<(&'n str, Span, Formula)> {
         let values = fields.map("with", self.report).filter_map(|(key, entry)| {
-            let (formula, _) = self.any_formula(&entry.node, scope)?;
+            let formula = self.passed_to_game(&entry.node, scope)?;
             check_name(key, entry.key, self.report).then_some((key, entry.key, formula))
         });
         values.collect()

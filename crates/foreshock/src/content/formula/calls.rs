@@ -10,16 +10,15 @@ use super::check::{Argument, Dependency, TypeChecker, Typed};
 use super::parser::{self, Expr, Word};
 use crate::limits::{FORMULA_CALLS_BYTES_MAX, FORMULA_DEPTH_MAX};
 use crate::rules::data::NamedFormula;
-use crate::rules::formula::{Formula, Type};
+use crate::rules::formula::Formula;
 
 /// Whether reading a formula again is as cheap as reading a `let`, and gives the same value.
-fn is_plain(formula: &Formula, found: Type) -> bool {
-    use Formula::{Const, Fact, Let, Resource, Stat};
-    found != Type::Unit
-        && matches!(
-            formula,
-            Const(_) | Fact(_) | Let(_) | Stat(..) | Resource(..)
-        )
+fn is_plain(formula: &Formula) -> bool {
+    use Formula::{Ability, Const, Fact, Let, Resource, Stat, Unit};
+    matches!(
+        formula,
+        Const(_) | Fact(_) | Let(..) | Unit(_) | Ability(_) | Stat(..) | Resource(..)
+    )
 }
 
 impl<'a> TypeChecker<'a> {
@@ -60,15 +59,15 @@ impl<'a> TypeChecker<'a> {
                 continue;
             }
             names.push(self.rules.name(id));
-            let value =
-                self.expr(argument)
-                    .map(|(formula, found)| match is_plain(&formula, found) {
-                        true => (formula, found),
-                        false => {
-                            bound.push((id, formula));
-                            (Formula::Let(id), found)
-                        }
-                    });
+            let value = self
+                .expr(argument)
+                .map(|(formula, found)| match is_plain(&formula) {
+                    true => (formula, found),
+                    false => {
+                        bound.push((id, formula));
+                        (Formula::of_let(id, found), found)
+                    }
+                });
             values.push(Argument {
                 name: self.rules.name(id),
                 value,

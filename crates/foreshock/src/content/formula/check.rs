@@ -10,6 +10,7 @@ use crate::content::diagnostics::report::{Help, Reported};
 use crate::limits::ERRORS_MAX;
 use crate::rules::Rules;
 use crate::rules::formula::{Binary, Formula, Type, Unary};
+use crate::rules::place::Place;
 use crate::rules::table::{LetId, ResourceId, StatId};
 
 /// A formula and its type, or `None` after an error.
@@ -27,6 +28,7 @@ pub(in crate::content) enum Dependency {
     Resource(ResourceId),
     /// `has`, `stacks` or `alive`.
     Effects,
+    LastCast,
     /// A `let` from outside the scope's holder.
     Capture(LetId, Type),
     /// A role of the step that spawns the scope's object.
@@ -61,6 +63,8 @@ pub(in crate::content) fn type_name(found: Type) -> &'static str {
         Type::Duration => "a duration",
         Type::Condition => "a condition",
         Type::Unit => "a unit",
+        Type::Place => "a place",
+        Type::Ability => "an ability",
     }
 }
 
@@ -144,6 +148,16 @@ impl<'a> TypeChecker<'a> {
             return Some(formula);
         }
         let help = match (expected, found, &formula) {
+            (Type::Place, Type::Unit, _) => return Some(place_of(formula)),
+            (Type::Place, ..) => {
+                "name a unit, `point` or `aim`, or work it out with `offset`".into()
+            }
+            (Type::Ability, ..) => "name an ability, or ask for one with `last_cast(unit)`".into(),
+            (Type::Unit, Type::Place, _) => {
+                "select the units there, as in `to = { area = 5, from = \"aim\" }`".into()
+            }
+            (_, Type::Place, _) => "measure to it, as in `distance(point, target)`".into(),
+            (_, Type::Ability, _) => "compare it with `==`, or ask `tagged(ability, tag)`".into(),
             (Type::Duration, Type::Number, Formula::Const(number)) => {
                 format!("a duration needs its unit: write \"{number}ms\" or \"{number}s\"")
             }
@@ -168,14 +182,18 @@ impl<'a> TypeChecker<'a> {
         )
     }
 
-    /// Expressions that must all have the type of the first.
+    /// Expressions that must all have the type of the first. Units may mix with places.
     pub(super) fn same_type(&mut self, exprs: &[Expr<'_>]) -> Option<(Vec<Formula>, Type)> {
-        let mut common = None;
-        let formulas: Vec<_> = exprs
-            .iter()
-            .map(|expr| {
-                let (formula, found) = self.expr(expr)?;
-                self.convert(formula, found, *common.get_or_insert(found), &expr.span)
+        let all: Vec<_> = exprs.iter().map(|expr| self.expr(expr)).collect();
+        let mut types = all.iter().flatten().map(|it| it.1);
+        let common = types.next().map(|first| match first {
+            Type::Unit if types.any(|it| it == Type::Place) => Type::Place,
+            first => first,
+        });
+        let formulas: Vec<_> = (all.into_iter().zip(exprs))
+            .map(|(typed, expr)| {
+                let (formula, found) = typed?;
+                self.convert(formula, found, common?, &expr.span)
             })
             .collect();
         Some((formulas.into_iter().collect::<Option<_>>()?, common?))
@@ -233,6 +251,10 @@ impl<'a> TypeChecker<'a> {
         };
         let help = if [left, right].contains(&Type::Unit) {
             "read a stat or resource of the unit, as in `target.health`"
+        } else if [left, right].contains(&Type::Place) {
+            "measure with `distance(a, b)`, and move a place with `offset(from, toward, metres)`"
+        } else if [left, right].contains(&Type::Ability) {
+            "an ability can only be compared with another, by `==` and `!=`"
         } else if ![left, right].contains(&Type::Condition) {
             "give a number its unit (`500ms`, `n * 1s`), or count a duration's seconds (`age / 1s`)"
         } else if is_comparison {
@@ -241,6 +263,28 @@ impl<'a> TypeChecker<'a> {
             "turn the condition into a number with `if(condition, 1, 0)`"
         };
         self.fail(span, message, help)
+    }
+}
+
+/// The place of the unit that a formula gives.
+fn place_of(unit: Formula) -> Formula {
+    match unit {
+        Formula::Unit(role) => Formula::Place(Place::Unit(role)),
+        Formula::If(parts) => {
+            let [condition, then, otherwise] = *parts;
+            conditional(condition, place_of(then), place_of(otherwise))
+        }
+        Formula::Select(parts) => {
+            let mut parts = parts.into_vec().into_iter();
+            let index = parts.next();
+            Formula::Select(index.into_iter().chain(parts.map(place_of)).collect())
+        }
+        Formula::Bind(name, parts) => {
+            let [argument, body] = *parts;
+            Formula::Bind(name, Box::new([argument, place_of(body)]))
+        }
+        // Nobody, who is nowhere.
+        other => other,
     }
 }
 

@@ -10,12 +10,12 @@ use crate::content::diagnostics::report::Reported;
 use crate::content::diagnostics::suggest::{one_of, similar};
 use crate::content::names::{self, SectionId};
 use crate::rules::defs::HostKind;
-use crate::rules::formula::{Binary, Dice, Formula, Mark, Place, Role, Type, Unary};
+use crate::rules::formula::{Binary, Dice, Formula, Mark, Type, Unary, lerp};
 use crate::rules::table::{AbilityId, DamageTypeId, EffectTypeId, HostId, TagId};
 
 pub(in crate::content) struct Function {
     pub name: &'static str,
-    /// As the reference shows them. `...` stands for any number more.
+    /// As the reference shows them. `...` stands for any number more, and `[name]` may be left out.
     pub parameters: &'static str,
     needs: Has,
     compile: fn(&mut TypeChecker<'_>, &[Expr<'_>]) -> Typed,
@@ -39,6 +39,9 @@ pub(in crate::content) const FUNCTIONS: &[Function] = functions! {
     "ceil"("a"), PURE, |c, a| c.of_number(Unary::Ceil, a);
     "round"("a"), PURE, |c, a| c.of_number(Unary::Round, a);
     "sqrt"("a"), PURE, |c, a| c.of_number(Unary::Sqrt, a);
+    "sin"("degrees"), PURE, |c, a| c.of_number(Unary::Sin, a);
+    "cos"("degrees"), PURE, |c, a| c.of_number(Unary::Cos, a);
+    "lerp"("a, b, share"), PURE, |c, a| c.lerp(a);
     "pow"("base, exponent"), PURE, |c, a| c.pow(a);
     "if"("condition, a, b"), PURE, |c, a| c.branch(a);
     "select"("index, a, ..."), PURE, |c, a| c.select(a);
@@ -48,16 +51,27 @@ pub(in crate::content) const FUNCTIONS: &[Function] = functions! {
     "secret_roll"("low, high"), Has::EVENT, |c, a| c.roll(Dice::Secret, a);
     "secret_chance"("probability"), Has::EVENT, |c, a| c.chance(Dice::Secret, &a[0]);
     "has"("unit, name"), PURE, |c, a| c.has(a);
-    "stacks"("unit, effect"), PURE, |c, a| c.stacks(a);
-    "shield"("unit"), Has::WORLD, |c, a| Some((Formula::Shield(c.unit(&a[0])?), Type::Number));
+    "stacks"("unit, effect, [applier]"), PURE, |c, a| Some((Formula::Stacks(c.instances(a)?), Type::Number));
+    "remaining"("unit, effect, [applier]"), Has::WORLD, |c, a| Some((Formula::Remaining(c.instances(a)?), Type::Duration));
+    "shield"("unit"), Has::WORLD, |c, a| Some((Formula::Shield(c.role(&a[0])?), Type::Number));
     "alive"("unit"), PURE, |c, a| c.alive(&a[0]);
-    "enemy"("unit"), Has::SOURCE, |c, a| Some((Formula::Enemy(c.unit(&a[0])?), Type::Condition));
+    "enemy"("unit"), Has::SOURCE, |c, a| Some((Formula::Enemy(c.role(&a[0])?), Type::Condition));
     "ready"("unit, ability"), Has::WORLD, |c, a| c.ready(a);
-    "distance"("place, place"), Has::WORLD, |c, a| c.distance(a);
+    "owner"("unit"), Has::WORLD, |c, a| c.owner(&a[0]);
+    "exists"("value"), PURE, |c, a| c.exists(&a[0]);
+    "last_cast"("unit"), Has::WORLD, |c, a| c.last_cast(&a[0]);
+    "ability_of"("unit, index"), PURE, |c, a| c.ability_of(a);
+    "tagged"("ability, tag"), PURE, |c, a| c.tagged(a);
+    "distance"("place, place"), Has::WORLD, |c, a| Some((Formula::Distance(c.all_of(a, [Type::Place; 2])?), Type::Number));
+    "sees"("place, place"), Has::WORLD, |c, a| Some((Formula::Sees(c.all_of(a, [Type::Place; 2])?), Type::Condition));
+    "at"("unit"), Has::WORLD, |c, a| Some((Formula::At(c.role(&a[0])?), Type::Place));
+    "offset"("from, toward, metres"), Has::WORLD, |c, a| Some((Formula::Offset(c.all_of(a, [Type::Place, Type::Place, Type::Number])?), Type::Place));
+    "ahead"("unit, metres"), Has::WORLD, |c, a| c.ahead(a);
+    "place"("x, y, z"), Has::WORLD, |c, a| Some((Formula::Coordinates(c.all_of(a, [Type::Number; 3])?), Type::Place));
     "off_facing"("unit, place"), Has::WORLD, |c, a| c.off_facing(a);
-    "x"("unit"), Has::WORLD, |c, a| c.coordinate(&a[0], 0);
-    "y"("unit"), Has::WORLD, |c, a| c.coordinate(&a[0], 1);
-    "z"("unit"), Has::WORLD, |c, a| c.coordinate(&a[0], 2);
+    "x"("place"), Has::WORLD, |c, a| c.coordinate(&a[0], 0);
+    "y"("place"), Has::WORLD, |c, a| c.coordinate(&a[0], 1);
+    "z"("place"), Has::WORLD, |c, a| c.coordinate(&a[0], 2);
     "is"("name"), Has::CAUSE, |c, a| c.is(&a[0]);
 };
 
@@ -100,7 +114,7 @@ impl TypeChecker<'_> {
         let counts = if is_open {
             listed - 1..=usize::MAX
         } else {
-            listed..=listed
+            listed - function.parameters.matches('[').count()..=listed
         };
         self.check_arity(name, function.parameters, counts, arguments)
             .ok()?;
@@ -146,7 +160,7 @@ impl TypeChecker<'_> {
         }
         let values: Vec<_> = arguments
             .iter()
-            .map(|value| Some(self.expr(value)?.0))
+            .map(|value| self.passed_to_game(value))
             .collect();
         Some((
             Formula::Host(id, values.into_iter().collect::<Option<_>>()?),
@@ -175,13 +189,34 @@ impl TypeChecker<'_> {
         ))
     }
 
-    fn two_numbers(&mut self, arguments: &[Expr<'_>]) -> Option<[Formula; 2]> {
-        let [a, b] = [0, 1].map(|index| self.typed(&arguments[index], Type::Number));
-        Some([a?, b?])
+    /// The arguments, each of the type at its place. All are checked before a failure is passed on.
+    fn all_of<const N: usize>(
+        &mut self,
+        arguments: &[Expr<'_>],
+        types: [Type; N],
+    ) -> Option<Box<[Formula; N]>> {
+        let pairs = arguments.iter().zip(types);
+        let all: Vec<_> = pairs
+            .map(|(expr, expected)| self.typed(expr, expected))
+            .collect();
+        all.into_iter().collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
+    fn lerp(&mut self, arguments: &[Expr<'_>]) -> Typed {
+        let share = self.typed(&arguments[2], Type::Number);
+        let (ends, found) = self.quantities(&arguments[..2])?;
+        let [a, b] = ends.try_into().ok()?;
+        let formula = match (a, b, share?) {
+            (Formula::Const(a), Formula::Const(b), Formula::Const(share)) => {
+                Formula::Const(lerp(a, b, share))
+            }
+            parts => Formula::Lerp(Box::new(parts.into())),
+        };
+        Some((formula, found))
     }
 
     fn pow(&mut self, arguments: &[Expr<'_>]) -> Typed {
-        let [base, exponent] = self.two_numbers(arguments)?;
+        let [base, exponent] = *self.all_of(arguments, [Type::Number; 2])?;
         Some((binary(Binary::Pow, base, exponent), Type::Number))
     }
 
@@ -213,7 +248,7 @@ impl TypeChecker<'_> {
 
     fn roll(&mut self, dice: Dice, arguments: &[Expr<'_>]) -> Typed {
         self.note_secret_dice(dice, &arguments[0]);
-        match self.two_numbers(arguments)? {
+        match *self.all_of(arguments, [Type::Number; 2])? {
             [Formula::Const(low), Formula::Const(high)] if low > high => {
                 let span = arguments[0].span.start..arguments[1].span.end;
                 let help = format!("write `{high}, {low}`");
@@ -244,18 +279,15 @@ impl TypeChecker<'_> {
             .or_else(|| self.fail(&argument.span, message(), ()))
     }
 
-    fn unit(&mut self, argument: &Expr<'_>) -> Option<Role> {
-        let word = self.word(argument, "a unit, such as `target`")?;
-        self.role(&word)
-    }
-
-    fn place_argument(&mut self, argument: &Expr<'_>) -> Option<Place> {
-        let word = self.word(argument, "a unit or a place, such as `target` or `point`")?;
-        self.place(&word)
-    }
-
-    fn definition<I: SectionId>(&mut self, argument: &Expr<'_>) -> Option<I> {
-        let word = self.word(argument, &format!("an {}", I::SECTION))?;
+    pub(super) fn definition<I: SectionId>(&mut self, argument: &Expr<'_>) -> Option<I> {
+        let word = self.word(
+            argument,
+            &format!(
+                "{} {}",
+                if I::SECTION == "tag" { "a" } else { "an" },
+                I::SECTION
+            ),
+        )?;
         self.lookup(&word).or_else(|| {
             let help = names::advice::<I>(self.rules, word.text);
             self.fail(&word.span, names::unknown::<I>(word.text), help)
@@ -263,7 +295,7 @@ impl TypeChecker<'_> {
     }
 
     fn has(&mut self, arguments: &[Expr<'_>]) -> Typed {
-        let unit = self.unit(&arguments[0]);
+        let unit = self.role(&arguments[0]);
         let word = self.word(&arguments[1], "an effect or tag")?;
         self.depend(Dependency::Effects, &word.span);
         let (effect, tag) = (self.lookup(&word), self.lookup(&word));
@@ -309,47 +341,5 @@ impl TypeChecker<'_> {
             return self.fail(&word.span, format!("unknown {KINDS} `{}`", word.text), help);
         };
         Some((formula, Type::Condition))
-    }
-
-    fn stacks(&mut self, arguments: &[Expr<'_>]) -> Typed {
-        self.depend(Dependency::Effects, &arguments[0].span);
-        let (unit, effect) = (self.unit(&arguments[0]), self.definition(&arguments[1]));
-        Some((Formula::Stacks(unit?, effect?), Type::Number))
-    }
-
-    fn alive(&mut self, argument: &Expr<'_>) -> Typed {
-        self.depend(Dependency::Effects, &argument.span);
-        Some((Formula::Alive(self.unit(argument)?), Type::Condition))
-    }
-
-    fn ready(&mut self, arguments: &[Expr<'_>]) -> Typed {
-        let (unit, ability) = (self.unit(&arguments[0]), self.definition(&arguments[1]));
-        if unit.is_some_and(|role| role != Role::Source) {
-            self.depend(
-                Dependency::Unpredictable(Unpredictable::Cooldown),
-                &arguments[0].span,
-            );
-        }
-        Some((Formula::Ready(unit?, ability?), Type::Condition))
-    }
-
-    fn distance(&mut self, arguments: &[Expr<'_>]) -> Typed {
-        let (a, b) = (
-            self.place_argument(&arguments[0]),
-            self.place_argument(&arguments[1]),
-        );
-        Some((Formula::Distance(a?, b?), Type::Number))
-    }
-
-    fn off_facing(&mut self, arguments: &[Expr<'_>]) -> Typed {
-        let (unit, place) = (self.unit(&arguments[0]), self.place_argument(&arguments[1]));
-        Some((Formula::OffFacing(unit?, place?), Type::Number))
-    }
-
-    fn coordinate(&mut self, argument: &Expr<'_>, axis: u8) -> Typed {
-        Some((
-            Formula::Coordinate(self.unit(argument)?, axis),
-            Type::Number,
-        ))
     }
 }

@@ -26,6 +26,7 @@ pub(in crate::content) enum Unpredictable {
     SecretRoll,
     HostCondition,
     Cooldown,
+    Applier,
 }
 
 /// A step, or a key such as `while_inside`, that makes a holder.

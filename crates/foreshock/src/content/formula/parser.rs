@@ -20,7 +20,7 @@ pub(in crate::content) enum ExprKind<'t> {
     Percent(f64),
     Name(&'t str),
     /// A unit and its stat or resource.
-    Field(Word<'t>, Word<'t>),
+    Field(Box<Expr<'t>>, Word<'t>),
     Call(Word<'t>, Vec<Expr<'t>>),
     Prefix(Unary, Box<Expr<'t>>),
     Infix(Operator, Box<[Expr<'t>; 2]>),
@@ -80,23 +80,20 @@ impl<'t> Expr<'t> {
     /// The expressions directly inside it.
     pub fn operands(&self) -> &[Self] {
         match &self.kind {
-            ExprKind::Literal(..)
-            | ExprKind::Percent(_)
-            | ExprKind::Name(_)
-            | ExprKind::Field(..) => &[],
+            ExprKind::Literal(..) | ExprKind::Percent(_) | ExprKind::Name(_) => &[],
             ExprKind::Call(_, arguments) => arguments,
-            ExprKind::Prefix(_, inner) => std::slice::from_ref(inner),
+            ExprKind::Prefix(_, inner) | ExprKind::Field(inner, _) => std::slice::from_ref(inner),
             ExprKind::Infix(_, sides) => &**sides,
         }
     }
 
-    /// Passes every bare name, and the unit of every field, through `rename`.
+    /// Passes every bare name through `rename`.
     pub fn rename(&mut self, rename: &impl Fn(&'t str) -> &'t str) {
         match &mut self.kind {
             ExprKind::Literal(..) | ExprKind::Percent(_) => {}
-            ExprKind::Name(text) | ExprKind::Field(Word { text, .. }, _) => *text = rename(text),
+            ExprKind::Name(text) => *text = rename(text),
             ExprKind::Call(_, arguments) => arguments.iter_mut().for_each(|it| it.rename(rename)),
-            ExprKind::Prefix(_, inner) => inner.rename(rename),
+            ExprKind::Prefix(_, inner) | ExprKind::Field(inner, _) => inner.rename(rename),
             ExprKind::Infix(_, sides) => sides.iter_mut().for_each(|it| it.rename(rename)),
         }
     }
@@ -195,22 +192,33 @@ impl<'t> Parser<'t> {
                 ExprKind::Prefix(Unary::Not, Box::new(self.expr(NOT_PRECEDENCE, nesting)?))
             }
             Token::Word(text) => {
-                let span = span.clone();
-                self.after_name(Word { text, span }, nesting)?
+                let name = Word {
+                    text,
+                    span: span.clone(),
+                };
+                let kind = self.after_name(name, nesting)?;
+                self.maybe_field(span.start, kind)?
             }
         };
         self.finish(span.start, kind)
     }
 
-    fn after_name(&mut self, name: Word<'t>, nesting: usize) -> Parsed<ExprKind<'t>> {
-        if self.eat(".") {
-            let Some(Token::Word(text)) = self.peek() else {
-                return Err(self.expected("the name of a stat or resource"));
-            };
-            let span = self.span();
-            self.next += 1;
-            return Ok(ExprKind::Field(name, Word { text, span }));
+    /// Takes the `.stat` that may follow a name or a call, which began at `start`.
+    fn maybe_field(&mut self, start: usize, unit: ExprKind<'t>) -> Parsed<ExprKind<'t>> {
+        if self.peek() != Some(Token::Symbol(".")) {
+            return Ok(unit);
         }
+        let unit = Box::new(self.finish(start, unit)?);
+        self.next += 1;
+        let Some(Token::Word(text)) = self.peek() else {
+            return Err(self.expected("the name of a stat or resource"));
+        };
+        let span = self.span();
+        self.next += 1;
+        Ok(ExprKind::Field(unit, Word { text, span }))
+    }
+
+    fn after_name(&mut self, name: Word<'t>, nesting: usize) -> Parsed<ExprKind<'t>> {
         if !self.eat("(") {
             return Ok(ExprKind::Name(name.text));
         }
@@ -231,10 +239,8 @@ impl<'t> Parser<'t> {
             ExprKind::Literal(number, _) | ExprKind::Percent(number) if !number.is_finite() => {
                 return Err(FormulaError::new(span, "this number is too large"));
             }
-            ExprKind::Literal(..)
-            | ExprKind::Percent(_)
-            | ExprKind::Name(_)
-            | ExprKind::Field(..) => 0,
+            ExprKind::Literal(..) | ExprKind::Percent(_) | ExprKind::Name(_) => 0,
+            ExprKind::Field(unit, _) => unit.depth,
             ExprKind::Call(_, arguments) => deepest(arguments) + arguments.len(),
             ExprKind::Prefix(_, inner) => inner.depth + 1,
             ExprKind::Infix(_, sides) => deepest(&**sides) + 1,

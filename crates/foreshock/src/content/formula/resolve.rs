@@ -6,13 +6,14 @@
 use super::check::{Dependency, TypeChecker, Typed};
 use super::lets::Binding;
 use super::lexer::{self, UNITS_HELP};
-use super::parser::Word;
+use super::parser::{Expr, Word};
 use super::scope::Has;
 use crate::content::diagnostics::report::Reported;
 use crate::content::diagnostics::suggest::{one_of, similar};
 use crate::content::names::{self, SectionId};
-use crate::rules::formula::{Fact, Formula, Place, Role, Type};
-use crate::rules::table::{LetId, ResourceId, StatId};
+use crate::rules::formula::{Fact, Formula, Role, Type};
+use crate::rules::place::Place;
+use crate::rules::table::{AbilityId, LetId, ResourceId, StatId};
 
 /// Whether a word is tabletop notation, such as `2d6` or `d20`.
 fn is_dice(word: &str) -> bool {
@@ -27,6 +28,7 @@ enum Meaning {
     Role(Role),
     Place(Place),
     Fact(Fact, Type),
+    CauseAbility,
 }
 
 pub(in crate::content) struct BuiltInName {
@@ -54,7 +56,7 @@ pub(in crate::content) const BUILT_IN_NAMES: &[BuiltInName] = built_in_names! {
     "point": Meaning::Place(Place::Point), Has::PLACES, "`point` exists in steps";
     "aim": Meaning::Place(Place::Aim), Has::PLACES, "`aim` exists in steps";
     "amount": Meaning::Fact(Fact::Amount, Type::Number), Has::AMOUNT, "`amount` exists in a damage type and in procs on damage or healing";
-    "crit": Meaning::Fact(Fact::Crit, Type::Condition), Has::CRIT, "`crit` exists in a damage type's `formula` and in procs on damage or healing";
+    "crit": Meaning::Fact(Fact::Crit, Type::Condition), Has::CRIT, "`crit` exists after a `damage` step, in a damage type's `formula` and in procs on damage or healing";
     "dealt": Meaning::Fact(Fact::Dealt, Type::Number), Has::DEALT, "`dealt` exists after a `damage` step, and in `on_dealt` and `on_taken`";
     "duration": Meaning::Fact(Fact::Duration, Type::Duration), Has::DURATION, "`duration` exists in an effect's hooks";
     "stacks": Meaning::Fact(Fact::Stacks, Type::Number), Has::STACKS, "`stacks` exists in an effect's hooks, modifiers and `absorb`; elsewhere write `stacks(unit, effect)`";
@@ -64,40 +66,40 @@ pub(in crate::content) const BUILT_IN_NAMES: &[BuiltInName] = built_in_names! {
     "hits": Meaning::Fact(Fact::Hits, Type::Number), Has::OBJECT, "`hits` exists in an object's hooks";
     "index": Meaning::Fact(Fact::Index, Type::Number), Has::INDEX, "`index` exists in a step whose `to` is a selector";
     "hit_height": Meaning::Fact(Fact::HitHeight, Type::Number), Has::HIT_HEIGHT, "`hit_height` exists in `on_hit` and in a step whose `to` is a selector";
+    "landed": Meaning::Fact(Fact::Landed, Type::Condition), Has::LANDED, "`landed` exists after a `damage` step";
+    "crit": Meaning::Fact(Fact::LandedCrit, Type::Condition), Has::LANDED, "";
+    "found": Meaning::Fact(Fact::Found, Type::Number), Has::INDEX, "`found` exists in a step whose `to` is a selector";
+    "distance": Meaning::Fact(Fact::Distance, Type::Number), Has::SET_DISTANCE, "`distance` exists in `before_pushed`; elsewhere write `distance(a, b)`";
+    "ability": Meaning::CauseAbility, Has::CAUSE, "`ability` exists in procs and damage types";
 };
 
-fn built_in(name: &str) -> Option<&'static BuiltInName> {
-    BUILT_IN_NAMES
-        .iter()
-        .find(|known| known.name.eq_ignore_ascii_case(name))
+impl BuiltInName {
+    /// Whether a `let` of this name from the step that made the effect or object comes first. That
+    /// holds for the names that format 1 did not have at first, which a pack may be using already.
+    fn gives_way(&self) -> bool {
+        matches!(
+            self.meaning,
+            Meaning::CauseAbility
+                | Meaning::Fact(
+                    Fact::Landed | Fact::LandedCrit | Fact::Found | Fact::Distance,
+                    _
+                )
+        )
+    }
 }
 
-enum Resolved {
-    Value(Formula, Type),
-    Role(Role),
-    Place(Place),
+/// The first meaning of a name that a scope provides, or else the first that there is.
+fn built_in(name: &str, has: Has) -> Option<&'static BuiltInName> {
+    let all = BUILT_IN_NAMES.iter();
+    let named = all.filter(|known| known.name.eq_ignore_ascii_case(name));
+    named.min_by_key(|known| !has.contains(known.needs))
 }
 
 impl TypeChecker<'_> {
-    pub(super) fn name(&mut self, word: &Word<'_>) -> Typed {
-        match self.resolve(word)? {
-            Resolved::Value(formula, found) => Some((formula, found)),
-            Resolved::Role(role) => Some((Formula::Unit(role), Type::Unit)),
-            Resolved::Place(_) => {
-                let message = format!("`{}` is a place, not a value", word.text);
-                self.fail(
-                    &word.span,
-                    message,
-                    "measure to it, as in `distance(point, target)`",
-                )
-            }
-        }
-    }
-
     /// What a name means just before a `let` of it, or 0 if it is new.
     pub fn previous(&mut self, word: &Word<'_>, expected: Type) -> Option<Formula> {
-        let is_provided =
-            built_in(word.text).is_some_and(|known| self.scope.has.contains(known.needs));
+        let is_provided = built_in(word.text, self.scope.has)
+            .is_some_and(|known| self.scope.has.contains(known.needs) && !known.gives_way());
         let bound = self.lets.local(self.scope, word.text);
         if !is_provided
             && bound
@@ -115,33 +117,23 @@ impl TypeChecker<'_> {
         let id = self.rules.find::<LetId>(name);
         self.lets.local(self.scope, name).is_some()
             || self.rules.constants.contains_key(name)
-            || built_in(name).is_some_and(|known| self.scope.has.contains(known.needs))
+            || built_in(name, self.scope.has)
+                .is_some_and(|known| self.scope.has.contains(known.needs))
             || id.is_some_and(|_| self.lets.find_in_creators(self.scope, name).is_some())
     }
 
-    pub fn role(&mut self, word: &Word<'_>) -> Option<Role> {
-        match self.place(word)? {
-            Place::Unit(role) => Some(role),
+    /// An expression that must name one unit.
+    pub fn role(&mut self, expr: &Expr<'_>) -> Option<Role> {
+        match self.typed(expr, Type::Unit)? {
+            Formula::Unit(role) => Some(role),
             _ => {
-                let message = format!("expected a unit, found the place `{}`", word.text);
-                let help = "select the units there, as in `to = { area = 5, from = \"aim\" }`";
-                self.fail(&word.span, message, help)
+                let help = "give it a name first, with a `let`";
+                self.fail(&expr.span, "a choice of units cannot stand here", help)
             }
         }
     }
 
-    pub fn place(&mut self, word: &Word<'_>) -> Option<Place> {
-        match self.resolve(word)? {
-            Resolved::Role(role) => Some(Place::Unit(role)),
-            Resolved::Place(place) => Some(place),
-            Resolved::Value(formula, found) => {
-                self.convert(formula, found, Type::Unit, &word.span);
-                None
-            }
-        }
-    }
-
-    pub(super) fn field(&mut self, unit: &Word<'_>, field: &Word<'_>) -> Typed {
+    pub(super) fn field(&mut self, unit: &Expr<'_>, field: &Word<'_>) -> Typed {
         let rules = self.rules;
         let role = self.role(unit);
         let formula = if let Some(stat) = self.lookup::<StatId>(field) {
@@ -190,31 +182,41 @@ impl TypeChecker<'_> {
         Err(self.error(&word.span, message, help))
     }
 
-    fn resolve(&mut self, word: &Word<'_>) -> Option<Resolved> {
+    pub(super) fn name(&mut self, word: &Word<'_>) -> Typed {
         if let Some(argument) = self.arguments.iter().rfind(|it| it.name == word.text) {
-            return Some(match argument.value.clone()? {
-                (Formula::Let(id), Type::Unit) => Resolved::Role(Role::Let(id)),
-                (formula, found) => Resolved::Value(formula, found),
-            });
+            return argument.value.clone();
         }
         if let Some(binding) = self.lets.local(self.scope, word.text) {
             return self.bound(binding, word);
         }
         if let Some(&constant) = self.rules.constants.get(word.text) {
             self.depend(Dependency::Constant(word.text.into()), &word.span);
-            return constant.map(|(value, found)| Resolved::Value(Formula::Const(value), found));
+            return constant.map(|(value, found)| (Formula::Const(value), found));
         }
-        let known = built_in(word.text);
-        if !known.is_some_and(|known| self.scope.has.contains(known.needs))
+        let known = built_in(word.text, self.scope.has);
+        let is_passed = || self.lets.find_in_creators(self.scope, word.text).is_some();
+        let comes_first = |known: &BuiltInName| {
+            self.scope.has.contains(known.needs) && !(known.gives_way() && is_passed())
+        };
+        if !known.is_some_and(comes_first)
             && let Some(id) = self.rules.find::<LetId>(word.text)
             && let Some(binding) = self.lets.inherited(self.scope, word.text, id)
         {
             return self.bound(binding, word);
         }
         if let Some(seconds) = lexer::duration_of_word(word.text) {
-            return Some(Resolved::Value(Formula::Const(seconds), Type::Duration));
+            return Some((Formula::Const(seconds), Type::Duration));
         }
         let Some(known) = known else {
+            // A stat or a `let` of the same name is more likely what was meant.
+            if !matches!(
+                names::section_of(self.rules, word.text),
+                Some("stat" | "resource")
+            ) && self.rules.find::<LetId>(word.text).is_none()
+                && let Some(id) = self.lookup::<AbilityId>(word)
+            {
+                return Some((Formula::Ability(id), Type::Ability));
+            }
             let help = self.advice(word.text);
             return self.fail(&word.span, format!("unknown name `{}`", word.text), help);
         };
@@ -225,17 +227,18 @@ impl TypeChecker<'_> {
             self.require(word, known.needs, known.help).ok()?;
         }
         Some(match known.meaning {
-            Meaning::Truth(value) => Resolved::Value(Formula::Const(value), Type::Condition),
-            Meaning::Role(role) => Resolved::Role(role),
-            Meaning::Place(place) => Resolved::Place(place),
-            Meaning::Fact(fact, found) => Resolved::Value(Formula::Fact(fact), found),
+            Meaning::Truth(value) => (Formula::Const(value), Type::Condition),
+            Meaning::Role(role) => (Formula::Unit(role), Type::Unit),
+            Meaning::Place(place) => (Formula::Place(place), Type::Place),
+            Meaning::Fact(fact, found) => (Formula::Fact(fact), found),
+            Meaning::CauseAbility => (Formula::CauseAbility, Type::Ability),
         })
     }
 
-    fn bound(&mut self, binding: Binding, word: &Word<'_>) -> Option<Resolved> {
+    fn bound(&mut self, binding: Binding, word: &Word<'_>) -> Typed {
         let found = binding.found?;
         if let Some(value) = binding.constant {
-            return Some(Resolved::Value(Formula::Const(value), found));
+            return Some((Formula::Const(value), found));
         }
         if binding.holder != self.scope.holder {
             self.depend(Dependency::Capture(binding.id, found), &word.span);
@@ -243,16 +246,11 @@ impl TypeChecker<'_> {
         if let Some(reason) = binding.unpredictable {
             self.depend(Dependency::Unpredictable(reason), &word.span);
         }
-        if found != Type::Unit {
-            return Some(Resolved::Value(Formula::Let(binding.id), found));
+        if found == Type::Unit {
+            let help = "a modifier reads no unit but `self`: pass it a number";
+            self.require(word, Has::WORLD, help).ok()?;
         }
-        self.require(
-            word,
-            Has::WORLD,
-            "a modifier reads no unit but `self`: pass it a number",
-        )
-        .ok()?;
-        Some(Resolved::Role(Role::Let(binding.id)))
+        Some((Formula::of_let(binding.id, found), found))
     }
 
     fn advice(&self, name: &str) -> String {
@@ -274,7 +272,7 @@ impl TypeChecker<'_> {
             .holder
             .iter()
             .flat_map(|_| names::all::<LetId>(self.rules))
-            .filter(|name| !name.contains('.'));
+            .filter(|name| !name.contains(['.', '#']));
         match names::section_of(self.rules, name) {
             _ if self.rules.formulas.contains_key(name) => format!("call it, as in `{name}()`"),
             _ if is_dice(name) => "a die is `roll(1, 6)`; add one for each".into(),

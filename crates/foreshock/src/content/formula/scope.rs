@@ -57,9 +57,16 @@ bitflags::bitflags! {
         const UNPREDICTED = 1 << 23;
         /// The target is an enemy only because no `who` was written.
         const DEFAULT_ENEMY = 1 << 24;
+        /// `landed`, and `crit` in its sense after a `damage` step.
+        const LANDED = 1 << 25;
+        /// `distance`, which may also be set.
+        const SET_DISTANCE = 1 << 26;
+        /// A before-hook with nothing to set.
+        const CANCEL = 1 << 27;
 
+        const AFTER_DAMAGE = Self::DEALT.bits() | Self::LANDED.bits();
         const ACTION = Self::SOURCE.bits() | Self::PLACES.bits() | Self::WORLD.bits() | Self::EVENT.bits();
-        const BEFORE = Self::SET_AMOUNT.bits() | Self::SET_DURATION.bits();
+        const BEFORE = Self::SET_AMOUNT.bits() | Self::SET_DURATION.bits() | Self::SET_DISTANCE.bits() | Self::CANCEL.bits();
     }
 }
 

@@ -11,7 +11,11 @@ pub(super) const ABILITY: TableSpec = TableSpec {
     keys: keys! {
         "aim": Words(&["direction", "unit", "point", "self"]), "What the caster chooses. With `\"unit\"` and `\"self\"` the hooks have a `target`. Default `\"direction\"`.";
         "range": SIZE, "How far away the aimed unit or point may be. Default: any distance.";
+        "beyond_range": Words(&["refuse", "clamp"]), "Whether a point out of range is refused, or moved to the edge of the range. Default `\"refuse\"`.";
+        "sight": Flag, "The aimed unit or point must be in line of sight, at the start and at completion.";
         "who": WHO, "Which units it may be aimed at. Default `\"enemies\"`.";
+        "lane": Name("lane"), "A unit casts one thing at a time in each lane. Any name will do. Default: the main lane.";
+        "despite": TAGS, "Tags that do not block it, such as `stunned`.";
         "cast_time": DURATION, "From the press to completion. Default: none.";
         "cooldown": DURATION, "How long one charge takes to come back, from completion.";
         "charges": COUNT, "Casts that can be stored. They come back one after another. Default 1.";
@@ -19,7 +23,7 @@ pub(super) const ABILITY: TableSpec = TableSpec {
         "group_cooldown": DURATION, "How long the whole group is unavailable once this cast starts.";
         "cost": Map(&SIZE), "Resources paid at completion, as in `{ mana = 10 }`.";
         "requires": Condition, "Must hold when the cast starts and when it completes.";
-        "tags": TAGS, "For `blocks` and `is`.";
+        "tags": TAGS, "For `blocks`, `is`, `tagged` and modifiers.";
         "repeat": Flag, "Casts again for as long as it is held. Needs a cast time or a cooldown.";
         "channel": Table(&CHANNEL), "Carries on after completion while it is held, running `on_pulse`.";
         "charge_up": PERIOD, "How long it must be held for `charge` to reach 1. It completes on release.";
@@ -40,5 +44,16 @@ const CHANNEL: TableSpec = TableSpec {
     keys: keys! {
         "duration": DURATION, "The longest that it lasts. Default: until released.";
         "every": PERIOD, "The time between pulses, and before the first.";
+        "hold": Flag, "With `false` it runs its length from one tap. Default `true`.";
+    },
+};
+
+pub(super) const LANE: TableSpec = TableSpec {
+    name: "lane",
+    noun: "a lane",
+    about: "Abilities that a unit casts one at a time. A lane needs this table only for its `rate`.",
+    shared: SHARED,
+    keys: keys! {
+        "rate": Name("stat"), "The stat that its cast times and cooldowns run at, in place of `cast_speed` and `cooldown_speed`. A change acts on those under way.";
     },
 };

@@ -29,13 +29,14 @@ pub(super) use steps::{SHAPES, ShapeName, VERBS, VerbName};
 pub const FORMAT: u32 = 1;
 
 /// Each kind of `[SECTION.NAME]` table.
-pub(super) const DEFINITIONS: [&TableSpec; 9] = [
+pub(super) const DEFINITIONS: [&TableSpec; 10] = [
     &stats::STAT,
     &stats::RESOURCE,
     &stats::TAG,
     &stats::DAMAGE,
     &stats::UNIT,
     &abilities::ABILITY,
+    &abilities::LANE,
     &objects::OBJECT,
     &effects::EFFECT,
     &bots::BOT,

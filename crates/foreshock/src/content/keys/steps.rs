@@ -39,7 +39,7 @@ macro_rules! family {
 const STEP: &[Key] = keys! {
     "to": Either(&[Role, Selector]), "A role to receive the step, or a selector to run it once for each unit found.";
     "if": Condition, "The step runs only if this holds. It is tested for each selected unit.";
-    "else": STEPS, "Runs instead when `if` fails, or when a `spend` cannot be paid.";
+    "else": STEPS, "Runs instead when `if` fails, or when a `spend` or a `cast` cannot be paid.";
 };
 
 family! {
@@ -60,6 +60,7 @@ family! {
     }
     Remove "remove": Name("effect"), "Takes an effect off the target." {
         "stacks": SIZE, "How many stacks to take. Default: all.";
+        "mine": Flag, "Takes only what the source applied.";
     }
     Dispel "dispel": Name("tag"), "Takes effects that have this tag off the target." {
         "count": SIZE, "How many, chosen at random. Default: all.";
@@ -87,19 +88,30 @@ family! {
     Summon "summon": Name("unit"), "Adds a unit to the source's team, for its `bot` or the game to drive." {
         "at": Place, "Where it appears. Default `\"point\"`.";
         "lifetime": DURATION, "How long it stays. Default: no limit.";
+        "stats": Map(&NUMBER), "Base stats, worked out now, as in `{ power = \"source.power / 2\" }`.";
+        "copy": Flag, "Starts it with the source's base stats, resources, abilities, cooldowns and effects.";
+        "credit": Words(&["self", "owner"]), "With `\"owner\"`, its kills also run its owner's `on_kill`. Default `\"self\"`.";
     }
+    Dismiss "dismiss": True, "Removes the target if it is a summon, with no death." {}
     Push "push": NUMBER, "Moves the target this many metres away, or nearer if negative. It stops at scenery and replaces any earlier push." {
         "from": Place, "What it moves away from. Default `\"source\"`.";
-        "over": DURATION, "How long it takes. Default: no time.";
+        "toward": Place, "Which way it goes, in place of `from`. It may go past that place.";
+        "over": DURATION, "How long it takes. Default: no time, or as long as a jump of `height`.";
+        "height": SIZE, "Makes it an arc that peaks this many metres up.";
+        "through": Flag, "Passes scenery, and ends at the furthest spot with room.";
     }
     Dash "dash": NUMBER, "Moves the source this many metres." {
         "toward": Either(&[Place, Words(&["move"])]), "Which way; `\"move\"` follows the movement input. Default `\"aim\"`.";
-        "over": DURATION, "How long it takes. Default: no time.";
+        "over": DURATION, "How long it takes. Default: no time, or as long as a jump of `height`.";
+        "height": SIZE, "Makes it an arc that peaks this many metres up.";
+        "through": Flag, "Passes scenery, and ends at the furthest spot with room.";
     }
     Teleport "teleport": Place, "Puts the source at this place." {}
     Interrupt "interrupt": True, "Breaks the target's cast or channel." {}
     Revive "revive": SIZE, "Brings a dead target back with this much health." {}
-    Cast "cast": Name("ability"), "Has the source cast an ability, with no time or cost." {}
+    Cast "cast": Name("ability"), "Has the source cast an ability at once, with no cost, cooldown or `requires`. A formula may give the ability." {
+        "pay": Flag, "Casts it only if nothing blocks or refuses it, and takes its cost and cooldown. Otherwise runs `else`.";
+    }
     ReduceCooldown "reduce_cooldown": Name("ability"), "Shortens the source's cooldown of an ability." {
         "by": Duration(Bound::Any), "By how much. Default: all that is left.";
     }
@@ -107,12 +119,12 @@ family! {
         "with": Map(&Formula), "Named values for the game.";
     }
     Let "let": Name("value"), "Names a value for the rest of this list, and for what those steps create." {
-        "value": Formula, "A number, duration, condition or unit.";
+        "value": Formula, "A number, duration, condition, unit, place or ability.";
     }
-    Set "set": Words(&["amount", "duration"]), "In a before-hook, changes the incoming amount or duration." {
-        "value": Formula, "The new amount or duration.";
+    Set "set": Words(&["amount", "duration", "distance"]), "In a before-hook, changes the incoming amount, duration or distance." {
+        "value": Formula, "Its new value.";
     }
-    Cancel "cancel": True, "In a before-hook, makes the receiver immune to what is coming." {}
+    Cancel "cancel": Either(&[True, Name("outcome")]), "In a before-hook, makes the receiver immune to what is coming. A name such as `\"dodged\"` is shown in place of the number." {}
     Do "do": STEPS, "Runs a list of steps." {
         "after": DURATION, "Waits this long first, without holding up the steps that follow.";
     }

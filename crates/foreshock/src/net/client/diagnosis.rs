@@ -30,8 +30,7 @@ impl Digest {
         Self {
             position: unit.position,
             discontinuities: unit.discontinuities,
-            casts: casts.fold(0, u32::wrapping_add).wrapping_mul(2)
-                | u32::from(unit.cast.is_some()),
+            casts: casts.fold(0, u32::wrapping_add).wrapping_mul(2) | u32::from(unit.is_casting()),
             condition: stats.chain(effects).fold(0, mix),
         }
     }

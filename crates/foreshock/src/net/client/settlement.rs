@@ -13,7 +13,7 @@ use super::events::{Cause, ClientEvent};
 use crate::ledger::{self, HitId, Ledger, NumberEvent};
 use crate::net::Number;
 use crate::net::wire::reports::Report;
-use crate::rules::table::DamageTypeId;
+use crate::rules::table::{DamageTypeId, OutcomeId};
 use crate::state::events::Cue;
 use crate::state::ids::{CueId, UnitId};
 
@@ -49,6 +49,9 @@ impl TickSpan {
     }
 }
 
+/// The names on a number. A report that differs in either corrects it.
+type Label = (Option<DamageTypeId>, Option<OutcomeId>);
+
 /// What the ledger keeps beside each hit.
 #[derive(Clone, Copy, Debug)]
 struct HitNote {
@@ -71,7 +74,7 @@ enum Overdue {
 
 #[derive(Debug)]
 pub(super) struct Settlement {
-    hits: Ledger<Option<UnitId>, DamageTypeId, HitNote>,
+    hits: Ledger<Option<UnitId>, Label, HitNote>,
     cues: FxHashMap<CueId, CueNote>,
     serials: u64,
     /// A mark whose reports have not all come yet.
@@ -94,12 +97,12 @@ impl Default for Settlement {
     }
 }
 
-fn for_ledger(number: &Number) -> ledger::Number<Option<UnitId>, DamageTypeId> {
+fn for_ledger(number: &Number) -> ledger::Number<Option<UnitId>, Label> {
     ledger::Number {
         source: Some(number.source),
         target: number.target,
         kind: number.kind,
-        damage_type: number.damage_type,
+        damage_type: Some((number.damage_type, number.cancelled_as)),
         amount: number.amount,
         outcome: number.outcome,
     }

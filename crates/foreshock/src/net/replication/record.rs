@@ -8,7 +8,8 @@ use crate::net::wire::values::{read_definition, write_definition};
 use crate::net::wire::{Decoded, narrow, within};
 use crate::rules::Rules;
 use crate::state::ids::{Team, UnitId};
-use crate::state::unit::{Body, Unit};
+use crate::state::time::Time;
+use crate::state::unit::{Body, Summoned, Unit};
 
 /// What a record is relative to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,10 +106,30 @@ pub(crate) fn write_identity(unit: &Unit, w: &mut BitWriter) {
     w.small(unit.id.generation() - 1);
     write_definition(w, unit.unit_type);
     w.code(unit.team.0.into(), 2);
+    w.maybe(unit.summoned, |w, summoned| {
+        w.code(summoned.owner.slot() as u64, 6);
+        w.small(summoned.owner.generation() - 1);
+    });
 }
 
 pub(crate) fn read_identity(slot: u16, rules: &Rules, r: &mut BitReader<'_>) -> Decoded<Body> {
     let id = UnitId::new(within(slot, ..u16::MAX)?, r.positive()?);
     let unit_type = read_definition(r, rules)?;
-    Ok(Body::new(id, unit_type, Team(narrow(r.code(2)?)?)))
+    let team = Team(narrow(r.code(2)?)?);
+    let owner = r.maybe(|r| {
+        Ok(UnitId::new(
+            within(narrow(r.code(6)?)?, ..u16::MAX)?,
+            r.positive()?,
+        ))
+    })?;
+    let summoned = owner.map(|owner| Summoned {
+        owner,
+        root_owner: owner,
+        at: Time::ZERO,
+        credits_owner: false,
+    });
+    Ok(Body {
+        summoned,
+        ..Body::new(id, unit_type, team)
+    })
 }

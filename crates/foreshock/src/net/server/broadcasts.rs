@@ -95,7 +95,15 @@ impl Broadcasts {
     }
 
     fn merge_numbers(&mut self) {
-        let key = |it: &Number| (it.target, it.source, it.kind as u8, it.damage_type);
+        let key = |it: &Number| {
+            (
+                it.target,
+                it.source,
+                it.kind as u8,
+                it.damage_type,
+                it.cancelled_as,
+            )
+        };
         self.numbers.sort_unstable_by_key(key);
         self.numbers.dedup_by(|next, merged| {
             let alike = key(next) == key(merged);

@@ -56,7 +56,8 @@ impl Stream {
         for entry in self.sender.iter_mut() {
             match entry {
                 Report::Hit(number) => {
-                    number.damage_type = number.damage_type.and_then(|it| translation.id(it))
+                    number.damage_type = number.damage_type.and_then(|it| translation.id(it));
+                    number.cancelled_as = number.cancelled_as.and_then(|it| translation.id(it));
                 }
                 Report::Cue { cue, .. } => match translation.id(cue.cue_type) {
                     Some(cue_type) => {

@@ -33,6 +33,9 @@ pub(crate) fn write_number(number: &Number, slot_bits: SlotBits, w: &mut BitWrit
     if w.flag(!plain || number.fatal || number.occurrences > 1) {
         w.flag(number.kind == Kind::Heal);
         w.bits(number.outcome as u64, 2);
+        if number.outcome == Outcome::Immune {
+            w.maybe(number.cancelled_as, write_definition);
+        }
         w.flag(number.fatal);
         w.small(number.occurrences - 1);
     }
@@ -53,6 +56,7 @@ pub(crate) fn read_number(
         amount: narrow(r.code(4)?)?,
         kind: Kind::Damage,
         outcome: Outcome::Normal,
+        cancelled_as: None,
         occurrences: 1,
         fatal: false,
     };
@@ -60,6 +64,9 @@ pub(crate) fn read_number(
         const OUTCOMES: [Outcome; 3] = [Outcome::Normal, Outcome::Crit, Outcome::Immune];
         number.kind = if r.flag()? { Kind::Heal } else { Kind::Damage };
         number.outcome = OUTCOMES[within(r.bits(2)? as usize, ..OUTCOMES.len())?];
+        if number.outcome == Outcome::Immune {
+            number.cancelled_as = r.maybe(|r| read_definition(r, rules))?;
+        }
         number.fatal = r.flag()?;
         number.occurrences = r.positive()?;
     }

@@ -53,7 +53,7 @@ impl<'a> Bot<'a> {
             let choice = self.resume(press.ability, press.target, enemy);
             buttons.go_on(&rules.abilities[press.ability], choice, true);
         }
-        if let Some(cast) = &unit.cast {
+        for cast in unit.casts() {
             let choice = self.resume(cast.ability, cast.target, enemy);
             let holds = choice.is_some_and(|choice| self.keeps_holding(cast, choice));
             buttons.go_on(&rules.abilities[cast.ability], choice, holds);
@@ -75,7 +75,7 @@ impl<'a> Bot<'a> {
             repeats.extend(is_repeat.then_some(choice));
             // A line that waits for a cast to end still keeps those below it from starting.
             is_taken = is_ready;
-            if is_ready && unit.cast.is_none() {
+            if is_ready && unit.lane(def.lane).cast.is_none() {
                 buttons.press = (!is_repeat).then_some(line.ability);
                 buttons.aimed = Some(choice);
                 buttons.go_on(def, Some(choice), true);

@@ -1,7 +1,10 @@
 //! Compiled formulas as text again. Constants have been folded, so it is the formula as it ran.
 
 use super::story::UnitName;
-use crate::rules::formula::{Binary, Dice, Fact, Formula, Mark, Place, Role, Unary};
+use crate::record::log::PointText;
+use crate::rules::formula::{Binary, Dice, Fact, Formula, Instances, Mark, Role, Type, Unary};
+use crate::rules::place::{Place, unpack};
+use crate::rules::table::AbilityId;
 use crate::{Rules, UnitId};
 
 /// How tightly an operator binds.
@@ -22,11 +25,26 @@ pub(super) fn number(value: f64) -> String {
     text.trim_end_matches('0').trim_end_matches('.').into()
 }
 
-pub(super) fn value(formula: &Formula, value: f64) -> String {
+pub(super) fn value(rules: &Rules, formula: &Formula, value: f64) -> String {
     match formula {
         Formula::Unit(_) => {
             UnitId::from_bits(value as u32).map_or("nobody".into(), |it| UnitName(it).to_string())
         }
+        Formula::Let(_, Type::Place)
+        | Formula::Place(_)
+        | Formula::At(_)
+        | Formula::Offset(_)
+        | Formula::Ahead(..)
+        | Formula::Coordinates(_) => {
+            unpack(value).map_or("nowhere".into(), |it| PointText(it.into()).to_string())
+        }
+        Formula::Let(_, Type::Ability)
+        | Formula::Ability(_)
+        | Formula::CauseAbility
+        | Formula::LastCast(_)
+        | Formula::AbilityOf(..) => AbilityId::from_value(value, rules)
+            .map_or("none", |it| rules.name(it))
+            .into(),
         _ if is_condition(formula) => (value != 0.0).to_string(),
         _ => number(value),
     }
@@ -34,10 +52,10 @@ pub(super) fn value(formula: &Formula, value: f64) -> String {
 
 /// Whether its value comes from the world or the dice, and not from arithmetic.
 pub(super) fn is_input(formula: &Formula) -> bool {
-    use Formula::{Binary, Bind, Const, If, Select, Unary};
+    use Formula::{Ability, Binary, Bind, Const, If, Lerp, Select, Unary};
     !matches!(
         formula,
-        Const(_) | Unary(..) | Binary(..) | If(_) | Select(_) | Bind(..)
+        Const(_) | Ability(_) | Lerp(_) | Unary(..) | Binary(..) | If(_) | Select(_) | Bind(..)
     )
 }
 
@@ -47,7 +65,10 @@ fn is_condition(formula: &Formula) -> bool {
         Formula::Bind(_, parts) => is_condition(&parts[1]),
         Formula::If(parts) => is_condition(&parts[1]) || is_condition(&parts[2]),
         Formula::Unary(Unary::Not, _)
-        | Formula::Fact(Fact::Crit)
+        | Formula::Fact(Fact::Crit | Fact::Landed | Fact::LandedCrit)
+        | Formula::Let(_, Type::Condition)
+        | Formula::Tagged(..)
+        | Formula::Sees(_)
         | Formula::Chance(..)
         | Formula::HasEffect(..)
         | Formula::HasTag(..)
@@ -137,13 +158,17 @@ impl Printer<'_> {
     fn atom(&self, formula: &Formula) -> String {
         let rules = self.0;
         let about =
-            |function, role: &Role, name| format!("{function}({}, {name})", self.role(*role));
+            |function, role: &Role, name: &str| format!("{function}({}, {name})", self.role(*role));
         let secret = |dice: &Dice| if *dice == Dice::Secret { "secret_" } else { "" };
         match formula {
             Formula::Const(value) => number(*value),
             Formula::Fact(Fact::HitHeight) => "hit_height".into(),
+            Formula::Fact(Fact::LandedCrit) => "crit".into(),
             Formula::Fact(fact) => lower(fact),
-            Formula::Let(name) => rules.name(*name).into(),
+            Formula::Place(place) => self.place(*place),
+            Formula::Ability(id) => rules.name(*id).into(),
+            Formula::CauseAbility => "ability".into(),
+            Formula::Let(name, _) => rules.name(*name).into(),
             Formula::Unit(role) => self.role(*role),
             Formula::Stat(role, stat) => format!("{}.{}", self.role(*role), rules.name(*stat)),
             Formula::Resource(role, id) => format!("{}.{}", self.role(*role), rules.name(*id)),
@@ -162,26 +187,48 @@ impl Printer<'_> {
             Formula::Chance(dice, odds) => format!("{}chance({})", secret(dice), self.text(odds)),
             Formula::HasEffect(role, effect) => about("has", role, rules.name(*effect)),
             Formula::HasTag(role, tag) => about("has", role, rules.name(*tag)),
-            Formula::Stacks(role, effect) => about("stacks", role, rules.name(*effect)),
-            Formula::Ready(role, ability) => about("ready", role, rules.name(*ability)),
+            Formula::Stacks(which) => self.instances("stacks", which),
+            Formula::Remaining(which) => self.instances("remaining", which),
+            Formula::Ready(role, ability) => about("ready", role, &self.text(ability)),
+            Formula::LastCast(role) => format!("last_cast({})", self.role(*role)),
+            Formula::AbilityOf(role, index) => about("ability_of", role, &self.text(index)),
+            Formula::Tagged(ability, tag) => {
+                format!("tagged({}, {})", self.text(ability), rules.name(*tag))
+            }
+            Formula::Lerp(x) => self.call("lerp", &x[..]),
             Formula::Shield(role) => format!("shield({})", self.role(*role)),
             Formula::Alive(role) => format!("alive({})", self.role(*role)),
             Formula::Enemy(role) => format!("enemy({})", self.role(*role)),
-            Formula::Distance(a, b) => format!("distance({}, {})", self.place(*a), self.place(*b)),
-            Formula::OffFacing(role, place) => {
-                format!("off_facing({}, {})", self.role(*role), self.place(*place))
+            Formula::Distance(x) => self.call("distance", &x[..]),
+            Formula::Sees(x) => self.call("sees", &x[..]),
+            Formula::OffFacing(role, place) => about("off_facing", role, &self.text(place)),
+            Formula::Coordinate(place, axis) => {
+                format!("{}({})", char::from(b'x' + axis), self.text(place))
             }
-            Formula::Coordinate(role, axis) => {
-                format!("{}({})", char::from(b'x' + axis), self.role(*role))
-            }
+            Formula::At(role) => format!("at({})", self.role(*role)),
+            Formula::Offset(x) => self.call("offset", &x[..]),
+            Formula::Ahead(role, metres) => about("ahead", role, &self.text(metres)),
+            Formula::Coordinates(x) => self.call("place", &x[..]),
             Formula::Is(mark) => format!("is({})", self.mark(*mark)),
             Formula::Host(id, with) => self.call(rules.name(*id), with),
         }
     }
 
+    fn instances(&self, function: &str, which: &Instances) -> String {
+        let applier = which
+            .applier
+            .map_or(String::new(), |it| format!(", {}", self.role(it)));
+        format!(
+            "{function}({}, {}{applier})",
+            self.role(which.bearer),
+            self.0.name(which.effect)
+        )
+    }
+
     fn role(&self, role: Role) -> String {
         match role {
             Role::Let(name) => self.0.name(name).into(),
+            Role::Owner(of) => format!("owner({})", self.role(of.into())),
             _ => lower(role),
         }
     }

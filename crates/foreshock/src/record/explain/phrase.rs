@@ -76,6 +76,8 @@ pub(super) fn proc(rules: &Rules, proc: Proc, effect: &Effect, frame: &Frame) ->
         Proc::BeforeTaken => "before_taken".into(),
         Proc::BeforeHealed => "before_healed".into(),
         Proc::BeforeEffect => "before_effect".into(),
+        Proc::BeforeTargeted => "before_targeted".into(),
+        Proc::BeforePushed => "before_pushed".into(),
         Proc::Dealt => "on_dealt".into(),
         Proc::Taken => "on_taken".into(),
         Proc::Healed => "on_healed".into(),
@@ -97,7 +99,7 @@ pub(super) fn input(read: &ReadCx<'_>, input: &Formula, scope: &Scope<'_>, value
     let text = format!(
         "{} = {}",
         Printer(rules).text(input),
-        formula::value(input, value)
+        formula::value(rules, input, value)
     );
     let Formula::Stat(role, stat) = *input else {
         return text;
@@ -165,6 +167,9 @@ impl Defences {
     /// What the hit did to these, which left `after`.
     pub fn landing(&self, rules: &Rules, hit: &Hit, after: &Self) -> Vec<String> {
         let target = UnitName(hit.target);
+        if let Some(name) = hit.cancelled_as {
+            return vec![format!("{target} takes nothing: {}", rules.name(name))];
+        }
         if hit.outcome == Outcome::Immune {
             return vec![format!("{target} is immune")];
         }

@@ -289,7 +289,7 @@ impl Trace {
             binds: matches!(verb, Verb::Let(..)),
         };
         self.spans.push(Span { story, kind });
-        if matches!(verb, Verb::Cancel) {
+        if matches!(verb, Verb::Cancel(_)) {
             self.add_line(Line {
                 depth: 2,
                 text: "cancelled".into(),
@@ -410,7 +410,7 @@ impl Trace {
             _ => format!(
                 "{} = {}",
                 Printer(read.rules).text(formula),
-                formula::value(formula, value)
+                formula::value(read.rules, formula, value)
             ),
         };
         let text = format!("{}{text}", purpose(read, formula, scope));

@@ -13,7 +13,7 @@ use crate::query::scope::Scope;
 use crate::query::trace::TraceEvent;
 use crate::rules::defs::{AbilityDef, Aim};
 use crate::rules::formula::{Fact, Formula};
-use crate::rules::table::{AbilityId, StatId};
+use crate::rules::table::{AbilityId, LaneId};
 use crate::sim::cx::Cx;
 use crate::state::cast::{Cast, Press};
 use crate::state::frame::Frame;
@@ -29,7 +29,7 @@ impl Cx<'_> {
         let mut casters = mem::take(&mut self.scratch.ability.casters);
         let is_busy = |unit_index: &&UnitIndex| {
             let unit = self.unit(**unit_index);
-            unit.cast.is_some() || !unit.presses.is_empty()
+            unit.is_casting() || !unit.presses.is_empty()
         };
         casters.extend(self.scratch.awake.iter().filter(is_busy));
         for _ in 0..ROUNDS_PER_TICK_MAX {
@@ -57,18 +57,26 @@ impl Cx<'_> {
         self.scratch.ability.casters = casters;
     }
 
-    /// Takes the unit's cast one stage on, or starts one. Returns whether it did either.
+    /// Gives each of the unit's lanes its turn. Returns whether any did something.
     fn advance_caster(&mut self, unit_index: UnitIndex) -> bool {
+        let lanes = self.rules.all();
+        lanes.fold(false, |any, lane| self.advance_lane(unit_index, lane) | any)
+    }
+
+    /// Takes the lane's cast one stage on, or starts one. Returns whether it did either.
+    fn advance_lane(&mut self, unit_index: UnitIndex, lane: LaneId) -> bool {
         let unit = self.unit(unit_index);
-        if unit.cast.is_some() {
-            return unit.is_alive() && self.advance_cast(unit_index, None);
+        if unit.lane(lane).cast.is_some() {
+            return unit.is_alive() && self.advance_cast(unit_index, lane, None);
         }
         // Presses in the buffer go in order. After them comes the newest button that is held.
         let count = unit.presses.len();
         let buffered = (0..count).map(|index| (index, true));
         let mut order = buffered.chain((0..count).rev().map(|index| (index, false)));
         order.any(|(index, waiting)| {
-            self.unit(unit_index).presses[index].waiting == waiting
+            let press = &self.unit(unit_index).presses[index];
+            press.waiting == waiting
+                && self.rules.abilities[press.ability].lane == lane
                 && self.try_start(unit_index, index)
         })
     }
@@ -94,8 +102,9 @@ impl Cx<'_> {
             self.unit_mut(unit_index).presses[index].refused(now + Time::TICK);
             return false;
         }
+        let lane = self.rules.abilities[press.ability].lane;
         self.start_cast(unit_index, index, &frame, lateness);
-        self.advance_cast(unit_index, Some(&frame));
+        self.advance_cast(unit_index, lane, Some(&frame));
         true
     }
 
@@ -131,8 +140,7 @@ impl Cx<'_> {
         let press = &unit.presses[index];
         self.trace(TraceEvent::Press(press, frame));
         let def = &self.rules.abilities[press.ability];
-        let span = |formula, speed| read.cast_span(unit, formula, speed, frame);
-        let charge_up = def.charge_up.as_ref();
+        let charge_up = read.charge_up(unit, press.ability, frame);
         let cast = Cast {
             ability: press.ability,
             path: frame.path,
@@ -140,9 +148,9 @@ impl Cx<'_> {
             target_life: read.life_to_keep(frame.target, false),
             channelling: false,
             started: frame.time,
-            ends: frame.time + span(&def.cast_time, StatId::CAST_SPEED),
+            ends: frame.time + read.cast_time(unit, press.ability, frame),
             lateness,
-            charge_up: charge_up.map_or(Time::ZERO, |it| span(it, StatId::CAST_SPEED).max(Time(1))),
+            charge_up: charge_up.unwrap_or_default(),
             released: press.released,
             release_view: press.view,
             next_pulse: Time::NEVER,
@@ -150,14 +158,9 @@ impl Cx<'_> {
             pulses: 0,
             charge: if charge_up.is_some() { 0.0 } else { 1.0 },
         };
-        let group = def.group.as_ref();
-        let group = group.map(|(id, cooldown)| (*id, span(cooldown, StatId::COOLDOWN_SPEED)));
-
+        self.start_group_cooldown(unit_index, cast.ability, frame.time - lateness, frame);
         let unit = self.unit_mut(unit_index);
-        if let Some((group, cooldown)) = group {
-            unit.start_group(group, frame.time - lateness + cooldown);
-        }
-        unit.cast = Some(cast);
+        unit.lane_mut(def.lane).cast = Some(cast);
         let press = &mut unit.presses[index];
         (press.shot, press.waiting) = (press.shot.wrapping_add(1), false);
         // Even with no cast time and no cooldown, the next shot is later than this one.
@@ -165,13 +168,36 @@ impl Cx<'_> {
         self.queue_hook(CastHook::Start, &cast, frame);
     }
 
+    pub(super) fn start_group_cooldown(
+        &mut self,
+        unit_index: UnitIndex,
+        ability: AbilityId,
+        since: Time,
+        frame: &Frame,
+    ) {
+        if let Some((group, cooldown)) =
+            self.read()
+                .group_cooldown(self.unit(unit_index), ability, frame)
+        {
+            self.unit_mut(unit_index)
+                .start_group(group, since + cooldown);
+        }
+    }
+
     /// Takes the cast under way to its next stage, if that is due, and returns whether it was.
     /// `opening` is the frame that has just started the cast, and so has just passed its checks.
-    fn advance_cast(&mut self, unit_index: UnitIndex, opening: Option<&Frame>) -> bool {
+    fn advance_cast(
+        &mut self,
+        unit_index: UnitIndex,
+        lane: LaneId,
+        opening: Option<&Frame>,
+    ) -> bool {
         let (unit, now) = (self.unit(unit_index), self.now());
-        let Some(cast) = unit.cast else { return false };
+        let Some(cast) = unit.lane(lane).cast else {
+            return false;
+        };
         let def = &self.rules.abilities[cast.ability];
-        if def.is_cancelled_by(unit.control.input.movement) {
+        if opening.is_none() && def.is_cancelled_by(unit.control.input.movement) {
             self.break_cast(unit_index, &cast, &self.frame_at(unit_index, &cast, now));
             return true;
         }
@@ -231,7 +257,7 @@ impl Cx<'_> {
             (cast.channelling, cast.started) = (true, frame.time);
         }
         self.pay_for_cast(unit_index, cast.ability, frame.time - cast.lateness, frame);
-        self.unit_mut(unit_index).cast = Some(cast);
+        self.unit_mut(unit_index).lane_mut(def.lane).cast = Some(cast);
         self.queue_hook(CastHook::Cast, &cast, frame);
         if !cast.channelling {
             self.end_cast(unit_index, &cast, frame);
@@ -239,22 +265,20 @@ impl Cx<'_> {
     }
 
     /// Takes the ability's cost and one of its charges. The cooldown counts from `since`.
-    fn pay_for_cast(
+    pub(super) fn pay_for_cast(
         &mut self,
         unit_index: UnitIndex,
         ability: AbilityId,
         since: Time,
         frame: &Frame,
     ) {
-        let (read, def) = (self.read(), &self.rules.abilities[ability]);
-        let costs: SmallVec<[_; 4]> = read.costs(def, frame).collect();
-        let cooldown = read.cast_span(
-            self.unit(unit_index),
-            &def.cooldown,
-            StatId::COOLDOWN_SPEED,
-            frame,
-        );
-        let charges = read.max_charges(def, frame);
+        let (read, unit) = (self.read(), self.unit(unit_index));
+        let costs = self.rules.abilities[ability].cost.iter();
+        let costs: SmallVec<[_; 4]> = costs
+            .map(|it| read.cost(unit, ability, it, frame))
+            .collect();
+        let cooldown = read.cooldown(unit, ability, frame);
+        let charges = read.max_charges(unit, ability, frame);
         let rng = Stream::new(frame.path.rng());
         for (resource, amount) in costs {
             self.gain(unit_index, resource, -amount, &Scope::of(frame, &rng));
@@ -268,24 +292,25 @@ impl Cx<'_> {
 
     fn advance_channel(&mut self, unit_index: UnitIndex, mut cast: Cast, def: &AbilityDef) -> bool {
         let (now, pulse) = (self.now(), cast.next_pulse);
-        if pulse <= now.min(cast.ends) && pulse < cast.released {
+        let is_held = def.channel.as_ref().is_none_or(|it| it.hold);
+        let released = if is_held { cast.released } else { Time::NEVER };
+        if pulse <= now.min(cast.ends) && pulse < released {
             let frame = self.frame_at(unit_index, &cast, pulse);
-            let rng = Stream::new(frame.path.rng());
             let check = || {
                 self.read()
-                    .check_aim(self.unit(unit_index), def, &Scope::of(&frame, &rng))
+                    .check_aim(self.unit(unit_index), cast.ability, &frame)
             };
             if def.aim == Aim::Unit && check().is_err() {
                 self.break_cast(unit_index, &cast, &frame);
             } else {
                 cast.next_pulse += cast.every;
                 cast.pulses = cast.pulses.wrapping_add(1);
-                self.unit_mut(unit_index).cast = Some(cast);
+                self.unit_mut(unit_index).lane_mut(def.lane).cast = Some(cast);
                 self.queue_hook(CastHook::Pulse, &cast, &frame);
             }
             return true;
         }
-        let ends = cast.ends.min(cast.released.max(cast.started));
+        let ends = cast.ends.min(released.max(cast.started));
         if ends <= now {
             self.end_cast(unit_index, &cast, &self.frame_at(unit_index, &cast, ends));
         }
@@ -297,14 +322,15 @@ impl Cx<'_> {
         self.end_cast(unit_index, cast, frame);
     }
 
-    fn end_cast(&mut self, unit_index: UnitIndex, cast: &Cast, frame: &Frame) {
-        self.free_caster(unit_index, frame.time - cast.lateness);
+    pub(super) fn end_cast(&mut self, unit_index: UnitIndex, cast: &Cast, frame: &Frame) {
+        self.free_lane(unit_index, cast, frame.time - cast.lateness);
         self.queue_hook(CastHook::End, cast, frame);
     }
 
-    /// Lets the unit start another cast from `time` on.
-    pub(super) fn free_caster(&mut self, unit_index: UnitIndex, time: Time) {
-        let unit = self.unit_mut(unit_index);
-        (unit.cast, unit.free_at) = (None, unit.free_at.max(time));
+    /// Lets the unit start another cast in this one's lane, from `time` on.
+    pub(super) fn free_lane(&mut self, unit_index: UnitIndex, cast: &Cast, time: Time) {
+        let lane = self.rules.abilities[cast.ability].lane;
+        let lane = self.unit_mut(unit_index).lane_mut(lane);
+        (lane.cast, lane.free_at) = (None, lane.free_at.max(time));
     }
 }

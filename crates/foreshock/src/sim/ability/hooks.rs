@@ -4,13 +4,15 @@ use super::scratch::{CastEvent, CastHook};
 use crate::query::scope::Scope;
 use crate::rules::defs::{Aim, Proc};
 use crate::rules::formula::Fact;
-use crate::rules::table::AbilityId;
+use crate::rules::table::{AbilityId, LaneId};
 use crate::sim::cx::Cx;
 use crate::state::cast::{Cast, PlayerView};
 use crate::state::events::Event;
 use crate::state::frame::Frame;
 use crate::state::ids::Branch;
+use crate::state::mode::{Known, known_if};
 use crate::state::rounding::Pulse;
+use crate::state::unit::Unit;
 use crate::state::units::UnitIndex;
 
 impl Cx<'_> {
@@ -40,8 +42,7 @@ impl Cx<'_> {
             ..*frame
         };
         // The aim is checked only at the start and at completion, and may have moved since.
-        self.read()
-            .keep_in_range(&self.rules.abilities[cast.ability], &mut frame);
+        self.read().keep_in_range(cast.ability, &mut frame);
         frame.path = cast.path.branch(Branch::Hook, which);
         frame.facts[Fact::Charge] = cast.charge_at(frame.time);
         frame.facts[Fact::Age] = self.config.rate.seconds(frame.time - cast.started).max(0.0);
@@ -54,7 +55,10 @@ impl Cx<'_> {
 
     fn run_cast_event(&mut self, event: &CastEvent) {
         match event.hook {
-            CastHook::Cast => self.run_on_cast(event.ability, &event.frame),
+            CastHook::Cast => {
+                let took_effect = self.run_on_cast(event.ability, &event.frame);
+                self.finish_on_cast(event, took_effect);
+            }
             hook => self.run_hook(
                 hook.steps(&self.rules.abilities[event.ability]),
                 &event.frame,
@@ -63,11 +67,15 @@ impl Cx<'_> {
         }
     }
 
-    /// Announces a cast, and runs its `on_cast` and then the caster's `on_ability` procs.
-    fn run_on_cast(&mut self, ability: AbilityId, frame: &Frame) {
+    /// Announces a cast, and runs its `on_cast` and then the caster's `on_ability` procs. Returns
+    /// false if its target's `before_targeted` has cancelled those.
+    fn run_on_cast(&mut self, ability: AbilityId, frame: &Frame) -> bool {
         let unit = frame.credit.source;
         let listeners = self.listeners(unit);
         self.emit(Event::Cast { unit, ability });
+        if self.is_refused_by_target(ability, frame) {
+            return false;
+        }
         self.run_hook(&self.rules.abilities[ability].on_cast, frame, &[]);
         self.run_procs(
             listeners,
@@ -75,15 +83,73 @@ impl Cx<'_> {
             frame.target.unwrap_or(unit),
             frame,
         );
+        true
     }
 
-    /// Stops the cast under way. That costs nothing if it has not completed.
-    pub(in crate::sim) fn interrupt(&mut self, unit_index: UnitIndex, parent: &Frame) {
-        let Some(cast) = self.unit(unit_index).cast else {
+    fn is_refused_by_target(&mut self, ability: AbilityId, frame: &Frame) -> bool {
+        let (source, is_aimed) = (
+            frame.credit.source,
+            self.rules.abilities[ability].aim == Aim::Unit,
+        );
+        let target = frame.target.filter(|target| is_aimed && *target != source);
+        let Some((target, unit_index)) = target.zip(target.and_then(|it| self.living(it))) else {
+            return false;
+        };
+        let (listeners, proc) = (self.listeners(target), Proc::BeforeTargeted);
+        // There is nothing to `set`, so any fact will do.
+        self.run_before_hooks(listeners, proc, source, frame, Fact::Amount, 0.0)
+            .inspect_err(|&why| {
+                let path = frame.path.to(target);
+                self.announce_cancel(unit_index, why, &Frame { path, ..*frame });
+            })
+            .is_err()
+    }
+
+    /// Remembers a pressed cast for `last_cast`, and ends its channel if the cast was cancelled.
+    fn finish_on_cast(&mut self, event: &CastEvent, took_effect: bool) {
+        let lane = self.rules.abilities[event.ability].lane;
+        let is_remembered = self.rules.reads_last_cast && lane == LaneId::MAIN;
+        if took_effect && !is_remembered {
+            return;
+        }
+        let Some(unit_index) = self.state.units.index_of(event.frame.credit.source) else {
             return;
         };
+        if is_remembered {
+            self.unit_mut(unit_index).last_cast = Some(event.ability);
+        }
+        if let Some(channel) = self
+            .unit(unit_index)
+            .lane(lane)
+            .cast
+            .filter(|_| !took_effect)
+        {
+            self.end_cast(unit_index, &channel, &event.frame);
+        }
+    }
+
+    /// Stops the casts under way. That costs nothing for one that has not completed.
+    pub(in crate::sim) fn interrupt(&mut self, unit_index: UnitIndex, parent: &Frame) {
+        self.interrupt_where(unit_index, parent, |_, _| true);
+    }
+
+    pub(in crate::sim) fn interrupt_where(
+        &mut self,
+        unit_index: UnitIndex,
+        parent: &Frame,
+        breaks: impl Fn(&Unit, &Cast) -> bool,
+    ) {
+        for lane in self.rules.all() {
+            let unit = self.unit(unit_index);
+            if let Some(&cast) = unit.lane(lane).cast.as_ref().filter(|it| breaks(unit, it)) {
+                self.interrupt_cast(unit_index, cast, parent);
+            }
+        }
+    }
+
+    fn interrupt_cast(&mut self, unit_index: UnitIndex, cast: Cast, parent: &Frame) {
         let frame = parent.adopts(self.frame_at(unit_index, &cast, parent.time));
-        self.free_caster(unit_index, parent.time);
+        self.free_lane(unit_index, &cast, parent.time);
         // If the unit has hooks queued in this round, they come first: `on_end` may undo what
         // they do.
         let mut queued = self.scratch.ability.cast_events.iter();
@@ -97,13 +163,15 @@ impl Cx<'_> {
         }
     }
 
-    /// The `cast` verb: runs `on_cast` at once, with no cost, cooldown or check.
-    pub(in crate::sim) fn cast_for_free(
+    /// The `cast` verb, which runs `on_cast` and no other hook. Only if it `pays` is the cast
+    /// checked, and its cost and cooldown taken. Returns whether it was cast.
+    pub(in crate::sim) fn cast_at_once(
         &mut self,
         unit_index: UnitIndex,
         ability: AbilityId,
+        pays: bool,
         scope: &Scope<'_>,
-    ) {
+    ) -> Known<bool> {
         let (read, unit) = (self.read(), self.unit(unit_index));
         let is_source = unit.id == scope.source();
         let point = scope
@@ -124,8 +192,15 @@ impl Cx<'_> {
         let frame = read.cast_frame(unit, ability, scope.target(), view, path, scope.frame.time);
         let mut frame = scope.frame.adopts(frame);
         (frame.facts[Fact::Charge], frame.cause) = (1.0, frame.as_cause());
-        if unit.is_alive() && self.runs(&frame) {
-            self.run_on_cast(ability, &frame);
+        known_if(self.runs(&frame))?;
+        if !unit.is_alive() || (pays && read.check_paid_cast(unit, ability, &frame).is_err()) {
+            return Ok(false);
         }
+        if pays {
+            self.start_group_cooldown(unit_index, ability, frame.time, &frame);
+            self.pay_for_cast(unit_index, ability, frame.time, &frame);
+        }
+        self.run_on_cast(ability, &frame);
+        Ok(true)
     }
 }

@@ -1,6 +1,7 @@
 //! The input buffer: turns an input's buttons into presses, and drops those that have lapsed.
 
-use crate::rules::table::AbilityId;
+use crate::limits::LANES_MAX;
+use crate::rules::table::{AbilityId, Definition};
 use crate::sim::cx::Cx;
 use crate::state::cast::{PlayerView, Press};
 use crate::state::history::{SUBTICKS, Viewpoint};
@@ -27,8 +28,9 @@ impl Unit {
                 press.view = press.view.or(Some(view));
             }
         }
-        if let Some(cast) = &mut self.body.cast
-            && lets_go(cast.ability, cast.released)
+        for cast in self
+            .casts_mut()
+            .filter(|it| lets_go(it.ability, it.released))
         {
             (cast.released, cast.release_view) = (time, Some(view));
         }
@@ -85,9 +87,10 @@ impl Cx<'_> {
             view: Some(view),
         };
         if let Some(ability) = input.press.filter(is_usable) {
-            // The newest press wins, but presses that arrive in one tick each get their turn.
+            // The newest press of a lane wins, but presses that arrive in one tick each get their turn.
+            let lane = rules.abilities[ability].lane;
             for older in unit.presses.iter_mut().filter(|it| it.view.is_none()) {
-                older.waiting = false;
+                older.waiting &= rules.abilities[older.ability].lane != lane;
             }
             unit.presses.push(press(ability, true));
         }
@@ -152,22 +155,22 @@ impl Cx<'_> {
     }
 
     /// Ends a unit's turn: drops the presses that can start nothing more, and keeps only the newest
-    /// in the buffer.
+    /// of each lane in the buffer.
     pub(super) fn prune_presses(&mut self, unit_index: UnitIndex) {
         let (rules, now, buffer) = (self.rules, self.now(), self.config.input_buffer);
         let unit = self.unit_mut(unit_index);
-        let newest = unit
-            .presses
-            .iter()
-            .rfind(|it| it.waiting)
-            .map(|it| it.stamp);
+        let lane = |press: &Press| rules.abilities[press.ability].lane.index();
+        let mut newest = [0; LANES_MAX + 1];
+        for press in unit.presses.iter().filter(|it| it.waiting) {
+            newest[lane(press)] = press.stamp;
+        }
         unit.presses.retain_mut(|press| {
             press.view = None;
             press.waiting &=
-                newest == Some(press.stamp) && now < Time::of_tick(press.stamp) + buffer;
+                newest[lane(press)] == press.stamp && now < Time::of_tick(press.stamp) + buffer;
             press.waiting || (rules.abilities[press.ability].repeat && press.released > now)
         });
-        if let Some(cast) = &mut unit.cast {
+        for cast in unit.casts_mut() {
             cast.release_view = None;
         }
     }

@@ -1,6 +1,7 @@
 //! Abilities: from a press, through the input buffer, to a cast and its hooks.
 
 mod cast;
+mod compel;
 mod hooks;
 mod input;
 pub(super) mod scratch;

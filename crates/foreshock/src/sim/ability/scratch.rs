@@ -6,6 +6,7 @@ use crate::rules::defs::AbilityDef;
 use crate::rules::step::Step;
 use crate::rules::table::AbilityId;
 use crate::state::frame::Frame;
+use crate::state::input::Input;
 use crate::state::units::UnitIndex;
 
 #[derive(Debug, Default)]
@@ -13,6 +14,16 @@ pub(in crate::sim) struct AbilityScratch {
     /// The units that may have more to do in this tick.
     pub(super) casters: Vec<UnitIndex>,
     pub(super) cast_events: VecDeque<CastEvent>,
+    /// The units that are compelled in this tick.
+    pub(super) compelled: Vec<Compelled>,
+}
+
+/// What a compulsion has changed of a unit, to be undone at the end of the tick.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Compelled {
+    pub unit_index: UnitIndex,
+    pub own_input: Input,
+    pub pressed: Option<AbilityId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

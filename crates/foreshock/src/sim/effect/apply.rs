@@ -80,9 +80,11 @@ impl Cx<'_> {
             }
         };
         let (listeners, proc) = (self.listeners(bearer), Proc::BeforeEffect);
-        let granted =
-            self.run_before_hooks(listeners, proc, source, &frame, Fact::Duration, Some(asked));
-        let granted = granted.filter(|seconds| *seconds > 0.0 || *seconds == asked);
+        let granted = self.run_before_hooks(listeners, proc, source, &frame, Fact::Duration, asked);
+        let granted = granted.inspect_err(|&why| self.announce_cancel(unit_index, why, &frame));
+        let granted = granted
+            .ok()
+            .filter(|seconds| *seconds > 0.0 || *seconds == asked);
         let Some(seconds) = granted.filter(|_| self.unit(unit_index).is_alive()) else {
             return Ok(());
         };
@@ -91,7 +93,7 @@ impl Cx<'_> {
             true => Time::NEVER,
             false => self.config.rate.span(seconds),
         };
-        self.make_room(unit_index, effect_type, &frame);
+        self.make_room(unit_index, application, &frame);
         if let Some(index) =
             self.add_or_refresh(unit_index, application, span, &mut frame, scope.rng)?
         {
@@ -124,17 +126,18 @@ impl Cx<'_> {
     /// Whether the unit is alive, and not immune to any of the effect's tags.
     fn accepts(&self, unit_index: UnitIndex, def: &EffectDef) -> bool {
         let unit = self.unit(unit_index);
-        let effects = unit.effects.iter().filter(|_| unit.status.has_immunities);
+        let effects = unit.acting_effects().filter(|_| unit.status.has_immunities);
         let mut refused = effects.flat_map(|it| &self.rules.effects[it.effect_type].immune_to_tags);
         unit.is_alive() && !refused.any(|tag| def.tags.contains(tag))
     }
 
     /// If a new instance would not fit on the unit, ends the oldest effect of the applier that has
     /// the most there. Passives stay.
-    fn make_room(&mut self, unit_index: UnitIndex, effect_type: EffectTypeId, frame: &Frame) {
+    fn make_room(&mut self, unit_index: UnitIndex, application: Application, frame: &Frame) {
+        let effect_type = application.effect_type;
         let (unit, def) = (self.unit(unit_index), &self.rules.effects[effect_type]);
         let is_new = || {
-            unit.instance(def, effect_type, frame.credit.source)
+            unit.instance(def, effect_type, frame.credit.source, application.zone)
                 .is_none()
         };
         if unit.effects.len() < EFFECTS_PER_UNIT_MAX || !is_new() {
@@ -163,7 +166,12 @@ impl Cx<'_> {
     ) -> Known<Option<usize>> {
         let (read, unit) = (self.read(), self.unit(unit_index));
         let def = &self.rules.effects[application.effect_type];
-        let existing = unit.instance(def, application.effect_type, frame.credit.source);
+        let existing = unit.instance(
+            def,
+            application.effect_type,
+            frame.credit.source,
+            application.zone,
+        );
         let most = read.count(&def.max_stacks, &Scope::of(frame, rng))?;
         let had = existing.map_or(0, |index| unit.effects[index].stacks.into());
         let wanted = application.stacks.saturating_add(had).min(most);
@@ -175,6 +183,13 @@ impl Cx<'_> {
             .config
             .rate
             .period(read.seconds_or_endless(&def.every, &scope)?);
+        let mut captures = read.capture(&def.captures, frame);
+        for stored in &def.stored {
+            let places = def.captures.iter().zip(&mut captures.values);
+            for (_, value) in places.filter(|it| *it.0 == stored.name) {
+                *value = read.eval(&stored.value, &scope)?;
+            }
+        }
         let new = Effect {
             stacks,
             next_pulse: frame.time + every,
@@ -185,7 +200,7 @@ impl Cx<'_> {
             applied: frame.time,
             span,
             absorb: read.eval_or(&def.absorb, 0.0, &scope)?.max(0.0),
-            captures: read.capture(&def.captures, frame),
+            captures,
             zone: application.zone,
             ..Effect::new(application.effect_type, unit.next_serial, frame.credit)
         };

@@ -7,6 +7,7 @@ use crate::rules::table::{EffectTypeId, TagId};
 use crate::sim::cx::Cx;
 use crate::state::effect::{Effect, Lifetime};
 use crate::state::frame::Frame;
+use crate::state::ids::UnitId;
 use crate::state::units::UnitIndex;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,17 +66,19 @@ impl Cx<'_> {
         }
     }
 
-    /// Takes stacks from the instances of every source, oldest first.
+    /// Takes stacks from the instances of one applier or of all, oldest first.
     pub(in crate::sim) fn remove_stacks(
         &mut self,
         unit_index: UnitIndex,
         id: EffectTypeId,
         mut stacks: u32,
+        applier: Option<UnitId>,
         parent: &Frame,
     ) {
         self.each_effect(unit_index, |cx, index| {
             let effect = &mut cx.unit_mut(unit_index).effects[index];
-            if effect.effect_type != id || stacks == 0 {
+            let is_anothers = applier.is_some_and(|it| it != effect.credit.source);
+            if effect.effect_type != id || is_anothers || stacks == 0 {
                 return;
             }
             let taken = stacks.min(effect.stacks.into());

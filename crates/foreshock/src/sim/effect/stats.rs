@@ -1,11 +1,13 @@
 //! Keeps a unit's stats and status in step with its base values and effects. They are always
 //! recomputed and never adjusted, so they cannot drift.
 
-use crate::limits::{Limit, RESOURCE_MAX};
+use smallvec::SmallVec;
+
+use crate::limits::{LANES_MAX, Limit, RESOURCE_MAX};
 use crate::rules::Rules;
-use crate::rules::defs::{EffectDef, Visible};
+use crate::rules::defs::{EffectDef, LaneDef, Visible};
 use crate::rules::formula::Formula;
-use crate::rules::table::{Definition, StatId, TagId};
+use crate::rules::table::{Definition, LaneId, TagId};
 use crate::sim::cx::Cx;
 use crate::state::State;
 use crate::state::frame::Frame;
@@ -56,13 +58,13 @@ impl Cx<'_> {
     ) {
         let (rules, was) = (self.rules, self.unit(unit_index).status);
         self.state.units.summarise(rules, unit_index);
-        if !def.modifiers.is_empty() || rules.stats_read_effects {
+        if !def.modifiers.is_empty() || def.group.is_some() || rules.stats_read_effects {
             self.update_stats(unit_index);
         }
         let unit = self.unit_mut(unit_index);
         let status = unit.status;
         // A press that was made during a block must not start its cast from back then.
-        if was.cannot_cast && !status.cannot_cast {
+        if (was.cannot_cast && !status.cannot_cast) || (was.compelled && !status.compelled) {
             unit.free_at = unit.free_at.max(parent.time);
         }
         // The same goes for a block of some abilities. It counts from a tick earlier, so that the
@@ -74,31 +76,35 @@ impl Cx<'_> {
         if status != was || rules.regen_varies() {
             self.wake(unit_index);
         }
-        let unit = self.unit(unit_index);
-        if unit
-            .cast
-            .is_some_and(|cast| unit.is_blocked(rules, cast.ability))
-        {
-            self.interrupt(unit_index, parent);
-        }
+        self.interrupt_where(unit_index, parent, |unit, cast| {
+            unit.is_blocked(rules, cast.ability)
+        });
     }
 
-    /// Recomputes the unit's stats. A change of `cast_speed` or `cooldown_speed` stretches the
-    /// timers that are running.
+    /// Recomputes the unit's stats. A change of a stat that timers run at stretches those that are
+    /// running.
     pub(in crate::sim) fn update_stats(&mut self, unit_index: UnitIndex) {
-        let speeds =
-            |unit: &Unit| [StatId::CAST_SPEED, StatId::COOLDOWN_SPEED].map(|it| unit.speed(it));
-        let (was, now) = (speeds(self.unit(unit_index)), self.now());
-        self.state
-            .recompute_stats(self.rules, self.config, unit_index);
+        let (rules, now) = (self.rules, self.now());
+        let speeds = |unit: &Unit, lane: &LaneDef| {
+            [lane.cast_speed(), lane.cooldown_speed()].map(|it| unit.speed(it))
+        };
+        let lanes = rules.lanes.defs.iter();
+        let before: SmallVec<[_; LANES_MAX + 1]> =
+            lanes.map(|it| speeds(self.unit(unit_index), it)).collect();
+        self.state.recompute_stats(rules, self.config, unit_index);
         self.check_maximums(unit_index);
         let unit = self.unit_mut(unit_index);
-        let [cast, cooldown] = speeds(unit);
-        if let Some(under_way) = unit.cast.as_mut().filter(|_| cast != was[0]) {
-            under_way.rescale(now, was[0] / cast);
-        }
-        if cooldown != was[1] {
-            unit.rescale_cooldowns(now, was[1] / cooldown);
+        for ((lane, def), was) in rules.lanes.iter().zip(before) {
+            let [cast, cooldown] = speeds(unit, def);
+            if let Some(under_way) = unit.lane_mut(lane).cast.as_mut().filter(|_| cast != was[0]) {
+                under_way.rescale(now, was[0] / cast);
+            }
+            if cooldown != was[1] {
+                unit.rescale_cooldowns(rules, lane, now, was[1] / cooldown);
+                if lane == LaneId::MAIN {
+                    unit.rescale_groups(now, was[1] / cooldown);
+                }
+            }
         }
         self.wake(unit_index);
     }

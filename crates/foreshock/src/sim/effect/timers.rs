@@ -68,7 +68,7 @@ impl Cx<'_> {
         effect.pulses = effect.pulses.wrapping_add(1);
         let unit = self.unit(unit_index);
         let effect = &unit.effects[index];
-        if unit.is_alive() && !effect.inert {
+        if unit.is_alive() && !effect.inert && !effect.suppressed {
             let def = &self.rules.effects[effect.effect_type];
             let bindings = effect.captures.bindings(&def.captures, &self.state.units);
             let path = effect.path.branch(Branch::Pulse, effect.pulses);

@@ -3,7 +3,8 @@
 use std::mem;
 
 use crate::query::scope::Scope;
-use crate::rules::formula::{Fact, Formula, Place};
+use crate::rules::formula::{Fact, Formula};
+use crate::rules::place::Place;
 use crate::rules::step::Step;
 use crate::sim::cx::Cx;
 use crate::sim::script::fan::scattered;

@@ -3,7 +3,8 @@
 use super::hooks::ObjectHook;
 use crate::limits::{Limit, OBJECTS_MAX};
 use crate::query::scope::Scope;
-use crate::rules::formula::{Place, Role};
+use crate::rules::formula::Role;
+use crate::rules::place::Place;
 use crate::rules::step::Fan;
 use crate::rules::table::ObjectTypeId;
 use crate::sim::cx::Cx;

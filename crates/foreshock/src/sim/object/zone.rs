@@ -45,7 +45,7 @@ impl Cx<'_> {
                 continue;
             };
             let unit = &mut self.state.units[unit_index];
-            let held = unit.instance(&self.rules.effects[effect_type], effect_type, source);
+            let held = unit.instance(&self.rules.effects[effect_type], effect_type, source, zone);
             match held.map(|held| &mut unit.effects[held]) {
                 None => self.as_zone(index, effect_type, |cx, application, scope| {
                     cx.apply(unit_index, application, scope)
@@ -96,6 +96,7 @@ impl Cx<'_> {
             &self.rules.effects[effect_type],
             effect_type,
             object.credit.source,
+            object.path.id,
         );
         if let Some(held) = held.filter(|held| unit.effects[*held].lifetime == Lifetime::InZone) {
             self.begin_chain();

@@ -1,7 +1,6 @@
 //! Steps that wait: `do` with `after`.
 
 use crate::limits::{DELAYS_MAX, Limit};
-use crate::rules::formula::Fact;
 use crate::rules::step::DelayId;
 use crate::sim::cx::Cx;
 use crate::state::captures::Lives;
@@ -28,7 +27,7 @@ impl Cx<'_> {
         ]);
         (frame.time, frame.pulse) = (made + after, None);
         // What lives in the interpreter's registers now has to travel in the frame.
-        frame.facts[Fact::Dealt] = read.locals.dealt.unwrap_or(0.0);
+        frame.facts.set_tally(read.locals.tally.unwrap_or_default());
         if let Some(fact) = frame.pending.take() {
             frame.facts[fact] = read.locals.pending;
         }

@@ -84,7 +84,7 @@ impl Cx<'_> {
                     self.apply(unit_index, Application::new(effect, stacks), &scope)?;
                 }
             }
-            Deed::Remove(effect) => self.remove_stacks(unit_index, effect, u32::MAX, frame),
+            Deed::Remove(effect) => self.remove_stacks(unit_index, effect, u32::MAX, None, frame),
             Deed::Gain(resource, amount) => {
                 if rules.resources.get(resource).is_some() {
                     self.gain(unit_index, resource, amount, &scope);

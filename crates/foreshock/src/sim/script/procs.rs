@@ -10,7 +10,7 @@ use crate::query::trace::TraceEvent;
 use crate::rules::defs::Proc;
 use crate::rules::formula::Fact;
 use crate::rules::step::Step;
-use crate::rules::table::EffectTypeId;
+use crate::rules::table::{EffectTypeId, OutcomeId};
 use crate::sim::cx::Cx;
 use crate::state::captures::Binding;
 use crate::state::credit::Credit;
@@ -26,6 +26,10 @@ pub(in crate::sim) struct Listeners {
     /// See `Status::procs`.
     procs: u16,
 }
+
+/// A before-hook's refusal, with the name that its `cancel` gave.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::sim) struct Cancelled(pub Option<OutcomeId>);
 
 /// One event, as an effect's hook sees it.
 struct ProcEvent<'a> {
@@ -84,7 +88,7 @@ impl Cx<'_> {
         self.notify(listeners, &event);
     }
 
-    /// Lets before-hooks change `value`, which they read as `fact`. `None` means cancelled.
+    /// Lets before-hooks change `value`, which they read as `fact`.
     #[inline]
     pub(in crate::sim) fn run_before_hooks(
         &mut self,
@@ -93,10 +97,10 @@ impl Cx<'_> {
         other: UnitId,
         frame: &Frame,
         fact: Fact,
-        value: Option<f64>,
-    ) -> Option<f64> {
+        value: f64,
+    ) -> Result<f64, Cancelled> {
         if listeners.is_none() {
-            return value;
+            return Ok(value);
         }
         let event = ProcEvent {
             proc,
@@ -105,9 +109,12 @@ impl Cx<'_> {
             pending: Some(fact),
             values: &[],
         };
-        let outer = mem::replace(&mut self.scratch.script.pending, value);
+        let script = &mut self.scratch.script;
+        let outer = (script.pending.replace(value), script.cancelled_as.take());
         self.notify(listeners, &event);
-        mem::replace(&mut self.scratch.script.pending, outer)
+        let script = &mut self.scratch.script;
+        let cancelled = Cancelled(mem::replace(&mut script.cancelled_as, outer.1));
+        mem::replace(&mut script.pending, outer.0).ok_or(cancelled)
     }
 
     /// Runs each listener's hook for the event, oldest effect first.
@@ -135,6 +142,7 @@ impl Cx<'_> {
             let instance = passed.iter().filter(|it| **it == effect_type).count();
             passed.push(effect_type);
             if effect.proc_ready <= self.now()
+                && !effect.suppressed
                 && !self.scratch.script.running_procs.contains(&effect_type)
                 && !event.frame.credit.proc_chain.contains(effect_type)
             {

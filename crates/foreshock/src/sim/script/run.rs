@@ -8,13 +8,12 @@ use crate::limits::{CHAIN_DEPTH_MAX, CHAIN_STEPS_MAX};
 use crate::query::scope::Scope;
 use crate::query::trace::TraceEvent;
 use crate::rng::derive_seed;
-use crate::rules::formula::Fact;
 use crate::rules::step::Step;
 use crate::sim::cx::Cx;
 use crate::state::captures::Binding;
 use crate::state::credit::Credit;
 use crate::state::events::{Event, Overrun};
-use crate::state::frame::Frame;
+use crate::state::frame::{Frame, Tally};
 use crate::state::ids::{Branch, Path, mix};
 use crate::state::time::Time;
 use crate::state::units::UnitIndex;
@@ -78,8 +77,8 @@ impl Cx<'_> {
         let script = &mut self.scratch.script;
         let inner = HookRegisters {
             lets_from: script.lets.len(),
-            dealt: Some(frame.facts[Fact::Dealt]),
-            dealing: Some(0.0),
+            dealt: Some(frame.facts.tally()),
+            dealing: Some(Tally::default()),
         };
         let outer = mem::replace(&mut script.hook, inner);
         script.lets.extend_from_slice(bindings);

@@ -4,10 +4,11 @@ use crate::query::context::Locals;
 use crate::query::hooks::Deed;
 use crate::query::scope::Selected;
 use crate::rules::step::Site;
-use crate::rules::table::EffectTypeId;
+use crate::rules::table::{EffectTypeId, OutcomeId};
 use crate::space::Vec3;
 use crate::state::captures::Binding;
 use crate::state::credit::EventCause;
+use crate::state::frame::Tally;
 use crate::state::ids::UnitId;
 
 /// Nested calls share each list as a stack: a call truncates it to where it began.
@@ -25,6 +26,8 @@ pub(in crate::sim) struct ScriptScratch {
     pub(super) hook: HookRegisters,
     /// The value that a before-hook may `set`, or `None` once it has been cancelled.
     pub(super) pending: Option<f64>,
+    /// The name that the latest `cancel` gave.
+    pub(super) cancelled_as: Option<OutcomeId>,
     /// Whether the running proc has done anything, and so starts its cooldown.
     pub(super) has_acted: bool,
     pub(super) targets: Vec<Selected>,
@@ -40,10 +43,10 @@ pub(in crate::sim) struct ScriptScratch {
 pub(super) struct HookRegisters {
     /// Where the hook's own names start in `lets`.
     pub lets_from: usize,
-    /// The health that the latest `damage` step took.
-    pub dealt: Option<f64>,
-    /// The health that the running `damage` step has taken so far.
-    pub dealing: Option<f64>,
+    /// What the latest `damage` step did.
+    pub dealt: Option<Tally>,
+    /// What the running `damage` step has done so far.
+    pub dealing: Option<Tally>,
 }
 
 /// A unit that a shape touches, before `where`, `pick` and `max` apply.
@@ -76,6 +79,7 @@ impl Candidate {
             unit: self.unit,
             index: index as u32,
             ray,
+            found: 0,
             hit_height: self.hit_height,
         }
     }
@@ -89,15 +93,15 @@ impl ScriptScratch {
     pub fn locals(&self) -> Locals<'_> {
         Locals {
             lets: &self.lets[self.hook.lets_from..],
-            dealt: self.hook.dealt,
+            tally: self.hook.dealt,
             pending: self.pending.unwrap_or(0.0),
             tracer: None,
         }
     }
 
-    /// Counts health toward the `dealt` of the running `damage` step.
-    pub fn add_dealt(&mut self, health: f64) {
-        self.hook.dealing = self.hook.dealing.map(|sum| sum + health);
+    /// Counts a hit toward the running `damage` step.
+    pub fn count_hit(&mut self, hit: Tally) {
+        self.hook.dealing = self.hook.dealing.map(|sum| sum.plus(hit));
     }
 
     /// Whether no hook is running.

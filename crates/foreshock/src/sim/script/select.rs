@@ -50,9 +50,10 @@ impl Cx<'_> {
                 _ => 0,
             },
         };
+        let from = read.resolve(&selection.from, scope)?;
         let from = match selection.shape {
-            Shape::Cone { .. } | Shape::Ray { .. } => read.launch_point(selection.from, scope),
-            Shape::Area { .. } | Shape::Host(..) => read.place(selection.from, scope),
+            Shape::Cone { .. } | Shape::Ray { .. } => read.launch_point(from, scope),
+            Shape::Area { .. } | Shape::Host(..) => read.place(from, scope),
             Shape::Chain { .. } => Some(Vec3::ZERO),
         };
         let Some(from) = from else { return Ok(()) };

@@ -9,7 +9,7 @@ use crate::rules::formula::Formula;
 use crate::rules::step::{Instruction, Selection, Step, Verb};
 use crate::sim::cx::Cx;
 use crate::state::captures::Binding;
-use crate::state::frame::Frame;
+use crate::state::frame::{Frame, Tally};
 use crate::state::ids::{Path, UnitId};
 use crate::state::mode::Unpredictable;
 use crate::trigger::{Action, Condition, EventOf, Flow, Host, Selector};
@@ -17,6 +17,7 @@ use crate::trigger::{Action, Condition, EventOf, Flow, Host, Selector};
 /// The trigger's host: the world, and where in its hook the step is.
 struct StepRun<'a, 'w> {
     cx: &'a mut Cx<'w>,
+    step: &'a Step,
     frame: &'a Frame,
     path: Path,
     /// Whether the step is a push with no `else`, whose condition is part of measuring the push.
@@ -41,6 +42,7 @@ impl Cx<'_> {
             step.trigger.execute(
                 &mut StepRun {
                     cx,
+                    step,
                     frame,
                     path,
                     only_pushes,
@@ -51,13 +53,27 @@ impl Cx<'_> {
         if !matches!(step.verb(), Some(Verb::Damage(_))) {
             return execute(self);
         }
-        // `dealt` is the whole step's, over all of its targets and its `else`.
-        let outer = self.scratch.script.hook.dealing.replace(0.0);
+        // The tally is the whole step's, over all of its targets and its `else`.
+        let outer = self.scratch.script.hook.dealing.replace(Tally::default());
         let flow = execute(self);
         let hook = &mut self.scratch.script.hook;
         hook.dealt = hook.dealing;
-        hook.dealing = outer.zip(hook.dealt).map(|(outer, dealt)| outer + dealt);
+        hook.dealing = outer
+            .zip(hook.dealt)
+            .map(|(outer, dealt)| outer.plus(dealt));
         flow
+    }
+
+    /// Marks what a verb would have worked out as unknown, when it is left to the server.
+    fn mark_unknown(&mut self, verb: &Verb) {
+        let deals = |step: &Step| step.verbs().any(|it| matches!(it, Verb::Damage(_)));
+        let script = &mut self.scratch.script;
+        match verb {
+            Verb::Let(name, _) => script.lets.push(Binding::new(*name, None)),
+            Verb::Damage(_) => script.hook.dealing = None,
+            Verb::Do(steps) if steps.iter().any(deals) => script.hook.dealt = None,
+            _ => {}
+        }
     }
 }
 
@@ -96,8 +112,11 @@ impl<'a, 'w> Selector<StepRun<'a, 'w>> for Selection {
         let shuffle = || event.independent_rng(Salt::RANDOM_PICK).next_u32();
         if run.cx.select(self, &scope, shuffle).is_err() {
             run.target_stack().truncate(before);
-            run.cx.scratch.script.hook.dealing = None;
+            run.step.verbs().for_each(|verb| run.cx.mark_unknown(verb));
         }
+        let selected = &mut run.target_stack()[before..];
+        let found = selected.len().try_into().unwrap_or(u16::MAX);
+        selected.iter_mut().for_each(|it| it.found = found);
     }
 }
 
@@ -146,13 +165,7 @@ impl<'a, 'w> Action<StepRun<'a, 'w>> for Instruction {
         })
     }
 
-    /// Leaves the step to the server, and marks what it would have worked out as unknown.
     fn skip(&self, run: &mut StepRun<'a, 'w>, _: &EventOf<'_, StepRun<'a, 'w>>) {
-        let script = &mut run.cx.scratch.script;
-        match self.verb {
-            Verb::Let(name, _) => script.lets.push(Binding::new(name, None)),
-            Verb::Damage(_) => script.hook.dealing = None,
-            _ => {}
-        }
+        run.cx.mark_unknown(&self.verb);
     }
 }

@@ -4,7 +4,8 @@ use crate::ledger::Kind;
 use crate::limits::VALUES_MAX;
 use crate::query::hooks::PendingHit;
 use crate::query::scope::Scope;
-use crate::rules::formula::{Formula, Place, Role};
+use crate::rules::formula::{Formula, Role};
+use crate::rules::place::Place;
 use crate::rules::step::{Instruction, Strike, Verb};
 use crate::rules::table::{CueTypeId, LetId};
 use crate::sim::cx::Cx;
@@ -104,8 +105,19 @@ impl Cx<'_> {
                 };
                 self.apply(unit, application, scope)?;
             }
-            Verb::Remove { effect, stacks } => {
-                self.remove_stacks(unit?, *effect, read.count_or_all(stacks, scope)?, frame);
+            Verb::Remove {
+                effect,
+                stacks,
+                mine,
+            } => {
+                let applier = mine.then(|| scope.source());
+                self.remove_stacks(
+                    unit?,
+                    *effect,
+                    read.count_or_all(stacks, scope)?,
+                    applier,
+                    frame,
+                );
             }
             Verb::Dispel { tag, count } => {
                 self.dispel(unit?, *tag, read.count_or_all(count, scope)?, scope);
@@ -119,67 +131,65 @@ impl Cx<'_> {
                 otherwise,
             } => {
                 if !self.try_spend(unit?, *resource, amount, scope)? {
-                    self.run_list(
-                        otherwise,
-                        &scope.nested(scope.path.branch(Branch::Nested, 1u32)),
-                    );
+                    self.run_list(otherwise, &else_frame(scope));
                     return Ok(Flow::Stop);
                 }
             }
-            Verb::Push { metres, from, over } => {
-                self.push(
-                    unit?,
-                    read.measure(metres, scope)?,
-                    *from,
-                    read.span(over, scope)?,
-                    scope,
-                );
-            }
-            Verb::Dash {
-                metres,
+            Verb::Push {
+                travel,
+                place,
                 toward,
-                over,
-            } => self.dash(
-                unit?,
-                read.measure(metres, scope)?,
-                *toward,
-                read.span(over, scope)?,
-                scope,
-            ),
-            Verb::Teleport(place) => self.teleport(unit?, *place, scope),
+            } => self.push(unit?, travel, read.resolve(place, scope)?, *toward, scope)?,
+            Verb::Dash { travel, toward } => {
+                self.dash(unit?, travel, read.resolve_any(toward, scope)?, scope)?
+            }
+            Verb::Teleport(place) => self.teleport(unit?, read.resolve(place, scope)?, scope),
             Verb::Interrupt => self.interrupt(unit?, frame),
             Verb::Revive(health) => self.revive(unit?, read.eval(health, scope)?, scope),
-            Verb::Cast(ability) => self.cast_for_free(unit?, *ability, scope),
+            Verb::Cast { ability, refused } => {
+                let (unit, ability) = (
+                    unit?,
+                    read.ability(ability, scope)?.filter(|id| {
+                        // An ability that casts back whatever was cast last may be handed itself.
+                        matches!(ability, Formula::Ability(_)) || frame.credit.ability != Some(*id)
+                    }),
+                );
+                let is_cast = ability.map_or(Ok(false), |id| {
+                    self.cast_at_once(unit, id, refused.is_some(), scope)
+                })?;
+                if let Some(steps) = refused.as_ref().filter(|_| !is_cast) {
+                    self.run_list(steps, &else_frame(scope));
+                }
+            }
             Verb::ReduceCooldown { ability, by } => {
                 let (unit, by) = (unit?, read.seconds_or_endless(by, scope)?);
                 let by = self.config.rate.span(by);
-                self.unit_mut(unit)
-                    .reduce_cooldown(*ability, by, frame.time);
+                if let Some(ability) = read.ability(ability, scope)? {
+                    self.unit_mut(unit).reduce_cooldown(ability, by, frame.time);
+                }
             }
             Verb::Spawn {
                 object,
                 at,
                 toward,
                 fan,
-            } => self.spawn_objects(*object, *at, *toward, fan, scope)?,
+            } => {
+                let (at, toward) = (read.resolve(at, scope)?, read.resolve_any(toward, scope)?);
+                self.spawn_objects(*object, at, toward, fan, scope)?;
+            }
             Verb::Redirect {
                 toward,
                 yaw,
                 scatter,
                 take,
-            } => self.redirect(*toward, yaw, scatter, *take, scope)?,
+            } => self.redirect(read.resolve_any(toward, scope)?, yaw, scatter, *take, scope)?,
             Verb::Destroy => {
                 if let Some(index) = frame.object {
                     self.destroy(index as usize, frame);
                 }
             }
-            Verb::Summon { unit, at, lifetime } => {
-                let lifetime = self
-                    .config
-                    .rate
-                    .span(read.seconds_or_endless(lifetime, scope)?);
-                self.summon(*unit, *at, lifetime, scope);
-            }
+            Verb::Summon(summon) => self.summon(summon, scope)?,
+            Verb::Dismiss => self.dismiss(unit?),
             Verb::Cue { cue, with } => {
                 let mut cue = self.cue(*cue, scope.path, scope);
                 cue.target = to.or(cue.target);
@@ -194,7 +204,12 @@ impl Cx<'_> {
                 let pending = &mut self.scratch.script.pending;
                 *pending = pending.map(|_| value);
             }
-            Verb::Cancel => self.scratch.script.pending = None,
+            Verb::Cancel(name) => {
+                let script = &mut self.scratch.script;
+                if script.pending.take().is_some() {
+                    script.cancelled_as = *name;
+                }
+            }
             Verb::Do(steps) => self.run_list(steps, &body_frame(to, scope)),
             Verb::Delay { after, body } => {
                 self.delay(*body, read.span(after, scope)?, body_frame(to, scope));
@@ -244,7 +259,6 @@ impl Cx<'_> {
         let mut binding = Binding::new(name, read.eval(value, scope).ok());
         binding.outlived = match value {
             Formula::Unit(role) => read.is_outlived(*role, scope),
-            Formula::Let(name) => read.is_outlived(Role::Let(*name), scope),
             _ => false,
         };
         self.scratch.script.lets.push(binding);
@@ -263,6 +277,11 @@ impl Cx<'_> {
             values: [0.0; VALUES_MAX],
         }
     }
+}
+
+/// The frame for the `else` of a verb that could not pay.
+fn else_frame(scope: &Scope<'_>) -> Frame {
+    scope.nested(scope.path.branch(Branch::Nested, 1u32))
 }
 
 /// The frame for the steps of a `do`. A role in its `to` becomes their recipient, whereas a

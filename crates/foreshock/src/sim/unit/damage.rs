@@ -7,11 +7,12 @@ use crate::query::scope::Scope;
 use crate::query::trace::TraceEvent;
 use crate::rules::defs::Proc;
 use crate::rules::formula::Fact;
-use crate::rules::table::ResourceId;
+use crate::rules::table::{OutcomeId, ResourceId};
 use crate::sim::cx::Cx;
+use crate::sim::script::procs::Cancelled;
 use crate::state::credit::{EventCause, KillingBlow};
 use crate::state::events::{Event, Hit};
-use crate::state::frame::Frame;
+use crate::state::frame::{Frame, Tally};
 use crate::state::mode::Known;
 use crate::state::time::Quantity;
 use crate::state::units::UnitIndex;
@@ -52,10 +53,10 @@ impl Cx<'_> {
         };
         let (dealer, taker) = (self.listeners(source), self.listeners(target));
 
-        let mut amount = None;
+        let mut amount = Err(Cancelled(None));
         if !self.is_immune(unit_index, hit) {
             self.apply_damage_type(&mut frame, scope)?;
-            amount = Some(frame.facts[Fact::Amount]);
+            amount = Ok(frame.facts[Fact::Amount]);
             let hooks: &[_] = match hit.kind {
                 Kind::Damage => &[
                     (dealer, Proc::BeforeDealt, target),
@@ -64,21 +65,28 @@ impl Cx<'_> {
                 Kind::Heal => &[(taker, Proc::BeforeHealed, source)],
             };
             for (listeners, proc, other) in hooks {
-                amount =
-                    self.run_before_hooks(*listeners, *proc, *other, &frame, Fact::Amount, amount);
+                amount = amount.and_then(|it| {
+                    self.run_before_hooks(*listeners, *proc, *other, &frame, Fact::Amount, it)
+                });
             }
             if !self.unit(unit_index).is_alive() {
                 return Ok(());
             }
         }
         let outcome = match amount {
-            None => Outcome::Immune,
-            Some(_) if frame.facts[Fact::Crit] != 0.0 => Outcome::Crit,
-            Some(_) => Outcome::Normal,
+            Err(_) => Outcome::Immune,
+            Ok(_) if frame.facts[Fact::Crit] != 0.0 => Outcome::Crit,
+            Ok(_) => Outcome::Normal,
         };
         let number = amount.map_or(0, |amount| self.round_hit(amount, hit.kind, target, &frame));
         frame.facts[Fact::Amount] = number.into();
-        self.land(unit_index, hit.kind, outcome, &mut frame);
+        self.land(
+            unit_index,
+            hit.kind,
+            outcome,
+            amount.err().and_then(|it| it.0),
+            &mut frame,
+        );
 
         match hit.kind {
             _ if outcome == Outcome::Immune => {}
@@ -91,12 +99,28 @@ impl Cx<'_> {
         Ok(())
     }
 
+    /// Shows a number of 0 for a cast, effect or push that a `cancel` with a name has stopped.
+    pub(in crate::sim) fn announce_cancel(
+        &mut self,
+        unit_index: UnitIndex,
+        Cancelled(name): Cancelled,
+        frame: &Frame,
+    ) {
+        if name.is_some() && self.unit(unit_index).is_alive() {
+            let mut frame = Frame {
+                cause: frame.as_cause(),
+                ..*frame
+            };
+            frame.facts[Fact::Amount] = 0.0;
+            self.land(unit_index, Kind::Damage, Outcome::Immune, name, &mut frame);
+        }
+    }
+
     fn is_immune(&self, unit_index: UnitIndex, hit: PendingHit) -> bool {
         let unit = self.unit(unit_index);
         let refuses = |damage_type| {
             let mut defs = unit
-                .effects
-                .iter()
+                .acting_effects()
                 .map(|it| &self.rules.effects[it.effect_type]);
             defs.any(|def| def.immune_to_types.contains(&damage_type))
         };
@@ -119,7 +143,14 @@ impl Cx<'_> {
     }
 
     /// Changes shields and health by the frame's amount, and announces the number.
-    fn land(&mut self, unit_index: UnitIndex, kind: Kind, outcome: Outcome, frame: &mut Frame) {
+    fn land(
+        &mut self,
+        unit_index: UnitIndex,
+        kind: Kind,
+        outcome: Outcome,
+        cancelled_as: Option<OutcomeId>,
+        frame: &mut Frame,
+    ) {
         self.trace(TraceEvent::Landing(unit_index));
         let (unit, amount, rate) = (
             self.unit(unit_index),
@@ -146,7 +177,11 @@ impl Cx<'_> {
         }
         if kind == Kind::Damage {
             frame.facts[Fact::Dealt] = rate.amount(Quantity(before.0 - after.0));
-            self.scratch.script.add_dealt(frame.facts[Fact::Dealt]);
+            self.scratch.script.count_hit(Tally {
+                dealt: frame.facts[Fact::Dealt],
+                landed: outcome != Outcome::Immune,
+                crit: outcome == Outcome::Crit,
+            });
         }
         let hit = Hit {
             id: frame.path.hit_id(frame.credit.source),
@@ -156,6 +191,7 @@ impl Cx<'_> {
             damage_type: frame.cause.damage_type,
             amount: amount as u32,
             outcome,
+            cancelled_as,
             fatal,
             ability: frame.credit.ability,
             effect: frame.effect,
@@ -172,7 +208,8 @@ impl Cx<'_> {
 
     /// Takes what it can from shields, oldest first, and returns the rest.
     fn absorb(&mut self, unit_index: UnitIndex, mut amount: f64) -> f64 {
-        for effect in &mut self.unit_mut(unit_index).effects {
+        let effects = self.unit_mut(unit_index).effects.iter_mut();
+        for effect in effects.filter(|it| !it.suppressed) {
             let taken = amount.min(effect.absorb);
             effect.absorb -= taken;
             amount -= taken;

@@ -1,9 +1,12 @@
 //! From the saved form to a unit. No steps run: they ran when the effects were first applied.
 
 use crate::limits::EFFECTS_PER_UNIT_MAX;
-use crate::rules::formula::{Formula, finite};
+use crate::rules::defs::Per;
+use crate::rules::formula::{Formula, Type, finite};
+use crate::rules::place::pack;
 use crate::rules::table::{AbilityId, Definition, EffectTypeId, ResourceId, StatId};
 use crate::sim::cx::Cx;
+use crate::space::Vec3;
 use crate::state::credit::{Credit, ProcChain};
 use crate::state::effect::{Effect, Lifetime};
 use crate::state::frame::Frame;
@@ -99,7 +102,7 @@ impl Cx<'_> {
         // A saved instance wins over the spawn's, or logging in would reset its timers.
         let is_saved = |id: EffectTypeId| {
             let mut instances = saved.effects.iter().filter(|it| it.name == rules.name(id));
-            instances.any(|it| rules.effects[id].per_target || it.source == Origin::Own)
+            instances.any(|it| rules.effects[id].per == Per::Target || it.source == Origin::Own)
         };
         self.unit_mut(unit_index)
             .effects
@@ -173,8 +176,8 @@ impl Cx<'_> {
         credit.ability = saved.ability.as_ref().and_then(|name| rules.find(name));
         credit.proc_chain = ProcChain::of(saved.lineage.iter().filter_map(|name| rules.find(name)));
         let is_passive = saved.source == Origin::Passive;
-        let is_twin = (def.per_target || credit.source == unit.id)
-            && unit.instance(def, id, credit.source).is_some();
+        let is_twin = (def.per == Per::Target || credit.source == unit.id)
+            && unit.instance(def, id, credit.source, 0).is_some();
         let is_full = unit.effects.len() == EFFECTS_PER_UNIT_MAX || unit.next_serial == u32::MAX;
         if is_twin || is_full || (is_passive && !rules.units[unit.unit_type].effects.contains(&id))
         {
@@ -203,13 +206,21 @@ impl Cx<'_> {
             0
         };
         for (place, id) in def.captures.iter().enumerate() {
-            let (name, captures) = (rules.name(*id), &mut effect.captures);
-            if !def.unit_captures.contains(id) {
-                captures.values[place] = saved.values.get(name).map_or(0.0, |it| finite(*it));
-            } else if saved.bearer_values.iter().any(|it| it == name) {
-                captures.values[place] = unit.id.to_bits().into();
-                captures.lives.0[place] = unit.life;
-            }
+            let name = rules.name(*id);
+            effect.captures.values[place] = match def.capture_types[place] {
+                Type::Unit if saved.bearer_values.iter().any(|it| it == name) => {
+                    effect.captures.lives.0[place] = unit.life;
+                    unit.id.to_bits().into()
+                }
+                Type::Unit => 0.0,
+                Type::Place => pack(saved.places.get(name).map(|it| Vec3::from(*it))),
+                Type::Ability => {
+                    AbilityId::to_value(saved.abilities.get(name).and_then(|it| rules.find(it)))
+                }
+                Type::Number | Type::Duration | Type::Condition => {
+                    saved.values.get(name).map_or(0.0, |it| finite(*it))
+                }
+            };
         }
         if let Some(written) = &def.every {
             let every = saved

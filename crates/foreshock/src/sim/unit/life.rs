@@ -123,8 +123,9 @@ impl Cx<'_> {
     /// The part of a death that runs no steps and gives no event. An import of a dead unit does
     /// only this.
     pub(super) fn end_life(&mut self, unit_index: UnitIndex, respawn_at: Time) {
+        self.cut_shove_short(unit_index);
         let unit = self.unit_mut(unit_index);
-        (unit.respawn_at, unit.shove, unit.killing_blow) = (Some(respawn_at), None, None);
+        (unit.respawn_at, unit.killing_blow) = (Some(respawn_at), None);
         unit.discontinuities = unit.discontinuities.wrapping_add(1);
     }
 
@@ -148,8 +149,10 @@ impl Cx<'_> {
             killer.unwrap_or(id),
             &event,
         );
-        if let Some(killer) = killer.filter(|killer| *killer != id) {
+        let mut credited = killer;
+        while let Some(killer) = credited.filter(|killer| *killer != id) {
             self.run_procs(self.listeners(killer), Proc::Kill, id, &event);
+            credited = self.credited_owner(killer).filter(|_| self.spend_steps(1));
         }
         // What `on_death` applied after a revive belongs to the new life.
         self.end_effects(unit_index, &event, |_, effect| {
@@ -197,7 +200,8 @@ impl Cx<'_> {
             || unit.has_moved
             || input.movement != [0.0; 2]
             || input.host != [0; 4]
-            || unit.cast.is_some()
+            || unit.is_casting()
+            || unit.status.compelled
             || !unit.presses.is_empty()
             || unit.shove.is_some()
             || unit.status.in_zone

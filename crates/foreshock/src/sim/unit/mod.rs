@@ -7,4 +7,6 @@ mod movement;
 mod resource;
 mod rounding;
 pub(super) mod scratch;
+mod shove;
 mod spawn;
+mod summon;

@@ -1,4 +1,4 @@
-//! Walking, pushes, dashes and teleports.
+//! Walking and teleports.
 
 use std::mem;
 
@@ -7,11 +7,10 @@ use crate::query::context::ReadCx;
 use crate::query::motion::Motion;
 use crate::query::scope::Scope;
 use crate::rules::defs::Moving;
-use crate::rules::formula::Place;
+use crate::rules::place::Place;
 use crate::rules::table::StatId;
 use crate::sim::cx::Cx;
-use crate::space::{Vec3, advance};
-use crate::state::shove::Shove;
+use crate::space::Vec3;
 use crate::state::time::Time;
 use crate::state::unit::Unit;
 use crate::state::units::UnitIndex;
@@ -28,7 +27,12 @@ impl Cx<'_> {
         }
         let read = self.read();
         let mut motion = self.wanted_motion(unit, &read);
+        let forced = unit.position + motion.shove;
         self.hooks.move_unit(&mut motion);
+        // No mover is asked to pass scenery, so that a game's own need not know how.
+        if unit.shove.is_some_and(|it| it.through) {
+            motion.position = forced;
+        }
 
         let (position, state) = (motion.position.bounded(), u128::from_le_bytes(motion.state));
         let is_at_the_edge = position != motion.position;
@@ -52,12 +56,10 @@ impl Cx<'_> {
     /// of walking for as long as it lasts.
     fn wanted_motion<'a>(&self, unit: &Unit, read: &'a ReadCx<'_>) -> Motion<'a> {
         let (now, rate, input) = (self.now(), self.config.rate, &unit.control.input);
-        let shoved = unit
-            .shove
-            .map(|it| (it, (it.until.min(now) - (now - Time::TICK)).max(Time::ZERO)));
-        let walked = Time::TICK - shoved.map_or(Time::ZERO, |it| it.1);
+        let last = now - Time::TICK;
+        let walked = now - unit.shove.map_or(last, |it| it.until.clamp(last, now));
         let stops = |ability| self.rules.abilities[ability].moving == Moving::Stop;
-        let is_held = unit.status.cannot_move || unit.cast.is_some_and(|cast| stops(cast.ability));
+        let is_held = unit.status.cannot_move || unit.casts().any(|cast| stops(cast.ability));
         let speed = if is_held {
             0.0
         } else {
@@ -71,8 +73,8 @@ impl Cx<'_> {
             state: (high << 64 | low).to_le_bytes(),
             walk: Vec3::new(input.movement[0], 0.0, input.movement[1])
                 * (speed * rate.seconds(walked)) as f32,
-            shove: shoved.map_or(Vec3::ZERO, |(it, span)| {
-                it.velocity * rate.seconds(span) as f32
+            shove: unit.shove.map_or(Vec3::ZERO, |it| {
+                it.displacement(unit.position, [last, now], rate)
             }),
             can_move: !is_held,
             input: input.host,
@@ -97,75 +99,10 @@ impl Cx<'_> {
         (unit.facing, unit.posed) = (Vec3::from_yaw(facing_degrees.to_radians()), true);
     }
 
-    /// Moves a unit away from a place. A negative push pulls, no further than to that place.
-    pub(crate) fn push(
-        &mut self,
-        unit_index: UnitIndex,
-        metres: f32,
-        from: Place,
-        over: Time,
-        scope: &Scope<'_>,
-    ) {
-        let (read, unit) = (self.read(), self.unit(unit_index));
-        let Some(from) = read.locate(from, scope) else {
-            return;
-        };
-        let away = (read.capsule(unit, scope.frame.viewpoint).feet - from).flat();
-        if let Some(direction) = away
-            .normalized()
-            .or(read.direction(scope.frame).flat().normalized())
-        {
-            self.shove(unit_index, direction, metres.max(-away.length()), over);
-        }
-    }
-
-    /// Moves a unit toward a place or, with none, the way that it is walking.
-    pub(in crate::sim) fn dash(
-        &mut self,
-        unit_index: UnitIndex,
-        metres: f32,
-        toward: Option<Place>,
-        over: Time,
-        scope: &Scope<'_>,
-    ) {
-        let (read, unit) = (self.read(), self.unit(unit_index));
-        let [x, z] = unit.control.input.movement;
-        let offset = match toward {
-            Some(place) => read.place(place, scope).map(|it| it - unit.position),
-            None => Some(Vec3::new(x, 0.0, z)),
-        };
-        let direction = offset
-            .and_then(|it| it.flat().normalized())
-            .unwrap_or(unit.facing);
-        if !unit.status.cannot_move {
-            self.shove(unit_index, direction, metres, over);
-        }
-    }
-
-    fn shove(&mut self, unit_index: UnitIndex, direction: Vec3, metres: f32, over: Time) {
-        let unit = self.unit(unit_index);
-        if !self.simulates(unit_index) || !unit.is_alive() {
-            return;
-        }
-        if over == Time::ZERO && !unit.posed {
-            let body = unit.capsule_at(self.rules, unit.position);
-            let position = advance(&self.read(), body, direction * metres).bounded();
-            // Lag compensation follows this move, which comes on top of the tick's ordinary one.
-            self.scratch.largest_move += body.feet.distance(position);
-            return self.put_at(unit_index, position);
-        }
-        // The host moves a posed unit, so it needs a tick in which to see the shove.
-        let over = if over == Time::ZERO { Time::TICK } else { over };
-        let velocity = (direction * (metres / self.config.rate.seconds(over) as f32)).bounded();
-        let until = self.now() + over;
-        self.unit_mut(unit_index).shove = Some(Shove { velocity, until });
-        self.wake(unit_index);
-    }
-
     /// The `teleport` verb.
     pub(in crate::sim) fn teleport(&mut self, unit_index: UnitIndex, to: Place, scope: &Scope<'_>) {
         let unit = self.unit(unit_index);
-        let body = unit.capsule_at(self.rules, unit.position);
+        let body = unit.capsule_at(self.rules, unit.ground());
         if self.simulates(unit_index)
             && unit.is_alive()
             && let Some(feet) = self.read().landing_spot(body, to, scope)
@@ -183,7 +120,7 @@ impl Cx<'_> {
 
     /// Moves a unit in the middle of a tick, and ends any shove. The mover runs on it in the next
     /// tick even if it is idle, so that it can fall.
-    fn put_at(&mut self, unit_index: UnitIndex, position: Vec3) {
+    pub(super) fn put_at(&mut self, unit_index: UnitIndex, position: Vec3) {
         let unit = self.unit_mut(unit_index);
         (unit.position, unit.shove, unit.has_moved) = (position, None, true);
         self.scratch.broad_phase.note_moved(unit_index);

@@ -1,13 +1,11 @@
 //! Units entering and leaving the world.
 
-use crate::limits::Limit;
-use crate::query::scope::Scope;
 use crate::rules::Rules;
-use crate::rules::formula::{Place, Role, finite};
-use crate::rules::table::{EffectTypeId, UnitTypeId};
+use crate::rules::formula::finite;
+use crate::rules::table::EffectTypeId;
 use crate::sim::cx::Cx;
 use crate::sim::effect::apply::Application;
-use crate::space::{Capsule, Vec3};
+use crate::space::Vec3;
 use crate::state::State;
 use crate::state::command::{CommandError, Spawn};
 use crate::state::credit::Credit;
@@ -17,7 +15,7 @@ use crate::state::frame::Frame;
 use crate::state::ids::{Branch, Path, UnitId};
 use crate::state::settings::Config;
 use crate::state::time::Time;
-use crate::state::unit::{Body, Summoned};
+use crate::state::unit::Body;
 use crate::state::units::UnitIndex;
 
 impl State {
@@ -113,55 +111,6 @@ impl Cx<'_> {
             };
             self.in_scope(&frame, |cx, scope| cx.apply(unit_index, application, scope));
         }
-    }
-
-    /// The `summon` verb.
-    pub(in crate::sim) fn summon(
-        &mut self,
-        unit_type: UnitTypeId,
-        at: Place,
-        lifetime: Time,
-        scope: &Scope<'_>,
-    ) {
-        let (frame, def) = (scope.frame, &self.rules.units[unit_type]);
-        let source = self.state.units.get(scope.source());
-        let ground = || frame.point.unwrap_or_default().flat();
-        let body = Capsule {
-            feet: source.map_or_else(ground, |unit| unit.position),
-            radius: def.radius,
-            height: def.height,
-        };
-        let Some(feet) = self.read().landing_spot(body, at, scope) else {
-            return;
-        };
-        let mut spawn = Spawn::new(unit_type, frame.credit.team, feet);
-        spawn.facing_degrees = self.read().direction(frame).yaw().to_degrees();
-        if !self.mode.makes_summons() {
-            return;
-        }
-        // A unit costs far more than a step, and its passives may summon in turn.
-        if !self.spend_steps(64) {
-            return;
-        }
-        let Ok(unit_index) = self.state.spawn(self.rules, self.config, &spawn) else {
-            return self.report_limit(Limit::Units, scope.source());
-        };
-        let owner = self.read().unit_of(Role::Source, scope);
-        let elder = owner.and_then(|owner| owner.summoned);
-        self.unit_mut(unit_index).summoned = Some(Summoned {
-            owner: scope.source(),
-            root_owner: elder.map_or(scope.source(), |it| it.root_owner),
-            at: frame.time,
-        });
-        self.scratch.unit.has_summoned = true;
-        self.scratch.awake.push(unit_index);
-        self.scratch.broad_phase.note_moved(unit_index);
-        self.unit_mut(unit_index).leaves_at = frame.time + lifetime;
-        let (unit, by) = (self.unit(unit_index).id, scope.source());
-        let ability = frame.credit.ability;
-        self.emit(Event::Summoned { unit, by, ability });
-        let event = self.own_event(unit_index, frame, scope.path.to(unit));
-        self.arrive(unit_index, &spawn, &event);
     }
 
     /// A frame in the running chain that acts for this unit.
