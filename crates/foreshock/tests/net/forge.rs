@@ -68,8 +68,11 @@ pub struct Claim {
 pub fn inputs(honest: &[u8], claims: &[Claim]) -> Vec<u8> {
     let mut bits = Bits::of(honest);
     assert_eq!((bits.get(0, 2), bits.get(10, 1)), (1, 1));
-    let zeros = bits.0[43..].iter().take_while(|bit| !**bit).count();
-    bits.0.truncate(43 + 2 * zeros + 1 + 16 + 19);
+    let skip_code = |start: usize, order: usize| {
+        start + 2 * bits.0[start..].iter().take_while(|bit| !**bit).count() + 1 + order
+    };
+    let end = skip_code(skip_code(43, 0), 3) + 16 + 19;
+    bits.0.truncate(end);
     bits.flag(false);
     let mut last: Option<&Claim> = None;
     for claim in claims {

@@ -53,12 +53,24 @@ fn a_slow_link_is_filled_without_a_long_queue_and_used_in_full_once_it_recovers(
             carried > 0.7 * bandwidth && sent < 1.05 * bandwidth,
             "{sent} {carried}"
         );
-        assert!(wait < Duration::from_millis(500), "{wait:?}");
+        assert!(wait < Duration::from_millis(400), "{wait:?}");
         rig.players[0].down.bottleneck = None;
         rig.run(150);
         let stats = rig.server.peer_stats(rig.players[0].peer).unwrap();
         assert_eq!(f64::from(stats.bytes_per_second), CEILING);
     }
+}
+
+#[test]
+fn a_link_with_no_queue_to_speak_of_is_found_by_its_loss() {
+    let mut rig = crowded(Link::rtt(80), CEILING);
+    rig.players[0].down.bottleneck = Some((20_000.0, Duration::from_millis(20)));
+    rig.run(150);
+    let (sent, carried, _) = measure(&mut rig, 10);
+    assert!(
+        carried > 14_000.0 && carried > 0.8 * sent,
+        "{sent} {carried}"
+    );
 }
 
 #[test]

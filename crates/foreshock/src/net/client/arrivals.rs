@@ -1,6 +1,7 @@
 //! Which datagrams have come, and the pieces of what spans several of them.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use smallvec::SmallVec;
 
@@ -31,6 +32,7 @@ struct Parts {
 pub(super) struct Arrivals {
     /// The newest tick of which any datagram has come.
     pub heard: Option<u64>,
+    pub heard_at: Duration,
     /// Bit `n` is set if every datagram of tick `heard - n` was applied.
     pub whole: u16,
     /// The size of all datagrams that have come, each counted once.

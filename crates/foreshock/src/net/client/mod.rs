@@ -295,7 +295,7 @@ impl Client {
                 hello.write(w);
             }
             Phase::Playing(session) => {
-                session.write_inputs(w);
+                session.write_inputs(now, w);
                 if session.is_playing() {
                     interval = KEEP_ALIVE_INTERVAL;
                 }

@@ -80,6 +80,7 @@ impl Session {
             if self.arrivals.advance(tick, before) {
                 self.mirror.last_gap = tick - 1;
             }
+            self.arrivals.heard_at = now;
             if timely {
                 self.clock.hear_tick(now, tick, before);
             }

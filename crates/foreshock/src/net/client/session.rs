@@ -185,9 +185,13 @@ impl Session {
     }
 
     /// Writes the acknowledgements, and as many of the newest inputs that the server lacks as fit.
-    pub fn write_inputs(&self, w: &mut BitWriter) {
+    pub fn write_inputs(&self, now: Duration, w: &mut BitWriter) {
+        let held = self
+            .clock
+            .ticks(now.saturating_sub(self.arrivals.heard_at).as_secs_f64());
         let acks = self.arrivals.heard.map(|heard| Acks {
             heard,
+            held: (held * SUBTICKS as f64) as u16,
             whole: self.arrivals.whole,
             owned: self.owned.newest_tick(),
             received: (self.arrivals.bytes / RECEIVED_UNIT) as u16,

@@ -7,6 +7,7 @@
 //! normal from then on.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use crate::net::wire::inputs::RECEIVED_UNIT;
 
@@ -22,11 +23,12 @@ const RATE_MIN: f64 = 4_000.0;
 const HEAVY_RATE: f64 = 24_000.0;
 /// The share that must be lost, on top of the usual, to suggest a full link.
 const EXCESS_LOSS: f64 = 0.12;
-/// Within this share of a known capacity, the rate grows slowly, so that it overshoots little.
-const NEAR_CAPACITY: f64 = 0.11;
-/// By what share a second the rate grows there, and beyond.
-const SLOW_GROWTH: f64 = 0.11;
-const FAST_GROWTH: f64 = 1.7;
+/// Within this range of multiples of a known capacity the rate grows slowly, so that it overshoots
+/// little. It reaches further up because a snapshot seldom uses the last tenth of its budget.
+const NEAR_CAPACITY: Range<f64> = 0.92..1.22;
+/// By what share a second the rate grows there, and at most beyond.
+const SLOW_GROWTH: f64 = 0.14;
+const FAST_GROWTH: f64 = 2.0;
 /// Ticks of sent totals that are kept for a peer that acknowledges nothing.
 const UNHEARD_TICKS_MAX: usize = 2_048;
 
@@ -43,6 +45,11 @@ struct Interval {
 impl Interval {
     fn loss(&self) -> f64 {
         1.0 - self.received / self.sent.max(1.0)
+    }
+
+    /// Whether it lost clearly more than this share, and more than the counter's rounding.
+    fn is_lossier_than(&self, usual: f64) -> bool {
+        self.loss() > usual + EXCESS_LOSS / 3.0 && self.sent - self.received > RECEIVED_UNIT as f64
     }
 }
 
@@ -96,6 +103,8 @@ enum Phase {
 pub(super) struct Sample {
     pub heard: u64,
     pub received: u16,
+    /// How long the client took to answer, in ticks.
+    pub held: f64,
     /// The server's time, in ticks.
     pub now: f64,
 }
@@ -173,6 +182,7 @@ impl Congestion {
         let Sample {
             heard,
             received,
+            held,
             now,
         } = sample;
         while self.unheard.pop_front_if(|it| it.0 < heard).is_some() {}
@@ -180,7 +190,7 @@ impl Congestion {
             return;
         };
         let tick = 1.0 / f64::from(tick_rate);
-        let (seconds, round_trip) = (now * tick, (now - heard as f64) * tick);
+        let (seconds, round_trip) = (now * tick, (now - held - heard as f64).max(0.0) * tick);
         self.note_round_trip(round_trip);
         let next = Start {
             seconds,
@@ -210,7 +220,7 @@ impl Congestion {
         }
         self.intervals.push_back(interval);
         self.recent_loss += (interval.loss().max(-1.0) - self.recent_loss) / 32.0;
-        // A client answers on its own tick, which adds up to one to any round trip.
+        // A host that reads datagrams only once a tick adds up to one to any round trip.
         let threshold = tick + 0.015 + 2.5 * self.jitter;
         match self.phase {
             Phase::Trial(trial) if start.heard < trial.tick => {}
@@ -261,7 +271,7 @@ impl Congestion {
             return Some(Symptom::Delay);
         }
         // A burst or a short outage spares some intervals. A full link spares next to none.
-        let is_lossy = |it: &&Interval| it.loss() > self.usual_loss + EXCESS_LOSS / 3.0;
+        let is_lossy = |it: &&Interval| it.is_lossier_than(self.usual_loss);
         if self.drops_when_full {
             let loss = self.newest(3).loss();
             let is_steady = self.intervals.iter().rev().take_while(is_lossy).count() >= 3;
@@ -279,12 +289,16 @@ impl Congestion {
     }
 
     fn cut(&mut self, symptom: Symptom, old_rate: f64, tick: u64) {
-        let (recent, drain) = match symptom {
-            Symptom::Delay => (self.newest(3), (0.85 - self.queue(0)).clamp(0.5, 0.8)),
-            Symptom::Loss(_) => (self.newest(5), 0.9),
+        let drain = match symptom {
+            Symptom::Delay => (0.85 - self.queue(0)).clamp(0.5, 0.8),
+            Symptom::Loss(_) => 0.9,
         };
-        let capacity = recent.received / recent.seconds / (1.0 - self.usual_loss);
-        let capacity = capacity.min(self.rate);
+        // The longer span is steadier, but may reach back to before the link was full.
+        let [short, long] = [2, 4]
+            .map(|count| self.newest(count))
+            .map(|it| it.received / it.seconds);
+        let delivered = if long > 0.8 * short { long } else { short };
+        let capacity = (delivered / (1.0 - self.usual_loss)).min(self.rate);
         self.rate = self.bounded(capacity * drain);
         self.phase = Phase::Trial(Trial {
             symptom,
@@ -305,7 +319,7 @@ impl Congestion {
             self.queue(ENOUGH - 1) - self.queue(0),
         );
         match trial.symptom {
-            Symptom::Delay if self.queue(0) < threshold / 2.0 => self.probe_from(trial.capacity),
+            Symptom::Delay if self.queue(0) < 0.8 * threshold => self.probe_from(trial.capacity),
             _ if trial.seen < ENOUGH || self.intervals.len() < ENOUGH => {}
             Symptom::Delay if drained > 0.02 => {}
             Symptom::Delay
@@ -333,7 +347,7 @@ impl Congestion {
     }
 
     fn probe_from(&mut self, capacity: f64) {
-        self.rate = self.bounded(capacity * (1.0 - NEAR_CAPACITY));
+        self.rate = self.bounded(capacity * NEAR_CAPACITY.start);
         self.phase = Phase::Probing {
             capacity,
             patience: 0.8,
@@ -351,16 +365,16 @@ impl Congestion {
 
     fn grow(&mut self, interval: Interval, threshold: f64) {
         let is_doubtful = self.queue(0) > threshold / 2.0
-            || (self.drops_when_full && interval.loss() > self.usual_loss + EXCESS_LOSS / 3.0);
+            || (self.drops_when_full && interval.is_lossier_than(self.usual_loss));
         let growth = match &mut self.phase {
             Phase::Probing { patience, .. } if is_doubtful && *patience > 0.0 => {
                 *patience -= interval.seconds;
                 return;
             }
-            Phase::Probing { capacity, .. } if self.rate < *capacity * (1.0 + NEAR_CAPACITY) => {
-                SLOW_GROWTH
+            Phase::Probing { capacity, .. } => {
+                let beyond = self.rate / capacity.max(1.0) - NEAR_CAPACITY.end;
+                (SLOW_GROWTH + 10.0 * beyond.max(0.0)).min(FAST_GROWTH)
             }
-            Phase::Probing { .. } => FAST_GROWTH,
             Phase::Open | Phase::Trial(_) => {
                 // Only here is loss sure not to come from probing past a known capacity.
                 let surprise = (interval.loss() - self.usual_loss).clamp(-0.5, 0.5);

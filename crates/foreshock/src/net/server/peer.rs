@@ -16,6 +16,7 @@ use crate::net::wire::Epoch;
 use crate::net::wire::inputs::Acks;
 use crate::net::{DisconnectReason, Malformed};
 use crate::prefetch::prefetch;
+use crate::state::history::SUBTICKS;
 use crate::state::ids::UnitId;
 
 /// Epochs that may begin before a peer answers. After more, it would take the newest for an old one.
@@ -202,10 +203,12 @@ impl Peer {
             replica.heard = acks.heard;
             self.inputs.latency.sample(now - acks.heard as f64);
             let (heard, received) = (acks.heard, acks.received);
+            let held = f64::from(acks.held) / SUBTICKS as f64;
             self.congestion.acknowledge(
                 Sample {
                     heard,
                     received,
+                    held,
                     now,
                 },
                 tick_rate,

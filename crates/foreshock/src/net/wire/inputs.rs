@@ -25,6 +25,8 @@ pub(crate) const RECEIVED_UNIT: u64 = 16;
 pub(crate) struct Acks {
     /// The newest tick of which anything has arrived.
     pub heard: u64,
+    /// How long ago that tick arrived, in sixteenths of a tick.
+    pub held: u16,
     /// Bit `n`: every datagram of tick `heard - n` was applied.
     pub whole: u16,
     /// The tick of its newest owner state.
@@ -44,6 +46,7 @@ impl Acks {
             w.bits(acks.heard, TICK_BITS);
             w.bits(acks.whole.into(), 16);
             w.small(acks.owned.map_or(0, |tick| acks.heard - tick + 1));
+            w.code(acks.held.into(), 3);
             w.bits(acks.received.into(), 16);
             acks.stream.write(w);
         }
@@ -59,6 +62,7 @@ impl Acks {
                 heard: within(heard, ..=tick)?,
                 whole,
                 owned: age.and_then(|age| heard.checked_sub(age)),
+                held: narrow(r.code(3)?)?,
                 received: r.bits(16)? as u16,
                 stream: Receipt::read(r, stream)?,
             })
