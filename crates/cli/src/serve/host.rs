@@ -88,6 +88,8 @@ impl Host {
         self.handle_events();
         if self.begun {
             self.crew.drive(self.server.world_mut());
+        } else {
+            Crew::hold(self.server.world_mut());
         }
         self.server.tick(now, &mut ());
         self.transport.send(now, &mut self.server);

@@ -31,4 +31,6 @@ pub(crate) struct Priority {
     pub range: Option<Formula>,
     pub hold: Option<Formula>,
     pub lead: Option<Formula>,
+    /// The place to aim at, in place of the target.
+    pub at: Option<Formula>,
 }

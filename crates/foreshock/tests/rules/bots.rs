@@ -189,6 +189,31 @@ fn a_held_repeat_gives_way_to_a_higher_line() {
 }
 
 #[test]
+fn an_auto_attack_in_its_own_lane_loses_no_swing() {
+    let swing = "aim = 'unit'\nlane = 'swing'\nrepeat = true\ncast_time = '110ms'\non_cast = [{ damage = 1 }]";
+    for lines in [["bite", "skill"], ["skill", "bite"]] {
+        let list = format!(
+            "priority = [{{ press = '{}' }}, {{ press = '{}' }}]",
+            lines[0], lines[1]
+        );
+        assert_eq!(dealt(&list, swing, 331).iter().sum::<u32>(), 100 + 12 * 10);
+    }
+}
+
+#[test]
+fn a_line_can_aim_at_a_place() {
+    let trap = "aim = 'point'\ncooldown = '9s'\non_cast = [{ damage = 1, to = { area = 1 } }]";
+    let mut rig = rig(
+        "priority = [{ press = 'skill', at = 'offset(source, target, -6)' }]",
+        trap,
+    );
+    rig.spawn("fighter", 1, 0.0);
+    let (near, behind) = (rig.spawn("dummy", 2, 3.0), rig.spawn("dummy", 2, -6.0));
+    rig.run(2);
+    assert_eq!((rig.taken(near), rig.taken(behind)), (vec![], vec![1]));
+}
+
+#[test]
 fn it_keeps_its_distance_and_stands_still_to_cast() {
     let skill = "aim = 'unit'\nmoving = 'cancel'\ncast_time = '500ms'\ncooldown = '1s'\non_cast = [{ damage = 1 }]";
     for start in [2.0, 20.0] {

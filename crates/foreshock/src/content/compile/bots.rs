@@ -41,6 +41,7 @@ impl Compiler<'_> {
         let ability: Option<AbilityId> = self.id(&fields, "press");
         let [condition, range, hold, lead] =
             ["if", "range", "hold", "lead"].map(|key| self.formula(&fields, key, scope));
+        let at = self.place(&fields, "at", scope);
         let who = fields.word("who", &[Who::Enemies, Who::Allies, Who::All], self.report);
         let pick = fields.get("pick").map(|_| self.pick(&fields, scope));
 
@@ -72,6 +73,7 @@ impl Compiler<'_> {
             range,
             hold,
             lead,
+            at,
         })
     }
 

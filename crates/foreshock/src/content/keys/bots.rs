@@ -33,8 +33,9 @@ pub(in crate::content) const PRIORITY: TableSpec = TableSpec {
         "if": Condition, "When to press it. `target` is the unit that it would be aimed at.";
         "who": Words(&["enemies", "allies", "all"]), "Makes this line pick its own target, from those of these units that pass its `if`. Default: `\"allies\"` for an ability aimed at allies, and otherwise the enemy that the bot fights.";
         "pick": ORDER, "Makes this line pick its own target, in this order. Default: the nearest or, of allies, the one with the least share of its health.";
-        "range": SIZE, "How near the target must be, in metres. Default: the ability's `range`, or else its longest ray, cone, area or flight.";
+        "range": SIZE, "How near the target must be, in metres. Default: the ability's `range`, or for one aimed in a direction or at itself, its longest ray, cone, area or flight.";
         "hold": DURATION, "How long it keeps a charge or channel going, or the shortest burst of a `repeat`. Default: a full charge, a whole channel, and otherwise for as long as `if` holds.";
+        "at": Kind::Place, "Where to aim in place of the target, as in `\"offset(source, target, 3)\"`.";
         "lead": DURATION, "It aims at where a moving target will be after this long.";
     },
 };

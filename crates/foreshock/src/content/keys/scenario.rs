@@ -97,7 +97,7 @@ const SPAWN: TableSpec = TableSpec {
         "effects": List(&Name("effect")), "Effects at the start.";
         "player": Flag, "Whether a predicting client drives it over the link, rather than the server.";
         "link": Table(&LINK), "Overrides `[link]` for this player.";
-        "bot": Words(&["brawler", "wander"]), "Lets it play by itself: fight the nearest enemy, or roam.";
+        "bot": Either(&[Name("bot"), Words(&["brawler", "wander"])]), "Lets it play by itself: by a `[bot.NAME]` of the pack, by using its abilities in turn on the nearest enemy, or by roaming.";
     },
 };
 

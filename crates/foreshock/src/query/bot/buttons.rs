@@ -6,7 +6,7 @@ use super::{Bot, Search};
 use crate::rules::bot::Priority;
 use crate::rules::defs::{AbilityDef, Aim};
 use crate::rules::step::Who;
-use crate::rules::table::AbilityId;
+use crate::rules::table::{AbilityId, LaneId};
 use crate::state::cast::{Cast, PlayerView, Press};
 use crate::state::frame::Frame;
 use crate::state::ids::{Path, UnitId};
@@ -48,8 +48,9 @@ impl<'a> Bot<'a> {
         let (rules, unit) = (self.read.rules, self.unit);
         let mut buttons = Buttons::default();
         let is_queued = |press: &&Press| press.waiting && press.stamp + 1 == self.tick;
-        let queued = unit.presses.iter().find(is_queued);
-        if let Some(press) = queued {
+        let mut taken: SmallVec<[LaneId; 4]> = SmallVec::new();
+        for press in unit.presses.iter().filter(is_queued) {
+            taken.push(rules.abilities[press.ability].lane);
             let choice = self.resume(press.ability, press.target, enemy);
             buttons.go_on(&rules.abilities[press.ability], choice, true);
         }
@@ -60,27 +61,31 @@ impl<'a> Bot<'a> {
         }
 
         let mut repeats: SmallVec<[Choice<'a>; 4]> = SmallVec::new();
-        let mut is_taken = queued.is_some();
         for line in &self.def.priority {
             let def = &rules.abilities[line.ability];
             let is_repeat = def.repeat && !def.is_sustained();
             // A press that comes a tick early waits in the input buffer, and so loses no time.
             let is_ready = unit.ready_at(rules, line.ability) < self.now() + Time::TICK;
-            if is_taken || !(is_ready || is_repeat) {
+            if taken.contains(&def.lane) || !(is_ready || is_repeat) {
                 continue;
             }
             let Some(choice) = self.consider(line, enemy, search) else {
                 continue;
             };
             repeats.extend(is_repeat.then_some(choice));
-            // A line that waits for a cast to end still keeps those below it from starting.
-            is_taken = is_ready;
-            if is_ready && unit.lane(def.lane).cast.is_none() {
-                buttons.press = (!is_repeat).then_some(line.ability);
-                buttons.aimed = Some(choice);
+            // A line that waits for a cast to end still keeps lower ones out of its lane.
+            taken.extend(is_ready.then_some(def.lane));
+            // An input has one press, so that of another lane waits for the next tick.
+            let is_free = is_repeat || buttons.press.is_none();
+            if is_ready && unit.lane(def.lane).cast.is_none() && is_free {
+                if !is_repeat {
+                    (buttons.press, buttons.aimed) = (Some(line.ability), Some(choice));
+                }
                 buttons.go_on(def, Some(choice), true);
             }
         }
+        // Where repeats differ in their targets, the one that is due first gets the aim.
+        repeats.sort_by_key(|it| unit.ready_at(rules, it.line.ability).max(self.now()));
         for choice in repeats {
             let aimed = *buttons.aimed.get_or_insert(choice);
             if aimed.target.map(|it| it.id) == choice.target.map(|it| it.id) {
@@ -181,9 +186,13 @@ impl<'a> Bot<'a> {
     /// How near a target's body must be for the line to be pressed.
     fn reach(&self, line: &Priority, target: Option<&Unit>, frame: &Frame) -> Option<f32> {
         let def = &self.read.rules.abilities[line.ability];
-        let range = || Some(self.read.of_cast(def.range.as_ref()?, frame));
+        let range = || self.read.range(self.unit, line.ability, frame);
         let range = self.value_of(&line.range, target).or_else(range);
-        range.map(|metres| metres as f32).or(def.reach)
+        // The shapes of an ability that is aimed at a unit or a point may lie around that.
+        let shapes = def
+            .reach
+            .filter(|_| matches!(def.aim, Aim::Direction | Aim::Caster));
+        range.map(|metres| metres as f32).or(shapes)
     }
 
     /// The shortest reach of the lines that it has for the enemy that it fights.
@@ -201,7 +210,10 @@ impl<'a> Buttons<'a> {
     /// Does what a cast needs in order to go on.
     fn go_on(&mut self, def: &AbilityDef, choice: Option<Choice<'a>>, holds: bool) {
         self.stands_still |= def.needs_stillness();
-        self.aimed = self.aimed.or(choice);
+        // A cast at a unit has locked its target, which leaves the aim to other lanes.
+        if matches!(def.aim, Aim::Direction | Aim::Point) {
+            self.aimed = self.aimed.or(choice);
+        }
         if let Some(choice) = choice.filter(|_| holds && def.is_sustained()) {
             self.held.insert(choice.line.ability);
         }

@@ -85,9 +85,11 @@ impl Bot<'_> {
     }
 
     fn aim(&self, line: &Priority, target: &Unit) -> Vec3 {
-        let point = match self.read.rules.abilities[line.ability].aim {
-            Aim::Point => self.feet(target),
-            _ => self.centre(target),
+        let place = |at| self.in_scope(Some(target), |scope| self.read.point_of(at, scope).ok()?);
+        let point = match line.at.as_ref().and_then(place) {
+            Some(point) => point,
+            None if self.read.rules.abilities[line.ability].aim == Aim::Point => self.feet(target),
+            None => self.centre(target),
         };
         match self.value_of(&line.lead, Some(target)) {
             Some(seconds) => (point + self.velocity(target) * seconds as f32).bounded(),
@@ -135,13 +137,17 @@ impl Bot<'_> {
         if let Formula::Const(value) = formula {
             return Some(*value);
         }
+        self.in_scope(target, |scope| self.read.eval(formula, scope).ok())
+    }
+
+    fn in_scope<T>(&self, target: Option<&Unit>, read: impl FnOnce(&Scope<'_>) -> T) -> T {
         let key = self.dice(RETHINK_SECONDS);
         let path = Path { id: 0, key };
         let path = target.map_or(path, |target| path.to(target.id));
         let mut frame = Frame::new(Credit::new(self.unit.id, self.unit.team), path, self.now());
         (frame.target, frame.viewpoint) = (target.map(|it| it.id), self.viewpoint);
         let rng = Stream::new(path.rng());
-        self.read.eval(formula, &Scope::of(&frame, &rng)).ok()
+        read(&Scope::of(&frame, &rng))
     }
 
     fn value_of(&self, formula: &Option<Formula>, target: Option<&Unit>) -> Option<f64> {
