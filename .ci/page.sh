@@ -12,4 +12,4 @@ npm ci --no-audit --no-fund --loglevel error
 npx prettier --check --log-level warn page tests/page eslint.config.js
 npx eslint --max-warnings 0 page tests/page
 npx tsc
-node --test --test-reporter spec tests/page/arena.test.js
+node --test --test-reporter spec --test-concurrency 1 tests/page/*.test.js

@@ -3,7 +3,16 @@
 import { paintFloor, paintWalls } from "./ground.js";
 import { paintMinimap } from "./minimap.js";
 import { Objects, isZone } from "./objects.js";
-import { paintAim, paintBearing, paintBody, paintGhost, paintMark, paintPlate } from "./units.js";
+import {
+  enemiesOf,
+  paintAim,
+  paintBearing,
+  paintBody,
+  paintGhost,
+  paintMark,
+  paintPlate,
+  paintTether,
+} from "./units.js";
 import { Wounds } from "./wounds.js";
 
 /** @import { Flashes } from "./flashes.js" */
@@ -36,6 +45,7 @@ export function paintArena(easel, scene, frame, { flashes, ghosts, cursor }) {
   if (cursor) paintAim(easel, cursor);
   flashes.paint(easel);
   if (ghosts) for (const unit of units) paintGhost(easel, unit);
+  for (const unit of units) paintTether(easel, unit);
   for (const unit of units) paintBody(easel, unit, wounds.flash(unit));
   for (const { kind, target, left, refusal } of frame.own?.slots ?? []) {
     const unit = left === 0 && !refusal && easel.units.get(target);
@@ -51,9 +61,7 @@ export function paintArena(easel, scene, frame, { flashes, ghosts, cursor }) {
 /** @param {Easel} easel */
 function unseenEnemies({ camera, units, me }) {
   if (!me?.alive) return [];
-  const range = (/** @type {Point} */ [x, z]) => Math.hypot(x - me.at[0], z - me.at[1]);
-  return [...units.values()]
-    .filter((unit) => unit.alive && unit.team !== me.team && !camera.sees(unit.at, 0))
-    .sort((a, b) => range(a.at) - range(b.at))
+  return enemiesOf(me, units.values())
+    .filter((unit) => !camera.sees(unit.at, 0))
     .slice(0, BEARINGS_MAX);
 }

@@ -17,7 +17,7 @@ const cards = byId("cards");
  * @param {Looks} looks
  * @param {Send} send
  */
-export function listClasses({ classes }, looks, send) {
+export function listClasses({ classes, class: current }, looks, send) {
   const makeRow = (/** @type {string} */ kind) => {
     const look = looks.of("ability", kind);
     return tinted(make("span", "", glyph(look), look.name), look.colour);
@@ -33,6 +33,8 @@ export function listClasses({ classes }, looks, send) {
       make("span", "kit", ...abilities.slice(0, KIT_MAX).map(makeRow)),
     );
     card.ariaLabel = look.name;
+    card.autofocus = kind === current;
+    card.ariaCurrent = String(kind === current);
     card.addEventListener("click", () => {
       send({ type: "class", name: kind });
       dialog.close();

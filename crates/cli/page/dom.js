@@ -23,6 +23,14 @@ export function make(tag, className, ...children) {
 }
 
 /**
+ * A name from the pack. It is cut short where it does not fit, and shows whole under the pointer.
+ * @param {string} name
+ */
+export function named(name) {
+  return Object.assign(make("span", "name", name), { title: name });
+}
+
+/**
  * Gives an element the colour that the style sheets know as `--colour`.
  * @param {HTMLElement} element
  * @param {string} colour
@@ -86,4 +94,15 @@ export function clock(seconds) {
  */
 export function spoken(name) {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+}
+
+const LETTERS_MAX = 18;
+
+/**
+ * A name cut short, for where no style sheet can do that.
+ * @param {string} name
+ */
+export function shortened(name) {
+  const letters = [...name];
+  return letters.length > LETTERS_MAX ? `${letters.slice(0, LETTERS_MAX - 1).join("")}…` : name;
 }

@@ -1,7 +1,7 @@
 // The player's own dock: class, resources, effects and the ability bar.
 
 import { SLOT_LABELS } from "./controls.js";
-import { byId, make, refill, spoken, tinted, write } from "./dom.js";
+import { byId, make, named, refill, tinted, write } from "./dom.js";
 import { glyph } from "./glyphs.js";
 
 /** @import { Controls } from "./controls.js" */
@@ -24,7 +24,7 @@ export function showHud(looks, me, own, controls, choosable) {
   const look = looks.of("unit", me.kind);
   refill(tinted(byId("class"), look.colour), [look, choosable], () => [
     glyph(look),
-    look.name,
+    named(look.name),
     choosable ? make("kbd", "", "C") : "",
   ]);
   showPools(looks, own);
@@ -37,7 +37,12 @@ export function showHud(looks, me, own, controls, choosable) {
   }));
   refill(bar, faces, () => faces.map(makeSlot));
   own.slots.forEach((slot, index) => {
-    showSlot(/** @type {HTMLElement} */ (bar.children[index]), looks, slot, controls.isHeld(index));
+    showSlot(
+      /** @type {HTMLElement} */ (bar.children[index]),
+      looks,
+      slot,
+      controls.held.includes(index),
+    );
   });
 }
 
@@ -53,7 +58,7 @@ function showPools(looks, own) {
   }));
   refill(byId("pools"), pools, () =>
     pools.map(({ look, value, max }) => {
-      const pool = make("div", "pool", make("span", "", look.name), `${value} / ${max}`);
+      const pool = make("div", "pool", named(look.name), `${value} / ${max}`);
       pool.style.setProperty("--fill", `${(100 * value) / max}%`);
       return tinted(pool, look.colour);
     }),
@@ -71,7 +76,10 @@ function showEffects(looks, me) {
   }));
   refill(byId("effects"), effects, () =>
     effects.map(({ look, detail }) => {
-      const chip = tinted(make("li", "", glyph(look), look.name + detail), look.colour);
+      const chip = tinted(
+        make("li", "", glyph(look), named(look.name), make("b", "", detail)),
+        look.colour,
+      );
       chip.title = look.text;
       return chip;
     }),
@@ -82,13 +90,13 @@ function showEffects(looks, me) {
  * @param {Looks} looks
  * @param {Slot} slot
  */
-function factsOf(looks, { costs, castTime, cooldown, range }) {
+function factsOf(looks, { costs, castTime, cooldown, reach }) {
   const facts = costs.map(
     ([kind, amount]) => `${short(amount)} ${looks.of("resource", kind).name}`,
   );
   if (castTime) facts.push(`${short(castTime)} s cast`);
   if (cooldown) facts.push(`${short(cooldown)} s cooldown`);
-  if (range) facts.push(`${short(range)} m`);
+  if (reach) facts.push(`${short(reach)} m`);
   return facts.join(" · ");
 }
 
@@ -106,7 +114,9 @@ function makeSlot(face, index) {
     face.text,
     make("small", "", face.facts),
   );
-  const button = make("div", "face", glyph(face), ...parts, key);
+  const button = make("button", "face", glyph(face), ...parts, key);
+  button.ariaLabel = face.name;
+  button.dataset.slot = String(index);
   return tinted(make("li", "slot", button, make("span", "name", face.name), tip), face.colour);
 }
 
@@ -136,6 +146,6 @@ function showSlot(element, looks, { left, cooldown, costs, charges, maxCharges, 
 export function explainPress(looks, slot) {
   if (!slot?.refusal) return;
   const line = byId("refusal");
-  write(line, `${looks.of("ability", slot.kind).name}: ${spoken(slot.refusal).toLowerCase()}`);
-  line.animate({ opacity: [1, 1, 0] }, 1400);
+  write(line, `${looks.of("ability", slot.kind).name}: ${slot.refusal}`);
+  line.animate({ opacity: [1, 1, 1, 0] }, 2000);
 }

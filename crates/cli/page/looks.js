@@ -13,6 +13,10 @@ const ENEMY = "#ff5d66";
 const TEAMS = ["#c792ff", ALLY, ENEMY, "#ffd166", "#5fe0c0", "#ff9de1"];
 /** None of them is green, which means healing. */
 const PALETTE = ["#ff9d5c", "#ffd166", "#7cc4ff", "#a99bff", "#ff9de1"];
+/** How much red, green and blue each add to a colour's luminance. */
+const LUMA = [0.2126, 0.7152, 0.0722];
+/** It gives a contrast of about five to one against the floor and the panel. */
+const LUMINANCE_MIN = 0.24;
 
 /**
  * The icon and colour of content without `meta`, by the start of a word in its name.
@@ -40,6 +44,28 @@ const probe = /** @type {CanvasRenderingContext2D} */ (
 );
 
 /**
+ * A colour's red, green and blue, from 0 to 255.
+ * @param {string} colour As #rrggbb.
+ */
+function channelsOf(colour) {
+  return [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+}
+
+/**
+ * The colour, made as much lighter as it takes to be read on the dark page.
+ * @param {string} colour As #rrggbb.
+ */
+function legible(colour) {
+  const luminance = (/** @type {number[]} */ channels) =>
+    channels.reduce((sum, value, index) => sum + LUMA[index] * (value / 255) ** 2.2, 0);
+  let channels = channelsOf(colour);
+  while (luminance(channels) < LUMINANCE_MIN) {
+    channels = channels.map((value) => Math.min(255, Math.round(value * 1.05 + 6)));
+  }
+  return `#${channels.map((value) => value.toString(16).padStart(2, "0")).join("")}`;
+}
+
+/**
  * A CSS colour as #rrggbb, or for anything else a colour picked by the name.
  * @param {?string | undefined} colour
  * @param {string} name
@@ -49,7 +75,7 @@ function colourOf(colour, name) {
   const fallback = PALETTE[hash % PALETTE.length];
   probe.fillStyle = fallback;
   probe.fillStyle = colour ?? fallback;
-  return probe.fillStyle.startsWith("#") ? probe.fillStyle : fallback;
+  return probe.fillStyle.startsWith("#") ? legible(probe.fillStyle) : fallback;
 }
 
 /**
@@ -70,8 +96,8 @@ export function faded(colour, opacity) {
  * @param {number} brightness From 0 for black to 1.
  */
 export function shaded(colour, brightness) {
-  const channel = (/** @type {number} */ at) => parseInt(colour.slice(at, at + 2), 16) * brightness;
-  return `rgb(${[1, 3, 5].map(channel).join(" ")})`;
+  const channels = channelsOf(colour).map((value) => value * brightness);
+  return `rgb(${channels.join(" ")})`;
 }
 
 export class Looks {

@@ -9,14 +9,15 @@ import { byId, inputById } from "./dom.js";
 import { Flashes } from "./flashes.js";
 import { explainPress, showHud } from "./hud.js";
 import { Looks } from "./looks.js";
-import { Score, fate, showBanner, showProblem, toast } from "./notices.js";
+import { Score, fate, outage, showBanner, showProblem, toast } from "./notices.js";
 import { Numbers } from "./numbers.js";
 import { Panel } from "./panel.js";
 import { Transport } from "./playback.js";
 import { connect } from "./protocol.js";
+import { enemiesOf } from "./units.js";
 
 /** @import { Easel } from "./paint.js" */
-/** @import { Frame, Message, Point, Scene, Unit } from "./protocol.js" */
+/** @import { Frame, Message, Scene, Unit } from "./protocol.js" */
 
 /** Frames asked for and not yet received. More would only queue up behind a busy process. */
 const AWAITED_MAX = 2;
@@ -55,6 +56,7 @@ requestAnimationFrame(animate);
 function stop(reason) {
   farewell ||= reason;
   withdrawClasses();
+  showProblem(null);
   showBanner(farewell);
 }
 
@@ -64,7 +66,7 @@ function stop(reason) {
  */
 function useSlot(slot, down) {
   if (down && setting) explainPress(setting.looks, frame?.own?.slots[slot]);
-  steer();
+  steer([]);
   send({ type: down ? "press" : "release", slot });
 }
 
@@ -82,10 +84,16 @@ function follow({ clientX, clientY }) {
   followed = near[0]?.id ?? null;
 }
 
-function steer() {
-  /** @type {?Point} */
-  const cursor = controls.cursor && camera.toWorld(controls.cursor);
-  send({ type: "steer", movement: controls.movement, cursor });
+/** @param {number[]} held Slots to press again, if a reload has let go of them. */
+function steer(held) {
+  const pointed = controls.cursor && camera.toWorld(controls.cursor);
+  const cursor = (controls.isOnBar && nearestEnemy()?.at) || pointed;
+  send({ type: "steer", movement: controls.movement, cursor, held });
+}
+
+function nearestEnemy() {
+  const me = frame?.units.find(({ id }) => id === frame?.own?.id);
+  return me && enemiesOf(me, frame?.units ?? [])[0];
 }
 
 /** @param {Message} message */
@@ -145,7 +153,7 @@ function sightOf(shown, looks) {
 function animate(now) {
   if (farewell) return;
   requestAnimationFrame(animate);
-  steer();
+  steer(controls.held);
   if (awaited < AWAITED_MAX && send({ type: "frame" })) awaited += 1;
   if (setting && frame)
     draw(setting.scene, setting.looks, frame, Math.min(0.1, (now - drawnAt) / 1000));
@@ -166,13 +174,13 @@ function draw(scene, looks, shown, elapsed) {
   paintArena(easel, scene, shown, {
     flashes,
     ghosts: inputById("ghosts").checked,
-    cursor,
+    cursor: controls.isOnBar ? null : cursor,
   });
   numbers.place(easel);
   byId("hud").hidden = !me || !shown.own;
   canvas.classList.toggle("down", me?.alive === false);
   if (me && shown.own) showHud(looks, me, shown.own, controls, choosable);
-  showBanner(shown.status ?? (shown.own ? fate(me, choosable) : ""));
+  showBanner(shown.status ?? (outage(shown.net) || (shown.own ? fate(me, choosable) : "")));
   score.show(shown, easel);
   panel.show(shown);
   transport.show(shown);

@@ -1,10 +1,10 @@
 // What the page announces: the score, deaths, reloads and problems in the content.
 
-import { byId, clock, make, refill, tinted, write } from "./dom.js";
+import { byId, clock, make, named, refill, tinted, write } from "./dom.js";
 import { glyph } from "./glyphs.js";
 
 /** @import { Easel } from "./paint.js" */
-/** @import { Frame, News, Problem, Scene, Unit } from "./protocol.js" */
+/** @import { Frame, Net, News, Problem, Scene, Unit } from "./protocol.js" */
 
 const KILLS_MAX = 5;
 let toastTimer = 0;
@@ -18,7 +18,7 @@ export function toast(text) {
 
 /** @param {?Problem} problem Null once it is mended. */
 export function showProblem(problem) {
-  byId("problems").hidden = !problem;
+  Object.assign(byId("problems"), { hidden: !problem, open: true });
   write(byId("problem"), problem?.heading ?? "");
   write(byId("diagnostics"), problem?.details ?? "");
   if (problem) byId("toast").hidden = true;
@@ -37,6 +37,15 @@ export function fate(me, choosable) {
   if (!me || me.alive) return "";
   if (me.respawn !== null) return `You are down. Back in ${Math.ceil(me.respawn)}…`;
   return choosable ? "You are down. Press C to come back." : "You are down.";
+}
+
+/**
+ * A warning once the server has been silent for longer than a few lost packets explain.
+ * @param {?Net} net
+ */
+export function outage(net) {
+  const seconds = Math.floor(net?.silence ?? 0);
+  return seconds >= 1 ? `The server has not answered for ${seconds}\u00a0s.` : "";
 }
 
 /** Lists the deaths that the player has heard of, and counts them for each side. */
@@ -68,7 +77,7 @@ export class Score {
     else if (killer?.team === looks.side) this.#losses.theirs += 1;
     const name = (/** @type {Unit} */ who) =>
       tinted(
-        make("span", "", who.name ?? (who === me ? "You" : looks.of("unit", who.kind).name)),
+        named(who.name ?? (who === me ? "You" : looks.of("unit", who.kind).name)),
         looks.team(who.team),
       );
     if (killer && killer === me && unit !== me) {

@@ -1,6 +1,6 @@
 // The numbers that float over units. Each keeps its element from prediction to settlement.
 
-import { byId, make, spoken, tinted } from "./dom.js";
+import { byId, make, shortened, spoken, tinted } from "./dom.js";
 import { glyph } from "./glyphs.js";
 import { radiusOf } from "./units.js";
 
@@ -32,6 +32,10 @@ const LINGER = {
 /** With fewer pixels to a metre, the numbers of a recording are drawn small. */
 const ROOMY = 25;
 const FADE = 0.25;
+/** Pixels from a number's middle to the side and to the top of the view, at the least. */
+const EDGE = [56, 24];
+/** Pixels that the score and a number's rise take up at the top. */
+const HEADROOM = 84;
 /**
  * Where numbers go, in pixels from a unit's edge, mirrored left and right. The player's own hits
  * have the space above the plate to themselves.
@@ -62,7 +66,8 @@ export function dress(element, state, text, { was, cause } = {}) {
 }
 
 /** @param {Hit} hit */
-function textOf({ amount, heal, crit, immune }) {
+function textOf({ amount, heal, crit, immune, outcome }) {
+  if (outcome) return shortened(spoken(outcome));
   return immune ? "Immune" : `${heal ? "+" : ""}${amount}${crit ? "!" : ""}`;
 }
 
@@ -109,12 +114,7 @@ export class Numbers {
       taken && !dealt && !hit.heal,
     ];
     const lanes = LANES[faint ? "beside" : taken ? "below" : "above"];
-    const { drift, crowded } = this.#freeLane(
-      target.at,
-      lanes,
-      radiusOf(sight, target),
-      camera.scale,
-    );
+    const { drift, crowded } = this.#freeLane(target.at, lanes, radiusOf(sight, target), camera);
     if (crowded && overheard) return null;
     const element = tinted(make("div", "number"), looks.hit(hit));
     element.classList.toggle("crit", hit.crit);
@@ -137,13 +137,17 @@ export class Numbers {
   }
 
   /**
-   * The first lane with room in it, or else the one with the most.
+   * The first lane with room in it, or else the one with the most. Near the top of the view, the
+   * lanes above a unit go below it.
    * @param {Point} place
    * @param {Point[]} offsets
    * @param {number} radius
-   * @param {number} scale
+   * @param {Easel["camera"]} camera
    */
-  #freeLane(place, offsets, radius, scale) {
+  #freeLane(place, offsets, radius, camera) {
+    const { scale } = camera;
+    const rise = (/** @type {number} */ y) =>
+      y < 0 && camera.toScreen(place)[1] + y < HEADROOM ? -y : y;
     const others = [...this.#floaters]
       .filter((other) => offsets === LANES.beside || !other.element.matches(".overheard"))
       .map((other) =>
@@ -151,7 +155,8 @@ export class Numbers {
       );
     const lanes = offsets.flatMap(([x, y]) =>
       [1, -1].map(
-        (side) => /** @type {Point} */ ([side * (x && x + radius), y && y + Math.sign(y) * radius]),
+        (side) =>
+          /** @type {Point} */ ([side * (x && x + radius), rise(y && y + Math.sign(y) * radius)]),
       ),
     );
     const rooms = lanes.map(([x, y]) =>
@@ -191,6 +196,7 @@ export class Numbers {
 
   /** @param {Easel} easel */
   place({ camera, units, time }) {
+    const room = [camera.width, camera.height - camera.dock];
     for (const floater of this.#floaters) {
       const target = units.get(floater.target);
       if (target?.alive) floater.place = target.at;
@@ -205,7 +211,7 @@ export class Numbers {
       const [left, top] = [
         x + drift[0] * out,
         y + drift[1] * out + (drift[1] > 0 ? 8 : -8) * Math.min(age, 2),
-      ];
+      ].map((at, axis) => Math.max(EDGE[axis], Math.min(room[axis] - EDGE[axis], at)));
       const pop = 1 + 0.3 * Math.exp(-16 * age);
       element.style.transform = `translate(${left}px, ${top}px) translate(-50%, -50%) scale(${pop})`;
       element.style.opacity = String(Math.min(1, (ends - time) / FADE));

@@ -1,8 +1,9 @@
 // The column beside the arena: the connection's controls, and the legend with its running totals.
 
-import { byId, choices, inputById, make, refill, spoken, tinted, write } from "./dom.js";
+import { byId, choices, inputById, make, named, refill, spoken, tinted, write } from "./dom.js";
 import { glyph } from "./glyphs.js";
 import { HEALING } from "./looks.js";
+import { outage } from "./notices.js";
 import { dress } from "./numbers.js";
 
 /** @import { Looks } from "./looks.js" */
@@ -43,7 +44,8 @@ const VIEWER_KEYS = [
 ];
 
 /** @param {number} seconds */
-const roughly = (seconds) => `${Math.round(seconds * 100) * 10}\u00a0ms`;
+const roughly = (seconds) =>
+  seconds < 0.01 ? "under 10\u00a0ms" : `${Math.round(seconds * 100) * 10}\u00a0ms`;
 
 export class Panel {
   #markPreset;
@@ -84,7 +86,7 @@ export class Panel {
     types.push({ name: "Healing", text: "", colour: HEALING, icon: "heart" });
     byId("damage-types").replaceChildren(
       ...types.map((look) =>
-        tinted(make("li", "", look.icon && glyph(look), look.name), look.colour),
+        tinted(make("li", "", look.icon && glyph(look), named(look.name)), look.colour),
       ),
     );
   }
@@ -98,7 +100,8 @@ export class Panel {
     for (const id of ["link", "switches", "totals"]) byId(id).hidden = !net;
     for (const id of ["dials", "ghosts-row"]) byId(id).hidden = !net?.link;
     if (!net) return;
-    if (net.roundTrip !== null) write(byId("measured"), `${roughly(net.roundTrip)} measured`);
+    const measured = net.roundTrip === null ? "" : `${roughly(net.roundTrip)} measured`;
+    write(byId("measured"), outage(net) ? "no answer" : measured);
     this.#showControls(net);
     showTotals(net.totals, net.predict);
   }
@@ -142,7 +145,7 @@ function showTotals(totals, predict) {
     if (settled === 0) return ["Hit something. Its number will show before the server knows."];
     return [
       make("b", "", right),
-      " were right, and showed about ",
+      " were right, and showed ",
       make("b", "", lead),
       " before the server's report.",
     ];

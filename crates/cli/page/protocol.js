@@ -14,6 +14,7 @@
  * @property {{min: Point, max: Point}[]} walls
  * @property {Record<Table, Record<string, Meta>>} meta
  * @property {{kind: string, abilities: string[]}[]} classes The unit types that the player may become.
+ * @property {?string} class The one that the player is.
  */
 
 /** @typedef {{kind: string, stacks: number, left: ?number}} Effect */
@@ -34,7 +35,9 @@
  * @property {boolean} hidden
  * @property {?number} respawn
  * @property {Effect[]} effects
- * @property {?{kind: string, progress: number, channelling: boolean}} cast
+ * @property {{kind: string, progress: number, channelling: boolean}[]} casts One for each busy lane.
+ * @property {number} height Of its feet.
+ * @property {?number} owner Who summoned it.
  * @property {?Point} ghost Where the server has it.
  */
 
@@ -58,7 +61,7 @@
  * @property {number} charges
  * @property {number} maxCharges
  * @property {number} castTime
- * @property {?number} range
+ * @property {?number} reach How far it really acts.
  * @property {[string, number][]} costs
  * @property {?string} refusal Why a press would fail, other than having to wait.
  * @property {?number} target The unit that a press would be aimed at.
@@ -78,7 +81,7 @@
  * @property {?number} lead How long recent numbers stood before the server confirmed them.
  */
 
-/** @typedef {{link: ?Link, predict: boolean, roundTrip: ?number, totals: Totals}} Net */
+/** @typedef {{link: ?Link, predict: boolean, roundTrip: ?number, silence: number, totals: Totals}} Net */
 /** @typedef {{heading: string, details: string}} Problem */
 /** @typedef {{length: number, paused: boolean, speed: number}} Playback */
 
@@ -91,6 +94,7 @@
  * @property {boolean} heal
  * @property {boolean} crit
  * @property {boolean} immune
+ * @property {?string} outcome The name that a `cancel` step gave it, such as "dodged".
  */
 
 /**
@@ -138,7 +142,7 @@
  */
 
 /**
- * @typedef {{type: "steer", movement: Point, cursor: ?Point}
+ * @typedef {{type: "steer", movement: Point, cursor: ?Point, held: number[]}
  *   | {type: "press" | "release", slot: number}
  *   | {type: "class", name: string}
  *   | {type: "link"} & Link

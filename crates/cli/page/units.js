@@ -1,5 +1,6 @@
 // Paints units: their bodies, their ghosts and the plates over their heads.
 
+import { shortened } from "./dom.js";
 import { FONT, drawGlyph } from "./glyphs.js";
 import { OWN, faded, shaded } from "./looks.js";
 import { TURN, angle, at, box, disc, glow, line, ring } from "./paint.js";
@@ -10,6 +11,8 @@ import { TURN, angle, at, box, disc, glow, line, ring } from "./paint.js";
 const PLATE = 46;
 /** With fewer pixels to a metre, a plate is only a small health bar. */
 const DETAILED = 15;
+/** Metres of height that are drawn. */
+const LIFT_MAX = 4;
 const BADGE = 15;
 const BADGES_MAX = 5;
 
@@ -20,6 +23,34 @@ const BADGES_MAX = 5;
  */
 export function radiusOf({ camera }, unit) {
   return Math.max(Math.min(7, camera.scale * 0.8), 2.5, unit.radius * camera.scale);
+}
+
+/**
+ * A unit's living enemies, nearest first.
+ * @param {Unit} me
+ * @param {Iterable<Unit>} units
+ */
+export function enemiesOf(me, units) {
+  const range = (/** @type {Point} */ [x, z]) => Math.hypot(x - me.at[0], z - me.at[1]);
+  return [...units]
+    .filter((unit) => unit.alive && unit.team !== me.team)
+    .sort((a, b) => range(a.at) - range(b.at));
+}
+
+/**
+ * A faint line from a summon to its owner.
+ * @param {Easel} easel
+ * @param {Unit} unit
+ */
+export function paintTether({ pen, camera, looks, units }, { at, alive, owner, team }) {
+  const master = alive && units.get(owner);
+  if (master)
+    line(
+      pen,
+      [at, master.at].map((it) => camera.toScreen(it)),
+      faded(looks.team(team), 0.2),
+      2,
+    );
 }
 
 /**
@@ -59,6 +90,10 @@ export function paintBody(easel, unit, flash) {
     pen.translate(0, radius * 0.3);
     glow(pen, radius * 1.6, "#000000", 0.9);
     pen.translate(0, -radius * 0.3);
+    // A unit in the air leaves its shadow, and comes nearer to the eye.
+    const lift = Math.min(Math.max(unit.height, 0), LIFT_MAX);
+    pen.translate(0, -0.35 * lift * easel.camera.scale);
+    pen.scale(1 + 0.1 * lift, 1 + 0.1 * lift);
     if (unit === me) glow(pen, radius * 2.6, OWN, 0.3);
     paintPointer(pen, radius, angle(unit.facing), rim);
     const skin = pen.createLinearGradient(0, -radius, 0, radius);
@@ -128,8 +163,8 @@ export function paintPlate(easel, unit, trail) {
       return paintHealth(easel, unit, -2.2 * radius - 14, trail);
     }
     paintHealth(easel, unit, -radius - 14, trail);
-    paintCast(easel, unit, radius + 10);
-    paintName(easel, unit, radius + (unit.cast ? 24 : 13));
+    paintCasts(easel, unit, radius + 10);
+    paintName(easel, unit, radius + 13 + 10 * unit.casts.length);
     paintBadges(easel, unit, -radius - 24);
   });
 }
@@ -154,15 +189,17 @@ function paintHealth({ pen, looks, me }, unit, top, trail) {
  * @param {Unit} unit
  * @param {number} top
  */
-function paintCast({ pen, looks, me }, { id, cast }, top) {
-  if (!cast) return;
-  const look = looks.of("ability", cast.kind);
-  const filled = cast.channelling ? 1 - cast.progress : cast.progress;
-  box(pen, [-PLATE / 2 - 1.5, top - 1.5, PLATE + 3, 7], "#05070ce0", 3);
-  box(pen, [-PLATE / 2, top, PLATE * filled, 4], look.colour);
-  if (id !== me?.id) return;
+function paintCasts({ pen, looks, me }, { id, casts }, top) {
+  casts.forEach(({ kind, progress, channelling }, lane) => {
+    const [row, filled] = [top + 8 * lane, channelling ? 1 - progress : progress];
+    box(pen, [-PLATE / 2 - 1.5, row - 1.5, PLATE + 3, 7], "#05070ce0", 3);
+    box(pen, [-PLATE / 2, row, PLATE * filled, 4], looks.of("ability", kind).colour);
+  });
+  if (id !== me?.id || casts.length === 0) return;
+  const look = looks.of("ability", casts[0].kind);
+  pen.fillStyle = look.colour;
   pen.font = `600 11px ${FONT}`;
-  pen.fillText(look.name, 0, top + 14, 140);
+  pen.fillText(shortened(look.name), 0, top + 6 + 8 * casts.length);
 }
 
 /**
@@ -173,7 +210,7 @@ function paintCast({ pen, looks, me }, { id, cast }, top) {
 function paintName({ pen }, { name }, middle) {
   pen.font = `11px ${FONT}`;
   pen.fillStyle = "#b9c2d4";
-  pen.fillText(name ?? "", 0, middle, 140);
+  pen.fillText(shortened(name ?? ""), 0, middle);
 }
 
 /**

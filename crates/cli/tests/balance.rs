@@ -437,6 +437,19 @@ fn the_page_of_sim_draws_each_number_with_its_ending() {
 }
 
 #[test]
+fn the_page_of_sim_names_a_failed_expectation_and_gives_one_share_confirmed() {
+    // The jab's second hit is secret, so one number of the two is not predicted.
+    let spawns = spawn("boxer", "1", "player = true") + &spawn("bag", "2", "");
+    let expect = "[[expect]]\nthat = \"bag.health > 100\"";
+    let desk = Desk::new(&(spawns + &presses("boxer", "jab", "bag", 1) + expect));
+    let jab = "ability.jab.on_cast=[{ damage = 1 }, { damage = 'secret_roll(2, 2)' }]";
+    desk.run(1, &format!("sim|match.toml|--set|{jab}|--html|page.html"));
+    let page = desk.read("page.html");
+    assert!(page.contains("bag.health &gt; 100") && page.contains("97"));
+    assert!(page.contains("100.0%") && !page.contains("50.0%)"));
+}
+
+#[test]
 fn the_page_of_sim_stops_growing() {
     let crowd = spawn(
         "boxer",

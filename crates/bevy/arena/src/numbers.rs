@@ -25,9 +25,10 @@ struct Floating {
     life: Timer,
 }
 
-fn label(number: &Number) -> String {
-    match number.outcome {
-        Outcome::Crit => format!("{}!", number.amount),
+fn label(number: &Number, client: &ForeshockClient) -> String {
+    match (number.outcome, number.cancelled_as.zip(client.rules())) {
+        (_, Some((name, rules))) => rules.name(name).to_owned(),
+        (Outcome::Crit, _) => format!("{}!", number.amount),
         _ => number.amount.to_string(),
     }
 }
@@ -61,7 +62,7 @@ fn show(
                 life,
             },
             (
-                Text2d(label(&number)),
+                Text2d(label(&number, &client)),
                 TextFont::from_font_size(26.0),
                 TextColor(colour),
             ),
@@ -72,6 +73,7 @@ fn show(
 
 fn settle(
     mut messages: MessageReader<ClientMessage>,
+    client: Res<ForeshockClient>,
     mut numbers: Query<(&Floating, &mut Text2d, &mut TextColor)>,
 ) {
     for ClientMessage(event) in messages.read() {
@@ -85,7 +87,7 @@ fn settle(
         if let Some((_, mut text, mut tint)) = found {
             tint.0 = colour;
             if let Some(number) = correction {
-                text.0 = label(number);
+                text.0 = label(number, &client);
             }
         }
     }

@@ -62,6 +62,8 @@ pub struct Hit {
     heal: bool,
     crit: bool,
     immune: bool,
+    /// The name that a `cancel` step gave it.
+    outcome: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -85,6 +87,7 @@ impl Hit {
             heal: number.kind == Kind::Heal,
             crit: number.outcome == Outcome::Crit,
             immune: number.outcome == Outcome::Immune,
+            outcome: number.cancelled_as.map(|id| rules.name(id).to_owned()),
         }
     }
 
@@ -97,6 +100,7 @@ impl Hit {
             heal: hit.kind == Kind::Heal,
             crit: hit.outcome == Outcome::Crit,
             immune: hit.outcome == Outcome::Immune,
+            outcome: hit.cancelled_as.map(|id| rules.name(id).to_owned()),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foreshock::{AbilityId, ObjectView, Refusal, ResourceId, Rules, UnitId, UnitView, View};
+use foreshock::{AbilityId, Aim, ObjectView, Refusal, ResourceId, Rules, UnitId, UnitView, View};
 use serde::Serialize;
 
 use super::input::InputMapper;
@@ -33,7 +33,10 @@ struct Unit {
     hidden: bool,
     respawn: Option<f32>,
     effects: Vec<Effect>,
-    cast: Option<Cast>,
+    casts: Vec<Cast>,
+    /// The height of its feet.
+    height: f32,
+    owner: Option<u32>,
     /// Where the server has it.
     ghost: Option<Point>,
 }
@@ -89,7 +92,7 @@ struct Slot {
     charges: u32,
     max_charges: u32,
     cast_time: f32,
-    range: Option<f32>,
+    reach: Option<f32>,
     costs: Vec<(String, f64)>,
     /// Why a press would fail, other than having to wait.
     refusal: Option<String>,
@@ -163,7 +166,8 @@ impl WorldFrame {
 
 impl Unit {
     fn new(rules: &Rules, unit: &UnitView, ghost: Option<Point>) -> Self {
-        let effects = unit.effects().map(|effect| Effect {
+        let acting = unit.effects().filter(|effect| !effect.suppressed);
+        let effects = acting.map(|effect| Effect {
             kind: rules.name(effect.effect_type).to_owned(),
             stacks: effect.stacks,
             left: effect.time_left.map(|time| time.as_secs_f32()),
@@ -183,11 +187,16 @@ impl Unit {
             hidden: unit.is_hidden(),
             respawn: unit.respawn_in().map(|time| time.as_secs_f32()),
             effects: effects.collect(),
-            cast: unit.cast().map(|cast| Cast {
-                kind: rules.name(cast.ability).to_owned(),
-                progress: cast.progress,
-                channelling: cast.channelling,
-            }),
+            height: unit.position().y,
+            owner: unit.owner().map(UnitId::to_bits),
+            casts: unit
+                .casts()
+                .map(|cast| Cast {
+                    kind: rules.name(cast.ability).to_owned(),
+                    progress: cast.progress,
+                    channelling: cast.channelling,
+                })
+                .collect(),
             ghost,
         }
     }
@@ -214,7 +223,17 @@ impl Slot {
         let input = mapper.input_for(view, me, Some(id));
         let refusal = match me.can_cast(id, &input) {
             Ok(()) | Err(Refusal::Busy | Refusal::OnCooldown) => None,
-            Err(Refusal::Cost(resource)) => Some(format!("not enough {}", rules.name(resource))),
+            Err(Refusal::Cost(resource)) => {
+                let name = rules.meta(resource).get("name").text();
+                Some(format!(
+                    "not enough {}",
+                    name.unwrap_or(rules.name(resource))
+                ))
+            }
+            Err(Refusal::Requirement) => match rules.meta(id).get("unmet").text() {
+                Some(words) => Some(words.to_owned()),
+                None => rules.requirement(id).map(|it| format!("requires {it}")),
+            },
             Err(refusal) => Some(refusal.to_string()),
         };
         let costs = me
@@ -227,7 +246,10 @@ impl Slot {
             charges: ability.charges,
             max_charges: ability.max_charges,
             cast_time: ability.cast_time.as_secs_f32(),
-            range: ability.range,
+            reach: match ability.aim {
+                Aim::Unit | Aim::Point => ability.range,
+                _ => rules.real_reach(id),
+            },
             costs: costs.collect(),
             refusal,
             target: input.target.map(UnitId::to_bits),

@@ -29,17 +29,22 @@ impl InputMapper {
         let view = client.view();
         let me = view.zip(client.unit()).and_then(|(view, id)| view.unit(id));
         match *request {
-            Request::Steer { movement, cursor } => {
-                (self.movement, self.cursor) = (movement, cursor)
-            }
-            Request::Press { slot } => {
-                self.release(slot, controls);
-                if let Some(ability) = me.and_then(|me| me.abilities().nth(slot)) {
-                    controls.press(ability);
-                    self.down.push((slot, ability));
-                    self.latest = Some(ability);
+            Request::Steer {
+                movement,
+                cursor,
+                ref held,
+            } => {
+                (self.movement, self.cursor) = (movement, cursor);
+                // A reload lets go of every button. Those that act while held are pressed again.
+                let lasts = |it: AbilityView| it.repeats || it.hold_time.is_some();
+                for &slot in held {
+                    let ability = me.and_then(|me| me.ability(me.abilities().nth(slot)?));
+                    if ability.is_some_and(lasts) && self.down.iter().all(|down| down.0 != slot) {
+                        self.press(slot, me, controls);
+                    }
                 }
             }
+            Request::Press { slot } => self.press(slot, me, controls),
             Request::Release { slot } => self.release(slot, controls),
             _ => return,
         }
@@ -56,6 +61,15 @@ impl InputMapper {
         *self = Self::default();
         controls.movement = self.movement;
         controls.release_all();
+    }
+
+    fn press(&mut self, slot: usize, me: Option<UnitView>, controls: &mut Controls) {
+        self.release(slot, controls);
+        if let Some(ability) = me.and_then(|me| me.abilities().nth(slot)) {
+            controls.press(ability);
+            self.down.push((slot, ability));
+            self.latest = Some(ability);
+        }
     }
 
     fn release(&mut self, slot: usize, controls: &mut Controls) {

@@ -261,6 +261,7 @@ impl Source for Local {
         }
         let mut scene = Scene::new(&self.scenario.name, &self.game.server().world().view());
         scene.classes = Class::all(&self.scenario.rules);
+        scene.class = Some(self.group.unit.clone());
         let usual = own_group(&self.scenario)
             .ok()
             .map(|it| &self.scenario.groups[it].unit);
@@ -284,8 +285,13 @@ impl Source for Local {
             &self.game.players()[self.player_index].client,
             self.game.view_of(self.player_index),
         );
-        self.player_client
-            .frame(self.game.time(), client, view, Some(simulation))
+        self.player_client.frame(
+            self.game.time(),
+            self.game.silence_of(self.player_index),
+            client,
+            view,
+            Some(simulation),
+        )
     }
 
     fn close(self: Box<Self>) -> Result<(), Failure> {

@@ -62,6 +62,8 @@ pub struct NetStatus {
     pub predict: bool,
     /// As the client measures it, in seconds.
     pub round_trip: Option<f64>,
+    /// The seconds since the server was last heard from.
+    pub silence: f64,
     pub totals: Totals,
 }
 

@@ -53,10 +53,11 @@ impl PlayerClient {
         due
     }
 
-    /// `view` is the client's at `time`.
+    /// `view` is the client's at `time`, and `silence` is how long it has waited for the server.
     pub fn frame(
         &mut self,
         time: Duration,
+        silence: Duration,
         client: &Client,
         view: Option<View>,
         simulation: Option<Simulation>,
@@ -75,6 +76,7 @@ impl PlayerClient {
                 link: simulation.map(|it| it.link),
                 predict: self.predict,
                 round_trip: client.stats().map(|stats| stats.round_trip.as_secs_f64()),
+                silence: silence.as_secs_f64(),
                 totals: self.feed.totals(),
             }),
             playback: None,

@@ -145,7 +145,12 @@ impl Source for Remote {
 
     fn frame(&mut self) -> Frame {
         let view = self.client.view_at(self.now);
-        let mut frame = self.player_client.frame(self.now, &self.client, view, None);
+        let silence = self
+            .now
+            .saturating_sub(self.client.last_heard().unwrap_or(self.now));
+        let mut frame = self
+            .player_client
+            .frame(self.now, silence, &self.client, view, None);
         if let Some(error) = self.ended {
             frame.status = Some(format!("Disconnected: {error}"));
         }

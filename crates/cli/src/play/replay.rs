@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foreshock::Rules;
-use foreshock::record::{EntryKind, ReadError, Reader, Replayer};
+use foreshock::record::{Entry, EntryKind, ReadError, Reader, Replayer, Tick};
 
 use super::feed::{Feed, FeedEvent};
 use super::frame::WorldFrame;
@@ -21,6 +21,8 @@ use crate::style::NOTABLE;
 /// The most real time that one step plays. On a machine that cannot keep up, the replay slows.
 const STEP_MAX: Duration = Duration::from_millis(100);
 const SPEED_MAX: f64 = 16.0;
+/// The lines of the combat log that the page keeps.
+const LOG_LINES: usize = 100;
 
 /// Maps the recording's time to its ticks. Warm-ups take no time.
 #[derive(Default)]
@@ -30,6 +32,8 @@ struct Timeline {
     length: f64,
     /// Set if the file is cut short or damaged.
     warning: Option<String>,
+    /// Each position whose tick logs anything, with the count of lines before it.
+    logged: Vec<(u64, usize)>,
 }
 
 /// The ticks of one scene, from its time 0.
@@ -44,7 +48,7 @@ struct Segment {
 
 impl Timeline {
     fn scan(mut reader: Reader<File>) -> Result<Self, ReadError> {
-        let mut timeline = Self::default();
+        let (mut timeline, mut lines) = (Self::default(), 0);
         for position in 1.. {
             let tick = match reader.next_tick() {
                 Ok(Some(tick)) => tick,
@@ -55,6 +59,10 @@ impl Timeline {
                     break;
                 }
             };
+            if let count @ 1.. = log_of(tick).count() {
+                timeline.logged.push((position, lines));
+                lines += count;
+            }
             match timeline
                 .segments
                 .last_mut()
@@ -85,6 +93,16 @@ impl Timeline {
             .ok_or(ReadError::Empty)
     }
 
+    /// The position from which to play in order to fill the log up to `position`.
+    fn log_start(&self, position: u64) -> u64 {
+        let before = &self.logged[..self.logged.partition_point(|it| it.0 <= position)];
+        let wanted = before.last().map_or(0, |it| it.1.saturating_sub(LOG_LINES));
+        let first = before
+            .partition_point(|it| it.1 <= wanted)
+            .saturating_sub(1);
+        before.get(first).map_or(position, |it| it.0)
+    }
+
     /// The position whose tick is under way at a time, and how much of that tick has passed.
     fn locate(&self, time: f64) -> (u64, f32) {
         let begun = self.segments.partition_point(|it| it.time <= time);
@@ -93,6 +111,10 @@ impl Timeline {
         let position = (segment.first + ticks.ceil() as u64).min(segment.last);
         (position, (1.0 - (ticks.ceil() - ticks)) as f32)
     }
+}
+
+fn log_of(tick: &Tick) -> impl Iterator<Item = &Entry> {
+    tick.events().iter().filter(|it| it.kind != EntryKind::Cast)
 }
 
 pub struct Replay {
@@ -148,22 +170,32 @@ impl Replay {
     fn jump(&mut self, time: f64) -> Result<(), ReadError> {
         self.time = time.clamp(0.0, self.timeline.length);
         self.feed.drop_news();
-        self.replayer
-            .seek(self.timeline.locate(self.time).0 - 1, &mut ())?;
+        let position = self.timeline.locate(self.time).0;
+        let start = self.timeline.log_start(position);
+        self.replayer.seek(start - 1, &mut ())?;
+        for _ in start..position {
+            self.step()?;
+        }
         self.catch_up()
+    }
+
+    /// Plays a tick, and sends only its lines of the log.
+    fn step(&mut self) -> Result<(), ReadError> {
+        self.replayer.step(&mut ())?;
+        let tick = self.replayer.recorded();
+        for entry in log_of(tick) {
+            let text = format!("{:.2} s: {entry}", tick.seconds);
+            self.feed.push(FeedEvent::Logged { text });
+        }
+        Ok(())
     }
 
     /// Plays the ticks up to the present time.
     fn catch_up(&mut self) -> Result<(), ReadError> {
         for _ in self.replayer.position()..self.timeline.locate(self.time).0 {
             self.before = WorldFrame::new(&self.replayer.world().view(), None);
-            self.replayer.step(&mut ())?;
+            self.step()?;
             self.feed.on_world_tick(self.replayer.world());
-            let tick = self.replayer.recorded();
-            for entry in tick.events().iter().filter(|it| it.kind != EntryKind::Cast) {
-                let text = format!("{:.2} s: {entry}", tick.seconds);
-                self.feed.push(FeedEvent::Logged { text });
-            }
         }
         Ok(())
     }
@@ -213,6 +245,10 @@ impl Source for Replay {
     }
 
     fn scene(&mut self, again: bool) -> Option<Scene> {
+        if again {
+            // A new page has no log yet. These ticks have played before, so they cannot fail.
+            _ = self.jump(self.time);
+        }
         let (number, world) = (self.replayer.recorded().scene, self.replayer.world());
         let sent_scene = self.sent_scene.replace((number, Arc::clone(world.rules())));
         let same = sent_scene.is_some_and(|it| it.0 == number && Arc::ptr_eq(&it.1, world.rules()));

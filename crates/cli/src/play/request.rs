@@ -13,6 +13,8 @@ pub enum Request {
     Steer {
         movement: Point,
         cursor: Option<Point>,
+        /// The slots whose buttons are down.
+        held: Vec<usize>,
     },
     /// The button at this place on the ability bar went down.
     Press {

@@ -18,6 +18,8 @@ pub struct Scene {
     pub hint: String,
     /// The unit types that the player may become.
     pub classes: Vec<Class>,
+    /// The one that the player is.
+    pub class: Option<String>,
     size: Option<Point>,
     walls: Vec<Footprint>,
     meta: BTreeMap<&'static str, BTreeMap<String, Look>>,
@@ -73,6 +75,7 @@ impl Scene {
             title: title.to_owned(),
             hint: String::new(),
             classes: Vec::new(),
+            class: None,
             size: view.size(),
             walls: walls.collect(),
             meta: BTreeMap::from([

@@ -1,5 +1,6 @@
 //! `sim --html`: how prediction fared, as pictures.
 
+use anstream::StripStream;
 use foreshock_lab::{Report, Scenario};
 use maud::{Markup, html};
 
@@ -9,14 +10,17 @@ use super::timeline;
 use crate::html::chart::{self, Plot, Row, Top, chart};
 use crate::html::{self as page, Scale, section, tile};
 use crate::style::count;
-use crate::warnings;
+use crate::verdict::explain;
 
 pub fn render(scenario: &Scenario, report: &Report, history: &History) -> Markup {
     let (numbers, players) = (report.numbers, scenario.player_count());
     let clock = Scale::up_to(scenario.duration.as_secs_f64());
+    let mut faults = StripStream::new(Vec::new());
+    explain(&mut faults, scenario, report).expect("a list takes any bytes");
+    let faults = String::from_utf8_lossy(&faults.into_inner()).into_owned();
     let body = html! {
         p.verdict.failed[!report.passed()] { (summary::verdict(report)) }
-        @for warning in warnings::limits(report) { p.warning { "Warning: " (warning) } }
+        @if !faults.is_empty() { pre.warning { (faults) } }
         @if players == 0 {
             p.note { "No spawn has player = true, so there was no network and no prediction." }
         } @else {
@@ -72,11 +76,8 @@ fn endings(history: &History, clock: Scale) -> Markup {
         ("rejected", "greyed out"),
         ("reported", "not predicted"),
     ];
-    let all = history
-        .buckets
-        .iter()
-        .flat_map(|bucket| bucket.numbers)
-        .sum();
+    let buckets = history.buckets.iter();
+    let predicted = buckets.flat_map(|bucket| &bucket.numbers[..3]).sum();
     let rows = kinds.into_iter().enumerate().map(|(kind, (class, label))| {
         let counts = || history.buckets.iter().map(|bucket| bucket.numbers[kind]);
         let heights: Vec<_> = counts().map(|count| count as f64).collect();
@@ -84,11 +85,15 @@ fn endings(history: &History, clock: Scale) -> Markup {
         Row {
             label: html! { (label) },
             plot: Plot::columns(clock, class, (history.bucket_s, &heights), &top),
-            value: share(counts().sum(), all),
+            value: match class {
+                "reported" => chart::value([count(counts().sum()), String::new()]),
+                _ => share(counts().sum(), predicted),
+            },
         }
     });
     let note = format!(
-        "Every player's numbers, by when they were drawn. A column is {} s, and each row has its own scale.",
+        "Every player's numbers, by when they were drawn. Shares are of those that were predicted. \
+        A column is {} s, and each row has its own scale.",
         history.bucket_s as f32
     );
     section(

@@ -1,10 +1,7 @@
 import assert from "node:assert/strict";
 import { request } from "node:http";
 import { test } from "node:test";
-import { cast, firstMatch, ready, stop, visit, workshop } from "./harness.js";
-
-const states = (drawn) => drawn.map(({ state, text }) => `${state} ${text}`);
-const shows = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
+import { cast, firstMatch, ready, shows, states, stop, visit, workshop } from "./harness.js";
 
 test("a number is drawn before its report could have come, and then confirmed", async (t) => {
   const { address } = await workshop(t).play("range.toml");
@@ -178,7 +175,7 @@ test("one unit of a large spawn is played, and SIGTERM leaves a whole recording"
   assert.equal(JSON.parse(shop.run("replay", "match.rec", "--json")).cut, false);
 });
 
-test("a server is joined over UDP, and its end is shown", async (t) => {
+test("a server is joined over UDP, and its silence and its end are shown", async (t) => {
   const shop = workshop(t);
   shop.run("token", "--new-key", "key");
   shop.run("token", "--new-key", "wrong");
@@ -208,6 +205,12 @@ test("a server is joined over UDP, and its end is shown", async (t) => {
         state = states(await cast(page, 1)).at(-1);
       }
       assert.match(state, /^(confirmed|reported) 17$/);
+      await shows(page, "#measured", /^(under 10|[1-9]\d*)\sms/);
+      server.kill("SIGSTOP");
+      await shows(page, "#banner", "has not answered");
+      await shows(page, "#measured", "no answer");
+      server.kill("SIGCONT");
+      await page.locator("#banner").waitFor({ state: "hidden" });
       await stop(server);
       await shows(page, "#banner", "Disconnected");
     },

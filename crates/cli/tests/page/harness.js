@@ -81,8 +81,8 @@ export async function stop(child, signal = "SIGINT") {
  * latest frame, and `window.pressed` has that time for each press. A slow machine slows the match
  * too, so these times are the same on any.
  */
-export async function visit(address, use) {
-  const page = await (await launch()).newPage({ viewport: { width: 1000, height: 640 } });
+export async function visit(address, use, width = 1000) {
+  const page = await (await launch()).newPage({ viewport: { width, height: 640 } });
   const faults = [];
   page.setDefaultTimeout(PATIENCE);
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
@@ -147,3 +147,9 @@ export async function cast(page, slot) {
     window.drawn.map((it) => ({ ...it, after: it.time - window.pressed.at(-1) })),
   );
 }
+
+export const states = (drawn) => drawn.map(({ state, text }) => `${state} ${text}`);
+
+/** Waits until an element shows some text. */
+export const shows = (page, selector, hasText) =>
+  page.locator(selector, { hasText }).first().waitFor();

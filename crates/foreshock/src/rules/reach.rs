@@ -42,6 +42,23 @@ impl Rules {
         }
     }
 
+    /// How far from its caster an ability that is aimed in a direction or at itself acts, for a
+    /// tooltip. Unlike its `reach`, this follows dashes and the pulses of an effect that it applies
+    /// to its caster, and ignores `range`.
+    #[cfg(feature = "unstable")]
+    pub fn real_reach(&self, ability: AbilityId) -> Option<f32> {
+        let def = self.abilities.get(ability)?;
+        let verbs = def.on_cast.iter().flat_map(Step::verbs);
+        let further = verbs.filter_map(|verb| match verb {
+            Verb::Dash { travel, .. } => constant(&travel.metres),
+            Verb::Apply { effect, .. } if def.aim == super::defs::Aim::Caster => {
+                self.longest_reach(&self.effects[*effect].on_pulse)
+            }
+            _ => None,
+        });
+        further.chain(def.reach).reduce(f32::max)
+    }
+
     fn revives(&self, steps: &[Step]) -> bool {
         let mut verbs = steps.iter().flat_map(Step::verbs);
         verbs.any(|verb| matches!(verb, Verb::Revive(_)) || self.revives(verb.body(self)))

@@ -178,6 +178,13 @@ impl Match {
         player.client.view_at(player.clock.read(self.now))
     }
 
+    /// How long a player's client has heard nothing from the server.
+    pub fn silence_of(&self, player: usize) -> Duration {
+        let player = &self.players[player];
+        let now = player.clock.read(self.now);
+        now.saturating_sub(player.client.last_heard().unwrap_or(now))
+    }
+
     /// The results so far. Expectations and what is unsettled are judged only by `finish`.
     pub fn report(&self) -> Report {
         let mut report = self.meter.report();

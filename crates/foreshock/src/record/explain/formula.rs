@@ -101,6 +101,14 @@ fn lower(name: impl std::fmt::Debug) -> String {
     format!("{name:?}").to_lowercase()
 }
 
+#[cfg(feature = "unstable")]
+impl Rules {
+    /// An ability's `requires`, as text.
+    pub fn requirement(&self, ability: crate::AbilityId) -> Option<String> {
+        Some(Printer(self).text(self.abilities.get(ability)?.requires.as_ref()?))
+    }
+}
+
 pub(super) struct Printer<'a>(pub &'a Rules);
 
 impl Printer<'_> {
