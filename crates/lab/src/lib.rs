@@ -36,6 +36,7 @@ mod scenario;
 mod stage;
 mod tally;
 mod time;
+mod victims;
 mod window;
 
 use foreshock::rng::DeterministicRng;
@@ -51,6 +52,7 @@ pub use scenario::{Group, Loader, Scenario};
 pub use stage::{Roster, SetupError, Stage};
 pub use tally::{Numbers, Tally};
 pub use time::Timeline;
+pub use victims::Victims;
 pub use window::WindowNumbers;
 
 /// Derives a seed for each purpose and index, so that adding a link or bot changes no other's rolls.

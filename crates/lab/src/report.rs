@@ -6,7 +6,7 @@ use std::time::Duration;
 use hdrhistogram::Histogram;
 use serde::Serialize;
 
-use crate::{Numbers, Verdict, Violation, WindowNumbers};
+use crate::{Numbers, Verdict, Victims, Violation, WindowNumbers};
 
 /// The results of a match. Serialised, it is what `foreshock sim --json` prints.
 ///
@@ -32,6 +32,8 @@ pub struct Report {
     pub shown_after_ms: Spread,
     /// From that moment until the server's report arrives: the wait without prediction.
     pub reported_after_ms: Spread,
+    /// What the players who were shot at saw.
+    pub victims: Victims,
     /// Datagram payloads.
     pub bytes_per_client_s: Bandwidth,
     /// The cost of a server tick, with all its packets and without the lab.

@@ -33,6 +33,7 @@ pub fn render(scenario: &Scenario, report: &Report, history: &History) -> Markup
                 @if !report.causes.is_empty() { (causes(report)) }
                 @if !history.waits.is_empty() { (waits(history)) }
             }
+            @if report.victims.hits + report.victims.seemed > 0 { (victims(report)) }
             (bandwidth(report, history, clock, scenario.settings.tick_rate))
         }
     };
@@ -116,6 +117,36 @@ fn causes(report: &Report) -> Markup {
     let body = html! { div.wordy { (chart(scale, "numbers", rows)) } };
     let note = "The likeliest cause of each, as its client worked it out.";
     section("Why numbers were corrected or greyed out", note, &body)
+}
+
+fn victims(report: &Report) -> Markup {
+    let victims = report.victims;
+    let kinds = [
+        ("hit, and touched", "confirmed", victims.touched),
+        (
+            "hit, but seemed to miss",
+            "corrected",
+            victims.hits - victims.touched,
+        ),
+        ("missed, but seemed to touch", "rejected", victims.seemed),
+    ];
+    let scale = Scale::over(kinds.iter().map(|it| it.2 as f64).chain([5.0]));
+    let rows = kinds.into_iter().map(|(label, class, times)| Row {
+        label: html! { (label) },
+        plot: Plot::new().bar(scale, class, times as f64),
+        value: share(times, victims.hits + victims.seemed),
+    });
+    let note = format!(
+        "Moving objects that reached a player, on the server or on that player's screen. When a \
+         player learnt of any hit on it, it had moved on by {:.1} m at the median, and by {:.1} m at \
+         the 99th percentile.",
+        victims.moved_m.p50, victims.moved_m.p99
+    );
+    section(
+        "On the victim's screen",
+        &note,
+        &chart(scale, "objects", rows),
+    )
 }
 
 fn meaning(cause: &str) -> &'static str {

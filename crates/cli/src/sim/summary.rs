@@ -26,6 +26,7 @@ pub fn write(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::
         numbers(out, report)?;
         causes(out, report)?;
     }
+    victims(out, report)?;
     costs(out, scenario, report)?;
     checks(out, scenario, report)
 }
@@ -189,6 +190,43 @@ fn causes(out: &mut impl Write, report: &Report) -> io::Result<()> {
     if total > 0 {
         let why = "What others do reaches a player a round trip too late to be predicted.";
         writeln!(out, "  {FAINT}{why}{FAINT:#}")?;
+    }
+    Ok(())
+}
+
+fn victims(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    let victims = report.victims;
+    if victims.hits + victims.seemed > 0 {
+        let title = format!("{} by moving objects", plural(victims.hits, "hit"));
+        writeln!(out, "\n{HEADING}{title}{HEADING:#}")?;
+        for (style, label, cell) in [
+            (
+                GOOD,
+                "touched on the victim's screen too",
+                share(victims.touched, victims.hits),
+            ),
+            (
+                NOTABLE,
+                "seemed to miss",
+                share(victims.hits - victims.touched, victims.hits),
+            ),
+            (
+                FAINT,
+                "others seemed to hit, and missed",
+                format!("{}{:8}", count(victims.seemed), ""),
+            ),
+        ] {
+            row(out, style, label, [cell, String::new()])?;
+        }
+    }
+    if victims.moved_m.p99 > 0.0 {
+        heading(
+            out,
+            "When a player learnt of a hit on it",
+            ["median", "99th percentile"],
+        )?;
+        let cells = [victims.moved_m.p50, victims.moved_m.p99].map(|it| format!("{it:.1} m"));
+        row(out, Style::new(), "it had moved on by", cells)?;
     }
     Ok(())
 }

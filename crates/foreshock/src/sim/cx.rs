@@ -34,6 +34,9 @@ pub(crate) struct Scratch {
     pub events: Vec<Event>,
     /// The tick's gains and costs, if a tool has asked for them.
     pub resource_changes: Option<Vec<ResourceChange>>,
+    /// Each player's unit that a flying object first touched in this tick, after that object's
+    /// serial. Tools compare them with what the player saw.
+    pub player_contacts: Vec<(u64, UnitId)>,
     pub broad_phase: BroadPhase,
     pub tracer: Option<Arc<dyn Tracer>>,
     /// The furthest that any unit has moved in this tick.
@@ -58,6 +61,7 @@ impl Scratch {
     pub fn reset(&mut self, steps: u32) {
         self.events.clear();
         self.resource_changes.iter_mut().for_each(Vec::clear);
+        self.player_contacts.clear();
         self.limits_reached.clear();
         self.largest_move = 0.0;
         self.script.allow_steps(steps);

@@ -7,8 +7,12 @@ use super::credit::Credit;
 use super::ids::{Path, UnitId};
 use super::time::{Rate, Time};
 use super::units::push_sparingly;
+use crate::rules::defs::OnScenery;
 use crate::rules::table::ObjectTypeId;
 use crate::space::{Capsule, Vec3, Volume};
+
+/// Metres that an object is left off a surface, so that its next cast does not start inside it.
+pub(crate) const CLEARANCE: f32 = 1e-3;
 
 /// Motion from one moment on. A straight flight never changes it, so there is nothing to send or
 /// to accumulate error in.
@@ -33,6 +37,26 @@ impl Trajectory {
 
     pub fn velocity(&self, time: Time, rate: Rate) -> Vec3 {
         (self.velocity - Vec3::Y * (self.gravity * self.elapsed(time, rate))).bounded()
+    }
+
+    /// The trajectory after meeting scenery at `time`, from just off its surface.
+    pub fn rebound(&self, time: Time, normal: Vec3, response: OnScenery, rate: Rate) -> Self {
+        let velocity = self.velocity(time, rate);
+        let (velocity, gravity) = match response {
+            OnScenery::Bounce if velocity.dot(normal) < 0.0 => {
+                (velocity.reflected(normal), self.gravity)
+            }
+            // The bounce is too low to leave the surface within a tick, so the object rolls.
+            OnScenery::Bounce => (velocity - normal * velocity.dot(normal), 0.0),
+            OnScenery::Stop => (Vec3::ZERO, 0.0),
+            OnScenery::Destroy | OnScenery::Ignore => (velocity, self.gravity),
+        };
+        Self {
+            since: time,
+            from: self.position(time, rate) + normal * CLEARANCE,
+            velocity,
+            gravity,
+        }
     }
 
     pub fn is_still(&self) -> bool {

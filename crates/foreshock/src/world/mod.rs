@@ -3,6 +3,7 @@
 
 pub(crate) mod ability_view;
 mod bots;
+pub(crate) mod display;
 #[cfg(feature = "unstable")]
 pub(crate) mod evaluate;
 pub(crate) mod export;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::World;
-use super::view::{Display, View};
+use super::display::Display;
+use super::view::View;
 use crate::rules::Rules;
 use crate::state::State;
 use crate::state::command::QueuedCommand;
@@ -62,6 +63,13 @@ impl World {
             state: &mut self.state,
             history: &mut self.history,
         }
+    }
+
+    /// The players' units that others' moving objects touched in the last step, each with the
+    /// object's serial.
+    #[cfg(feature = "unstable")]
+    pub(crate) fn player_contacts(&self) -> &[(u64, UnitId)] {
+        self.scratch.player_contacts.as_slice()
     }
 
     /// What a client draws: others as they were at `viewpoint`, and its own as in `display`.

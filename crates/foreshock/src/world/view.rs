@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::display::{Display, RemoteObject};
 use crate::query::context::ReadCx;
 use crate::query::hooks::{Call, Hooks};
 use crate::rules::Rules;
@@ -17,17 +18,6 @@ use crate::state::ids::{EffectId, ObjectId, Team, UnitId, mix};
 use crate::state::object::{Mount, Object};
 use crate::state::time::Time;
 use crate::state::unit::Unit;
-
-/// What a client shows in place of its state, between ticks.
-#[derive(Clone, Copy)]
-pub(crate) struct Display<'a> {
-    /// Where its own unit is drawn.
-    pub own_position: Vec3,
-    /// When its own objects are drawn at.
-    pub time: Time,
-    /// Others' objects, each on the trajectory that it had at the view time.
-    pub objects: &'a [Object],
-}
 
 /// The lasting things in a world: all of them on a server, and on a client those that it knows of,
 /// where it should draw them.
@@ -131,9 +121,23 @@ impl<'a> View<'a> {
             .viewpoint
             .map_or(time, |it| Time(it.time * Time::TICK.0 / SUBTICKS));
         let others = self.display.map_or(&[][..], |it| it.objects).iter();
-        let others = others.filter(move |it| it.born <= seen && seen < it.expires);
         let own = own.map(move |object| view.show_object(object, time));
-        own.chain(others.map(move |object| view.show_object(object, seen)))
+        own.chain(others.filter_map(move |remote| view.show_remote(remote, seen)))
+    }
+
+    fn show_remote(&self, remote: &RemoteObject, seen: Time) -> Option<ObjectView> {
+        let (object, fraction) = (&remote.object, self.display?.fraction);
+        let Some(lead) = &remote.lead else {
+            let is_live = object.born <= seen && seen < object.expires;
+            return is_live.then(|| self.show_object(object, seen));
+        };
+        let time = lead.time(fraction);
+        (object.born <= time && time < object.expires.min(lead.until)).then(|| ObjectView {
+            position: lead.points[0].lerp(lead.points[1], fraction),
+            velocity: lead.velocity,
+            heading: lead.velocity.normalized().unwrap_or(object.heading),
+            ..self.show_object(object, time)
+        })
     }
 
     fn show_object(&self, object: &Object, time: Time) -> ObjectView {

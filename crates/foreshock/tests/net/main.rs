@@ -9,6 +9,7 @@ mod copies;
 mod counters;
 mod crowds;
 mod disclosure;
+mod dodging;
 mod duel;
 mod forge;
 mod levels;

@@ -212,6 +212,11 @@ impl Rig {
     }
 
     pub fn run(&mut self, ticks: u32) {
+        self.run_watching(ticks, |_| {});
+    }
+
+    /// Calls `watch` after every frame.
+    pub fn run_watching(&mut self, ticks: u32, mut watch: impl FnMut(&Self)) {
         let rate = self.server.world().settings().tick_rate;
         for frame in 0..ticks * self.frames {
             self.now += Duration::from_secs(1) / (rate * self.frames);
@@ -221,6 +226,7 @@ impl Rig {
             for player in self.players.iter_mut().filter(|it| !it.frozen) {
                 player.frame(self.now, &mut self.dice);
             }
+            watch(self);
         }
     }
 

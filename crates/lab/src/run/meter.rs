@@ -5,6 +5,7 @@ use std::time::Duration;
 use foreshock::{Event, Limit, UnitId, World};
 
 use crate::report::{Bandwidth, Durations};
+use crate::victims::{Distances, Victims};
 use crate::{Fight, LimitCount, Report};
 
 /// Loops that are listed by name. Content can loop in more ways than anyone would read.
@@ -18,6 +19,8 @@ pub struct Meter {
     pub client_tick: Durations,
     pub shown_after: Durations,
     pub reported_after: Durations,
+    /// How far victims had moved from where hits caught them.
+    pub moved: Distances,
     /// Bytes sent, by [`Way`](crate::Way).
     pub bytes: [u64; 2],
     /// The time for which clients were connected, summed.
@@ -89,6 +92,10 @@ impl Meter {
             bytes_per_client_s: Bandwidth { down, up },
             server_tick_us: self.server_tick.spread(micro),
             client_tick_us: self.client_tick.spread(micro),
+            victims: Victims {
+                moved_m: self.moved.spread(),
+                ..Victims::default()
+            },
             fight: self.fight.clone(),
             ..Report::default()
         }

@@ -195,6 +195,7 @@ impl Match {
         report.disconnects.clone_from(&self.disconnects);
         for player in &self.players {
             report.numbers += player.numbers();
+            report.victims += player.victims();
             report.window_policy += player.window.numbers;
             report
                 .violations

@@ -10,6 +10,7 @@ use super::{Connection, Observer};
 use crate::check::{Checker, Fact};
 use crate::scenario::Count;
 use crate::time::{self, Clock};
+use crate::victims::{Victims, Witness};
 use crate::window::Window;
 use crate::{Driver, Link, Numbers, Tally, Timeline, Way};
 
@@ -39,6 +40,7 @@ pub struct Player {
     pub(super) checker: Checker,
     pub(super) tally: Tally,
     pub(super) window: Window,
+    pub(super) witness: Witness,
     cues: BTreeMap<String, u64>,
     pub(super) clock: Clock,
     /// When the client last ran.
@@ -72,6 +74,7 @@ impl Player {
             checker: Checker::new(index, unit.to_bits().into(), timeline),
             tally: Tally::new(timeline),
             window: Window::default(),
+            witness: Witness::default(),
             cues: BTreeMap::new(),
             // Give each client a clock of its own, as no two machines agree on the time.
             clock: Clock::new(
@@ -109,6 +112,11 @@ impl Player {
         let mut numbers = self.tally.numbers();
         numbers.server_total = self.checker.server_total;
         numbers
+    }
+
+    /// What it has seen of the moving objects that came for it. `moved_m` is only in the report.
+    pub fn victims(&self) -> Victims {
+        self.witness.counts()
     }
 
     /// How often a cue has played on its screen, whoever caused it.
@@ -241,6 +249,17 @@ impl Player {
                 self.reported(guess, *number, meter)
             }
             (ClientEvent::Rejected { .. }, _) => self.window.sweep(self.now),
+            (ClientEvent::Touched { object, .. }, _) => {
+                self.witness.note_contact(*object, false, self.stamp.0)
+            }
+            (ClientEvent::Reported { number, .. }, None) => {
+                let caught = number.id.and_then(|id| self.witness.take_hit(id.0));
+                let own = self.client.view().and_then(|view| view.unit(self.unit));
+                // A death moves the unit for reasons of its own.
+                if let Some((caught, own)) = caught.zip(own.filter(|it| it.is_alive())) {
+                    meter.moved.record(own.position().distance(caught));
+                }
+            }
             (ClientEvent::Cleared, _) => self.window.clear(),
             (ClientEvent::Cue { cue, .. }, _) => {
                 let Some(view) = self.client.view() else {

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use foreshock::ledger::Kind;
 use foreshock::{Event, ServerEvent, Status};
 use rustc_hash::FxHashMap;
 
@@ -33,6 +34,7 @@ impl Match {
         self.update_links(tick);
         self.transmit();
         self.feed_checkers(tick);
+        self.feed_witnesses(tick);
 
         let (world, work) = (self.server.world(), std::mem::take(&mut self.work));
         if timeline.contains(tick) {
@@ -183,6 +185,30 @@ impl Match {
                 if self.meter.running {
                     self.meter.bytes[Way::Down as usize] += packet.len() as u64;
                 }
+            }
+        }
+    }
+
+    /// Tells each player's witness what hit its unit on the server in a tick.
+    fn feed_witnesses(&mut self, tick: u64) {
+        if self.players.is_empty() {
+            return;
+        }
+        for (unit, object) in self.server.contacts() {
+            if let Some(&index) = self.by_unit.get(&unit) {
+                self.players[index].witness.note_contact(object, true, tick);
+            }
+        }
+        for event in self.server.world().events() {
+            if let Event::Hit(hit) = event
+                && hit.kind == Kind::Damage
+                && hit.effect.is_none()
+                && hit.source != hit.target
+                && let Some(&index) = self.by_unit.get(&hit.target)
+                && self.players[index].is_connected()
+                && let Some(caught) = self.server.caught_at(hit)
+            {
+                self.players[index].witness.note_hit(hit.id.0, caught);
             }
         }
     }

@@ -2,8 +2,10 @@
 
 use crate::ledger::Handle;
 use crate::net::Number;
+use crate::rules::table::ObjectTypeId;
+use crate::space::Vec3;
 use crate::state::events::Cue;
-use crate::state::ids::{CueId, UnitId};
+use crate::state::ids::{CueId, ObjectId, UnitId};
 
 /// A one-off for the display. Each comes once, however often its tick is replayed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,6 +70,18 @@ pub enum ClientEvent {
     CueCancelled {
         /// The cue's id.
         id: CueId,
+    },
+    /// Another's moving object has touched the player's unit on this screen, and left the view if
+    /// that ends it. Play the impact now: what it does comes from the server, about two round trips
+    /// later. The server nearly always agrees, unless the object was fired from close by.
+    #[non_exhaustive]
+    Touched {
+        /// Its id in the view.
+        object: ObjectId,
+        /// Its definition.
+        object_type: ObjectTypeId,
+        /// Where its centre was.
+        point: Vec3,
     },
     /// A unit that this client could see has died, of whatever cause. It comes once for each death,
     /// however lossy the link.

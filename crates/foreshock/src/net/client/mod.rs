@@ -11,6 +11,7 @@ pub(crate) mod events;
 mod joining;
 mod mirror;
 mod objects;
+mod perception;
 mod prediction;
 mod receive;
 mod session;

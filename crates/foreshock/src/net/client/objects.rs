@@ -8,60 +8,75 @@ use crate::rules::Rules;
 use crate::state::State;
 use crate::state::object::Object;
 use crate::state::time::Time;
+use crate::world::display::RemoteObject;
 
-/// Each has the trajectory that it had at the view time, which is behind the newest snapshot.
+/// An object that was stopped on this screen is drawn again if the server turns it this much later.
+const REPRIEVE: Time = Time(6 * Time::TICK.0);
+
 #[derive(Debug, Default)]
 pub(super) struct RemoteObjects {
     /// In order of serial.
-    pub objects: Vec<Object>,
-    /// Changes of trajectory that the view time has not reached, oldest first.
-    turns: VecDeque<Object>,
+    pub objects: Vec<RemoteObject>,
+    /// Changes of trajectory that their objects are not yet drawn past, oldest first.
+    turns: VecDeque<RemoteObject>,
 }
 
 impl RemoteObjects {
     pub fn apply(&mut self, serial: u64, update: ObjectUpdate) {
-        let found = self.objects.binary_search_by_key(&serial, |it| it.serial);
+        let found = self
+            .objects
+            .binary_search_by_key(&serial, |it| it.object.serial);
         // Only a broken server can send this many.
         let full = self.objects.len() + self.turns.len() >= 2 * OBJECTS_MAX;
         match (update, found) {
             (ObjectUpdate::Ended(tick), Ok(index)) => {
-                self.objects[index].expires = Time::of_tick(tick)
+                self.objects[index].object.expires = Time::of_tick(tick)
             }
-            (ObjectUpdate::Flies(object), Ok(index)) if !full => {
-                self.objects[index].expires = Time::NEVER;
-                self.turns.push_back(object);
+            (ObjectUpdate::Flies(remote), Ok(index)) if !full => {
+                self.objects[index].object.expires = Time::NEVER;
+                self.turns.push_back(remote);
             }
-            (ObjectUpdate::Flies(object), Err(index)) if !full => {
-                self.objects.insert(index, object)
+            (ObjectUpdate::Flies(remote), Err(index)) if !full => {
+                self.objects.insert(index, remote)
             }
             _ => {}
         }
     }
 
-    /// Moves the view time on: takes the turns that it has reached, and drops what has ended.
+    /// Moves the view time on: takes the turns that have been reached, and drops what has ended.
     pub fn advance(&mut self, viewed: Time) {
         self.turns.retain(|turn| {
-            let reached = Time::of_tick(turn.turned) <= viewed + Time::TICK;
-            if reached
-                && let Ok(index) = self
-                    .objects
-                    .binary_search_by_key(&turn.serial, |it| it.serial)
-            {
-                let Object { born, expires, .. } = self.objects[index];
-                self.objects[index] = Object {
+            let serial = turn.object.serial;
+            let Ok(index) = self
+                .objects
+                .binary_search_by_key(&serial, |it| it.object.serial)
+            else {
+                return false;
+            };
+            let (old, turned) = (&mut self.objects[index], Time::of_tick(turn.object.turned));
+            let reached =
+                turned <= old.lead.map_or(viewed, |it| it.times[1].max(viewed)) + Time::TICK;
+            if reached {
+                let Object { born, expires, .. } = old.object;
+                old.object = Object {
                     born,
                     expires,
-                    ..*turn
+                    ..turn.object
                 };
+                (old.rewind, old.flight_ends) = (turn.rewind, turn.flight_ends);
+                if turned > old.stopped + REPRIEVE {
+                    (old.stopped, old.has_touched) = (Time::NEVER, false);
+                }
             }
             !reached
         });
-        self.objects.retain(|object| object.expires > viewed);
+        self.objects.retain(|it| it.object.expires > viewed);
     }
 
     fn barriers<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a Object> {
         self.objects
             .iter()
+            .map(|it| &it.object)
             .filter(|it| rules.objects[it.object_type].intercepts.is_some())
     }
 

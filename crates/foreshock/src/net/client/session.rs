@@ -7,6 +7,7 @@ use super::arrivals::{Arrivals, LongRecords, OwnerStates};
 use super::clock::Clock;
 use super::diagnosis::{Diagnosis, Digest, Divergences};
 use super::mirror::Mirror;
+use super::perception::{Perception, Trail};
 use super::settlement::Settlement;
 use super::smoothing::Smoothing;
 use crate::limits::{DATAGRAM_BYTES_MAX, ROLLBACK_TICKS_MAX};
@@ -15,6 +16,7 @@ use crate::net::wire::bits::BitWriter;
 use crate::net::wire::inputs::{Acks, RECEIVED_UNIT, WireInput};
 use crate::net::wire::reports::{Report, STALE_SECONDS};
 use crate::net::wire::{Decoded, Epoch, Malformed};
+use crate::query::context::ReadCx;
 use crate::query::hooks::Hooks;
 use crate::state::history::{SUBTICKS, Viewpoint};
 use crate::state::ids::UnitId;
@@ -22,7 +24,8 @@ use crate::state::input::Input;
 use crate::state::time::Time;
 use crate::state::unit::Unit;
 use crate::world::World;
-use crate::world::view::{Display, View};
+use crate::world::display::Display;
+use crate::world::view::View;
 
 /// A game that has fallen further behind than this skips ticks, and does not rush through them.
 pub(super) const CATCH_UP_SECONDS_MAX: f64 = 0.25;
@@ -53,6 +56,7 @@ pub(super) struct Session {
     pub digests: VecDeque<Digest>,
     pub divergences: Divergences,
     pub smoothing: Smoothing,
+    trail: Trail,
 }
 
 impl Session {
@@ -83,6 +87,7 @@ impl Session {
             digests: VecDeque::new(),
             divergences: Divergences::default(),
             smoothing: Smoothing::default(),
+            trail: Trail::default(),
         }
     }
 
@@ -169,10 +174,34 @@ impl Session {
         );
         self.smoothing
             .step(Digest::of(self.own()?), self.world.config().rate);
-        self.mirror
-            .objects
-            .advance(Time(self.viewpoint(0.0).time * Time::TICK.0 / SUBTICKS));
+        self.advance_objects(predict, hooks, settlement);
         Ok(())
+    }
+
+    /// Works out how others' objects are drawn until the next tick.
+    fn advance_objects(&mut self, predict: bool, hooks: &dyn Hooks, settlement: &mut Settlement) {
+        let seen = Time(self.viewpoint(0.0).time * Time::TICK.0 / SUBTICKS);
+        let feet = [0.0, 1.0].map(|fraction| self.smoothing.position(fraction));
+        self.trail.push(feet[1]);
+        self.mirror.objects.advance(seen);
+        let remotes = self.mirror.objects.objects.iter_mut();
+        // Without prediction, the player is drawn in the past like everything else.
+        let Some(own) = self.world.state().units.get(self.unit).filter(|_| predict) else {
+            return remotes.for_each(|remote| remote.lead = None);
+        };
+        let perception = Perception {
+            read: ReadCx {
+                hooks,
+                ..self.world.read()
+            },
+            own,
+            feet,
+            trail: &self.trail,
+            seen,
+        };
+        settlement
+            .events
+            .extend(remotes.filter_map(|remote| perception.advance(remote)));
     }
 
     fn diagnosis(&self) -> Diagnosis<'_> {
@@ -226,6 +255,7 @@ impl Session {
     pub fn view(&self, fraction: Option<f64>) -> View<'_> {
         let behind = Time::TICK.scaled(1.0 - fraction.unwrap_or(1.0));
         let display = Display {
+            fraction: fraction.unwrap_or(1.0) as f32,
             own_position: self.smoothing.position(fraction.unwrap_or(1.0) as f32),
             time: self.world.state().now() - behind,
             objects: &self.mirror.objects.objects,

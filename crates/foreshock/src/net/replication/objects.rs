@@ -11,9 +11,10 @@ use crate::rules::defs::Extent;
 use crate::rules::formula::Formula;
 use crate::space::{Vec3, Volume};
 use crate::state::credit::Credit;
-use crate::state::ids::{Team, UnitId, mix};
+use crate::state::ids::{ObjectId, Team, UnitId, mix};
 use crate::state::object::{Object, Trajectory};
 use crate::state::time::Time;
+use crate::world::display::RemoteObject;
 
 const POSITION: Quantiser = Quantiser {
     steps: 32.0,
@@ -25,6 +26,9 @@ const VELOCITY: Quantiser = Quantiser {
 };
 /// A client draws no further back than this, so older times are not told apart.
 const AGE_TICKS_MAX: u64 = 1_023;
+
+/// An object's rewind travels in these steps.
+const REWIND_STEP: Time = Time(Time::TICK.0 / 4);
 
 /// The most that a record takes besides its trajectory.
 pub(crate) const PREFIX_BITS_MAX: usize = 256;
@@ -38,7 +42,12 @@ pub(crate) enum ObjectUpdate {
     /// It ended, or left the client's range, on this tick.
     Ended(u64),
     /// It was launched, came into range or changed its trajectory.
-    Flies(Object),
+    Flies(RemoteObject),
+}
+
+/// What clients call an object that they do not predict.
+pub(crate) fn remote_id(serial: u64) -> ObjectId {
+    ObjectId(mix(u64::MAX - 1, serial))
 }
 
 /// Writes the serial of a record, relative to the record before.
@@ -72,15 +81,58 @@ impl Codec<'_> {
         self.write_age(tick, w);
     }
 
-    /// Writes the part that differs between clients. The trajectory follows it.
-    pub fn write_source(&self, source: Option<UnitId>, slot_bits: SlotBits, w: &mut BitWriter) {
+    /// Writes the part that differs between clients. The trajectory follows it. `homing` is how
+    /// fast the object turns, if it homes on this client's unit.
+    pub fn write_source(
+        &self,
+        source: Option<UnitId>,
+        homing: Option<f32>,
+        slot_bits: SlotBits,
+        w: &mut BitWriter,
+    ) {
         w.flag(true);
         slot_bits.write(w, source);
+        w.maybe(homing, BitWriter::float);
+    }
+
+    /// Writes what a client needs to draw a flight ahead of its news. `rewind` is how far in the
+    /// past the object is tested against units.
+    fn write_outlook(&self, object: &Object, rewind: Time, w: &mut BitWriter) {
+        let now = Time::of_tick(self.tick);
+        w.code((rewind.0 / REWIND_STEP.0) as u64, 4);
+        let mut left = object.expires - now;
+        // An arc's speed changes, so its range is left to the news of its end.
+        if object.trajectory.gravity == 0.0 {
+            let metres =
+                object.range - object.travelled_by(object.trajectory.position(now, self.rate));
+            let seconds = metres / object.trajectory.velocity.length();
+            left = left.min(self.rate.span(seconds.clamp(0.0, 1e6).into()));
+        }
+        let ticks = Some(left.max(Time::ZERO).tick()).filter(|it| *it <= AGE_TICKS_MAX);
+        w.maybe(ticks, |w, ticks| w.code(ticks, 4));
+        w.flag(object.hits.saturating_add(1) >= object.max_hits);
+    }
+
+    fn read_outlook(&self, remote: &mut RemoteObject, r: &mut BitReader<'_>) -> Decoded<()> {
+        remote.rewind = Time(REWIND_STEP.0 * i64::from(narrow::<u16, _>(r.code(4)?)?));
+        if let Some(ticks) = r.maybe(|r| r.code(4))? {
+            remote.flight_ends = Time::of_tick(self.tick + ticks.min(AGE_TICKS_MAX));
+        }
+        if r.flag()? {
+            remote.object.max_hits = 1;
+        }
+        Ok(())
     }
 
     /// Writes the trajectory from where the object is now, since its start could give away a hidden
     /// unit.
-    pub fn write_trajectory(&self, object: &Object, slot_bits: SlotBits, w: &mut BitWriter) {
+    pub fn write_trajectory(
+        &self,
+        object: &Object,
+        rewind: Time,
+        slot_bits: SlotBits,
+        w: &mut BitWriter,
+    ) {
         let now = Time::of_tick(self.tick);
         write_definition(w, object.object_type);
         w.code(object.credit.team.0.into(), 2);
@@ -93,6 +145,7 @@ impl Codec<'_> {
             if w.flag(object.trajectory.gravity != 0.0) {
                 w.float(object.trajectory.gravity);
             }
+            self.write_outlook(object, rewind, w);
         } else {
             write_direction(w, object.heading);
         }
@@ -117,6 +170,7 @@ impl Codec<'_> {
             return self.read_age(r).map(ObjectUpdate::Ended);
         }
         let source = slot_bits.read(r)?.unwrap_or(UnitId::UNKNOWN);
+        let homing = r.maybe(BitReader::float)?.unwrap_or(0.0).clamp(0.0, 1e6);
         let object_type = read_definition(r, self.rules)?;
         let credit = Credit::new(source, Team(narrow(r.code(2)?)?));
         let (born, turned, attached) = (self.read_age(r)?, self.read_age(r)?, slot_bits.read(r)?);
@@ -125,31 +179,42 @@ impl Codec<'_> {
             from: POSITION.read(r)?,
             ..Trajectory::default()
         };
-        let mut object = Object {
+        let object = Object {
             serial,
             born: Time::of_tick(born),
             turned,
             attached,
+            homing,
             inert: true,
             ..Object::new(object_type, credit, trajectory)
         };
-        object.path.id = mix(u64::MAX - 1, serial);
+        let mut remote = RemoteObject {
+            object,
+            rewind: Time::ZERO,
+            flight_ends: Time::NEVER,
+            stopped: Time::NEVER,
+            has_touched: false,
+            lead: None,
+        };
+        let object = &mut remote.object;
+        object.path.id = remote_id(serial).0;
         if r.flag()? {
             object.trajectory.velocity = VELOCITY.read(r)?;
             object.trajectory.gravity = r.maybe(BitReader::float)?.unwrap_or(0.0).clamp(-1e6, 1e6);
             object.heading = object.trajectory.velocity.normalized().unwrap_or(Vec3::X);
+            self.read_outlook(&mut remote, r)?;
         } else {
             object.heading = read_direction(r)?;
         }
         let extent = &self.rules.objects[object_type].extent;
         let sent = r.flag()?;
         let mut size = || Decoded::Ok(r.float()?.clamp(0.0, 1e6));
-        object.volume = match extent {
+        remote.object.volume = match extent {
             _ if !sent => constant_volume(extent).ok_or(Malformed::OutOfRange)?,
             Extent::Radius(_) => Volume::Sphere(size()?),
             Extent::Box(_) => Volume::Box(Vec3::new(size()?, size()?, size()?)),
         };
-        Ok(ObjectUpdate::Flies(object))
+        Ok(ObjectUpdate::Flies(remote))
     }
 }
 

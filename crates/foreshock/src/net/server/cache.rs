@@ -8,8 +8,10 @@ use crate::net::wire::bits::{BitWriter, Span};
 use crate::net::wire::values::SlotBits;
 use crate::rules::defs::Visible;
 use crate::space::{Grid, Vec3};
-use crate::state::history::Pose;
+use crate::state::history::{Pose, SUBTICKS};
 use crate::state::ids::{Team, UnitId};
+use crate::state::object::Object;
+use crate::state::time::Time;
 use crate::state::unit::Unit;
 use crate::world::World;
 
@@ -24,6 +26,15 @@ const RANGE_MAX: f32 = 1e6;
 #[inline]
 fn way(acked: u64, world: &World) -> usize {
     (world.tick() - acked) as usize % WAYS
+}
+
+/// How far in the past an object is tested against units: as far as its source's player sees them.
+fn rewind_of(object: &Object, world: &World) -> Time {
+    let source = world.state().units.get(object.credit.source);
+    let source = source.filter(|_| world.rules().objects[object.object_type].rewind);
+    let viewpoint = source.and_then(|unit| unit.viewpoint(world.tick()));
+    let seen = viewpoint.map(|it| Time(it.time * Time::TICK.0 / SUBTICKS));
+    seen.map_or(Time::ZERO, |seen| world.state().now() - seen)
 }
 
 /// A unit's record for one baseline.
@@ -43,6 +54,8 @@ pub(super) struct ObjectEntry {
     pub turned: u64,
     pub source: UnitId,
     pub attached: Option<UnitId>,
+    /// The unit that it homes on, and how fast it turns.
+    pub homing: Option<(UnitId, f32)>,
     /// Encoded when the first peer needs it.
     trajectory: Option<Span>,
 }
@@ -96,6 +109,9 @@ impl SnapshotCache {
                 turned: object.turned,
                 source: object.credit.source,
                 attached: object.attached,
+                homing: object
+                    .homing_target
+                    .zip(Some(object.homing).filter(|it| *it > 0.0)),
                 trajectory: None,
             });
             let position = object.trajectory.position(state.now(), world.config().rate);
@@ -206,7 +222,9 @@ impl SnapshotCache {
 
     pub fn trajectory(&mut self, index: usize, world: &World) -> Span {
         let (object, slot_bits) = (&world.state().objects[index], self.slot_bits());
-        let write = |w: &mut BitWriter| Codec::of(world).write_trajectory(object, slot_bits, w);
+        let write = |w: &mut BitWriter| {
+            Codec::of(world).write_trajectory(object, rewind_of(object, world), slot_bits, w);
+        };
         let cached = &mut self.objects[index].trajectory;
         *cached.get_or_insert_with(|| self.bits.enclose(write))
     }

@@ -230,6 +230,27 @@ impl Server {
         (owned.tick == Some(self.world.tick())).then(|| owned.hash())
     }
 
+    /// Each player's unit that another's moving object touched in the last tick, with the id under
+    /// which that player's client knows the object.
+    pub fn contacts(&self) -> impl Iterator<Item = (UnitId, crate::ObjectId)> {
+        let contacts = self.world.player_contacts().iter();
+        contacts.map(|(serial, unit)| (*unit, super::replication::objects::remote_id(*serial)))
+    }
+
+    /// Where the source of one of the last tick's hits saw its target's feet.
+    pub fn caught_at(&self, hit: &crate::Hit) -> Option<crate::Vec3> {
+        let units = &self.world.state().units;
+        let viewpoint = units
+            .get(hit.source)
+            .and_then(|it| it.viewpoint(self.world.tick()));
+        Some(
+            self.world
+                .read()
+                .capsule(units.get(hit.target)?, viewpoint)
+                .feet,
+        )
+    }
+
     /// What has been sent so far.
     pub fn traffic(&self) -> Traffic {
         let bits = self.scratch.traffic;

@@ -15,6 +15,7 @@ use crate::state::ids::Branch;
 use crate::state::object::HitRecord;
 use crate::state::rounding::Pulse;
 use crate::state::time::Time;
+use crate::state::unit::{Controller, Unit};
 use crate::state::units::UnitIndex;
 
 impl Cx<'_> {
@@ -140,6 +141,14 @@ impl Cx<'_> {
         let trajectory = object.trajectory;
         match collision.collider {
             Collider::Unit { id, hit_height } => {
+                let is_player = |unit: &Unit| unit.controller == Controller::Player;
+                if times == 1
+                    && object.attached.is_none()
+                    && !trajectory.is_still()
+                    && self.state.units.get(id).is_some_and(is_player)
+                {
+                    self.scratch.player_contacts.push((object.serial, id));
+                }
                 let path = object
                     .path_of(ObjectHook::Hit)
                     .to(id)

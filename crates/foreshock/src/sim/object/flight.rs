@@ -9,13 +9,10 @@ use crate::state::credit::Credit;
 use crate::state::frame::Frame;
 use crate::state::history::Viewpoint;
 use crate::state::ids::Branch;
-use crate::state::object::{Mount, Object};
+use crate::state::object::{CLEARANCE, Mount, Object};
 use crate::state::rounding::Pulse;
 use crate::state::time::Time;
 use crate::state::unit::Unit;
-
-/// Metres that an object is left off a surface, so that its next cast does not start inside it.
-const CLEARANCE: f32 = 1e-3;
 
 /// What cuts a segment short.
 enum Obstacle {
@@ -228,27 +225,15 @@ impl Cx<'_> {
 
     fn hit_obstacle(&mut self, index: usize, segment: &Segment, obstacle: Obstacle) {
         let object = &mut self.state.objects[index];
-        let velocity = object.trajectory.velocity(segment.end, self.config.rate);
         let (normal, response) = match obstacle {
             Obstacle::Range => (Vec3::ZERO, OnScenery::Destroy),
             Obstacle::Scenery { normal } => {
                 (normal, self.rules.objects[object.object_type].scenery)
             }
         };
-        let velocity = match response {
-            OnScenery::Bounce if velocity.dot(normal) < 0.0 => velocity.reflected(normal),
-            // The bounce is too low to leave the surface within a tick, so the object rolls.
-            OnScenery::Bounce => {
-                object.trajectory.gravity = 0.0;
-                velocity - normal * velocity.dot(normal)
-            }
-            OnScenery::Stop => {
-                object.trajectory.gravity = 0.0;
-                Vec3::ZERO
-            }
-            OnScenery::Destroy | OnScenery::Ignore => velocity,
-        };
-        object.steer(segment.end, segment.to + normal * CLEARANCE, velocity);
+        let after = (object.trajectory).rebound(segment.end, normal, response, self.config.rate);
+        object.trajectory.gravity = after.gravity;
+        object.steer(segment.end, segment.to + normal * CLEARANCE, after.velocity);
         object.turned = self.state.tick;
         if response == OnScenery::Destroy {
             self.end_object(index, segment.end);

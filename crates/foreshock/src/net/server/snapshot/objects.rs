@@ -36,9 +36,10 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             write_serial(entry.key, before.replace(entry.key), self.packer.w);
             match index {
                 Some(index) => {
-                    let source = Some(self.cache.objects[index].source);
-                    let source = source.filter(|id| self.sees(*id));
-                    codec.write_source(source, slot_bits, self.packer.w);
+                    let (object, own) = (&self.cache.objects[index], self.visibility.viewer.id);
+                    let source = Some(object.source).filter(|id| self.sees(*id));
+                    let homing = object.homing.filter(|it| it.0 == own).map(|it| it.1);
+                    codec.write_source(source, homing, slot_bits, self.packer.w);
                     self.packer.w.append_span(&self.cache.bits, trajectory);
                 }
                 None => codec.write_end(entry.left, self.packer.w),
