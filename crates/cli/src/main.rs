@@ -1,6 +1,7 @@
 //! The `foreshock` command. Each subcommand is a module with an `Args` and a `run`.
 
 mod access;
+mod bake;
 mod balance;
 mod bots;
 mod check;
@@ -52,6 +53,8 @@ enum Command {
     Check(check::Args),
     /// Write the starter pack to a folder
     New(new::Args),
+    /// Fit animated hit boxes to a glTF character, and write them as content
+    Bake(bake::Args),
     /// Print the JSON Schema of packs and scenarios, for editors
     Schema,
     /// Host a match on a UDP port
@@ -78,6 +81,7 @@ fn main() -> ExitCode {
         Command::Token(args) => token::run(&args),
         Command::Bots(args) => bots::run(&args),
         Command::Replay(args) => replay::run(&args),
+        Command::Bake(args) => bake::run(&args),
         Command::Balance(args) => balance::run(&args),
     };
     result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)

@@ -109,7 +109,7 @@ impl Hooks for Callbacks<'_> {
 
     fn move_unit(&self, motion: &mut Motion<'_>) {
         let Some(callback) = self.hooks.move_unit else {
-            return motion.slide();
+            return motion.run_built_in();
         };
         let mut c_motion = FsMotion::new(motion);
         self.context.lend(HookScope::Mover(motion), |handle| {

@@ -64,6 +64,8 @@ limits! {
     OwnState = "own_state", "a player has too many objects, delays and effects, so the oldest and idlest go unpredicted";
     /// [`ServerSettings::bytes_per_second`](crate::ServerSettings::bytes_per_second).
     Bandwidth = "bandwidth", "a player's byte budget is spent, so distant units come less often and others' hits are left out";
+    /// [`SOLIDS_MAX`].
+    Solids = "solids", "there are too many solid objects, so the newest block nothing";
 }
 
 /// Units in one world. A [`UnitId`](crate::UnitId) has 16 bits of slot. Past it, a spawn is
@@ -127,6 +129,12 @@ pub const TICK_RATE_MAX: u32 = 240;
 pub const WALLS_MAX: usize = 65_536;
 /// Triangles in [`Settings::level`](crate::Settings::level), and likewise vertices. More are refused.
 pub const LEVEL_TRIANGLES_MAX: usize = 500_000;
+/// Solid objects in one world, which every cast is tested against. Past it, the newest block nothing.
+pub const SOLIDS_MAX: usize = 1_024;
+/// Stops on one object's `path`. More is a load error.
+pub const PATH_STOPS_MAX: usize = 256;
+/// Units under one rider. A rider on a higher stack dismounts.
+pub const RIDE_DEPTH_MAX: usize = 8;
 /// Hit boxes of one kind of unit. More is a load error, as it is for the next two.
 pub const PARTS_MAX: usize = 64;
 /// Clips of one kind of unit. A pose names its clip in one byte.

@@ -1,7 +1,7 @@
 //! Reading and baking a small model that is made here, whole and damaged.
 
 use foreshock::rng::DeterministicRng;
-use foreshock::{Mesh, Scenery, Vec3};
+use foreshock::{Mesh, Rules, Scenery, Settings, Spawn, Team, Vec3, World};
 use foreshock_gltf::{BakeOptions, Baked, Error, bake, read_level};
 use serde_json::{Value, json};
 
@@ -143,6 +143,18 @@ fn a_bake_has_a_part_for_each_bone() {
     assert_eq!(Vec::from_iter(baked.parts()), ["hips", "head"]);
     assert_eq!(Vec::from_iter(baked.clips()), ["idle"]);
     assert!((baked.height() - 2.0).abs() < 0.01);
+
+    let rules = Rules::from_toml(&baked.to_toml("My Post")).unwrap();
+    let spawn = Spawn::new(rules.find("my_post").unwrap(), Team(1), Vec3::ZERO);
+    let mut world = World::new(rules.into(), Settings::seeded(1)).unwrap();
+    let post = world.spawn(spawn).unwrap();
+    (0..30).for_each(|_| world.step(&mut ()));
+    let head = world.view().unit(post).unwrap().parts().last().unwrap();
+    // It has nodded toward the model's +Z, which is the unit's +X.
+    assert!(
+        head.centre().distance(Vec3::new(0.5, 1.0, 0.0)) < 0.1,
+        "{head:?}"
+    );
 }
 
 #[test]

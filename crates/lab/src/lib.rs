@@ -46,7 +46,7 @@ pub use drive::{Bot, Crew, Driver};
 pub use expect::Verdict;
 pub use foreshock::content::is_scenario;
 pub use link::{Link, LinkSettings, Way};
-pub use report::{Bandwidth, Fight, LimitCount, Report, Spread};
+pub use report::{Bandwidth, Fight, LimitCount, Movement, Report, Spread};
 pub use run::{Match, Observer, Options, Player};
 pub use scenario::{Group, Loader, Scenario};
 pub use stage::{Roster, SetupError, Stage};

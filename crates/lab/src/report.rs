@@ -34,6 +34,8 @@ pub struct Report {
     pub reported_after_ms: Spread,
     /// What the players who were shot at saw.
     pub victims: Victims,
+    /// How well players predicted their own positions.
+    pub movement: Movement,
     /// Datagram payloads.
     pub bytes_per_client_s: Bandwidth,
     /// The cost of a server tick, with all its packets and without the lab.
@@ -54,6 +56,60 @@ impl Report {
     /// Whether every invariant and expectation held.
     pub fn passed(&self) -> bool {
         self.violations.is_empty() && self.expectations.iter().all(|verdict| verdict.passed)
+    }
+}
+
+/// Where each player's unit was when its client first ran a tick, against where the server had it.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Movement {
+    /// The ticks compared, of all players together.
+    pub ticks: u64,
+    /// The share of them, from 0 to 1, on which the error was within 1 cm. It is 1 with no players.
+    pub exact: f64,
+    /// The error, in metres.
+    pub error_m: Spread,
+    /// The largest. A respawn or a teleport that was not predicted counts too.
+    pub max_error_m: f64,
+}
+
+/// Errors of position, in tenths of a millimetre.
+#[derive(Debug)]
+pub(crate) struct Errors(Histogram<u64>);
+
+impl Default for Errors {
+    fn default() -> Self {
+        Self(Histogram::new(2).expect("two digits are a valid precision"))
+    }
+}
+
+impl Errors {
+    const STEPS: f64 = 10_000.0;
+    const EXACT_STEPS: u64 = 100;
+
+    pub fn record(&mut self, metres: f32) {
+        let steps = (f64::from(metres) * Self::STEPS).round() as u64;
+        self.0
+            .record(steps)
+            .expect("the histogram grows to fit the world");
+    }
+
+    pub fn report(&self) -> Movement {
+        let metres = |quantile| self.0.value_at_quantile(quantile) as f64 / Self::STEPS;
+        let (ticks, exact) = (self.0.len(), self.0.count_between(0, Self::EXACT_STEPS));
+        Movement {
+            ticks,
+            exact: if ticks == 0 {
+                1.0
+            } else {
+                exact as f64 / ticks as f64
+            },
+            error_m: Spread {
+                p50: metres(0.5),
+                p99: metres(0.99),
+            },
+            max_error_m: metres(1.0),
+        }
     }
 }
 

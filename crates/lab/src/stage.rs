@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use foreshock::rng::DeterministicRng;
 use foreshock::{
-    CommandError, Definition, Mesh, Rules, Scenery, Settings, SettingsError, Spawn, Team, UnitId,
-    Vec3, Wall, World,
+    Command, CommandError, Definition, Mesh, Rules, Scenery, Settings, SettingsError, Spawn, Team,
+    UnitId, Vec3, Wall, World,
 };
 
 use crate::drive::Script;
@@ -88,7 +88,17 @@ impl Roster {
         for effect in &group.effects {
             spawn.effects.push(find(rules, effect)?);
         }
-        Ok(world.spawn(spawn)?)
+        let carrier = group
+            .rides
+            .and_then(|group| world.view().unit(*self.units(group).first()?));
+        let Some((carrier, feet)) = carrier.map(|it| (it.id(), it.position())) else {
+            return Ok(world.spawn(spawn)?);
+        };
+        let seat = group.at.unwrap_or_default();
+        spawn.position = feet + seat;
+        let unit = world.spawn(spawn)?;
+        world.command(unit, Command::Ride { carrier, seat })?;
+        Ok(unit)
     }
 
     /// The bot and script of a unit in `group`.

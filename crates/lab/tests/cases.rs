@@ -123,6 +123,20 @@ fn a_brawl_confirms_nine_numbers_in_ten_and_explains_the_rest() {
     assert!(unknown * 100 <= report.causes.values().sum(), "{report:?}");
 }
 
+#[test]
+fn bodies_are_predicted_on_a_poor_link() {
+    for name in ["headshots", "gunner", "platforms", "doorway"] {
+        let scenario = Loader::new().read(format!("cases/measured/{name}.toml").as_ref());
+        let report = Match::run(&scenario.unwrap()).unwrap();
+        assert!(
+            report.passed() && report.numbers.predicted >= 500,
+            "{name}: {report:?}"
+        );
+        assert!(confirmed(&report) >= 0.99, "{name}: {report:?}");
+        assert!(report.movement.exact >= 0.97, "{name}: {report:?}");
+    }
+}
+
 /// A hurt player of a class at 150 ms, among enemies that stand or stroll, a hurt ally and a dead one.
 fn practice(class: &str, inputs: &str) -> Scenario {
     let text = format!(

@@ -87,7 +87,7 @@ fn each_mistake_is_named_with_its_line() {
             18,
             "needs `every`",
         ),
-        (input.to_owned(), 14, "needs `press`, `move` or `aim`"),
+        (input.to_owned(), 14, "needs `press`, `move`, `aim`, `jump`"),
         ("[[expect]]\nthat = 'a.helth == 1'".to_owned(), 15, "health"),
         (
             "[[expect]]\nthat = 'alive(a)'\ntime = '1min'".to_owned(),

@@ -1,4 +1,4 @@
-//! Plays one match and compares its hash with a pinned one. `.ci/portable.sh` runs it on wasm32
+//! Plays two matches and compares their hash with a pinned one. `.ci/portable.sh` runs it on wasm32
 //! and aarch64 too.
 //!
 //! It is a program as well as a test because a program's exit status is all that bare wasm32 needs.
@@ -11,7 +11,7 @@ use foreshock::content::Pack;
 
 /// Any change to the engine's behaviour or state moves this. `cargo run -p foreshock-portable`
 /// prints the present value.
-const PINNED_HASH: u64 = 0x99bb80b127f3efae;
+const PINNED_HASH: u64 = 0xc6fc7dd692f1d7b8;
 
 fn pack() -> Pack {
     let mut pack = Pack::new();
@@ -19,8 +19,14 @@ fn pack() -> Pack {
     pack
 }
 
+fn hash() -> u64 {
+    let mut bodies = Pack::new();
+    bodies.add_file("bodies.toml", include_str!("bodies.toml"));
+    script::play(&pack()).hash ^ script::play(&bodies).hash
+}
+
 fn main() -> ExitCode {
-    let hash = script::play(&pack()).hash;
+    let hash = hash();
     println!("{hash:#018x}");
     ExitCode::from(u8::from(hash != PINNED_HASH))
 }
@@ -31,7 +37,7 @@ mod tests {
 
     #[test]
     fn the_match_reaches_the_pinned_hash() {
-        let hash = script::play(&pack()).hash;
+        let hash = hash();
         assert!(
             hash == PINNED_HASH,
             "the match played differently. If that was meant, set PINNED_HASH in \

@@ -7,8 +7,8 @@ use std::time::Duration;
 use foreshock::content::Pack;
 use foreshock::rng::DeterministicRng;
 use foreshock::{
-    Call, Client, ClientEvent, ClientSettings, Deeds, Hooks, Input, PeerId, Server, ServerEvent,
-    ServerSettings, Settings, Spawn, Team, UnitId, Vec3, View, Wall, World,
+    Call, Client, ClientEvent, ClientSettings, Deeds, Hooks, Input, Mesh, PartId, PeerId, Server,
+    ServerEvent, ServerSettings, Settings, Spawn, Team, UnitId, Vec3, View, Wall, World,
 };
 
 const TICKS: u32 = 600;
@@ -99,7 +99,19 @@ fn choose(view: View<'_>, unit: UnitId, rng: &mut DeterministicRng) -> Option<In
     input.movement = [rng.range_float(-1.0, 1.0), rng.range_float(-1.0, 1.0)];
     (input.aim, input.target) = (Some(enemy.centre()), Some(enemy.id()));
     input.press = own.abilities().nth(rng.next_below(32) as usize);
+    (input.jump, input.crouch) = (input.movement[0] > 0.9, input.movement[1] > 0.5);
     Some(input)
+}
+
+/// Rough ground below y = 0, for the match whose fighters have bodies.
+fn hills() -> Mesh {
+    let mut rng = DeterministicRng::from_seed(5);
+    let place = |line: u32| line as f32 * 3.0 - 12.0;
+    let vertices = (0..81).map(|at| [place(at / 9), -rng.range_float(0.5, 2.5), place(at % 9)]);
+    let squares = (0..71).filter(|at| at % 9 < 8);
+    let triangles = squares.flat_map(|at| [[at, at + 1, at + 9], [at + 1, at + 10, at + 9]]);
+    Mesh::new(&Vec::from_iter(vertices), &Vec::from_iter(triangles))
+        .expect("the indices are in range")
 }
 
 /// Returns the fighters too, the player's first.
@@ -112,6 +124,7 @@ fn start(pack: &Pack) -> (Server, PeerId, [UnitId; 4]) {
         Vec3::new(-1.0, 0.0, 3.0),
         Vec3::new(1.0, 3.0, 5.0),
     )];
+    settings.level = rules.find::<PartId>("head").map(|_| hills().into());
     let mut world = World::new(rules, settings).expect("the settings are valid");
     let places = [
         (1, -5.0, 0.3),

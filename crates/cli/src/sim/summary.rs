@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::Style;
-use foreshock_lab::{LinkSettings, Report, Scenario, Spread};
+use foreshock_lab::{LinkSettings, Movement, Report, Scenario, Spread};
 
 use crate::style::{BAD, FAINT, GOOD, HEADING, NOTABLE, count, plural};
 use crate::verdict::explain;
@@ -27,6 +27,7 @@ pub fn write(out: &mut impl Write, scenario: &Scenario, report: &Report) -> io::
         causes(out, report)?;
     }
     victims(out, report)?;
+    movement(out, report)?;
     costs(out, scenario, report)?;
     checks(out, scenario, report)
 }
@@ -72,6 +73,24 @@ pub fn setting(scenario: &Scenario, report: &Report) -> Vec<String> {
     let deaths = plural(fight.deaths, "death");
     lines.push(format!("Fight: {casts}, {hits}, {deaths}"));
     lines
+}
+
+fn movement(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    let Movement {
+        ticks,
+        exact,
+        error_m,
+        ..
+    } = report.movement;
+    if ticks == 0 {
+        return Ok(());
+    }
+    writeln!(
+        out,
+        "\n{HEADING}Own position{HEADING:#}: within 1 cm on {:.1}% of ticks, and {:.2} m on 99%",
+        100.0 * exact,
+        error_m.p99.max(0.01)
+    )
 }
 
 fn heading(out: &mut impl Write, title: &str, [left, right]: [&str; 2]) -> io::Result<()> {

@@ -4,6 +4,7 @@ use crate::ledger::{HitId, Kind, Outcome};
 use crate::rules::table::{DamageTypeId, OutcomeId};
 use crate::state::events::Hit;
 use crate::state::ids::UnitId;
+use crate::state::impact::Impact;
 
 /// A number to draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +32,9 @@ pub struct Number {
     pub occurrences: u32,
     /// Whether it took the target's last health.
     pub fatal: bool,
+    /// Where a ray or an object struck. A number that was not predicted has it only if some unit of
+    /// the pack is `animated`, and merged hits have that of one of them.
+    pub impact: Option<Impact>,
 }
 
 impl Number {
@@ -47,6 +51,7 @@ impl Number {
             cancelled_as: hit.cancelled_as,
             occurrences: 1,
             fatal: hit.fatal,
+            impact: hit.impact,
         }
     }
 

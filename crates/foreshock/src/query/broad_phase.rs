@@ -45,10 +45,18 @@ impl BroadPhase {
         if !self.is_current {
             let circles = units.indices().map(|unit_index| {
                 let unit = &units[unit_index];
+                let def = &rules.units[unit.unit_type];
+                let radius = def
+                    .body
+                    .rig
+                    .as_ref()
+                    .map_or(0.0, |rig| rig.reach)
+                    .max(def.radius);
+                // Its own player has it `lead` away from where others do.
                 (
                     unit_index.0.into(),
-                    unit.position,
-                    rules.units[unit.unit_type].radius,
+                    unit.present_feet(),
+                    radius + unit.lead.length(),
                 )
             });
             self.grid.rebuild(0.0, circles);

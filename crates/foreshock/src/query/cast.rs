@@ -191,7 +191,7 @@ impl ReadCx<'_> {
             let muzzle = unit.muzzle_at(self.rules, unit.position);
             let is_seen = frame
                 .aiming
-                .is_some_and(|it| self.has_sight(muzzle, it.point));
+                .is_some_and(|it| self.seen_from(frame.viewpoint).has_sight(muzzle, it.point));
             require(is_seen, Refusal::NoSight)?;
         }
         for (resource, amount) in def

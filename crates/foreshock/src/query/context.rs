@@ -8,7 +8,7 @@ use crate::rules::Rules;
 use crate::state::State;
 use crate::state::captures::Binding;
 use crate::state::frame::Tally;
-use crate::state::history::History;
+use crate::state::history::{History, Viewpoint};
 use crate::state::mode::Mode;
 use crate::state::settings::Config;
 
@@ -34,4 +34,13 @@ pub(crate) struct ReadCx<'a> {
     pub hooks: &'a dyn Hooks,
     pub mode: Mode,
     pub locals: Locals<'a>,
+    /// The moment at which scenery is seen. Without one, that is the present.
+    pub viewpoint: Option<Viewpoint>,
+}
+
+impl ReadCx<'_> {
+    #[inline]
+    pub fn seen_from(self, viewpoint: Option<Viewpoint>) -> Self {
+        Self { viewpoint, ..self }
+    }
 }

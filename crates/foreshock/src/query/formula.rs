@@ -16,6 +16,7 @@ use crate::rules::table::{AbilityId, HostId, LetId};
 use crate::state::captures::Binding;
 use crate::state::effect::Effect;
 use crate::state::ids::{UnitId, mix};
+use crate::state::impact::Impact;
 use crate::state::mode::{Known, Unpredictable, known_if};
 use crate::state::time::{Rate, Time};
 use crate::state::unit::Unit;
@@ -218,10 +219,13 @@ impl ReadCx<'_> {
                 .map_or(0.0, |(a, b)| a.distance(b).into())),
             Formula::Sees(x) => Ok(self
                 .ends(x, scope)?
-                .is_some_and(|(a, b)| self.has_sight(a, b))
+                .is_some_and(|(a, b)| self.seen_from(frame.viewpoint).has_sight(a, b))
                 .into()),
             Formula::OffFacing(role, place) => self.off_facing(*role, place, scope),
             Formula::Coordinate(place, axis) => self.coordinate(place, *axis, scope),
+            Formula::Part(part) => {
+                Ok((self.fact(Fact::Part, scope)? == f64::from(part.0) + 1.0).into())
+            }
             Formula::Is(mark) => Ok(frame.cause.has(rules, *mark).into()),
             Formula::Host(id, with) => {
                 let values = self.arguments(*id, with, scope)?;
@@ -297,6 +301,7 @@ impl ReadCx<'_> {
             (Fact::LandedCrit, _) => Ok(tally?.crit.into()),
             (Fact::Found, Some(found)) => Ok(found.found.into()),
             (Fact::Index, Some(found)) => Ok(found.index.into()),
+            (Fact::Part, Some(found)) => Ok(Impact::part_number(found.impact)),
             (Fact::HitHeight, Some(found)) => Ok(found.hit_height.into()),
             _ if scope.frame.pending == Some(fact) => Ok(self.locals.pending),
             _ => Ok(scope.frame.facts[fact]),

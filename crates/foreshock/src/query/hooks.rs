@@ -9,8 +9,9 @@ use crate::rules::formula::finite;
 use crate::rules::place::Place;
 use crate::rules::step::TagList;
 use crate::rules::table::{DamageTypeId, EffectTypeId, HostId, ResourceId};
-use crate::space::{Scenery, Vec3};
+use crate::space::{MovingScenery, Scenery, Vec3};
 use crate::state::ids::UnitId;
+use crate::state::impact::Impact;
 
 /// A game's part in a step. `()` has none.
 ///
@@ -45,10 +46,21 @@ pub trait Hooks {
         None
     }
 
+    /// The game's own doors and platforms. While there are any, no unit is left out of
+    /// [`move_unit`](Self::move_unit) for being idle.
+    fn moving_scenery(&self) -> Option<&dyn MovingScenery> {
+        None
+    }
+
     /// Moves one living unit through one tick. A unit that has no input and that the last call
     /// left unchanged is not asked about again until something happens to it.
     fn move_unit(&self, motion: &mut Motion<'_>) {
-        motion.slide();
+        motion.run_built_in();
+    }
+
+    /// Like [`move_unit`](Self::move_unit), for a dead unit. By default one with `gravity` falls.
+    fn move_corpse(&self, motion: &mut Motion<'_>) {
+        motion.fall_as_corpse();
     }
 
     /// Runs a `call` step. It changes the world only through `deeds`.
@@ -129,8 +141,16 @@ impl<'a> Call<'a> {
         self.target
     }
 
-    /// The place `point`.
+    /// Where a ray or an object struck the step's `target`.
+    pub fn impact(&self) -> Option<Impact> {
+        self.scope.impact()
+    }
+
+    /// The place `point` or, for a unit that the step's ray found, where that struck it.
     pub fn point(&self) -> Option<Vec3> {
+        if let Some(impact) = self.impact().filter(|_| self.scope.frame.point.is_none()) {
+            return Some(impact.point());
+        }
         self.read.place(Place::Point, &self.scope)
     }
 

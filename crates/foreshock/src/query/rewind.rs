@@ -11,6 +11,7 @@ use super::scope::Scope;
 use crate::rules::formula::{Formula, Role};
 use crate::rules::place::Place;
 use crate::space::{Capsule, Vec3};
+use crate::state::figure::{Figure, Stance};
 use crate::state::history::{Sample, Viewpoint};
 use crate::state::ids::UnitId;
 use crate::state::object::{Mount, Object};
@@ -52,9 +53,15 @@ fn is_own_role(role: Role, scope: &Scope<'_>) -> bool {
 }
 
 impl ReadCx<'_> {
+    /// The unit's past pose, even if it has died or teleported since.
+    #[inline]
+    pub fn drawn(&self, unit: &Unit, viewpoint: Viewpoint) -> Option<Sample> {
+        self.history.track(unit.id)?.sample(viewpoint.time)
+    }
+
     /// The unit's past pose, unless it has died or teleported since.
     fn past_pose(&self, unit: &Unit, viewpoint: Viewpoint) -> Option<Sample> {
-        let sample = self.history.track(unit.id)?.sample(viewpoint.time)?;
+        let sample = self.drawn(unit, viewpoint)?;
         (sample.pose.discontinuities == unit.discontinuities).then_some(sample)
     }
 
@@ -68,21 +75,34 @@ impl ReadCx<'_> {
     /// Where a shape can hit the unit. It cannot be hit at all if it has appeared, died or
     /// teleported since the viewpoint. The viewer's own summons are an exception: a step that follows
     /// a `summon` must find the new unit, although it is on no screen yet.
+    #[inline]
     pub fn hit_capsule(&self, unit: &Unit, viewpoint: Option<Viewpoint>) -> Option<Capsule> {
-        let feet = match viewpoint.filter(|seen| seen.viewer != unit.id) {
-            Some(viewpoint) => match self.past_pose(unit, viewpoint) {
-                Some(sample) => sample.feet,
-                None if unit.summoned?.root_owner == viewpoint.viewer => unit.position,
-                None => return None,
-            },
-            None => unit.position,
+        let (feet, figure) = self.hit_pose(unit, viewpoint)?;
+        Some(figure.capsule(&self.rules.units[unit.unit_type], feet))
+    }
+
+    /// The feet and figure of its [`hit_capsule`](Self::hit_capsule).
+    pub fn hit_pose(&self, unit: &Unit, viewpoint: Option<Viewpoint>) -> Option<(Vec3, Figure)> {
+        let present = (unit.present_feet(), unit.figure);
+        let Some(seen) = viewpoint else {
+            return Some(present);
         };
-        Some(unit.capsule_at(self.rules, feet))
+        if seen.viewer == unit.id {
+            return Some((unit.position, unit.figure));
+        }
+        let Some(Sample { feet, pose, .. }) = self.past_pose(unit, seen) else {
+            return (unit.summoned?.root_owner == seen.viewer).then_some(present);
+        };
+        // A player sees those whom it carries in their seats, and so in its present.
+        let ride = (pose.figure.stance == Stance::Riding).then(|| unit.locomotion.ride);
+        let ride = ride.flatten().filter(|ride| ride.carrier == seen.viewer);
+        let seat = ride.and_then(|ride| self.seat(ride, viewpoint));
+        Some((seat.unwrap_or(feet), pose.figure))
     }
 
     /// Where the unit is for measuring: where it can be hit or, failing that, where it is now.
     pub fn capsule(&self, unit: &Unit, viewpoint: Option<Viewpoint>) -> Capsule {
-        let present = || unit.capsule_at(self.rules, unit.position);
+        let present = || unit.capsule_at(self.rules, unit.present_feet());
         self.hit_capsule(unit, viewpoint).unwrap_or_else(present)
     }
 

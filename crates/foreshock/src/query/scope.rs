@@ -4,6 +4,7 @@ use crate::event::{Stream, Targetable};
 use crate::rules::formula::Fact;
 use crate::state::frame::Frame;
 use crate::state::ids::{Branch, Path, UnitId};
+use crate::state::impact::Impact;
 
 /// A unit as a selector found it.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +17,7 @@ pub(crate) struct Selected {
     /// How many units the selection holds.
     pub found: u16,
     pub hit_height: f32,
+    pub impact: Option<Impact>,
 }
 
 impl Selected {
@@ -68,6 +70,12 @@ impl<'a> Scope<'a> {
             .is_some_and(|it| Some(it.viewer) == unit)
     }
 
+    /// Where a ray or object met [`target`](Self::target).
+    pub fn impact(&self) -> Option<Impact> {
+        self.selected
+            .map_or(self.frame.impact, |found| found.impact)
+    }
+
     /// The frame for the steps inside this one. The selected unit becomes their `target`.
     #[inline]
     pub fn nested(&self, path: Path) -> Frame {
@@ -79,6 +87,7 @@ impl<'a> Scope<'a> {
             frame.facts[Fact::Index] = found.index.into();
             frame.facts[Fact::Found] = found.found.into();
             frame.facts[Fact::HitHeight] = found.hit_height.into();
+            frame.set_impact(found.impact);
         }
         frame
     }

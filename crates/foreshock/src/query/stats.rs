@@ -68,6 +68,7 @@ impl State {
             history: &History::default(),
             hooks: &(),
             mode: Mode::Authoritative,
+            viewpoint: None,
             locals: Locals::default(),
         };
         body(read, &Scope::of(&frame, &Stream::new(frame.path.rng())))

@@ -175,6 +175,11 @@ impl Decoder<'_> {
                 facing_degrees,
             },
             Stored::Import(ref json) => Command::Import(SavedUnit::from_json(json).ok()?),
+            Stored::Ride(carrier, seat) => Command::Ride {
+                carrier: self.other(Some(carrier))?,
+                seat: seat.into(),
+            },
+            Stored::Dismount => Command::Dismount,
             Stored::Unpose => Command::Unpose,
             Stored::Teleport(feet) => Command::Teleport(feet.into()),
             Stored::SetHome(feet) => Command::SetHome(feet.into()),
@@ -201,6 +206,8 @@ impl Decoder<'_> {
             target: self.other(stored.target),
             press: stored.press.and_then(|it| self.find(it)),
             held: Held(stored.held.map(|place| self.find(place?))),
+            jump: stored.jump,
+            crouch: stored.crouch,
             host: stored.host,
         };
         // A recorded movement has been cut to length 1 already. Cutting it again could change its

@@ -114,6 +114,8 @@ impl Encoder<'_> {
                 facing_degrees,
             } => Stored::Pose(position.into(), facing_degrees),
             Command::Import(ref saved) => Stored::Import(saved.to_json()),
+            Command::Ride { carrier, seat } => Stored::Ride(carrier.to_bits(), seat.into()),
+            Command::Dismount => Stored::Dismount,
             Command::Unpose => Stored::Unpose,
             Command::Teleport(feet) => Stored::Teleport(feet.into()),
             Command::SetHome(feet) => Stored::SetHome(feet.into()),
@@ -141,8 +143,12 @@ impl Encoder<'_> {
             press,
             held,
             host,
+            jump,
+            crouch,
         } = input;
         format::Input {
+            jump,
+            crouch,
             late: tick.saturating_sub(stamp),
             lag,
             movement,

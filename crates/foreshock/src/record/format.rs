@@ -47,6 +47,11 @@ pub(super) enum Item {
     /// Since version 2: the scene's level. Little-endian words give the count of vertices, their
     /// coordinates, and each triangle's indices, each less the one before it.
     Level(Vec<u8>),
+    /// Since version 2: buttons of the `Input` just before it, if either is set.
+    Buttons {
+        jump: bool,
+        crouch: bool,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -101,6 +106,10 @@ pub(super) enum Command {
     },
     /// A saved unit's JSON, which has a version of its own.
     Import(String),
+    /// Since version 2: the carrier and the seat.
+    Ride(Unit, Point),
+    /// Since version 2.
+    Dismount,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -127,6 +136,11 @@ pub(super) struct Input {
     pub press: Option<Name>,
     pub held: [Option<Name>; 4],
     pub host: [u8; 4],
+    /// From [`Item::Buttons`], as is `crouch`.
+    #[serde(skip)]
+    pub jump: bool,
+    #[serde(skip)]
+    pub crouch: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

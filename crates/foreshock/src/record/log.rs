@@ -291,6 +291,8 @@ pub(super) fn command(
         Command::Apply { effect, stacks, .. } => format!("applies {} x{stacks}", name(effect)),
         Command::RemoveEffect(effect) => format!("removes {}", name(effect)),
         Command::Teleport(feet) => format!("teleports it to {}", PointText(feet)),
+        Command::Ride(carrier, _) => format!("seats it on {}", labels.get(carrier)),
+        Command::Dismount => "ends its ride".into(),
         Command::SetHome(feet) => format!("moves its home to {}", PointText(feet)),
         Command::Import(_) => "restores a saved unit".into(),
         Command::Fire { event, .. } => format!("fires {}", name(event)),

@@ -237,6 +237,11 @@ impl Cursor {
                     .extend(log::press(unit, &input, &self.names, &self.labels));
                 tick.items.inputs.push((unit, input));
             }
+            Item::Buttons { jump, crouch } => {
+                let last = tick.items.inputs.last_mut();
+                let (_, input) = last.ok_or(BadItem("buttons come before any input"))?;
+                (input.jump, input.crouch) = (jump, crouch);
+            }
             Item::Event(event) => self.take_event(&event, tick),
             Item::Hashes(hashes) => tick.items.hashes = Some(hashes),
             Item::UnitSummary(unit, summary) => tick.items.summaries.push((unit, summary)),

@@ -197,6 +197,10 @@ impl<W: Write> Recorder<W> {
         for (unit, stamped) in &world.journal().inputs {
             let input = self.encoder(world).input(stamped, world.tick());
             self.put(&Item::Input(unit.to_bits(), input))?;
+            if input.jump || input.crouch {
+                let (jump, crouch) = (input.jump, input.crouch);
+                self.put(&Item::Buttons { jump, crouch })?;
+            }
         }
         for event in world.events() {
             if let Some(event) = self.encoder(world).event(event, world) {

@@ -1,6 +1,7 @@
 //! The definitions in a pack, with `extends` resolved and every default filled in.
 
 use super::Rules;
+use super::body::{BodyDef, ObjectPath};
 use super::formula::{Formula, Role, Type};
 use super::step::{Site, Steps, Who};
 use super::table::{
@@ -73,6 +74,7 @@ pub(crate) struct UnitDef {
     pub radius: f32,
     pub height: f32,
     pub muzzle: f32,
+    pub body: BodyDef,
     pub respawn: Option<Formula>,
     pub bot: Option<BotId>,
 }
@@ -238,6 +240,8 @@ pub(crate) struct ObjectDef {
     pub rehit: Option<Formula>,
     pub while_inside: Option<EffectTypeId>,
     pub scenery: OnScenery,
+    pub is_solid: bool,
+    pub path: Option<ObjectPath>,
     pub intercepts: Option<TagId>,
     pub rewind: bool,
     /// The `let` names that its hooks, and what they create, read from the step that spawned it.

@@ -10,7 +10,7 @@ use super::Rules;
 use super::data::Curve;
 use super::place::Place;
 use super::table::{
-    AbilityId, DamageTypeId, EffectTypeId, HostId, LetId, ResourceId, StatId, TagId,
+    AbilityId, DamageTypeId, EffectTypeId, HostId, LetId, PartId, ResourceId, StatId, TagId,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -67,6 +67,8 @@ pub(crate) enum Formula {
     /// `place(x, y, z)`.
     Coordinates(Box<[Formula; 3]>),
     Is(Mark),
+    /// Whether [`Fact::Part`] is this one.
+    Part(PartId),
     /// A host's condition with its arguments, which are named by the host's `with` list.
     Host(HostId, Box<[Formula]>),
 }
@@ -182,6 +184,8 @@ pub(crate) enum Fact {
     Travelled,
     Hits,
     Index,
+    /// The index of the part that was hit, plus 1, or 0 for none.
+    Part,
     HitHeight,
     Found,
     /// The metres of a push, in `before_pushed`.

@@ -1,5 +1,6 @@
 //! Compiled content: dense ids, formulas and steps, with no text left to parse.
 
+pub(crate) mod body;
 pub(crate) mod bot;
 pub(crate) mod data;
 pub(crate) mod defs;
@@ -15,6 +16,7 @@ pub(crate) mod verb;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use body::BodyFeatures;
 use bot::BotDef;
 use data::{DataTable, NamedFormula};
 use defs::{
@@ -26,7 +28,7 @@ use formula::Formula;
 use step::DelayDef;
 use table::{
     AbilityId, BotId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LaneId,
-    LetId, Meta, ObjectTypeId, OutcomeId, ResourceId, StatId, Table, TagId, UnitTypeId,
+    LetId, Meta, ObjectTypeId, OutcomeId, PartId, ResourceId, StatId, Table, TagId, UnitTypeId,
 };
 
 /// What a pack is compiled from, each part with its name.
@@ -63,6 +65,7 @@ pub struct Rules {
     pub(crate) outcomes: Table<OutcomeId, ()>,
     /// The main lane comes first, and has no name.
     pub(crate) lanes: Table<LaneId, LaneDef>,
+    pub(crate) parts: Table<PartId, ()>,
     pub(crate) groups: Table<GroupId, ()>,
     pub(crate) lets: Table<LetId, ()>,
     pub(crate) host: Table<HostId, HostDef>,
@@ -71,6 +74,7 @@ pub struct Rules {
     /// Likewise `[formula.NAME]` and `[table.NAME]`.
     pub(crate) formulas: BTreeMap<Box<str>, Option<NamedFormula>>,
     pub(crate) tables: BTreeMap<Box<str>, Option<Arc<DataTable>>>,
+    pub(crate) features: BodyFeatures,
     pub(crate) delays: Vec<DelayDef>,
     /// The `tags` of damage and heal steps. The first list is empty.
     pub(crate) tag_lists: Vec<Box<[TagId]>>,

@@ -41,6 +41,7 @@ impl Formula {
             Self::Const(_)
             | Self::Fact(_)
             | Self::Is(_)
+            | Self::Part(_)
             | Self::Ability(_)
             | Self::CauseAbility
             | Self::Place(Place::Point | Place::Aim | Place::Fixed(_)) => {}
@@ -305,6 +306,8 @@ impl ObjectDef {
             who: _,
             while_inside: _,
             scenery: _,
+            is_solid: _,
+            path: _,
             intercepts: _,
             captures: _,
             capture_types: _,

@@ -68,6 +68,8 @@ ids! {
     /// The name in a `cancel` step, such as `dodged`.
     pub OutcomeId in outcomes;
     pub(crate) LaneId in lanes;
+    /// The `name` of one of a unit's `parts`.
+    pub PartId in parts;
     pub(crate) GroupId in groups;
     pub(crate) LetId in lets;
     pub(crate) HostId in host;

@@ -28,6 +28,7 @@ impl Cx<'_> {
                     history: self.history,
                     hooks: self.hooks,
                     mode: self.mode,
+                    viewpoint: None,
                     locals: Locals::default(),
                 },
                 def: &rules.bots[id],

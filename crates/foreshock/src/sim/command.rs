@@ -7,10 +7,12 @@ use super::effect::apply::Application;
 use crate::limits::VALUES_MAX;
 use crate::rules::defs::Proc;
 use crate::rules::formula::finite;
+use crate::rules::table::HostId;
 use crate::state::captures::Binding;
 use crate::state::command::{Command, QueuedCommand, host_event};
 use crate::state::credit::Credit;
 use crate::state::effect::Lifetime;
+use crate::state::figure::Ride;
 use crate::state::ids::UnitId;
 use crate::state::units::UnitIndex;
 
@@ -108,6 +110,11 @@ impl Cx<'_> {
             } => self.pose(unit_index, *position, *facing_degrees),
             Command::Unpose => unit.posed = false,
             Command::Teleport(feet) => self.relocate(unit_index, *feet),
+            &Command::Ride { carrier, seat } => {
+                let seat = seat.bounded();
+                self.board(unit_index, Ride { carrier, seat });
+            }
+            Command::Dismount => unit.locomotion.ride = None,
             Command::SetHome(feet) => unit.home = feet.bounded(),
             Command::Import(saved) => self.import(unit_index, saved),
             Command::Fire {
@@ -132,8 +139,18 @@ impl Cx<'_> {
             Some(Binding::new(self.rules.find(name)?, Some(finite(*value))))
         };
         let values: SmallVec<[_; VALUES_MAX]> = values.iter().filter_map(bind).collect();
+        self.fire_host_event(unit_index, id, target, &values);
+    }
+
+    pub(super) fn fire_host_event(
+        &mut self,
+        unit_index: UnitIndex,
+        id: HostId,
+        target: UnitId,
+        values: &[Binding],
+    ) {
         let event = self.begin_event(unit_index);
         let listeners = self.listeners(event.credit.source);
-        self.run_procs_with(listeners, Proc::Host(id), target, &event, &values);
+        self.run_procs_with(listeners, Proc::Host(id), target, &event, values);
     }
 }

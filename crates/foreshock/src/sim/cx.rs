@@ -89,6 +89,7 @@ impl Cx<'_> {
             history: self.history,
             hooks: self.hooks,
             mode: self.mode,
+            viewpoint: None,
             locals: Locals {
                 tracer: self.scratch.tracer.as_ref(),
                 ..self.scratch.script.locals()

@@ -8,6 +8,7 @@ impl Cx<'_> {
     pub(crate) fn run_tick(&mut self) {
         self.run_bots();
         self.list_awake_units();
+        self.wake_units_near_solids();
         self.each_awake(|cx, unit_index| {
             cx.scratch.has_players |= cx.unit(unit_index).controller == Controller::Player;
             cx.time_out_input(unit_index);
@@ -16,6 +17,7 @@ impl Cx<'_> {
             }
             cx.move_unit(unit_index);
         });
+        self.end_movement();
         self.run_effects();
         self.each_awake(Self::regenerate);
         self.run_delays();
@@ -27,6 +29,9 @@ impl Cx<'_> {
             self.shed_objects();
             self.run_lives();
             self.shed_delays();
+        }
+        self.animate_units();
+        if self.mode.decides_lives() {
             self.sleep_idle_units();
             self.shed_summons();
             if self.state.tick.is_multiple_of(self.config.rate.0.into()) {
@@ -34,6 +39,8 @@ impl Cx<'_> {
             }
         }
         self.state.objects.drop_ended();
+        self.follow_paths();
+        self.list_solids();
         debug_assert!(
             self.scratch.script.is_idle(),
             "a hook left something on a stack"

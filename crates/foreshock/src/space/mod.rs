@@ -3,7 +3,10 @@
 //! Lengths are metres, angles are radians and Y is up. Results are the same bits on every platform,
 //! because only `+ - * /`, `sqrt` and `libm` are used.
 
+mod block;
+mod character;
 mod grid;
+mod limb;
 mod mesh;
 mod motion;
 mod scenery;
@@ -18,11 +21,14 @@ mod walls;
 mod tests;
 
 pub use mesh::{Mesh, MeshError};
-pub use scenery::{Contact, Scenery};
+pub use scenery::{Contact, MovingScenery, Scenery};
 pub use vector::Vec3;
 pub use wall::Wall;
 pub(crate) use {
+    block::Block,
+    character::{Footing, Gait},
     grid::Grid,
+    limb::Limb,
     motion::{advance, slide},
     shape::{Capsule, Volume},
     walls::Walls,

@@ -61,6 +61,6 @@ pub(crate) fn advance(
 
 /// The fraction of a move that stops [`SKIN`] short of the contact. The whole move would come
 /// `closing` metres nearer to the surface.
-fn short_of(contact: Contact, closing: f32) -> f32 {
+pub(super) fn short_of(contact: Contact, closing: f32) -> f32 {
     greater(0.0, contact.fraction - SKIN / closing.abs())
 }

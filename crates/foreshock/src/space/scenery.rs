@@ -73,6 +73,22 @@ pub trait Scenery {
     }
 }
 
+/// A game's own doors and platforms, as a function of time.
+///
+/// A `tick` here may have a fraction. For a player's movement and shots it is the moment that the
+/// player saw, [`View::seen_tick`](crate::View::seen_tick), which is up to
+/// [`Settings::max_rewind`](crate::Settings::max_rewind) in the past.
+pub trait MovingScenery {
+    /// Like [`Scenery::cast`], with everything where it is at `tick`.
+    fn cast(&self, tick: f64, from: Vec3, to: Vec3, radius: f32) -> Option<Contact>;
+
+    /// How far a unit with its feet here at `from_tick` is carried by `to_tick`.
+    fn carry(&self, feet: Vec3, from_tick: f64, to_tick: f64) -> Vec3 {
+        let _ = (feet, from_tick, to_tick);
+        Vec3::ZERO
+    }
+}
+
 /// The directions along the two level axes.
 pub(super) const LEVEL_DIRECTIONS: [Vec3; 4] = [
     Vec3::new(1.0, 0.0, 0.0),

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use super::{Vec3, Wall, greater, within};
+use super::{Contact, Vec3, Wall, greater, within};
 
 /// A unit's upright body. One that is shorter than it is wide is a sphere about its centre.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,6 +93,23 @@ impl Capsule {
         enter_ball(start - Vec3::Y * half.copysign(y), travel, reach)
     }
 
+    /// Whether the two share some height.
+    pub(crate) fn is_level_with(&self, other: &Self) -> bool {
+        self.feet.y < other.feet.y + other.height && other.feet.y < self.feet.y + self.height
+    }
+
+    /// Where it stops another body. It acts as a post, so nothing can stand on it.
+    pub(crate) fn block(&self, mover: &Self, travel: Vec3) -> Option<Contact> {
+        let (start, travel) = ((mover.feet - self.feet).flat(), travel.flat());
+        let is_closing = start.dot(travel) < -1e-3 * start.length() * travel.length();
+        (is_closing && self.is_level_with(mover)).then_some(())?;
+        let fraction = enter_ball(start, travel, self.radius + mover.radius)?;
+        Some(Contact::new(
+            fraction,
+            (start + travel * fraction).normalized()?,
+        ))
+    }
+
     /// Half the length of the segment that its surface is `radius` from.
     pub(super) fn half_spine(&self) -> f32 {
         greater(0.0, self.height * 0.5 - self.radius)
@@ -175,7 +192,7 @@ fn off_upright(point: Vec3, half: f32) -> Vec3 {
 }
 
 /// The first fraction of `travel` at which a point is within `radius` of the origin.
-fn enter_ball(start: Vec3, travel: Vec3, radius: f32) -> Option<f32> {
+pub(super) fn enter_ball(start: Vec3, travel: Vec3, radius: f32) -> Option<f32> {
     let outside = start.length_squared() - radius * radius;
     if outside <= 0.0 {
         return Some(0.0);

@@ -95,6 +95,23 @@ impl Vec3 {
         Self::new(x * cos - z * sin, y, x * sin + z * cos)
     }
 
+    /// As seen by something with this level heading: x is along it, and z to its right.
+    #[inline]
+    pub(crate) fn relative_to(self, heading: Self) -> Self {
+        self.turned_to(Self::new(heading.x, 0.0, -heading.z))
+    }
+
+    /// The reverse of [`relative_to`](Self::relative_to).
+    #[inline]
+    pub(crate) fn turned_to(self, heading: Self) -> Self {
+        let Self { x, y, z } = self;
+        Self::new(
+            x * heading.x - z * heading.z,
+            y,
+            x * heading.z + z * heading.x,
+        )
+    }
+
     /// This unit vector, turned toward another by at most an angle. An about-turn stays level.
     pub(crate) fn turned_toward(self, direction: Self, max_radians: f32) -> Self {
         let (sin, cos) = libm::sincosf(within(max_radians, 0.0, PI));

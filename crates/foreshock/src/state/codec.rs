@@ -7,6 +7,7 @@ use super::cooldown::AbilitySlot;
 use super::credit::{Credit, EventCause, ProcChain};
 use super::delay::Delay;
 use super::effect::{Effect, Lifetime};
+use super::figure::{Character, Figure, Locomotion, Ride, Stance, Support, Taps};
 use super::frame::{Aiming, Facts, Frame};
 use super::ids::{Path, Team, UnitId, mix};
 use super::input::{Held, Input, StampedInput};
@@ -135,6 +136,8 @@ scalars! {
     u16: |it| it.into(), |word, _| Ok(word as u16);
     u32: |it| it.into(), |word, _| Ok(word as u32);
     i32: |it| i64::from(it) as u64, |word, _| Ok(word as i32);
+    i8: |it| i64::from(it) as u64, |word, _| Ok(word as i8);
+    Stance: |it| it as u64, |word, _| Stance::ALL.get(word as usize).copied().ok_or(StateError::InvalidValue);
     Lives: |it| u64::from_le_bytes(it.0), |word, _| Ok(Lives(word.to_le_bytes()));
     u64: |it| it, |word, _| Ok(word);
     f32: |it| it.to_bits().into(), |word, _| Some(f32::from_bits(word as u32)).filter(|it| it.is_finite()).ok_or(StateError::InvalidValue);
@@ -322,17 +325,22 @@ records! {
         credit, path, time, effect, object_type, target, recipient, bearer, applier, point, aiming,
         facts, cause, restoring, server_time;
         object: None, pending: None, viewpoint: None, foreign: false, source_outlived: false,
-        applier_outlived: false, pulse: None
+        applier_outlived: false, pulse: None, impact: None
     }
     Delay { body, frame, captures, object, made, lives }
     Summoned { owner, root_owner, at, credits_owner }
     Remainder { key, value, expires }
     Held { 0 }
-    Input { movement, aim, target, held, host; press: None }
+    Input { movement, aim, target, held, host, crouch; press: None, jump: false }
     StampedInput { stamp, lag, input }
     Parabola { since, start, ground, height }
     Shove { velocity, until, arc, through }
     Lane { cast, free_at }
+    Figure { stance, pitch, centimetres, public, clip, clip_started }
+    Character { momentum, touch, edge_grace, jump_grace }
+    Support { solid, centre }
+    Ride { carrier, seat }
+    Locomotion { character, teleported, support, lag, ride }
     Pool { value, regen_from }
     AbilitySlot { ability, learnt, casts, charges, spent, refill_at, period }
     Press { ability, stamp, shot, waiting, since, released, target, target_life; view: None }
@@ -344,7 +352,8 @@ records! {
     Body {
         position, facing, last_input_tick, control, free_at, last_cast, shove, id, unit_type, team, discontinuities, life,
         controller, posed, has_moved, key, mover_state, next_serial, home, respawn_at, summoned, leaves_at;
-        status: Status::default(), killing_blow: None, as_of: 0
+        status: Status::default(), killing_blow: None, as_of: 0, lead: Vec3::ZERO, figure: Figure::default(),
+        locomotion: Locomotion::default(), taps: Taps::default(), velocity: Vec3::ZERO
     }
     Effect {
         effect_type, stacks, serial, next_pulse, expires, every, pulses, lifetime, inert, credit,
@@ -367,6 +376,12 @@ impl Unit {
         writer.value(&self.body);
         put_list(&self.lanes, writer);
         put_list(&self.pools, writer);
+        // Most games use none of this, so it is a list of one or none.
+        let motion = ((self.figure, self.lead), self.locomotion);
+        put_list(
+            (motion != Default::default()).then_some(motion).as_slice(),
+            writer,
+        );
         put_list(&self.bases, writer);
         put_list(&self.groups, writer);
         put_list(&self.slots, writer);
@@ -392,6 +407,9 @@ impl Unit {
         self.pools
             .resize(reader.rules.resources.len(), Pool::default());
         pools?;
+        for _ in 0..reader.word()?.min(1) {
+            ((self.body.figure, self.body.lead), self.body.locomotion) = reader.take()?;
+        }
         reader.take_list::<(StatId, f64)>(&mut self.bases)?;
         reader.take_list::<(GroupId, Time)>(&mut self.groups)?;
         reader.take_list::<AbilitySlot>(&mut self.slots)?;

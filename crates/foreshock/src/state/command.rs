@@ -103,6 +103,16 @@ pub enum Command {
     Unpose,
     /// Moves the unit at once, out of reach of shots at where it was.
     Teleport(Vec3),
+    /// Seats it on another unit, until [`Command::Dismount`], a teleport, a [`Command::Pose`] or the
+    /// death of either. It does nothing if that unit is, or rides, this one.
+    Ride {
+        /// What it rides.
+        carrier: UnitId,
+        /// Where its feet go, from the carrier's: forward, up and to the right.
+        seat: Vec3,
+    },
+    /// Ends a ride, where the unit is.
+    Dismount,
     /// Sets where it respawns.
     SetHome(Vec3),
     /// Replaces its cooldowns, resources and effects with those that
@@ -194,7 +204,7 @@ pub(crate) fn host_event(rules: &Rules, name: &str) -> Result<HostId, CommandErr
 impl Command {
     pub(crate) fn check(&self, rules: &Rules) -> Result<(), CommandError> {
         match self {
-            Self::Remove | Self::Unpose | Self::Import(_) => Ok(()),
+            Self::Remove | Self::Unpose | Self::Dismount | Self::Import(_) => Ok(()),
             Self::SetStat(stat, value) => {
                 known(rules, *stat).and(finite_number(value.unwrap_or(0.0)))
             }
@@ -205,7 +215,9 @@ impl Command {
                 position,
                 facing_degrees,
             } => finite_point(*position).and(finite_number((*facing_degrees).into())),
-            Self::Teleport(point) | Self::SetHome(point) => finite_point(*point),
+            Self::Teleport(point) | Self::SetHome(point) | Self::Ride { seat: point, .. } => {
+                finite_point(*point)
+            }
             Self::Fire { event, values, .. } => {
                 let keys = &rules.host[host_event(rules, event)?].keys;
                 values.iter().try_for_each(|(name, value)| {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::credit::EventCause;
 use super::ids::{CueId, UnitId};
+use super::impact::Impact;
 use crate::ledger::{HitId, Kind, Outcome};
 use crate::limits::{Limit, VALUES_MAX};
 use crate::rules::Rules;
@@ -111,6 +112,8 @@ pub struct Hit {
     pub ability: Option<AbilityId>,
     /// The effect whose hook dealt it.
     pub effect: Option<EffectTypeId>,
+    /// Where it struck, if a ray or an object dealt it.
+    pub impact: Option<Impact>,
     pub(crate) roll_key: u64,
 }
 
@@ -130,6 +133,8 @@ pub struct Cue {
     pub point: Vec3,
     /// The aim, the object's heading or the ray's direction.
     pub direction: Vec3,
+    /// Where a ray or an object struck `target`.
+    pub impact: Option<Impact>,
     pub(crate) values: [f32; VALUES_MAX],
 }
 

@@ -3,6 +3,7 @@
 use super::credit::{Credit, EventCause, KillingBlow, ProcChain};
 use super::history::Viewpoint;
 use super::ids::{Path, UnitId};
+use super::impact::Impact;
 use super::rounding::Pulse;
 use super::time::Time;
 use crate::rules::formula::Fact;
@@ -90,6 +91,8 @@ pub(crate) struct Frame {
     pub point: Option<Vec3>,
     /// The aim of the cast or object. Without one, the source's controls give it.
     pub aiming: Option<Aiming>,
+    /// Where a ray or object met `target`.
+    pub impact: Option<Impact>,
     pub facts: Facts,
     /// What `is(name)` asks about.
     pub cause: EventCause,
@@ -131,6 +134,7 @@ impl Frame {
             applier: None,
             point: None,
             aiming: None,
+            impact: None,
             facts: Facts::default(),
             cause: EventCause::default(),
             object: None,
@@ -173,6 +177,11 @@ impl Frame {
     /// What `rewind = false` does. No client knows the server's present, so none predicts it.
     pub fn use_server_time(&mut self) {
         (self.viewpoint, self.foreign, self.server_time) = (None, true, true);
+    }
+
+    pub fn set_impact(&mut self, impact: Option<Impact>) {
+        self.impact = impact;
+        self.facts[Fact::Part] = Impact::part_number(impact);
     }
 
     pub fn as_cause(&self) -> EventCause {

@@ -3,7 +3,9 @@
 
 use std::f32::consts::TAU;
 
+use super::figure::Figure;
 use super::ids::UnitId;
+use super::solid::SolidHistory;
 use super::unit::Unit;
 use crate::space::Vec3;
 
@@ -33,15 +35,17 @@ pub(crate) struct Pose {
     pub discontinuities: u8,
     /// See `Body::life`. It changes only together with `discontinuities`.
     pub life: u8,
+    pub figure: Figure,
 }
 
 impl Pose {
     pub fn of(unit: &Unit) -> Self {
         Self {
-            position: quantise(unit.position, POSE_STEPS),
+            position: quantise(unit.present_feet(), POSE_STEPS),
             yaw: nearest(unit.facing.yaw() * (256.0 / TAU)) as u8,
             discontinuities: unit.discontinuities,
             life: unit.life,
+            figure: unit.figure,
         }
     }
 
@@ -184,6 +188,7 @@ pub(crate) struct History {
     ticks: usize,
     /// For each recent tick, the furthest that any unit moved in it.
     largest_moves: Vec<f32>,
+    pub solids: SolidHistory,
 }
 
 impl Clone for History {
@@ -201,6 +206,7 @@ impl Clone for History {
             (own.unit, own.first, own.newest) = (other.unit, other.first, other.newest);
         }
         self.ticks = other.ticks;
+        self.solids.clone_from(&other.solids);
         self.largest_moves.clone_from(&other.largest_moves);
     }
 }
@@ -212,6 +218,7 @@ impl History {
             tracks: Vec::new(),
             ticks,
             largest_moves: vec![0.0; ticks],
+            solids: SolidHistory::default(),
         }
     }
 

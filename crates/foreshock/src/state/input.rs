@@ -1,6 +1,7 @@
 //! What a player or bot asks of its unit.
 
 use std::collections::VecDeque;
+use std::mem;
 
 use super::ids::UnitId;
 use crate::limits::HELD_MAX;
@@ -22,7 +23,11 @@ pub struct Input {
     pub press: Option<AbilityId>,
     /// The abilities whose buttons are down.
     pub held: Held,
-    /// For [`Hooks::move_unit`](crate::Hooks::move_unit): jump, crouch and the like.
+    /// Whether jump was pressed on this tick.
+    pub jump: bool,
+    /// Whether crouch is held.
+    pub crouch: bool,
+    /// For [`Hooks::move_unit`](crate::Hooks::move_unit): sprint, climb and the like.
     pub host: [u8; 4],
 }
 
@@ -99,8 +104,12 @@ pub struct Controls {
     pub aim: Option<Vec3>,
     /// See [`Input::target`].
     pub target: Option<UnitId>,
+    /// See [`Input::crouch`].
+    pub crouch: bool,
     /// See [`Input::host`].
     pub host: [u8; 4],
+    host_taps: [u8; 4],
+    jumps: bool,
     down: Held,
     presses: VecDeque<AbilityId>,
 }
@@ -123,6 +132,16 @@ impl Controls {
         self.presses.push_back(ability);
     }
 
+    /// Presses jump.
+    pub fn jump(&mut self) {
+        self.jumps = true;
+    }
+
+    /// Sets these bits of [`Input::host`] in the next input, so that a tap between ticks is not lost.
+    pub fn tap_host(&mut self, bits: [u8; 4]) {
+        self.host_taps = either(self.host_taps, bits);
+    }
+
     /// Lets go of an ability's button.
     pub fn release(&mut self, ability: AbilityId) {
         self.down.remove(ability);
@@ -131,6 +150,7 @@ impl Controls {
     /// Lets go of every button and forgets presses not yet taken, as on a loss of focus.
     pub fn release_all(&mut self) {
         self.down = Held::default();
+        (self.host_taps, self.jumps, self.crouch) = ([0; 4], false, false);
         self.presses.clear();
     }
 
@@ -144,9 +164,16 @@ impl Controls {
             target: self.target,
             press,
             held: self.down.iter().filter(sent).collect(),
-            host: self.host,
+            jump: mem::take(&mut self.jumps),
+            crouch: self.crouch,
+            host: either(self.host, mem::take(&mut self.host_taps)),
         }
     }
+}
+
+/// The bits that are set in either.
+pub(crate) fn either(a: [u8; 4], b: [u8; 4]) -> [u8; 4] {
+    (u32::from_le_bytes(a) | u32::from_le_bytes(b)).to_le_bytes()
 }
 
 /// An input with the tick that it was made for, which is earlier than the tick that runs it when

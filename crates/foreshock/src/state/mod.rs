@@ -11,9 +11,11 @@ pub(crate) mod delay;
 pub(crate) mod departed;
 pub(crate) mod effect;
 pub(crate) mod events;
+pub(crate) mod figure;
 pub(crate) mod frame;
 pub(crate) mod history;
 pub(crate) mod ids;
+pub(crate) mod impact;
 pub(crate) mod input;
 pub(crate) mod mode;
 pub(crate) mod object;
@@ -21,6 +23,7 @@ pub(crate) mod rounding;
 pub(crate) mod saved_unit;
 pub(crate) mod settings;
 pub(crate) mod shove;
+pub(crate) mod solid;
 pub(crate) mod status;
 pub(crate) mod time;
 pub(crate) mod unit;
@@ -32,6 +35,7 @@ use std::collections::VecDeque;
 use delay::Delay;
 use departed::Departed;
 use object::Objects;
+use solid::Solid;
 use time::Time;
 use units::{IdAllocator, Units};
 
@@ -41,6 +45,8 @@ pub(crate) struct State {
     pub tick: u64,
     pub units: Units,
     pub objects: Objects,
+    /// The solid objects as of the start or the end of the tick, in order of id. It is derived.
+    pub solids: Vec<Solid>,
     /// Sorted by when they are due, and then by age.
     pub delays: VecDeque<Delay>,
     /// Counts the events that no cast is behind, to give each its own path.
@@ -93,6 +99,7 @@ impl Clone for State {
         self.tick = other.tick;
         self.units.copy_from(&other.units);
         self.objects.copy_from(&other.objects);
+        self.solids.clone_from(&other.solids);
         self.delays.clone_from(&other.delays);
         self.events = other.events;
         self.departed.copy_from(&other.departed);

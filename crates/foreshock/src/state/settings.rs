@@ -92,6 +92,8 @@ pub(crate) struct Config {
     pub settings: Settings,
     pub rate: Rate,
     pub walls: Walls,
+    /// The height of the lowest wall or triangle, or 0 if that is lower.
+    pub lowest_scenery: f32,
     pub rewind_ticks: u64,
     pub input_buffer: Time,
 }
@@ -100,9 +102,12 @@ impl Config {
     pub fn new(settings: Settings) -> Result<Self, SettingsError> {
         check(&settings)?;
         let rate = Rate(settings.tick_rate);
+        let level = settings.level.as_ref().and_then(|level| level.bounds());
+        let bottoms = settings.walls.iter().chain(&level).map(|it| it.min.y);
         Ok(Self {
             rate,
             walls: Walls::new(settings.walls.clone(), settings.size),
+            lowest_scenery: bottoms.fold(0.0, f32::min),
             rewind_ticks: rate.ticks(settings.max_rewind),
             input_buffer: rate.span(settings.input_buffer.as_secs_f64()),
             settings,

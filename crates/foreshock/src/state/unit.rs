@@ -6,6 +6,7 @@ use super::cast::{Lane, Press};
 use super::cooldown::AbilitySlot;
 use super::credit::KillingBlow;
 use super::effect::{Effect, Lifetime};
+use super::figure::{Figure, Locomotion, Taps};
 use super::history::{SUBTICKS, Viewpoint};
 use super::ids::{Team, UnitId};
 use super::input::StampedInput;
@@ -42,6 +43,10 @@ pub(crate) struct Body {
     pub unit_type: UnitTypeId,
     pub status: Status,
     pub position: Vec3,
+    /// How far what carries it has moved on since its player saw that. Everyone else has it so far
+    /// from `position`.
+    pub lead: Vec3,
+    pub figure: Figure,
     /// Counts deaths, revivals and teleports. A past pose with another count can be neither hit nor
     /// interpolated with the present one.
     pub discontinuities: u8,
@@ -69,6 +74,10 @@ pub(crate) struct Body {
     pub shove: Option<Shove>,
     /// [`Motion::state`](crate::Motion::state), little-endian.
     pub mover_state: [u64; 2],
+    pub locomotion: Locomotion,
+    pub taps: Taps,
+    /// Of its last move, in metres a second.
+    pub velocity: Vec3,
     /// The newest cast that it has completed in the main lane, if the rules read that.
     pub last_cast: Option<AbilityId>,
     /// No cast can count from before this, however early its press is stamped.
@@ -182,6 +191,11 @@ impl Body {
             last_input_tick: 0,
             shove: None,
             mover_state: [0; 2],
+            lead: Vec3::ZERO,
+            figure: Figure::default(),
+            locomotion: Locomotion::default(),
+            taps: Taps::default(),
+            velocity: Vec3::ZERO,
             has_moved: false,
             last_cast: None,
             free_at: Time::ZERO,
@@ -227,17 +241,18 @@ impl Body {
         }
     }
 
+    /// Where it is for everyone but its own player.
+    #[inline]
+    pub fn present_feet(&self) -> Vec3 {
+        self.position + self.lead
+    }
+
     pub fn capsule_at(&self, rules: &Rules, feet: Vec3) -> Capsule {
-        let def = &rules.units[self.unit_type];
-        Capsule {
-            feet,
-            radius: def.radius,
-            height: def.height,
-        }
+        self.figure.capsule(&rules.units[self.unit_type], feet)
     }
 
     pub fn muzzle_at(&self, rules: &Rules, feet: Vec3) -> Vec3 {
-        feet + Vec3::Y * rules.units[self.unit_type].muzzle
+        self.figure.muzzle(&rules.units[self.unit_type], feet)
     }
 }
 

@@ -24,6 +24,7 @@ impl World {
                 history: &self.history,
                 hooks,
                 mode: self.mode,
+                viewpoint: None,
                 locals: Locals::default(),
             },
             def: self.rules.bots.get(bot)?,

@@ -8,7 +8,7 @@ use crate::query::hooks::{Call, Deeds, Hooks};
 use crate::query::motion::Motion;
 use crate::rules::Rules;
 use crate::rules::defs::{HostDef, HostKind};
-use crate::space::Scenery;
+use crate::space::{MovingScenery, Scenery};
 use crate::state::ids::UnitId;
 
 type Action<G> = Box<dyn Fn(&mut G, &Call<'_>, &mut Deeds<'_>) + Send + Sync>;
@@ -177,6 +177,14 @@ impl<G: Hooks> Hooks for Bound<'_, G> {
 
     fn move_unit(&self, motion: &mut Motion<'_>) {
         self.1.move_unit(motion);
+    }
+
+    fn moving_scenery(&self) -> Option<&dyn MovingScenery> {
+        self.1.moving_scenery()
+    }
+
+    fn move_corpse(&self, motion: &mut Motion<'_>) {
+        self.1.move_corpse(motion);
     }
 
     fn action(&mut self, call: &Call<'_>, deeds: &mut Deeds<'_>) {

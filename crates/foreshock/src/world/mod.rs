@@ -2,6 +2,7 @@
 //! replay.
 
 pub(crate) mod ability_view;
+pub(crate) mod body_view;
 mod bots;
 pub(crate) mod display;
 #[cfg(feature = "unstable")]
@@ -155,7 +156,7 @@ impl World {
         Ok(())
     }
 
-    /// Gives a unit its input for the next step. All but the press stays in force until the next
+    /// Gives a unit its input for the next step. All but the press and the jump stays in force until the next
     /// input. A unit that has left, or that a peer possesses, ignores it. A clone of a server's
     /// world has no peers, so there it takes a player's unit over.
     ///
@@ -197,6 +198,7 @@ impl World {
             scratch,
             mode: self.mode,
         };
+        cx.list_solids();
         cx.apply_commands(&self.journal.commands, &mut self.waiting);
         cx.apply_inputs(&self.journal.inputs);
         cx.run_tick();
@@ -209,6 +211,8 @@ impl World {
     fn record_poses(&mut self) {
         let tick = self.state.tick;
         if self.scratch.has_players {
+            let kept = self.history.ticks();
+            self.history.solids.record(tick, &self.state.solids, kept);
             self.history
                 .set_largest_move(tick, self.scratch.largest_move);
             for unit in self.state.units.iter() {
@@ -239,6 +243,7 @@ impl World {
             history: &self.history,
             hooks: &(),
             mode: self.mode,
+            viewpoint: None,
             locals: Locals::default(),
         }
     }

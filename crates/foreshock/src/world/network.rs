@@ -5,7 +5,10 @@ use std::sync::Arc;
 use super::World;
 use super::display::Display;
 use super::view::View;
+use crate::query::context::ReadCx;
+use crate::query::hooks::Hooks;
 use crate::rules::Rules;
+use crate::space::Vec3;
 use crate::state::State;
 use crate::state::command::QueuedCommand;
 use crate::state::history::{History, Viewpoint};
@@ -13,7 +16,7 @@ use crate::state::ids::UnitId;
 use crate::state::input::StampedInput;
 use crate::state::mode::Mode;
 use crate::state::settings::Config;
-use crate::state::unit::Controller;
+use crate::state::unit::{Controller, Unit};
 
 /// The parts of a client's world that snapshots write to.
 pub(crate) struct ClientWorld<'a> {
@@ -48,6 +51,19 @@ impl World {
     /// Gives a player's unit an input for the next step. It may be stamped earlier than that.
     pub(crate) fn queue_input(&mut self, unit: UnitId, input: StampedInput) {
         self.inputs.push((unit, input));
+    }
+
+    /// Whether clients are told of each of this unit's casts.
+    pub(crate) fn is_animated(&self, unit: UnitId) -> bool {
+        let is_animated = |unit: &Unit| self.rules.units[unit.unit_type].body.is_animated;
+        self.rules.features.animated_units && self.state.units.get(unit).is_some_and(is_animated)
+    }
+
+    /// How far ahead to draw a client's own unit. Between ticks it is drawn a tick behind the
+    /// platforms of others, and would seem to sink into them.
+    pub(crate) fn next_carry(&self, unit: &Unit, hooks: &dyn Hooks) -> Vec3 {
+        let read = self.read().seen_from(unit.viewpoint(self.tick()));
+        ReadCx { hooks, ..read }.next_carry(unit)
     }
 
     /// Makes this a client's world, which steps only this unit and what it owns.

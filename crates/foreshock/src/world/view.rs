@@ -85,7 +85,8 @@ impl<'a> View<'a> {
 
     /// Whether no scenery stands between two points.
     pub fn line_of_sight(&self, from: Vec3, to: Vec3) -> bool {
-        self.read.cast(from.bounded(), to.bounded(), 0.0).is_none()
+        let read = self.read.seen_from(self.viewpoint);
+        read.cast(from.bounded(), to.bounded(), 0.0).is_none()
     }
 
     /// Every unit, living or dead, in no lasting order.
@@ -127,6 +128,9 @@ impl<'a> View<'a> {
 
     fn show_remote(&self, remote: &RemoteObject, seen: Time) -> Option<ObjectView> {
         let (object, fraction) = (&remote.object, self.display?.fraction);
+        if self.rules().objects[object.object_type].is_solid {
+            return self.show_solid(object, seen);
+        }
         let Some(lead) = &remote.lead else {
             let is_live = object.born <= seen && seen < object.expires;
             return is_live.then(|| self.show_object(object, seen));
@@ -140,12 +144,32 @@ impl<'a> View<'a> {
         })
     }
 
+    /// Draws another's solid exactly where movement meets it.
+    fn show_solid(&self, object: &Object, seen: Time) -> Option<ObjectView> {
+        let mut solids = self
+            .read
+            .history
+            .solids
+            .at((seen.0 / Time::TICK.0).max(0) as u64);
+        let solid = solids.find(|it| it.serial == object.serial)?;
+        let exact = Object {
+            born: solid.trajectory.since,
+            trajectory: solid.trajectory,
+            heading: solid.heading,
+            volume: solid.volume,
+            ..*object
+        };
+        Some(self.show_object(&exact, seen))
+    }
+
     fn show_object(&self, object: &Object, time: Time) -> ObjectView {
         let (time, rate) = (time.max(object.born), self.read.config.rate);
         let bearer = object.attached.and_then(|id| self.unit(id));
         let mount = bearer
             .map(|it| Mount::on(it.unit.capsule_at(self.rules(), it.position()), it.facing()));
         let velocity = object.trajectory.velocity(time, rate);
+        let def = &self.rules().objects[object.object_type];
+        let travel = velocity.normalized().filter(|_| !def.is_solid);
         let (radius, size) = match object.volume {
             Volume::Sphere(radius) => (radius, None),
             Volume::Box(half) => (object.volume.reach(), Some(half * 2.0)),
@@ -158,9 +182,7 @@ impl<'a> View<'a> {
             position: mount
                 .map_or_else(|| object.trajectory.position(time, rate), |it| it.position),
             velocity,
-            heading: mount.map_or(velocity.normalized().unwrap_or(object.heading), |it| {
-                it.heading
-            }),
+            heading: mount.map_or(travel.unwrap_or(object.heading), |it| it.heading),
             radius,
             size,
             attached_to: object.attached,
@@ -275,6 +297,9 @@ impl<'a> UnitView<'a> {
             viewpoint,
             display,
         } = self.view;
+        if let Some(seat) = display.and_then(|_| self.drawn_seat()) {
+            return seat;
+        }
         match (viewpoint, display) {
             (Some(seen), Some(display)) if seen.viewer == self.id() => display.own_position,
             (Some(_), Some(_)) => self.drawn().map_or(self.unit.position, |it| it.feet),
@@ -284,10 +309,10 @@ impl<'a> UnitView<'a> {
 
     /// The past pose in which a client draws another unit. Unlike a hit test, a display wants it
     /// even if the unit has died or teleported since.
-    fn drawn(&self) -> Option<Sample> {
+    pub(super) fn drawn(&self) -> Option<Sample> {
         let seen = self.view.display.and(self.view.viewpoint);
         let seen = seen.filter(|seen| seen.viewer != self.id())?;
-        self.view.read.history.track(self.id())?.sample(seen.time)
+        self.view.read.drawn(self.unit, seen)
     }
 
     /// The point to aim at.
@@ -297,7 +322,8 @@ impl<'a> UnitView<'a> {
 
     /// Where its shots start.
     pub fn muzzle(&self) -> Vec3 {
-        self.unit.muzzle_at(self.view.rules(), self.position())
+        let def = &self.view.rules().units[self.unit_type()];
+        self.figure().muzzle(def, self.position())
     }
 
     /// A level direction of length 1.
@@ -311,9 +337,10 @@ impl<'a> UnitView<'a> {
         self.view.rules().units[self.unit_type()].radius
     }
 
-    /// Of its capsule.
+    /// Of its capsule, which a crouch lowers.
     pub fn height(&self) -> f32 {
-        self.view.rules().units[self.unit_type()].height
+        self.figure()
+            .height(&self.view.rules().units[self.unit_type()])
     }
 
     /// Whether its health is above zero.

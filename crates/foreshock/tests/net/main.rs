@@ -1,6 +1,7 @@
 //! `Server` and `Client` in whole matches, on good links, bad ones and against cheaters.
 
 mod abuse;
+mod bodies;
 mod borrowing;
 mod cheats;
 mod clock;

@@ -1,6 +1,7 @@
 //! Rules that a scenario file cannot state: they compare runs, read events, or need a host.
 
 mod aiming;
+mod bodies;
 mod bots;
 mod casting;
 mod commands;
@@ -11,6 +12,7 @@ mod limits;
 mod loops;
 mod mesh;
 mod outcomes;
+mod parts;
 mod preview;
 mod refresh;
 mod reload;
@@ -19,6 +21,7 @@ mod rolls;
 mod saved;
 mod scenery;
 mod shoves;
+mod solids;
 mod stacking;
 mod stats;
 mod summons;

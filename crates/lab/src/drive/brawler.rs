@@ -225,6 +225,9 @@ impl Brawler {
             }
             return way;
         }
+        if walking && moved < 0.05 && view.level().is_some() {
+            self.stuck_until = tick + self.wander.pause(0.3, 1.5);
+        }
         let attacks = me.abilities().filter_map(|ability| me.ability(ability));
         let reach = |info: AbilityView| info.reach.filter(|_| info.targets_enemies);
         let standoff =

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
-use foreshock::{AbilityId, Controls, Input, Refusal, UnitId, View};
+use foreshock::{AbilityId, Controls, Input, PartView, Refusal, UnitId, View};
 
 use crate::Timeline;
 use crate::scenario::{Line, Mark};
@@ -20,6 +20,8 @@ pub(crate) struct Script {
     presses: VecDeque<(usize, u32)>,
     releases: Vec<(AbilityId, u64)>,
     following: Option<UnitId>,
+    /// The part of that unit which it aims at.
+    part: Option<String>,
     /// The line, repeat and ability of the press in the input being made.
     pressed: Option<(usize, u32, AbilityId)>,
     /// For each line, the first repeat that came when its ability could not be cast.
@@ -44,6 +46,7 @@ impl Script {
             presses: VecDeque::new(),
             releases: Vec::new(),
             following: None,
+            part: None,
             pressed: None,
             refused: BTreeMap::new(),
         }
@@ -58,12 +61,25 @@ impl Script {
         {
             self.agenda.pop();
             let line = &self.lines[index].0;
-            if let Some(movement) = line.movement.filter(|_| repeat == 0) {
-                controls.movement = movement;
+            // A press repeats without its `move`, so that other lines can steer meanwhile.
+            if repeat == 0 || line.press.is_none() {
+                controls.movement = line.movement.unwrap_or(controls.movement);
+                controls.crouch = line.crouch.unwrap_or(controls.crouch);
+            }
+            if line.jump {
+                controls.jump();
             }
             match line.press {
                 Some(_) => self.presses.push_back((index, repeat)),
-                None => self.aim(index, controls),
+                None => {
+                    self.aim(index, controls);
+                    // Repeats that fall in one tick would all do the same.
+                    let skipped = (repeat..).find(|repeat| {
+                        self.next_repeat(index, *repeat)
+                            .is_none_or(|next| next > tick)
+                    });
+                    self.schedule(index, skipped.unwrap_or(repeat));
+                }
             }
         }
         if let Some((index, repeat)) = self.presses.pop_front() {
@@ -71,7 +87,10 @@ impl Script {
             self.press(view, index, repeat, controls);
         }
         if let Some(unit) = self.following.and_then(|unit| view.unit(unit)) {
-            controls.aim = Some(unit.centre());
+            let is_wanted =
+                |it: &PartView| self.part.as_deref() == Some(view.rules().name(it.part));
+            let part = unit.parts().find(is_wanted);
+            controls.aim = Some(part.map_or(unit.centre(), |it| it.centre()));
         }
     }
 
@@ -93,7 +112,7 @@ impl Script {
                 "the match is over".to_owned()
             } else {
                 let &(repeat, refusal) = self.refused.get(&index)?;
-                time += press.every * repeat;
+                time += line.every * repeat;
                 refusal.to_string()
             };
             let (ability, seconds) = (&press.ability, time.as_secs_f64());
@@ -107,20 +126,31 @@ impl Script {
         let (line, target) = &self.lines[index];
         if let Some(mark) = line.aim {
             (self.following, controls.target) = (*target, *target);
+            self.part.clone_from(&line.part);
             if let Mark::Point(point) = mark {
                 controls.aim = Some(point);
             }
         }
     }
 
+    /// The tick of the repeat after this one, if there is one.
+    fn next_repeat(&self, index: usize, repeat: u32) -> Option<u64> {
+        let line = &self.lines[index].0;
+        (repeat + 1 < line.times)
+            .then(|| self.timeline.tick_at(line.time + line.every * (repeat + 1)))
+    }
+
+    fn schedule(&mut self, index: usize, repeat: u32) {
+        let next = self.next_repeat(index, repeat);
+        self.agenda
+            .extend(next.map(|tick| Reverse((tick, index, repeat + 1))));
+    }
+
     fn press(&mut self, view: &View, index: usize, repeat: u32, controls: &mut Controls) {
+        self.schedule(index, repeat);
         let line = &self.lines[index].0;
         let Some(press) = &line.press else { return };
-        let time = line.time + press.every * repeat;
-        if repeat + 1 < press.times {
-            let next = self.timeline.tick_at(time + press.every);
-            self.agenda.push(Reverse((next, index, repeat + 1)));
-        }
+        let time = line.time + line.every * repeat;
         // A reload may have taken the ability away.
         let Some(ability) = view.rules().find(&press.ability) else {
             return;

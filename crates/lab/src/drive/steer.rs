@@ -28,7 +28,11 @@ pub fn toward(from: Flat, to: Flat) -> Flat {
 pub fn is_open(view: &View, me: &UnitView, direction: Flat) -> bool {
     let here = flat(me.position());
     let ahead = [0, 1].map(|axis| here[axis] + direction[axis] * (1.0 + me.radius()));
-    in_arena(view, ahead) && !obstacles(view, me).any(|block| block.crosses(here, ahead))
+    let is_in_sight =
+        || view.line_of_sight(me.centre(), Vec3::new(ahead[0], me.centre().y, ahead[1]));
+    in_arena(view, ahead)
+        && !obstacles(view, me).any(|block| block.crosses(here, ahead))
+        && (view.level().is_none() || is_in_sight())
 }
 
 /// The direction in which to walk round the first wall on the way to `goal`, if there is one.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use foreshock::{Event, Limit, UnitId, World};
 
-use crate::report::{Bandwidth, Durations};
+use crate::report::{Bandwidth, Durations, Errors};
 use crate::victims::{Distances, Victims};
 use crate::{Fight, LimitCount, Report};
 
@@ -19,6 +19,7 @@ pub struct Meter {
     pub client_tick: Durations,
     pub shown_after: Durations,
     pub reported_after: Durations,
+    pub movement: Errors,
     /// How far victims had moved from where hits caught them.
     pub moved: Distances,
     /// Bytes sent, by [`Way`](crate::Way).
@@ -89,6 +90,7 @@ impl Meter {
         Report {
             shown_after_ms: self.shown_after.spread(milli),
             reported_after_ms: self.reported_after.spread(milli),
+            movement: self.movement.report(),
             bytes_per_client_s: Bandwidth { down, up },
             server_tick_us: self.server_tick.spread(micro),
             client_tick_us: self.client_tick.spread(micro),

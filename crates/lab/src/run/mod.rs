@@ -4,6 +4,7 @@ mod change;
 mod meter;
 mod player;
 mod step;
+mod trail;
 
 use std::sync::Arc;
 use std::time::Duration;

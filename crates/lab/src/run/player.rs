@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use super::trail::Trail;
 use foreshock::{Client, ClientEvent, Controls, Number, PeerId, Status, UnitId};
 
 use super::meter::Meter;
@@ -40,6 +41,7 @@ pub struct Player {
     pub(super) checker: Checker,
     pub(super) tally: Tally,
     pub(super) window: Window,
+    pub(super) trail: Trail,
     pub(super) witness: Witness,
     cues: BTreeMap<String, u64>,
     pub(super) clock: Clock,
@@ -74,6 +76,7 @@ impl Player {
             checker: Checker::new(index, unit.to_bits().into(), timeline),
             tally: Tally::new(timeline),
             window: Window::default(),
+            trail: Trail::default(),
             witness: Witness::default(),
             cues: BTreeMap::new(),
             // Give each client a clock of its own, as no two machines agree on the time.
@@ -207,6 +210,9 @@ impl Player {
             let work = std::mem::take(&mut self.work);
             if self.tally.timeline.contains(stamp) {
                 meter.client_tick.record(work);
+                if let Some(position) = self.client.predicted_position() {
+                    self.trail.predict(stamp, position);
+                }
             }
             (self.stamp, busy) = ((stamp, self.now), true);
             if let Some((tick, hash)) = self.client.restored_hash() {

@@ -40,6 +40,14 @@ impl Match {
         if timeline.contains(tick) {
             self.meter.server_tick.record(work);
             self.meter.count(world.events());
+            for player in &mut self.players {
+                if let Some(position) = self.server.played_position(player.peer) {
+                    player.trail.confirm(tick, position);
+                }
+                while let Some(error) = player.trail.next_error() {
+                    self.meter.movement.record(error);
+                }
+            }
             self.expectations
                 .after_tick(&self.scenario, &self.roster, world);
         }

@@ -82,6 +82,8 @@ pub struct Group {
     pub link: LinkSettings,
     /// What drives the units.
     pub bot: Option<Bot>,
+    /// The index of the group whose one unit these ride, with `at` as their seat.
+    pub(crate) rides: Option<usize>,
     pub(crate) script: Vec<Line>,
 }
 
@@ -100,6 +102,7 @@ impl Group {
             player: false,
             link: LinkSettings::default(),
             bot: None,
+            rides: None,
             script: Vec::new(),
         }
     }
@@ -111,7 +114,13 @@ pub(crate) struct Line {
     pub time: Duration,
     pub movement: Option<[f32; 2]>,
     pub aim: Option<Mark>,
+    /// The part of that unit to aim at.
+    pub part: Option<String>,
     pub press: Option<Press>,
+    pub jump: bool,
+    pub crouch: Option<bool>,
+    pub every: Duration,
+    pub times: u32,
 }
 
 /// What a script aims at.
@@ -126,8 +135,6 @@ pub(crate) enum Mark {
 pub(crate) struct Press {
     pub ability: String,
     pub hold: Duration,
-    pub every: Duration,
-    pub times: u32,
 }
 
 /// One `[[expect]]` table.

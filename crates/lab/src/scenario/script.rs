@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use foreshock::content::Query;
-use foreshock::{AbilityId, CueTypeId};
+use foreshock::{AbilityId, CueTypeId, PartId};
 
 use super::field::{Field, Table};
 use super::setting::read_point;
@@ -15,7 +15,7 @@ use crate::limits::{DURATION_MAX, INPUTS_MAX, TIMES_MAX};
 /// Adds each input to the script of the group that it names.
 pub fn read_inputs(tables: Vec<Field>, spawns: &mut Spawns, duration: Duration) {
     let keys = [
-        "time", "unit", "press", "hold", "move", "aim", "every", "times",
+        "time", "unit", "press", "hold", "move", "aim", "part", "jump", "crouch", "every", "times",
     ];
     let mut total = 0;
     for table in tables.into_iter().filter_map(|field| field.table(&keys)) {
@@ -39,18 +39,29 @@ fn read_line(table: Table, spawns: &Spawns) -> Option<Line> {
     let aim = table.get("aim").and_then(|aim| read_mark(aim, spawns));
     let press = (table.get("press")).and_then(|press| read_press(press, table, spawns));
     if table.get("press").is_none() {
-        table.forbid(&["hold", "every", "times"], "needs `press`");
-        if table.get("move").or(table.get("aim")).is_none() {
-            return table
-                .whole
-                .fail("this `input` needs `press`, `move` or `aim`");
-        }
+        table.forbid(&["hold"], "needs `press`");
     }
+    if !matches!(aim, Some(Mark::Group(_))) {
+        table.forbid(&["part"], "needs `aim` to name a unit");
+    }
+    if ["press", "move", "aim", "jump", "crouch"]
+        .iter()
+        .all(|key| table.get(key).is_none())
+    {
+        let message = "this `input` needs `press`, `move`, `aim`, `jump` or `crouch`";
+        return table.whole.fail(message);
+    }
+    let (every, times) = read_repeats(table);
     Some(Line {
-        time: time?,
         movement,
         aim,
+        part: (table.get("part")).and_then(|f| f.name::<PartId>("part", spawns.rules)),
         press,
+        jump: table.get("jump").and_then(Field::switch).unwrap_or(false),
+        crouch: table.get("crouch").and_then(Field::switch),
+        every,
+        times,
+        time: time?,
     })
 }
 
@@ -66,8 +77,16 @@ fn read_mark(field: Field, spawns: &Spawns) -> Option<Mark> {
 }
 
 fn read_press(field: Field, table: Table, spawns: &Spawns) -> Option<Press> {
-    let (mut hold, mut every) = (Duration::ZERO, Duration::ZERO);
-    table.update("hold", &mut hold, |f| f.duration(DURATION_MAX));
+    let hold = table.get("hold").and_then(|f| f.duration(DURATION_MAX));
+    Some(Press {
+        ability: field.name::<AbilityId>("ability", spawns.rules)?,
+        hold: hold.unwrap_or_default(),
+    })
+}
+
+/// The time between an input's repeats, and how often it comes in all.
+fn read_repeats(table: Table) -> (Duration, u32) {
+    let mut every = Duration::ZERO;
     table.update("every", &mut every, |f| f.period(DURATION_MAX));
     // `every` alone repeats to the end of the match.
     let mut times = if every.is_zero() { 1 } else { u32::MAX };
@@ -79,12 +98,7 @@ fn read_press(field: Field, table: Table, spawns: &Spawns) -> Option<Press> {
     if times > 1 && table.get("every").is_none() {
         table.forbid(&["times"], "needs `every`");
     }
-    Some(Press {
-        ability: field.name::<AbilityId>("ability", spawns.rules)?,
-        hold,
-        every,
-        times,
-    })
+    (every, times)
 }
 
 /// Reads the expectations of a match that, by its file, lasts `duration`.

@@ -11,11 +11,12 @@ use super::{Group, Scenario};
 use crate::Bot;
 use crate::limits::PLAYERS_MAX;
 
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 12] = [
     "name",
     "unit",
     "team",
     "at",
+    "rides",
     "count",
     "stats",
     "resources",
@@ -45,6 +46,7 @@ impl<'a> Spawns<'a> {
         let (mut units, mut players) = (0, 0);
         for table in tables.into_iter().filter_map(|field| field.table(&KEYS)) {
             let mut group = read_group(table, scenario, rules);
+            group.rides = table.get("rides").and_then(|name| spawns.carrier(name));
             group.name = table.get("name").and_then(|name| spawns.claim(name));
             let place = table.get("count").unwrap_or(table.whole);
             add_up(&mut units, group.count, UNITS_MAX, "units", place);
@@ -74,6 +76,13 @@ impl<'a> Spawns<'a> {
             let known = self.names.keys().copied();
             field.unknown(format!("no spawn is named `{name}`"), name, known)
         })
+    }
+
+    fn carrier(&self, field: Field) -> Option<usize> {
+        let group = self
+            .find(field.text()?)
+            .filter(|group| self.groups[*group].count == 1);
+        group.or_else(|| field.expected("the name of an earlier spawn of one unit"))
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {

@@ -58,6 +58,9 @@ pub(super) fn declare(
     for name in implicit.groups.keys() {
         rules.groups.push(name, Meta::Absent, ());
     }
+    for name in implicit.parts.keys() {
+        rules.parts.push(name, Meta::Absent, ());
+    }
     for name in implicit.lets.keys() {
         rules.lets.push(name, Meta::Absent, ());
     }
@@ -110,6 +113,7 @@ fn check_counts(
         check(section, &mut definitions.values().map(|entry| entry.key));
     }
     check("host", &mut document.host.values().map(|entry| entry.span));
+    check("part", &mut implicit.parts.values().copied());
     check("let", &mut implicit.lets.values().copied());
     check("cue", &mut implicit.cues.values().map(|values| values.span));
     check("cancel", &mut implicit.outcomes.values().copied());
@@ -205,6 +209,7 @@ struct ImplicitNames<'a> {
     groups: BTreeMap<&'a str, Span>,
     lanes: BTreeMap<&'a str, Span>,
     outcomes: BTreeMap<&'a str, Span>,
+    parts: BTreeMap<&'a str, Span>,
     lets: BTreeMap<&'a str, Span>,
     cues: BTreeMap<&'a str, WithKeys<'a>>,
     calls: BTreeMap<&'a str, WithKeys<'a>>,
@@ -261,6 +266,10 @@ impl<'a> ImplicitNames<'a> {
                 "lane" => implicit
                     .lanes
                     .extend(node.text().map(|name| (name, node.span))),
+                "parts" => {
+                    let names = node.items().iter().filter_map(|part| part.get("name"));
+                    (implicit.parts).extend(names.filter_map(|it| Some((it.text()?, it.span))));
+                }
                 "while_inside" => implicit.created.extend(node.text()),
                 "on_event" => {
                     let handlers = node.table().into_iter().flatten();

@@ -4,6 +4,7 @@
 //! an error a stand-in takes the value's place and the work goes on, to find the other errors.
 
 mod abilities;
+mod bodies;
 mod bots;
 mod captures;
 mod constants;
@@ -36,7 +37,7 @@ use crate::rules::Rules;
 use crate::rules::disclosure::Disclosure;
 use crate::rules::table::{
     AbilityId, BotId, CueTypeId, DamageTypeId, Definition, EffectTypeId, GroupId, HostId, LaneId,
-    LetId, ObjectTypeId, OutcomeId, ResourceId, StatId, TagId, UnitTypeId,
+    LetId, ObjectTypeId, OutcomeId, PartId, ResourceId, StatId, TagId, UnitTypeId,
 };
 use reuse::Templates;
 
@@ -246,6 +247,7 @@ fn own_names<'a>(rules: &'a Rules, templates: &Templates<'a>) -> BTreeSet<&'a st
     .chain(names::all::<CueTypeId>(rules))
     .chain(names::all::<OutcomeId>(rules))
     .chain(names::all::<LaneId>(rules).skip(1))
+    .chain(names::all::<PartId>(rules))
     .chain(names::all::<GroupId>(rules))
     .chain(names::all::<LetId>(rules))
     .chain(names::all::<HostId>(rules))

@@ -34,6 +34,11 @@ impl Compiler<'_> {
             OnScenery::Stop,
             OnScenery::Ignore,
         ];
+        let (is_solid, path) = self.solid_and_path(fields);
+        let scenery = match is_solid || path.is_some() {
+            true => OnScenery::Ignore,
+            false => OnScenery::default(),
+        };
         let def = ObjectDef {
             speed: self.formula_or(fields, "speed", scope, 0.0),
             gravity: self.formula_or(fields, "gravity", scope, 0.0),
@@ -50,7 +55,9 @@ impl Compiler<'_> {
             while_inside: self.id(fields, "while_inside"),
             scenery: fields
                 .word("scenery", &sceneries, self.report)
-                .unwrap_or_default(),
+                .unwrap_or(scenery),
+            is_solid,
+            path,
             intercepts: self.id(fields, "intercepts"),
             rewind,
             captures: Box::default(),

@@ -178,6 +178,7 @@ impl Compiler<'_> {
             radius: self.size(fields, "radius").unwrap_or(0.5),
             height,
             muzzle: self.size(fields, "muzzle").unwrap_or(height / 2.0),
+            body: self.body(fields, height),
             respawn: self.formula(fields, "respawn", scope),
             bot: self.id(fields, "bot"),
         };

@@ -11,7 +11,7 @@ use crate::content::diagnostics::suggest::{one_of, similar};
 use crate::content::names::{self, SectionId};
 use crate::rules::defs::HostKind;
 use crate::rules::formula::{Binary, Dice, Formula, Mark, Type, Unary, lerp};
-use crate::rules::table::{AbilityId, DamageTypeId, EffectTypeId, HostId, TagId};
+use crate::rules::table::{AbilityId, DamageTypeId, EffectTypeId, HostId, PartId, TagId};
 
 pub(in crate::content) struct Function {
     pub name: &'static str,
@@ -72,6 +72,7 @@ pub(in crate::content) const FUNCTIONS: &[Function] = functions! {
     "x"("place"), Has::WORLD, |c, a| c.coordinate(&a[0], 0);
     "y"("place"), Has::WORLD, |c, a| c.coordinate(&a[0], 1);
     "z"("place"), Has::WORLD, |c, a| c.coordinate(&a[0], 2);
+    "part"("name"), Has::HIT_HEIGHT, |c, a| c.part(&a[0]);
     "is"("name"), Has::CAUSE, |c, a| c.is(&a[0]);
 };
 
@@ -315,6 +316,19 @@ impl TypeChecker<'_> {
             effect.into_iter().chain(tag).reduce(logical_or)?,
             Type::Condition,
         ))
+    }
+
+    fn part(&mut self, argument: &Expr<'_>) -> Typed {
+        let (rules, word) = (self.rules, self.word(argument, "a part")?);
+        let Some(part) = rules.find::<PartId>(word.text) else {
+            let message = format!("no unit has a part named `{}`", word.text);
+            return self.fail(
+                &word.span,
+                message,
+                one_of(word.text, names::all::<PartId>(rules)),
+            );
+        };
+        Some((Formula::Part(part), Type::Condition))
     }
 
     fn is(&mut self, argument: &Expr<'_>) -> Typed {

@@ -7,6 +7,7 @@ macro_rules! keys {
 }
 
 mod abilities;
+mod bodies;
 mod bots;
 mod effects;
 mod host;
@@ -17,6 +18,7 @@ mod spec;
 mod stats;
 mod steps;
 
+pub(super) use bodies::{CLIP, PART};
 pub(super) use bots::PRIORITY;
 pub(super) use effects::MODIFIER;
 pub(super) use host::{HOST, HOST_ENTRY};

@@ -1,6 +1,6 @@
 //! The keys of `[object.NAME]`.
 
-use super::spec::Kind::{Either, Flag, Name, Role, Tuple, Words};
+use super::spec::Kind::{Either, Flag, List, Name, Plain, Role, Tuple, Words};
 use super::spec::{
     COUNT, DURATION, Key, NUMBER, PERIOD, SHARED, SIZE, STEPS, TAGS, TableSpec, WHO,
 };
@@ -26,6 +26,9 @@ pub(super) const OBJECT: TableSpec = TableSpec {
         "rehit": DURATION, "How soon it can hit the same unit again. Default: never.";
         "while_inside": Name("effect"), "An effect that units have for as long as they touch it.";
         "scenery": Words(&["destroy", "bounce", "stop", "ignore"]), "What it does on moving into scenery. Unless it ignores scenery, it cannot hit through it. Default `\"destroy\"`.";
+        "solid": Flag, "Whether it is scenery: it stops units and shots, pushes units aside and carries those on top. Default false.";
+        "path": List(&Tuple(3, &Plain)), "Stops that it visits at `speed` before it returns, again and again. Each is from where it was spawned: along its heading, up and to the right.";
+        "pause": DURATION, "How long it waits before each leg of its `path`. A constant.";
         "intercepts": Name("tag"), "It meets enemies' objects that have this tag, and runs `on_intercept`.";
         "rewind": Flag, "Whether its hits are tested against what its player saw. If false they use the server's time and are not predicted. Default true.";
         "on_spawn": STEPS, "Runs when it is made.";

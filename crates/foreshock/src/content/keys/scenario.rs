@@ -91,6 +91,7 @@ const SPAWN: TableSpec = TableSpec {
         "unit": Name("unit"), "Its kind.";
         "team": Either(&[Whole, Words(&["own"])]), "Units of different teams are enemies. `\"own\"` gives each a team to itself, and is the default.";
         "at": POINT, "Where its feet are. It faces +X. Default: somewhere in the arena.";
+        "rides": Name("spawn"), "An earlier spawn that carries it. `at` is then its seat: forward, up and to the right of the carrier's feet.";
         "count": Whole, "Makes this many, scattered over the arena.";
         "stats": Map(&Plain), "Base stats that replace its kind's.";
         "resources": Map(&Plain), "Resources at the start.";
@@ -113,8 +114,11 @@ const INPUT: TableSpec = TableSpec {
         "hold": Time, "How long the press is held. Default: released at once.";
         "move": Tuple(2, &Plain), "A direction `[x, z]` to walk in until the next `move`.";
         "aim": Either(&[Name("spawn"), POINT]), "A unit to keep aiming at, or a point.";
-        "every": Time, "The time between repeats of the press.";
-        "times": Whole, "How many presses in all. Default: one, or with `every`, until the end.";
+        "part": Name("part"), "The part of that unit to aim at. Default: its centre.";
+        "jump": Flag, "Presses jump.";
+        "crouch": Flag, "Crouches, or stands up, until the next `crouch`.";
+        "every": Time, "The time between repeats. A press repeats without its `move` and `crouch`.";
+        "times": Whole, "How often it comes in all. Default: one, or with `every`, until the end.";
     },
 };
 

@@ -1,6 +1,7 @@
 //! The keys of stats, resources, tags, damage types and units.
 
-use super::spec::Kind::{Condition, Either, List, Map, Name, Number, Words};
+use super::bodies::{CLIP, PART, STANCE_CLIPS};
+use super::spec::Kind::{Condition, Either, Flag, List, Map, Name, Number, Table, Words};
 use super::spec::{Bound, DURATION, Key, Kind, NUMBER, SHARED, SIZE, TAGS, TableSpec};
 
 const VISIBLE: Kind = Words(&["owner", "allies", "all"]);
@@ -69,6 +70,22 @@ pub(super) const UNIT: TableSpec = TableSpec {
         "height": Number(Bound::Positive), "Of its capsule, in metres. A constant; default 2.";
         "muzzle": SIZE, "How far above its feet its shots start. A constant; default half the height.";
         "bot": Name("bot"), "Plays it on the server, on each tick for which neither a player nor the game does.";
+        "gravity": SIZE, "Makes it walk on the ground and fall, at this many metres a second squared. Without it, it moves on one level.";
+        "jump": SIZE, "How high it jumps, in metres. Default 0.";
+        "step": SIZE, "The highest ledge that it walks onto. A constant; default a fifth of its height.";
+        "slope": SIZE, "The steepest ground that it stands on, in degrees. A constant; default 45.";
+        "acceleration": SIZE, "How fast its walk changes, in metres a second squared. Default: at once.";
+        "air_acceleration": SIZE, "The same in the air. Default: `acceleration`.";
+        "crouch_height": Number(Bound::Positive), "Lets it crouch to this height. A constant.";
+        "crouch_speed": SIZE, "Its share of `move_speed` while crouched. Default 0.5.";
+        "face": Words(&["aim", "walk"]), "The way that it turns. With `\"walk\"` it faces its aim only while casting. Default `\"aim\"`.";
+        "land_event": Name("event"), "One of the `events` in `[host]`, fired on it when it lands at over 2 metres a second, with that `speed`.";
+        "solid": Flag, "Whether it blocks other solid units. Default false.";
+        "animated": Flag, "Whether clients are told its pitch and each of its casts. Default: true with `gravity`, `crouch_height`, `parts` or `clips`.";
+        "parts": List(&Table(&PART)), "Hit boxes that rays and round objects meet in place of its capsule. `foreshock bake` writes them.";
+        "clips": Map(&Table(&CLIP)), "Animations of its parts, by name.";
+        "stance_clips": Table(&STANCE_CLIPS), "The clip for each stance.";
+        "cast_clips": Map(&Name("clip")), "By ability, the clip that plays once from the start of a cast.";
         "respawn": DURATION, "How long it stays dead. Default: for ever.";
     },
 };

@@ -2,6 +2,7 @@
 
 use crate::ledger::Handle;
 use crate::net::Number;
+use crate::rules::table::AbilityId;
 use crate::rules::table::ObjectTypeId;
 use crate::space::Vec3;
 use crate::state::events::Cue;
@@ -91,6 +92,17 @@ pub enum ClientEvent {
         unit: UnitId,
         /// The source of what took its last health, if this client can see it.
         killer: Option<UnitId>,
+    },
+    /// A unit that is `animated` has completed a cast. Of others that this client sees, none is
+    /// missed. The player's own come as they are first predicted.
+    #[non_exhaustive]
+    Cast {
+        /// Who cast it.
+        unit: UnitId,
+        /// What it cast.
+        ability: AbilityId,
+        /// When. Another unit is drawn there once [`View::seen_tick`](crate::View::seen_tick) is.
+        tick: u64,
     },
     /// The scene or the player's unit has changed, or the connection has ended. Every handle and
     /// predicted cue is void, and no event will end them.

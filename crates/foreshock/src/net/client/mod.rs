@@ -360,6 +360,11 @@ impl Client {
         Some((state.tick, restored.hash().wrapping_add(left_out)))
     }
 
+    /// Where its own unit is predicted to be, without smoothing.
+    pub fn predicted_position(&self) -> Option<crate::Vec3> {
+        Some(self.playing()?.own().ok()?.position)
+    }
+
     /// For each other unit, by how many ticks its newest pose is behind the newest snapshot.
     pub fn staleness(&self) -> impl Iterator<Item = u64> {
         self.playing().into_iter().flat_map(|session| {

@@ -1,6 +1,7 @@
 //! Rollback and replay: restores the server's state, and runs the player's later inputs over it.
 
 use super::diagnosis::{Digest, Origin, PredictionContext};
+use super::events::ClientEvent;
 use super::session::Session;
 use super::settlement::{Mark, Settlement};
 use crate::net::Number;
@@ -93,6 +94,13 @@ impl Session {
                         late,
                         || self.context(hit, origin),
                     );
+                }
+                &Event::Cast { unit, ability } if !late && self.world.is_animated(unit) => {
+                    (settlement.events).push_back(ClientEvent::Cast {
+                        unit,
+                        ability,
+                        tick,
+                    })
                 }
                 Event::Cue(cue) => settlement.predict_cue(cue, tick, late, fresh),
                 _ => {}

@@ -43,6 +43,7 @@ impl Session {
                 Section::UnitFragments => {
                     read_items(r, |r| self.read_unit_fragment(tick, current, r))
                 }
+                Section::Solids => self.read_solids(tick, current, r),
                 Section::Objects => self.read_objects(header, current, r),
                 Section::Numbers => read_items(r, |r| {
                     let number = read_number(tick, header.slot_bits, self.world.rules(), r)?;
@@ -132,6 +133,18 @@ impl Session {
                 .read_unit((slot, baseline), tick, true, world, record)?;
         }
         Ok(())
+    }
+
+    fn read_solids(&mut self, tick: u64, current: bool, r: &mut BitReader<'_>) -> Decoded<()> {
+        let world = self.world.client_parts();
+        let (rules, rate) = (world.rules, world.config.rate);
+        read_items(r, |r| {
+            let (serial, leg) = Codec { rules, rate, tick }.read_leg(r)?;
+            if current {
+                world.history.solids.set(serial, leg);
+            }
+            Ok(())
+        })
     }
 
     fn read_objects(

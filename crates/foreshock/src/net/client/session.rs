@@ -109,9 +109,15 @@ impl Session {
     pub fn start(&mut self) -> Decoded<()> {
         if !self.is_playing() && self.owned.newest().is_some() {
             self.restore()?;
-            self.smoothing
-                .step(Digest::of(self.own()?), self.world.config().rate);
+            self.smooth(&())?;
         }
+        Ok(())
+    }
+
+    fn smooth(&mut self, hooks: &dyn Hooks) -> Decoded<()> {
+        let unit = self.own()?;
+        let (digest, ahead) = (Digest::of(unit), self.world.next_carry(unit, hooks));
+        self.smoothing.step(digest, ahead, self.world.config().rate);
         Ok(())
     }
 
@@ -172,8 +178,7 @@ impl Session {
             self.world.config().rate.0,
             &self.diagnosis(),
         );
-        self.smoothing
-            .step(Digest::of(self.own()?), self.world.config().rate);
+        self.smooth(hooks)?;
         self.advance_objects(predict, hooks, settlement);
         Ok(())
     }

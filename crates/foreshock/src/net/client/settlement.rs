@@ -205,6 +205,15 @@ impl Settlement {
                     self.play(cue);
                 }
             }
+            Report::Cast {
+                tick,
+                unit,
+                ability,
+            } => self.events.push_back(ClientEvent::Cast {
+                unit,
+                ability,
+                tick,
+            }),
             Report::Death { unit, killer } => {
                 self.events.push_back(ClientEvent::Died { unit, killer })
             }

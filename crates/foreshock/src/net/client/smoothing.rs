@@ -25,7 +25,8 @@ impl Smoothing {
         self.error += before.position - after.position;
     }
 
-    pub fn step(&mut self, unit: Digest, rate: Rate) {
+    /// The unit is drawn `ahead` of its position.
+    pub fn step(&mut self, unit: Digest, ahead: Vec3, rate: Rate) {
         self.error = self.error * (1.0 - 1.0 / (FADE_SECONDS * rate.0 as f32)).max(0.0);
         let jumps = self.discontinuities.replace(unit.discontinuities)
             != Some(unit.discontinuities)
@@ -33,7 +34,7 @@ impl Smoothing {
         if jumps || self.error.length() < 1e-4 {
             self.error = Vec3::ZERO;
         }
-        let position = unit.position + self.error;
+        let position = unit.position + ahead + self.error;
         self.previous = if jumps { position } else { self.current };
         self.current = position;
     }

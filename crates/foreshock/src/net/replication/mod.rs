@@ -16,6 +16,8 @@ pub(super) mod owner_state;
 pub(super) mod pose;
 pub(super) mod record;
 mod resources;
+mod seat;
+pub(super) mod solids;
 mod stats;
 
 pub(super) use codec::Codec;
@@ -108,6 +110,7 @@ components! {
     effects::Effects,
     stats::Stats,
     allied::Allied,
+    seat::Seat,
 }
 
 /// The components that one record holds.

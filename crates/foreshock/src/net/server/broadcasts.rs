@@ -6,6 +6,8 @@ use crate::net::buckets::Buckets;
 use crate::net::wire::bits::{BitWriter, Span};
 use crate::net::wire::reports::{write_cue, write_number};
 use crate::net::wire::values::SlotBits;
+use crate::rules::Rules;
+use crate::rules::table::AbilityId;
 use crate::state::events::{Cue, Event};
 use crate::state::ids::UnitId;
 use crate::world::World;
@@ -66,6 +68,8 @@ pub(super) struct Broadcasts {
     pub numbers_by_slot: BySlot<Broadcast>,
     /// Filed under both their sources and their targets.
     pub cues_by_slot: BySlot<Broadcast>,
+    /// The casts of animated units.
+    pub casts_by_slot: BySlot<(UnitId, AbilityId)>,
     /// Each dead unit with its killer, filed under the dead.
     pub deaths_by_slot: BySlot<(UnitId, Option<UnitId>)>,
 }
@@ -76,6 +80,7 @@ impl Broadcasts {
         self.numbers.clear();
         self.cues.clear();
         self.deaths_by_slot.reset(slots);
+        self.casts_by_slot.reset(slots);
         for event in world.events() {
             match event {
                 Event::Hit(hit) => self.numbers.push(Number {
@@ -83,6 +88,9 @@ impl Broadcasts {
                     ..Number::of(hit, world.tick())
                 }),
                 Event::Cue(cue) => self.cues.push(*cue),
+                Event::Cast { unit, ability } if world.is_animated(*unit) => {
+                    self.casts_by_slot.file(Some(*unit), (*unit, *ability))
+                }
                 Event::Died { unit, killer } => {
                     self.deaths_by_slot.file(Some(*unit), (*unit, *killer))
                 }
@@ -90,7 +98,7 @@ impl Broadcasts {
             }
         }
         self.merge_numbers();
-        self.file_numbers(slots, bits);
+        self.file_numbers(world.rules(), slots, bits);
         self.file_cues(world, slots, bits);
     }
 
@@ -114,7 +122,7 @@ impl Broadcasts {
         });
     }
 
-    fn file_numbers(&mut self, slots: usize, bits: &mut BitWriter) {
+    fn file_numbers(&mut self, rules: &Rules, slots: usize, bits: &mut BitWriter) {
         let slot_bits = SlotBits::for_slots(slots);
         self.numbers_by_slot.reset(slots);
         for (number, index) in self.numbers.iter().zip(0..) {
@@ -122,7 +130,7 @@ impl Broadcasts {
                 source: number.source,
                 target: number.target,
                 index,
-                bits: bits.enclose(|w| write_number(number, slot_bits, w)),
+                bits: bits.enclose(|w| write_number(number, slot_bits, rules, w)),
             };
             self.numbers_by_slot.file(number.target, broadcast);
         }

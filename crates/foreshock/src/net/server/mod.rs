@@ -251,6 +251,12 @@ impl Server {
         )
     }
 
+    /// The position that this peer's client should have predicted for its unit.
+    pub fn played_position(&self, peer: PeerId) -> Option<crate::Vec3> {
+        let unit = self.peers.get(peer)?.unit?;
+        Some(self.world.state().units.get(unit)?.position)
+    }
+
     /// What has been sent so far.
     pub fn traffic(&self) -> Traffic {
         let bits = self.scratch.traffic;

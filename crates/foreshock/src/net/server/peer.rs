@@ -71,6 +71,7 @@ pub(super) struct Replica {
     pub acks: u128,
     pub units: UnitAcks,
     pub objects: AckTable,
+    pub solids: AckTable,
     pub baselines: Baselines,
     /// Bits of fragmented unit records that its budget has yet to make up for.
     pub fragment_debt: usize,
@@ -154,7 +155,13 @@ impl Peer {
         if now.saturating_sub(self.last_heard) >= Duration::from_secs(SILENCE_SECONDS_MAX) {
             return Err(DisconnectReason::TimedOut);
         }
-        let (rate, mut objects) = (u64::from(tick_rate), self.replica.objects.entries.iter());
+        let rate = u64::from(tick_rate);
+        let mut objects = self
+            .replica
+            .objects
+            .entries
+            .iter()
+            .chain(&self.replica.solids.entries);
         let overdue = |left: u64| left != 0 && tick - left > UNACKNOWLEDGED_SECONDS_MAX * rate;
         let is_lost = self.stream.sender.len() > BACKLOG_MAX
             || self.epochs_missed > EPOCHS_MISSED_MAX

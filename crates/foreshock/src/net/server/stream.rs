@@ -11,6 +11,7 @@ use crate::net::wire::reports::{REPORT_BITS_MAX, Report, STALE_SECONDS};
 use crate::net::wire::snapshot::{Packer, Section};
 use crate::state::events::Event;
 use crate::state::ids::UnitId;
+use crate::state::impact::Impact;
 use crate::world::reload::Translation;
 
 #[derive(Debug)]
@@ -53,10 +54,16 @@ impl Stream {
 
     /// Gives the waiting reports the ids of new content.
     pub fn translate(&mut self, translation: Translation<'_>) {
+        let translate_part = |impact: &mut Option<Impact>| {
+            if let Some(impact) = impact {
+                impact.part = impact.part.and_then(|it| translation.id(it));
+            }
+        };
         for entry in self.sender.iter_mut() {
             match entry {
                 Report::Hit(number) => {
                     number.damage_type = number.damage_type.and_then(|it| translation.id(it));
+                    translate_part(&mut number.impact);
                     number.cancelled_as = number.cancelled_as.and_then(|it| translation.id(it));
                 }
                 Report::Cue { cue, .. } => match translation.id(cue.cue_type) {
@@ -66,9 +73,14 @@ impl Stream {
                         for (value, key) in cue.values.iter_mut().zip(kept) {
                             *value = keys.binary_search(key).map_or(0.0, |place| values[place]);
                         }
+                        translate_part(&mut cue.impact);
                         cue.cue_type = cue_type;
                     }
                     None => *entry = Report::SpentCue(cue.id),
+                },
+                Report::Cast { ability, .. } => match translation.id(*ability) {
+                    Some(kept) => *ability = kept,
+                    None => *entry = Report::Void,
                 },
                 Report::Death { .. } | Report::SpentCue(_) | Report::Void => {}
             }

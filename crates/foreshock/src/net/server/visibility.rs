@@ -38,6 +38,7 @@ impl Visibility<'_> {
             target,
             point: anchor.centre(),
             direction: Vec3::X,
+            impact: None,
             ..*cue
         })
     }

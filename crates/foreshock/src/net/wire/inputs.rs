@@ -81,6 +81,8 @@ pub(crate) struct WireInput {
     target: Option<UnitId>,
     press: Option<AbilityId>,
     held: Held,
+    jump: bool,
+    crouch: bool,
     host: [u8; 4],
 }
 
@@ -101,6 +103,8 @@ impl WireInput {
             press: input.press.filter(exists),
             held: input.held.iter().filter(exists).collect(),
             host: input.host,
+            jump: input.jump,
+            crouch: input.crouch,
         }
     }
 
@@ -112,6 +116,8 @@ impl WireInput {
             press: self.press,
             held: self.held,
             host: self.host,
+            jump: self.jump,
+            crouch: self.crouch,
         };
         StampedInput {
             stamp: self.stamp,
@@ -153,6 +159,10 @@ impl WireInput {
         Ok(())
     }
 
+    fn for_mover(&self) -> (bool, bool, [u8; 4]) {
+        (self.jump, self.crouch, self.host)
+    }
+
     fn write(&self, last: &Self, w: &mut BitWriter) {
         if w.flag(self.movement != last.movement) {
             self.movement
@@ -164,7 +174,7 @@ impl WireInput {
                 AIM.write_steps(w, difference(aim, last.aim.unwrap_or_default()));
             });
         }
-        let rare = |it: &Self| (it.lag, it.target, it.press, it.held, it.host);
+        let rare = |it: &Self| (it.lag, it.target, it.press, it.held, it.for_mover());
         if !w.flag(rare(self) != rare(last)) {
             return;
         }
@@ -175,8 +185,12 @@ impl WireInput {
         w.maybe(self.press, write_definition);
         w.small(self.held.iter().count() as u64);
         self.held.iter().for_each(|it| write_definition(w, it));
-        if w.flag(self.host != last.host) {
-            w.bits(u32::from_le_bytes(self.host).into(), 32);
+        if w.flag(self.for_mover() != last.for_mover()) {
+            w.flag(self.jump);
+            w.flag(self.crouch);
+            if w.flag(self.host != last.host) {
+                w.bits(u32::from_le_bytes(self.host).into(), 32);
+            }
         }
     }
 
@@ -201,7 +215,10 @@ impl WireInput {
             .map(|_| read_definition(r, rules))
             .collect::<Decoded<_>>()?;
         if r.flag()? {
-            self.host = (r.bits(32)? as u32).to_le_bytes();
+            (self.jump, self.crouch) = (r.flag()?, r.flag()?);
+            if r.flag()? {
+                self.host = (r.bits(32)? as u32).to_le_bytes();
+            }
         }
         Ok(())
     }

@@ -10,9 +10,11 @@ use crate::ledger::{HitId, Kind, Outcome};
 use crate::limits::VALUES_MAX;
 use crate::net::Number;
 use crate::rules::Rules;
+use crate::rules::table::AbilityId;
 use crate::space::Vec3;
 use crate::state::events::Cue;
 use crate::state::ids::{CueId, REPORT_ID_BITS, UnitId};
+use crate::state::impact::Impact;
 
 const POINT: Quantiser = Quantiser {
     steps: 32.0,
@@ -21,14 +23,47 @@ const POINT: Quantiser = Quantiser {
 /// A cue that has been held up for this long is no longer played.
 pub(crate) const STALE_SECONDS: f64 = 0.3;
 /// The most that a report, a number or a cue takes.
-pub(crate) const REPORT_BITS_MAX: usize = 800;
+pub(crate) const REPORT_BITS_MAX: usize = 1_100;
+
+const IMPACT: Quantiser = Quantiser {
+    steps: Impact::STEPS,
+    order: 12,
+};
+
+/// It is left out with its target, whose place it would give away.
+fn write_impact(impact: Option<Impact>, target: Option<UnitId>, rules: &Rules, w: &mut BitWriter) {
+    if rules.features.animated_units {
+        w.maybe(target.and(impact), |w, impact| {
+            IMPACT.write_steps(w, impact.point);
+            impact
+                .normal
+                .iter()
+                .for_each(|axis| w.bits(*axis as u64, 8));
+            w.maybe(impact.part, write_definition);
+        });
+    }
+}
+
+fn read_impact(rules: &Rules, r: &mut BitReader<'_>) -> Decoded<Option<Impact>> {
+    if !rules.features.animated_units {
+        return Ok(None);
+    }
+    r.maybe(|r| {
+        Ok(Impact {
+            point: IMPACT.read_steps(r)?,
+            normal: [r.bits(8)?, r.bits(8)?, r.bits(8)?].map(|axis| axis as i8),
+            part: r.maybe(|r| read_definition(r, rules))?,
+        })
+    })
+}
 
 /// Writes all of a number but its id and tick.
-pub(crate) fn write_number(number: &Number, slot_bits: SlotBits, w: &mut BitWriter) {
+pub(crate) fn write_number(number: &Number, slot_bits: SlotBits, rules: &Rules, w: &mut BitWriter) {
     slot_bits.write(w, number.source);
     slot_bits.write(w, number.target);
     w.maybe(number.damage_type, write_definition);
     w.code(number.amount.into(), 4);
+    write_impact(number.impact, number.target, rules, w);
     let plain = number.kind == Kind::Damage && number.outcome == Outcome::Normal;
     if w.flag(!plain || number.fatal || number.occurrences > 1) {
         w.flag(number.kind == Kind::Heal);
@@ -54,6 +89,7 @@ pub(crate) fn read_number(
         target: slot_bits.read(r)?,
         damage_type: r.maybe(|r| read_definition(r, rules))?,
         amount: narrow(r.code(4)?)?,
+        impact: read_impact(rules, r)?,
         kind: Kind::Damage,
         outcome: Outcome::Normal,
         cancelled_as: None,
@@ -88,6 +124,7 @@ pub(crate) fn write_cue(
         POINT.write(w, cue.point);
     }
     write_direction(w, cue.direction);
+    write_impact(cue.impact, cue.target, rules, w);
     let values = &cue.values[..rules.cues[cue.cue_type].keys.len()];
     values
         .iter()
@@ -110,6 +147,7 @@ pub(crate) fn read_cue(
         target,
         point: point.unwrap_or(Vec3::ZERO),
         direction: read_direction(r)?,
+        impact: read_impact(rules, r)?,
         values: [0.0; VALUES_MAX],
     };
     for value in &mut cue.values[..rules.cues[cue_type].keys.len()] {
@@ -125,6 +163,12 @@ pub(crate) enum Report {
     Cue {
         tick: u64,
         cue: Cue,
+    },
+    /// Of another unit, if that is `animated`.
+    Cast {
+        tick: u64,
+        unit: UnitId,
+        ability: AbilityId,
     },
     Death {
         unit: UnitId,
@@ -147,14 +191,24 @@ impl Report {
         match self {
             Self::Hit(number) => {
                 start(0, number.id.map_or(0, |id| id.0), number.tick);
-                write_number(number, slot_bits, w);
+                write_number(number, slot_bits, rules, w);
             }
             Self::Cue { tick, cue } => {
                 start(1, cue.id.0, *tick);
                 write_cue(cue, false, slot_bits, rules, w);
             }
+            Self::Cast {
+                tick,
+                unit,
+                ability,
+            } => {
+                w.bits(0b110, 3);
+                slot_bits.write(w, Some(*unit));
+                write_definition(w, *ability);
+                w.code(now - tick, 2);
+            }
             Self::Death { unit, killer } => {
-                w.bits(2, 2);
+                w.bits(0b010, 3);
                 slot_bits.write(w, Some(*unit));
                 slot_bits.write(w, *killer);
             }
@@ -189,6 +243,11 @@ impl Report {
                 cue.id = CueId(id);
                 Self::Cue { tick, cue }
             }
+            2 if r.flag()? => Self::Cast {
+                unit: slot_bits.read(r)?.ok_or(Malformed::OutOfRange)?,
+                ability: read_definition(r, rules)?,
+                tick: now - within(r.code(2)?, ..=now)?,
+            },
             2 => Self::Death {
                 unit: slot_bits.read(r)?.ok_or(Malformed::OutOfRange)?,
                 killer: slot_bits.read(r)?,

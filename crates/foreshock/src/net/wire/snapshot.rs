@@ -18,11 +18,13 @@ pub(crate) enum Section {
     Cues,
     /// Goes with [`Units`](Self::Units), for a record that is too long for one datagram.
     UnitFragments,
+    /// Goes before [`Units`](Self::Units).
+    Solids,
 }
 
 impl Section {
     const BITS: u32 = 4;
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::Feedback,
         Self::OwnerState,
         Self::Stream,
@@ -31,6 +33,7 @@ impl Section {
         Self::Numbers,
         Self::Cues,
         Self::UnitFragments,
+        Self::Solids,
     ];
 
     /// `None` ends the sections.

@@ -78,6 +78,18 @@ impl Quantiser {
     }
 }
 
+/// Writes a vector without rounding it.
+pub(crate) fn write_exact(w: &mut BitWriter, vector: Vec3) {
+    for axis in <[f32; 3]>::from(vector) {
+        w.maybe((axis != 0.0).then_some(axis), BitWriter::float);
+    }
+}
+
+pub(crate) fn read_exact(r: &mut BitReader<'_>) -> Decoded<Vec3> {
+    let mut axis = || Decoded::Ok(r.maybe(BitReader::float)?.unwrap_or(0.0));
+    Ok(Vec3::new(axis()?, axis()?, axis()?).bounded())
+}
+
 pub(crate) fn difference(a: [i32; 3], b: [i32; 3]) -> [i32; 3] {
     [0, 1, 2].map(|axis| a[axis].wrapping_sub(b[axis]))
 }

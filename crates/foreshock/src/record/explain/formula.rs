@@ -76,6 +76,7 @@ fn is_condition(formula: &Formula) -> bool {
         | Formula::Enemy(_)
         | Formula::Ready(..)
         | Formula::Is(_)
+        | Formula::Part(_)
         | Formula::Host(..) => true,
         _ => false,
     }
@@ -217,6 +218,7 @@ impl Printer<'_> {
             Formula::Offset(x) => self.call("offset", &x[..]),
             Formula::Ahead(role, metres) => about("ahead", role, &self.text(metres)),
             Formula::Coordinates(x) => self.call("place", &x[..]),
+            Formula::Part(part) => format!("part({})", rules.name(*part)),
             Formula::Is(mark) => format!("is({})", self.mark(*mark)),
             Formula::Host(id, with) => self.call(rules.name(*id), with),
         }

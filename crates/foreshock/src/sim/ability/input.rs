@@ -6,7 +6,7 @@ use crate::sim::cx::Cx;
 use crate::state::cast::{PlayerView, Press};
 use crate::state::history::{SUBTICKS, Viewpoint};
 use crate::state::ids::UnitId;
-use crate::state::input::{Held, Input, StampedInput};
+use crate::state::input::{Held, Input, StampedInput, either};
 use crate::state::time::Time;
 use crate::state::unit::{Controller, Unit};
 use crate::state::units::UnitIndex;
@@ -61,8 +61,13 @@ impl Cx<'_> {
         self.wake(unit_index);
 
         let unit = self.unit_mut(unit_index);
+        if in_time {
+            let [now, before] = [input.host, unit.control.input.host].map(u32::from_le_bytes);
+            unit.taps.host = either(unit.taps.host, (now & !before).to_le_bytes());
+            unit.taps.jump |= input.jump;
+        }
         (unit.control, unit.last_input_tick) = (stamped, tick);
-        unit.control.input.press = None;
+        (unit.control.input.press, unit.control.input.jump) = (None, false);
         let time = Time::of_tick(stamp);
         // A button that is pressed again was released in between, even if that input was lost.
         let mut still_held = input.held;

@@ -5,10 +5,12 @@ use std::mem;
 use super::hooks::ObjectHook;
 use super::scratch::{Collider, Collision, Segment};
 use crate::limits::BARRIERS_PER_STEP;
+use crate::query::context::ReadCx;
 use crate::query::rewind::hit_height;
 use crate::rules::defs::OnScenery;
 use crate::rules::formula::Fact;
 use crate::sim::cx::Cx;
+use crate::space::Volume;
 use crate::state::frame::Frame;
 use crate::state::history::Viewpoint;
 use crate::state::ids::Branch;
@@ -64,7 +66,7 @@ impl Cx<'_> {
             self.state.objects[index].volume.reach(),
             viewpoint,
         );
-        let (read, object) = (self.read(), &self.state.objects[index]);
+        let (read, object) = (self.read().seen_from(viewpoint), &self.state.objects[index]);
         let who = self.rules.objects[object.object_type].who;
         let is_flying = object.attached.is_none() && !object.trajectory.is_still();
         let collision = |unit_index: &UnitIndex| {
@@ -75,14 +77,28 @@ impl Cx<'_> {
                 return None;
             }
             let capsule = read.hit_capsule(unit, viewpoint)?;
-            let fraction = object
-                .volume
-                .sweep_capsule(object.heading, from, to, &capsule)?;
-            (!sight || read.is_exposed(&capsule, [from, to], fraction)).then(|| Collision {
+            let (fraction, impact) = match object.volume {
+                Volume::Sphere(radius) => {
+                    read.strike((unit, &capsule), [from, to], radius, sight)?
+                }
+                Volume::Box(_) => {
+                    let fraction =
+                        object
+                            .volume
+                            .sweep_capsule(object.heading, from, to, &capsule)?;
+                    (!sight || read.is_exposed(&capsule, [from, to], fraction)).then_some(())?;
+                    (
+                        fraction,
+                        ReadCx::impact_on(&capsule, from.lerp(to, fraction)),
+                    )
+                }
+            };
+            Some(Collision {
                 fraction,
                 with: unit.id.to_bits().into(),
                 collider: Collider::Unit {
                     id: unit.id,
+                    impact,
                     hit_height: hit_height(&capsule, from.lerp(to, fraction).y),
                 },
             })
@@ -140,7 +156,11 @@ impl Cx<'_> {
             .max(time.min(segment.time_at(collision.fraction)));
         let trajectory = object.trajectory;
         match collision.collider {
-            Collider::Unit { id, hit_height } => {
+            Collider::Unit {
+                id,
+                hit_height,
+                impact,
+            } => {
                 let is_player = |unit: &Unit| unit.controller == Controller::Player;
                 if times == 1
                     && object.attached.is_none()
@@ -158,6 +178,7 @@ impl Cx<'_> {
                 let mut frame = self.object_frame(index, path, time);
                 (frame.target, frame.pulse) = (Some(id), pulse);
                 frame.facts[Fact::HitHeight] = hit_height.into();
+                frame.set_impact(Some(impact));
                 self.hit_unit(index, &frame);
             }
             Collider::Barrier(barrier) => self.intercept(barrier, index, time),

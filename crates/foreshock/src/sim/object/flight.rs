@@ -174,7 +174,7 @@ impl Cx<'_> {
 
     /// Flies straight on to `until`. Returns false if the object ended or turned on the way.
     fn sweep(&mut self, index: usize, until: Time, viewpoint: Option<Viewpoint>) -> bool {
-        let (segment, obstacle) = self.next_segment(index, until);
+        let (segment, obstacle) = self.next_segment(index, until, viewpoint);
         if !self.collide_along(index, &segment, viewpoint) {
             return false;
         }
@@ -186,7 +186,12 @@ impl Cx<'_> {
         false
     }
 
-    fn next_segment(&self, index: usize, until: Time) -> (Segment, Option<Obstacle>) {
+    fn next_segment(
+        &self,
+        index: usize,
+        until: Time,
+        viewpoint: Option<Viewpoint>,
+    ) -> (Segment, Option<Obstacle>) {
         let (object, rate) = (&self.state.objects[index], self.config.rate);
         let mut segment = Segment {
             from: object.trajectory.position(object.swept, rate),
@@ -214,7 +219,10 @@ impl Cx<'_> {
         };
         if self.rules.objects[object.object_type].scenery != OnScenery::Ignore
             && object.attached.is_none()
-            && let Some(contact) = self.read().cast(segment.from, segment.to, radius)
+            && let Some(contact) =
+                self.read()
+                    .seen_from(viewpoint)
+                    .cast(segment.from, segment.to, radius)
         {
             segment.cut(contact.fraction);
             let normal = contact.normal;

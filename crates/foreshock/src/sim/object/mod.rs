@@ -7,5 +7,6 @@ mod collision;
 mod flight;
 mod hooks;
 pub(super) mod scratch;
+mod solids;
 mod spawn;
 mod zone;

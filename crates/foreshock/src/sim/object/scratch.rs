@@ -2,6 +2,7 @@
 
 use crate::space::Vec3;
 use crate::state::ids::UnitId;
+use crate::state::impact::Impact;
 use crate::state::time::Time;
 
 #[derive(Debug, Default)]
@@ -48,6 +49,7 @@ pub(super) enum Collider {
     Unit {
         id: UnitId,
         hit_height: f32,
+        impact: Impact,
     },
     /// An object's index.
     Barrier(usize),

@@ -34,6 +34,7 @@ impl Cx<'_> {
             // The action itself borrows the hooks.
             hooks: &(),
             mode: self.mode,
+            viewpoint: None,
             locals: self.scratch.script.locals(),
         };
         let call = Call::new(read, id, &values, scope).addressed_to(to);

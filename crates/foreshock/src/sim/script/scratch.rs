@@ -10,6 +10,7 @@ use crate::state::captures::Binding;
 use crate::state::credit::EventCause;
 use crate::state::frame::Tally;
 use crate::state::ids::UnitId;
+use crate::state::impact::Impact;
 
 /// Nested calls share each list as a stack: a call truncates it to where it began.
 #[derive(Debug, Default)]
@@ -56,6 +57,7 @@ pub(super) struct Candidate {
     pub centre: Vec3,
     pub distance: f32,
     pub hit_height: f32,
+    pub impact: Option<Impact>,
     /// Whether it is hidden from the step's source.
     pub hidden: bool,
     /// The lowest is picked first.
@@ -69,6 +71,7 @@ impl Candidate {
             centre,
             distance,
             hit_height,
+            impact: None,
             hidden: false,
             rank: 0.0,
         }
@@ -81,6 +84,7 @@ impl Candidate {
             ray,
             found: 0,
             hit_height: self.hit_height,
+            impact: self.impact,
         }
     }
 }

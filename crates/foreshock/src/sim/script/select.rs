@@ -19,7 +19,9 @@ use crate::sim::cx::Cx;
 use crate::space::{Capsule, Scenery, Vec3};
 use crate::state::events::Event;
 use crate::state::ids::{Branch, UnitId, mix};
+use crate::state::impact::Impact;
 use crate::state::mode::{Known, known_if};
+use crate::state::unit::Unit;
 use crate::state::units::UnitIndex;
 
 /// One selection under way.
@@ -98,15 +100,16 @@ impl Cx<'_> {
         let middle = self.read().direction(scope.frame);
         for ray in 0..fan.count {
             let direction = fan.direction(middle, ray, scope.rng);
-            let contact = self.read().cast(from, from + direction * length, 0.0);
+            let read = self.read().seen_from(scope.frame.viewpoint);
+            let contact = read.cast(from, from + direction * length, 0.0);
             let length = length * contact.map_or(1.0, |contact| contact.fraction);
             let to = from + direction * length;
             self.gather([from, to], width / 2.0, scope.frame.viewpoint);
-            self.find_candidates(search, Some(scope.source()), |read, capsule| {
-                let fraction = capsule.sweep(from, to, width / 2.0)?;
+            self.find_candidates(search, Some(scope.source()), |read, unit, capsule| {
                 let is_thin_and_free = width == 0.0 && contact.is_none();
-                (is_thin_and_free || read.is_exposed(capsule, [from, to], fraction))
-                    .then(|| (fraction * length, from.lerp(to, fraction).y))
+                let (fraction, impact) =
+                    read.strike((unit, capsule), [from, to], width / 2.0, !is_thin_and_free)?;
+                Some((fraction * length, from.lerp(to, fraction).y, Some(impact)))
             });
             self.sort_candidates(search, from)?;
             let taken = self.take_candidates(search.max, ray as u16);
@@ -121,6 +124,7 @@ impl Cx<'_> {
                     .map_or(length, |last| last.distance);
                 cue.point = (from + direction * stop).bounded();
                 (cue.target, cue.direction) = (last.map(|last| last.unit), direction);
+                cue.impact = last.and_then(|last| last.impact);
                 self.emit(Event::Cue(cue));
             }
         }
@@ -164,17 +168,18 @@ impl Cx<'_> {
 
     fn find_within(&mut self, search: &Search<'_>, centre: Vec3, radius: f32) {
         self.gather([centre; 2], radius, search.scope.frame.viewpoint);
-        self.find_candidates(search, None, |_, capsule| {
-            (capsule.gap(centre) <= radius).then(|| (capsule.centre().distance(centre), centre.y))
+        self.find_candidates(search, None, |_, _, capsule| {
+            (capsule.gap(centre) <= radius)
+                .then(|| (capsule.centre().distance(centre), centre.y, None))
         });
     }
 
     fn find_in_cone(&mut self, search: &Search<'_>, apex: Vec3, half_angle: f32, range: f32) {
         let direction = self.read().direction(search.scope.frame);
         self.gather([apex; 2], range, search.scope.frame.viewpoint);
-        self.find_candidates(search, Some(search.scope.source()), |_, capsule| {
+        self.find_candidates(search, Some(search.scope.source()), |_, _, capsule| {
             let touches = capsule.touches_cone(apex, direction, half_angle, range);
-            touches.then(|| (capsule.centre().distance(apex), apex.y))
+            touches.then(|| (capsule.centre().distance(apex), apex.y, None))
         });
     }
 
@@ -199,22 +204,24 @@ impl Cx<'_> {
         nearby.sort_unstable();
         nearby.dedup();
         self.scratch.script.host_targets = found;
-        self.find_candidates(search, None, |_, capsule| {
-            Some((capsule.centre().distance(centre), capsule.centre().y))
+        self.find_candidates(search, None, |_, _, capsule| {
+            Some((capsule.centre().distance(centre), capsule.centre().y, None))
         });
         Ok(())
     }
 
     /// Makes candidates of the living nearby units of the right side that the shape touches. `test`
-    /// is the shape: it gives the distance to a body that it touches, and the height of the contact.
+    /// is the shape: it gives the distance to a body that it touches, the height of the contact
+    /// and, for a ray, the contact itself.
     fn find_candidates(
         &mut self,
         search: &Search<'_>,
         except: Option<UnitId>,
-        test: impl Fn(&ReadCx<'_>, &Capsule) -> Option<(f32, f32)>,
+        test: impl Fn(&ReadCx<'_>, &Unit, &Capsule) -> Option<(f32, f32, Option<Impact>)>,
     ) {
         let mut candidates = mem::take(&mut self.scratch.script.candidates);
-        let (read, frame) = (self.read(), search.scope.frame);
+        let frame = search.scope.frame;
+        let read = self.read().seen_from(frame.viewpoint);
         let candidate = |unit_index: &UnitIndex| {
             let unit = self.unit(*unit_index);
             let is_wanted = unit.is_among(search.selection.who, frame.credit.team);
@@ -222,8 +229,9 @@ impl Cx<'_> {
                 return None;
             }
             let capsule = read.hit_capsule(unit, frame.viewpoint)?;
-            let (distance, y) = test(&read, &capsule)?;
+            let (distance, y, impact) = test(&read, unit, &capsule)?;
             Some(Candidate {
+                impact,
                 hidden: unit.is_hidden_from(frame.credit.team),
                 ..Candidate::new(unit.id, capsule.centre(), distance, hit_height(&capsule, y))
             })
@@ -264,7 +272,10 @@ impl Cx<'_> {
 
     /// The candidate's key for sorting, or `None` if `sight` or `where` leaves it out.
     fn rank(&self, search: &Search<'_>, eye: Vec3, candidate: &Candidate) -> Known<Option<f64>> {
-        let (read, selection) = (self.read(), search.selection);
+        let (read, selection) = (
+            self.read().seen_from(search.scope.frame.viewpoint),
+            search.selection,
+        );
         if selection.sight && read.cast(eye, candidate.centre, 0.0).is_some() {
             return Ok(None);
         }

@@ -274,6 +274,7 @@ impl Cx<'_> {
             target: scope.target(),
             point: read.place(Place::Point, scope).unwrap_or_default(),
             direction: read.direction(scope.frame),
+            impact: scope.impact(),
             values: [0.0; VALUES_MAX],
         }
     }

@@ -43,6 +43,7 @@ impl Cx<'_> {
         }
         let (source, target) = (scope.source(), unit.id);
         let mut frame = scope.nested(scope.path.to(target));
+        frame.impact = frame.impact.filter(|_| frame.target == Some(target));
         (frame.target, frame.pending) = (Some(target), None);
         frame.facts[Fact::Amount] = hit.amount;
         frame.facts[Fact::Crit] = 0.0;
@@ -195,6 +196,7 @@ impl Cx<'_> {
             fatal,
             ability: frame.credit.ability,
             effect: frame.effect,
+            impact: frame.impact,
             roll_key: frame.path.key,
         };
         self.trace(TraceEvent::Landed(unit_index, &hit));

@@ -198,6 +198,10 @@ impl Cx<'_> {
         // A client never lets its own unit sleep, so neither may the server.
         unit.controller == Controller::Player
             || unit.has_moved
+            || unit.locomotion.support.is_some()
+            || unit.locomotion.ride.is_some()
+            || (unit.figure.clip != 0 && self.is_finishing_a_clip(unit))
+            || self.hooks.moving_scenery().is_some()
             || input.movement != [0.0; 2]
             || input.host != [0; 4]
             || unit.is_casting()

@@ -1,9 +1,12 @@
 //! Units: their arrival, movement, resources, damage, death and return.
 
+mod animation;
+mod crowd;
 mod damage;
 mod import;
 mod life;
 mod movement;
+mod mover;
 mod resource;
 mod rounding;
 pub(super) mod scratch;

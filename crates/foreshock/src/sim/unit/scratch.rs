@@ -2,7 +2,10 @@
 
 use std::mem;
 
+use crate::query::motion::FiredEvent;
+use crate::space::Capsule;
 use crate::state::ids::UnitId;
+use crate::state::units::UnitIndex;
 
 #[derive(Debug, Default)]
 pub(in crate::sim) struct UnitScratch {
@@ -11,6 +14,17 @@ pub(in crate::sim) struct UnitScratch {
     /// Units that have begun a new life.
     pub(super) risen: Vec<UnitId>,
     pub(super) has_summoned: bool,
+    pub(super) mover: MoverScratch,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct MoverScratch {
+    /// The units that block the one being moved.
+    pub bodies: Vec<Capsule>,
+    /// Each with the number of units under it.
+    pub riders: Vec<(usize, UnitIndex)>,
+    pub events: Vec<(UnitIndex, FiredEvent)>,
+    pub has_any_moved: bool,
 }
 
 impl UnitScratch {

@@ -130,6 +130,7 @@ impl Cx<'_> {
         if !self.simulates(unit_index) || !unit.is_alive() {
             return;
         }
+        let read = read.seen_from(unit.viewpoint(self.state.tick));
         // A unit that is passing through a wall has to come out of it.
         let through = course.through || unit.shove.is_some_and(|it| it.through);
         let (mut direction, mut metres) = (direction, course.metres);
@@ -189,7 +190,11 @@ impl Cx<'_> {
             }
             Some(shove) if shove.arc.is_some() => {
                 let body = unit.capsule_at(self.rules, unit.position);
-                advance(&self.read(), body, unit.ground() - unit.position)
+                advance(
+                    &self.read().seen_from(unit.viewpoint(self.state.tick)),
+                    body,
+                    unit.ground() - unit.position,
+                )
             }
             _ => return self.unit_mut(unit_index).shove = None,
         };

@@ -78,7 +78,11 @@ impl Cx<'_> {
             radius: def.radius,
             height: def.height,
         };
-        let Some(feet) = read.landing_spot(body, read.resolve(&summon.at, scope)?, scope) else {
+        let Some(feet) = read.seen_from(scope.frame.viewpoint).landing_spot(
+            body,
+            read.resolve(&summon.at, scope)?,
+            scope,
+        ) else {
             return Ok(None);
         };
         let mut spawn = Spawn::new(summon.unit, frame.credit.team, feet);

@@ -5,7 +5,7 @@ use crate::net::Number;
 use crate::net::server::broadcasts::Broadcast;
 use crate::net::server::stream::Stream;
 use crate::net::wire::bits::BitWriter;
-use crate::net::wire::reports::{REPORT_BITS_MAX, write_cue, write_number};
+use crate::net::wire::reports::{REPORT_BITS_MAX, Report, write_cue, write_number};
 use crate::net::wire::snapshot::Section;
 use crate::state::ids::UnitId;
 
@@ -20,6 +20,21 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             if killer != Some(own) {
                 stream.push_death(unit, killer, self.visibility);
             }
+        });
+    }
+
+    /// An animation must miss no cast, so those go reliably as well.
+    pub(super) fn queue_casts(&self, stream: &mut Stream) {
+        let (tick, casts) = (
+            self.packer.header.tick,
+            &self.cache.broadcasts.casts_by_slot,
+        );
+        casts.visit(&self.scratch.visible, |_, (unit, ability)| {
+            stream.sender.push(Report::Cast {
+                tick,
+                unit,
+                ability,
+            });
         });
     }
 
@@ -45,7 +60,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
                 target: it.target.filter(|_| sees(it.target)),
                 ..all.numbers[it.index as usize]
             };
-            write_number(&number, slot_bits, packer.w);
+            write_number(&number, slot_bits, visibility.world.rules(), packer.w);
         });
         all.cues_by_slot.visit(visible, |slot, it| {
             let source = it.source.map(UnitId::slot);

@@ -2,6 +2,7 @@
 
 mod broadcasts;
 mod objects;
+mod solids;
 mod units;
 
 use units::{Due, Priority};
@@ -58,6 +59,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         let Visibility { world, viewer } = self.visibility;
         peer.replica.acks <<= 1;
         self.cache.find_units(viewer, &mut self.scratch.visible);
+        self.queue_casts(&mut peer.stream);
         self.queue_deaths(&mut peer.stream);
         self.packer.item(Section::Feedback, Feedback::BITS_MAX);
         peer.inputs.feedback().write(self.packer.w, world.tick());
@@ -72,6 +74,9 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         (peer.stream).write(&mut self.packer, Codec::of(world), is_lossy, until);
         let own_reports = self.packer.bits();
         self.budget_bits = self.budget_bits.max(own_reports + reserve);
+        if world.rules().features.solid_objects {
+            self.write_solids(peer);
+        }
         let ending = self.write_units(&mut peer.replica);
         let units = self.packer.bits();
         self.write_objects(peer);

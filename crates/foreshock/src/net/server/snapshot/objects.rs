@@ -71,7 +71,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
 
 /// Whether an update has gone out twice in the last few ticks. It is then not sent again until its
 /// acknowledgement is overdue.
-fn is_in_flight(entry: &AckState, within_ticks: u64) -> bool {
+pub(super) fn is_in_flight(entry: &AckState, within_ticks: u64) -> bool {
     let recent = u128::MAX >> (127 - within_ticks.min(127));
     let sends = entry.sent & recent;
     sends & sends.wrapping_sub(1) != 0
