@@ -21,6 +21,7 @@ mod sim;
 mod starter;
 mod style;
 mod test;
+mod threads;
 mod token;
 mod verdict;
 mod warnings;

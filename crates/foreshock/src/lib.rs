@@ -69,7 +69,7 @@ pub use {
     limits::Limit,
     net::client::events::{Cause, ClientEvent},
     net::client::{Client, ClientSettings, ClientStats, Status},
-    net::server::{PeerId, PeerStats, PossessError, Server, ServerEvent, ServerSettings},
+    net::server::{Executor, PeerId, PeerStats, PossessError, Server, ServerEvent, ServerSettings},
     net::{DisconnectReason, Malformed, Number},
     query::cast::Refusal,
     query::hooks::{Call, Deeds, Hooks},

@@ -230,3 +230,6 @@ pub(crate) const RECORDED_LIST_MAX: usize = 65_536;
 /// Names of definitions in a recording between two changes of content: more than any pack has.
 /// More is damage.
 pub(crate) const RECORDED_NAMES_MAX: usize = 1 << 19;
+
+/// Jobs that a tick's snapshots are split into. An executor with more threads leaves the rest idle.
+pub const THREADS_MAX: usize = 256;

@@ -5,7 +5,7 @@ use std::time::Duration;
 /// The length of a match, and any time within it: a day, which covers a soak test.
 pub const DURATION_MAX: Duration = Duration::from_secs(24 * 60 * 60);
 /// Players in one scenario. Each has a whole client in memory.
-pub const PLAYERS_MAX: usize = 4_096;
+pub const PLAYERS_MAX: usize = 8_192;
 /// Outages on one link, all of which every packet is tested against.
 pub const OUTAGES_MAX: usize = 1_024;
 /// Lines of script in one scenario, counting an `[[input]]` once for each unit that it drives.

@@ -76,9 +76,9 @@ fn each_mistake_is_named_with_its_line() {
         ),
         (format!("{spawn}count = 65535"), 16, "at most 65535 units"),
         (
-            format!("{spawn}count = 5000\nplayer = true"),
+            format!("{spawn}count = 9000\nplayer = true"),
             16,
-            "at most 4096 players",
+            "at most 8192 players",
         ),
         (format!("{input}press = 'shot'"), 17, "did you mean `shoot`"),
         (format!("{input}aim = 'c'"), 17, "no spawn is named `c`"),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 /// Connections to one server, with those still in their handshake. The next client is told that the
 /// server is full, and its token stays unused.
-pub const CONNECTIONS_MAX: usize = 1024;
+pub const CONNECTIONS_MAX: usize = 8_192;
 
 /// User data in a token: netcode's 256 bytes, less our own. A larger grant is refused.
 pub const USER_DATA_BYTES_MAX: usize = 224;
@@ -22,4 +22,4 @@ pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 
 /// Datagrams read in one call, so that a flood cannot hold up a tick. The rest wait in the
 /// socket, which drops what it has no room for.
-pub const DATAGRAMS_PER_RECEIVE_MAX: usize = 4096;
+pub const DATAGRAMS_PER_RECEIVE_MAX: usize = 2 * CONNECTIONS_MAX;

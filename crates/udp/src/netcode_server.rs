@@ -6,6 +6,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::net::SocketAddr;
+use std::ops::Range;
 use std::time::Duration;
 
 use renetcode2::{ServerAuthentication, ServerConfig, ServerResult, ServerSocketConfig};
@@ -22,10 +23,26 @@ const TOKENS_PER_BATCH: usize = 16;
 
 type BatchId = u64;
 
-struct Batch {
+pub(crate) struct Batch {
     netcode: renetcode2::NetcodeServer,
     /// Where its tokens came from. Netcode keeps an address's first keys, so none may come twice.
     addresses: Vec<SocketAddr>,
+    /// The payloads that wait to be encrypted, each with its place in `bytes`.
+    queued: Vec<(Channel, SocketAddr, Range<usize>)>,
+    bytes: Vec<u8>,
+}
+
+impl Batch {
+    /// Encrypts what is queued, and gives each datagram to `send`. It is `None` if the client has
+    /// closed the channel.
+    pub fn flush(&mut self, mut send: impl FnMut(SocketAddr, Option<&[u8]>)) {
+        for (channel, to, range) in self.queued.drain(..) {
+            let (slot, id, payload) = (channel.slot, channel.token_id.0, &self.bytes[range]);
+            let sealed = self.netcode.generate_payload_packet(slot, id, payload);
+            send(to, sealed.ok().map(|(_, _, datagram)| &*datagram));
+        }
+        self.bytes.clear();
+    }
 }
 
 /// Which batch serves an address, and for which token.
@@ -67,6 +84,8 @@ pub(crate) struct NetcodeServer {
     newest: BatchId,
     routes: HashMap<SocketAddr, Route>,
     used: UsedTokens,
+    /// The most routes. Tests lower it, because each handshake takes a while.
+    pub capacity: usize,
 }
 
 impl NetcodeServer {
@@ -80,6 +99,7 @@ impl NetcodeServer {
             newest: 0,
             routes: HashMap::new(),
             used: UsedTokens::new(unix_time.as_secs()),
+            capacity: CONNECTIONS_MAX,
         }
     }
 
@@ -131,7 +151,7 @@ impl NetcodeServer {
             Some(route) if route.deadline.is_none() => return Ok(()),
             Some(route) if route.tag == tag => (route.batch, true),
             _ if self.used.contains(&tag) => return Err(Rejection::Used),
-            None if self.routes.len() >= CONNECTIONS_MAX => return Err(Rejection::Full),
+            None if self.routes.len() >= self.capacity => return Err(Rejection::Full),
             _ => (self.batch_for(from), false),
         };
         let batch = (self.batches.get_mut(&id)).expect("a batch outlives its routes");
@@ -177,8 +197,13 @@ impl NetcodeServer {
                     private_key: self.key.0,
                 },
             });
-            let addresses = Vec::new();
-            (self.batches).insert(self.newest, Batch { netcode, addresses });
+            let batch = Batch {
+                netcode,
+                addresses: Vec::new(),
+                queued: Vec::new(),
+                bytes: Vec::new(),
+            };
+            self.batches.insert(self.newest, batch);
         }
         self.newest
     }
@@ -237,11 +262,17 @@ impl NetcodeServer {
         }
     }
 
-    /// The datagram that carries `payload`, unless the client has closed the channel.
-    pub fn encrypt(&mut self, channel: Channel, payload: &[u8]) -> Option<&[u8]> {
-        let netcode = &mut self.batches.get_mut(&channel.batch)?.netcode;
-        let sealed = netcode.generate_payload_packet(channel.slot, channel.token_id.0, payload);
-        sealed.ok().map(|(_, _, datagram)| &*datagram)
+    /// Keeps a payload until its batch is flushed.
+    pub fn queue(&mut self, channel: Channel, to: SocketAddr, payload: &[u8]) {
+        if let Some(Batch { queued, bytes, .. }) = self.batches.get_mut(&channel.batch) {
+            queued.push((channel, to, bytes.len()..bytes.len() + payload.len()));
+            bytes.extend_from_slice(payload);
+        }
+    }
+
+    /// The batches that have something queued. Each can be flushed on a thread of its own.
+    pub fn queued_batches(&mut self) -> impl Iterator<Item = &mut Batch> {
+        self.batches.values_mut().filter(|it| !it.queued.is_empty())
     }
 
     /// A keep-alive, if nothing has been sent lately. The client's handshake ends on the first one

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::io;
 use std::net::SocketAddr;
+use std::sync::Mutex;
 use std::time::Duration;
 
-use foreshock::{DisconnectReason, PeerId, Server};
+use foreshock::{DisconnectReason, Executor, PeerId, Server};
 
 use crate::netcode_server::{Channel, NetcodeServer, Received};
 use crate::socket::Socket;
@@ -159,6 +160,7 @@ impl ServerTransport {
     }
 
     /// Sends the server's datagrams, and closes the connections of peers that it has dropped.
+    /// Encrypting and sending use the threads of the server's [`Executor`].
     pub fn send(&mut self, now: Duration, server: &mut Server) {
         let Self {
             socket,
@@ -173,9 +175,10 @@ impl ServerTransport {
                 channel, identity, ..
             }) = connections.get(&peer)
             {
-                traffic.send(socket, identity.address, netcode.encrypt(*channel, payload));
+                netcode.queue(*channel, identity.address, payload);
             }
         }
+        flush(netcode, socket, traffic, &**server.executor());
         connections.retain(
             |&peer,
              Connection {
@@ -195,4 +198,29 @@ impl ServerTransport {
             },
         );
     }
+}
+
+/// Encrypts and sends all that is queued. Each thread takes one batch after another.
+fn flush(
+    netcode: &mut NetcodeServer,
+    socket: &Socket,
+    traffic: &mut Traffic,
+    executor: &dyn Executor,
+) {
+    let shared = Mutex::new((netcode.queued_batches(), traffic));
+    let lock = || {
+        shared
+            .lock()
+            .expect("no thread panics while it holds the lock")
+    };
+    executor.run(&|_| {
+        let (mut own, next) = (Traffic::default(), || lock().0.next());
+        while let Some(batch) = next() {
+            batch.flush(|to, datagram| own.send(socket, to, datagram));
+        }
+        let total = &mut *lock().1;
+        total.sent += own.sent;
+        total.sent_bytes += own.sent_bytes;
+        total.unsent += own.unsent;
+    });
 }

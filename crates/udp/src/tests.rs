@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::limits::{CONNECT_TIMEOUT, CONNECTIONS_MAX, USER_DATA_BYTES_MAX};
+use crate::limits::{CONNECT_TIMEOUT, USER_DATA_BYTES_MAX};
 use crate::netcode_client::{NetcodeClient, Phase};
 use crate::netcode_server::{Channel, NetcodeServer, Received};
 use crate::rejection::Rejection;
@@ -116,7 +116,9 @@ fn a_token_opens_one_connection() {
 #[test]
 fn one_connection_too_many_is_told_that_the_server_is_full() {
     let mut server = server();
-    for port in 1..=CONNECTIONS_MAX as u16 {
+    // More than one of renetcode2's servers can hold.
+    server.capacity = 1_100;
+    for port in 1..=1_100 {
         assert!(open(&mut server, token(), address(port)).is_ok());
     }
     assert_refused(&mut server, token(), Rejection::Full);
@@ -146,7 +148,8 @@ fn any_number_of_clients_may_come_and_go_while_one_stays() {
 #[test]
 fn unfinished_handshakes_hold_their_places_for_seconds_only() {
     let (mut server, waiting) = (server(), token().to_text());
-    for port in 1..=CONNECTIONS_MAX as u16 {
+    server.capacity = 40;
+    for port in 1..=40 {
         exchange(&mut server, &mut NetcodeClient::new(token()), address(port));
     }
     assert_refused(&mut server, waiting.parse().unwrap(), Rejection::Full);
@@ -196,7 +199,11 @@ fn a_datagram_is_accepted_once_and_only_unchanged() {
         Received::Dropped
     );
 
-    let down = server.encrypt(channel, b"hit").unwrap().to_vec();
+    let mut down = Vec::new();
+    server.queue(channel, "127.0.0.1:1".parse().unwrap(), b"hit");
+    for batch in server.queued_batches() {
+        batch.flush(|_, datagram| down.extend(datagram.unwrap()));
+    }
     assert_eq!(client.receive(&mut down.clone()), Some(b"hit".as_slice()));
     assert_eq!(client.receive(&mut down.clone()), None);
 }

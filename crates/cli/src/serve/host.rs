@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foreshock::{
-    DisconnectReason, Event, Input, Limit, PeerId, Server, ServerEvent, ServerSettings, UnitId,
+    DisconnectReason, Event, Executor, Input, Limit, PeerId, Server, ServerEvent, ServerSettings,
+    UnitId,
 };
 use foreshock_lab::{Crew, Scenario, Stage};
 use foreshock_udp::ServerTransport;
@@ -32,6 +33,7 @@ impl Host {
     pub fn new(
         mut scenario: Scenario,
         settings: ServerSettings,
+        executor: Arc<dyn Executor>,
         transport: ServerTransport,
         record: Option<&Path>,
         monitor: Arc<Monitor>,
@@ -56,8 +58,10 @@ impl Host {
             monitor.recording.set(1);
         }
         monitor.slots.set(scenario.player_count() as i64);
+        let mut server = Server::new(world, settings);
+        server.set_executor(executor);
         Ok(Self {
-            server: Server::new(world, settings),
+            server,
             transport,
             slots,
             crew,

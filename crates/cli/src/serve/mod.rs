@@ -26,6 +26,7 @@ use tracing::{Level, info};
 use tracing_appender::non_blocking::{ErrorCounter, NonBlockingBuilder, WorkerGuard};
 
 use crate::failure::Failure;
+use crate::threads::Threads;
 use crate::{access, overrides, signals, starter};
 use host::Host;
 use monitor::Monitor;
@@ -75,6 +76,8 @@ pub struct Args {
     log_level: Level,
     #[command(flatten)]
     ending: Ending,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -167,6 +170,7 @@ fn open(
     let host = Host::new(
         scenario,
         settings,
+        args.threads.start()?,
         transport,
         record.as_deref(),
         Arc::clone(monitor),

@@ -21,6 +21,7 @@ use crate::overrides::Overrides;
 use crate::progress::Progress;
 use crate::recording::Recording;
 use crate::starter;
+use crate::threads::Threads;
 use history::History;
 use log::Log;
 
@@ -46,12 +47,15 @@ pub struct Args {
     record: Option<PathBuf>,
     #[command(flatten)]
     overrides: Overrides,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let loader = args.overrides.loader();
     let scenario = starter::scenario(loader, args.scenario.as_deref(), "brawl.toml")?;
     let mut game = Match::new(&scenario, Options::default())?;
+    game.server_mut().set_executor(args.threads.start()?);
     // With --json, standard output holds the object and nothing else.
     let sink: Box<dyn Write> = if args.json {
         Box::new(stderr())

@@ -46,7 +46,7 @@ impl Query {
         for part in parts {
             let written = &text[part.span.clone()];
             if let Ok((operand, found)) = compile(part)
-                && found != Type::Unit
+                && !matches!(found, Type::Unit | Type::Place | Type::Ability)
                 && !matches!(operand.formula, Formula::Const(_))
                 && query.operands.iter().all(|(seen, _)| seen != written)
             {

@@ -84,7 +84,7 @@ pub struct Rules {
     pub(crate) stats_read_effects: bool,
     /// Whether any unit type has a bot.
     pub(crate) has_unit_bots: bool,
-    /// Whether a formula calls `last_cast`. Only then do units remember it.
+    /// Whether a formula calls `last_cast`. Only then are clients told of others'.
     pub(crate) reads_last_cast: bool,
     /// Whether any effect has a `group`.
     pub(crate) has_effect_groups: bool,

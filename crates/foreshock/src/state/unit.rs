@@ -78,7 +78,7 @@ pub(crate) struct Body {
     pub taps: Taps,
     /// Of its last move, in metres a second.
     pub velocity: Vec3,
-    /// The newest cast that it has completed in the main lane, if the rules read that.
+    /// The newest cast that it has completed in the main lane.
     pub last_cast: Option<AbilityId>,
     /// No cast can count from before this, however early its press is stamped.
     pub free_at: Time,

@@ -25,3 +25,4 @@ mod samples;
 mod secrecy;
 mod slow_links;
 mod tamper;
+mod threads;

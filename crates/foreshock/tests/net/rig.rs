@@ -110,6 +110,8 @@ pub struct Rig {
     pub events: Vec<(u64, Event)>,
     pub departures: Vec<(PeerId, DisconnectReason)>,
     pub limits: Vec<(PeerId, Limit)>,
+    /// If it is `Some`, every datagram that the server has sent.
+    pub sent: Option<Vec<Vec<u8>>>,
     pub dice: DeterministicRng,
     /// The server's.
     pub allocations: u64,
@@ -138,6 +140,7 @@ impl Rig {
             events: Vec::new(),
             departures: Vec::new(),
             limits: Vec::new(),
+            sent: None,
             dice: DeterministicRng::from_seed(1),
         }
     }
@@ -247,6 +250,9 @@ impl Rig {
                 .extend(events.iter().map(|event| (tick, event.clone())));
         }
         while let Some((peer, bytes)) = self.server.poll_transmit() {
+            self.sent
+                .iter_mut()
+                .for_each(|sent| sent.push(bytes.to_vec()));
             if let Some(player) = self.players.iter_mut().find(|it| it.peer == peer) {
                 player.down.send(self.now, bytes, &mut self.dice);
             }

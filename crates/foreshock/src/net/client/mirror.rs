@@ -8,7 +8,7 @@ use crate::net::wire::bits::BitReader;
 use crate::net::wire::{Decoded, Malformed};
 use crate::rules::Rules;
 use crate::rules::defs::Visible;
-use crate::rules::table::{Definition, StatId, UnitTypeId};
+use crate::rules::table::{Definition, UnitTypeId};
 use crate::state::State;
 use crate::state::history::{History, Pose};
 use crate::state::ids::{Team, UnitId};
@@ -122,7 +122,12 @@ impl Mirror {
         let unit = &mut self.state.units[unit_index];
         unit.access = Visible::All;
         // Times are divided by these, so they need a neutral value where they are not told.
-        for speed in [StatId::CAST_SPEED, StatId::COOLDOWN_SPEED] {
+        for speed in rules
+            .lanes
+            .defs
+            .iter()
+            .flat_map(|it| [it.cast_speed(), it.cooldown_speed()])
+        {
             unit.stats[speed.index()] = 1.0;
         }
         unit_index

@@ -1,50 +1,21 @@
-//! What all of one tick's snapshots share: where things are, and their records, each encoded once.
+//! What all of one tick's snapshots share: where things are, and what has changed. It is only read
+//! while they are written, so any number of threads can use it.
 
 use super::bitset::BitSet;
 use super::broadcasts::Broadcasts;
 use super::tracker::{ChangeTracker, LastChange};
 use crate::net::replication::Codec;
-use crate::net::wire::bits::{BitWriter, Span};
+use crate::net::wire::bits::BitWriter;
 use crate::net::wire::values::SlotBits;
 use crate::rules::defs::Visible;
 use crate::space::{Grid, Vec3};
-use crate::state::history::{Pose, SUBTICKS};
+use crate::state::history::Pose;
 use crate::state::ids::{Team, UnitId};
-use crate::state::object::Object;
-use crate::state::time::Time;
 use crate::state::unit::Unit;
 use crate::world::World;
 
-/// A unit's record depends on the peer's baseline, and the cache holds this many versions of it at
-/// once. A few would do while budgets hold. Once they bind, each peer has its own baseline for each
-/// unit.
-const WAYS: usize = 32;
 /// Any wider `interest` would take in nothing more, and its square might not be finite.
 const RANGE_MAX: f32 = 1e6;
-
-/// Chooses by the baseline's age, so that each tick uses the same few ways.
-#[inline]
-fn way(acked: u64, world: &World) -> usize {
-    (world.tick() - acked) as usize % WAYS
-}
-
-/// How far in the past an object is tested against units: as far as its source's player sees them.
-fn rewind_of(object: &Object, world: &World) -> Time {
-    let source = world.state().units.get(object.credit.source);
-    let source = source.filter(|_| world.rules().objects[object.object_type].rewind);
-    let viewpoint = source.and_then(|unit| unit.viewpoint(world.tick()));
-    let seen = viewpoint.map(|it| Time(it.time * Time::TICK.0 / SUBTICKS));
-    seen.map_or(Time::ZERO, |seen| world.state().now() - seen)
-}
-
-/// A unit's record for one baseline.
-#[derive(Clone, Copy, Debug, Default)]
-struct Record {
-    /// The baseline's tick plus one, or 0 for an empty place.
-    tag: u64,
-    /// Empty if nothing has changed since the baseline.
-    bits: Span,
-}
 
 /// The part of an object that every nearby peer's snapshot reads.
 #[derive(Clone, Copy, Debug)]
@@ -56,13 +27,11 @@ pub(super) struct ObjectEntry {
     pub attached: Option<UnitId>,
     /// The unit that it homes on, and how fast it turns.
     pub homing: Option<(UnitId, f32)>,
-    /// Encoded when the first peer needs it.
-    trajectory: Option<Span>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct SnapshotCache {
-    /// Holds the bits of every [`Span`] here.
+    /// Holds the bits of `broadcasts`.
     pub bits: BitWriter,
     // These four are by slot.
     generations: Vec<u16>,
@@ -70,8 +39,6 @@ pub(super) struct SnapshotCache {
     trackers: Vec<ChangeTracker>,
     /// Empty unless the rules tell allies more than others.
     teams: Vec<Team>,
-    /// By way, then by slot, with the records for allies after all the others.
-    records: [Vec<Record>; WAYS],
     /// The slots that hold a different unit than on the last tick.
     pub newcomers: BitSet,
     /// Keyed by slot.
@@ -93,10 +60,6 @@ impl SnapshotCache {
         let state = world.state();
         self.range = world.settings().interest.min(RANGE_MAX);
         self.bits.clear();
-        for records in &mut self.records {
-            records.clear();
-            records.reserve(state.id_allocator.slots);
-        }
         self.track_units(world);
         let units = state.units.iter();
         let units = units.map(|it| (it.id.slot() as u32, it.position, 0.0));
@@ -112,7 +75,6 @@ impl SnapshotCache {
                 homing: object
                     .homing_target
                     .zip(Some(object.homing).filter(|it| *it > 0.0)),
-                trajectory: None,
             });
             let position = object.trajectory.position(state.now(), world.config().rate);
             (index, position, object.volume.reach())
@@ -151,7 +113,7 @@ impl SnapshotCache {
         }
     }
 
-    fn slots(&self) -> usize {
+    pub fn slots(&self) -> usize {
         self.generations.len()
     }
 
@@ -184,48 +146,19 @@ impl SnapshotCache {
         found.fill(&self.object_grid, self.objects.len(), centre, self.range);
     }
 
-    /// A unit's record for a peer of `team` that holds it as of tick `acked`, or with 0 not at all.
-    /// `None` if there is nothing to tell.
+    /// Whether the unit in a slot has values for allies, and is one to `team`.
     #[inline]
-    pub fn record(&mut self, slot: usize, acked: u64, team: Team, world: &World) -> Option<Span> {
-        let (audience, place) = match self.teams.get(slot) == Some(&team) {
-            true => (Visible::Allies, self.slots() + slot),
-            false => (Visible::All, slot),
-        };
-        let span = match self.records[way(acked, world)].get(place) {
-            Some(record) if record.tag == acked + 1 => record.bits,
-            _ => self.encode(slot, acked, (audience, place), world),
-        };
-        (span.bits > 0).then_some(span)
+    pub fn tells_allies_of(&self, slot: usize, team: Team) -> bool {
+        self.teams.get(slot) == Some(&team)
     }
 
-    #[inline(never)]
-    fn encode(
-        &mut self,
+    /// The tracker of the unit in a slot, if it has news for an audience since a tick.
+    pub fn changed_since(
+        &self,
         slot: usize,
-        acked: u64,
-        (audience, place): (Visible, usize),
-        world: &World,
-    ) -> Span {
-        let mut bits = Span::default();
-        if self.changes[slot].seen_by(audience) > acked {
-            let (units, tracker) = (&world.state().units, &self.trackers[slot]);
-            let (_, unit_index) = units.in_slot(slot).expect("a visible unit is in the world");
-            bits = (self.bits)
-                .enclose(|w| tracker.write(&units[unit_index], acked, audience, world, w));
-        }
-        let (records, tag) = (&mut self.records[way(acked, world)], acked + 1);
-        records.resize(self.generations.len() + self.teams.len(), Record::default());
-        records[place] = Record { tag, bits };
-        bits
-    }
-
-    pub fn trajectory(&mut self, index: usize, world: &World) -> Span {
-        let (object, slot_bits) = (&world.state().objects[index], self.slot_bits());
-        let write = |w: &mut BitWriter| {
-            Codec::of(world).write_trajectory(object, rewind_of(object, world), slot_bits, w);
-        };
-        let cached = &mut self.objects[index].trajectory;
-        *cached.get_or_insert_with(|| self.bits.enclose(write))
+        tick: u64,
+        audience: Visible,
+    ) -> Option<&ChangeTracker> {
+        (self.changes[slot].seen_by(audience) > tick).then(|| &self.trackers[slot])
     }
 }

@@ -1,7 +1,8 @@
 //! The authority: runs the world, and tells each peer what it may know.
 //!
 //! A tick ([`tick`]) releases each peer's [`input_queue`] and steps the world. It then encodes all
-//! that peers share into the [`cache`], once, and writes a [`snapshot`] for each peer from that.
+//! that peers share into the [`cache`], once, and each [`worker`] writes the [`snapshot`]s of some peers
+//! from that.
 
 mod acks;
 mod baselines;
@@ -9,12 +10,14 @@ mod bitset;
 mod broadcasts;
 mod cache;
 mod congestion;
+mod executor;
 mod input_queue;
 mod latency;
 mod outbox;
 mod peer;
 mod peers;
 mod receive;
+mod records;
 mod scene;
 mod shedding;
 mod snapshot;
@@ -23,18 +26,21 @@ mod tick;
 mod tracker;
 mod types;
 mod visibility;
+mod worker;
 
 use std::collections::VecDeque;
 use std::fmt;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use cache::SnapshotCache;
+pub use executor::Executor;
 use outbox::Outbox;
 use peers::{Owners, Peers};
-use snapshot::Scratch;
 #[cfg(feature = "unstable")]
 pub use types::Traffic;
 pub use types::{PeerId, PeerStats, PossessError, ServerEvent, ServerSettings};
+use worker::Worker;
 
 use super::DisconnectReason;
 use super::buckets::Buckets;
@@ -91,12 +97,15 @@ pub struct Server {
     events: VecDeque<ServerEvent>,
     outbox: Outbox,
     cache: SnapshotCache,
+    executor: Arc<dyn Executor>,
+    /// Totals over all snapshots, in bits.
+    traffic: types::Traffic,
     // The rest holds nothing between ticks, and is kept for its memory.
     /// The index of each peer, in the order that their snapshots are written.
     order: Vec<usize>,
     /// By the index of their peer.
     entities: Buckets<OwnedEntity>,
-    scratch: Scratch,
+    workers: Vec<Mutex<Worker>>,
     writer: BitWriter,
 }
 
@@ -125,7 +134,9 @@ impl Server {
             cache: SnapshotCache::default(),
             order: Vec::new(),
             entities: Buckets::default(),
-            scratch: Scratch::default(),
+            executor: Arc::new(()),
+            traffic: types::Traffic::default(),
+            workers: Vec::new(),
             writer: BitWriter::default(),
         }
     }
@@ -259,7 +270,7 @@ impl Server {
 
     /// What has been sent so far.
     pub fn traffic(&self) -> Traffic {
-        let bits = self.scratch.traffic;
+        let bits = self.traffic;
         Traffic {
             own_state: bits.own_state / 8,
             own_reports: bits.own_reports / 8,

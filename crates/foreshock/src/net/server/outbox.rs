@@ -28,6 +28,20 @@ impl Outbox {
         self.bytes.len() - start
     }
 
+    /// Moves all of another's datagrams to the end of this one.
+    pub fn append(&mut self, other: &mut Self) {
+        if other.datagrams.is_empty() {
+            return;
+        }
+        if self.datagrams.is_empty() {
+            return std::mem::swap(self, other);
+        }
+        let start = self.bytes.len();
+        self.bytes.append(&mut other.bytes);
+        let moved = other.datagrams.drain(..);
+        (self.datagrams).extend(moved.map(|(peer, it)| (peer, start + it.start..start + it.end)));
+    }
+
     pub fn pop(&mut self) -> Option<(PeerId, &[u8])> {
         let (peer, range) = self.datagrams.pop_front()?;
         self.stale = self.stale.saturating_sub(1);

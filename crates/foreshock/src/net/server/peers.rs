@@ -8,8 +8,8 @@ use crate::state::ids::UnitId;
 
 #[derive(Debug, Default)]
 pub(super) struct Peers {
-    /// By [`PeerId::index`].
-    pub list: Vec<Option<Peer>>,
+    /// By [`PeerId::index`]. Each is boxed so that a worker can take it for a while.
+    pub list: Vec<Option<Box<Peer>>>,
     connections: u64,
 }
 
@@ -22,29 +22,32 @@ impl Peers {
         });
         self.connections += 1;
         let id = PeerId::new(self.connections, index);
-        self.list[index] = Some(Peer::new(id, now, tick, settings));
+        self.list[index] = Some(Box::new(Peer::new(id, now, tick, settings)));
         id
     }
 
-    pub fn close(&mut self, id: PeerId) -> Option<Peer> {
+    pub fn close(&mut self, id: PeerId) -> Option<Box<Peer>> {
         self.list.get_mut(id.index())?.take_if(|peer| peer.id == id)
     }
 
     pub fn get(&self, id: PeerId) -> Option<&Peer> {
-        self.list.get(id.index())?.as_ref().filter(|it| it.id == id)
+        self.list
+            .get(id.index())?
+            .as_deref()
+            .filter(|it| it.id == id)
     }
 
     pub fn get_mut(&mut self, id: PeerId) -> Option<&mut Peer> {
-        let peer = self.list.get_mut(id.index())?.as_mut();
+        let peer = self.list.get_mut(id.index())?.as_deref_mut();
         peer.filter(|it| it.id == id)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Peer> {
-        self.list.iter().flatten()
+        self.list.iter().filter_map(Option::as_deref)
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Peer> {
-        self.list.iter_mut().flatten()
+        self.list.iter_mut().filter_map(Option::as_deref_mut)
     }
 }
 

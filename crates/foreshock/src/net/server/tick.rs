@@ -1,22 +1,17 @@
 //! One tick of the server: inputs, the step, and then a snapshot for each peer.
 
+use std::mem;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::snapshot::SnapshotWriter;
+use super::executor::Executor;
 use super::visibility::Visibility;
+use super::worker::{Outcome, Shared, Worker};
 use super::{Server, ServerEvent};
-use crate::limits::DATAGRAM_BYTES_MAX;
-use crate::net::DisconnectReason;
+use crate::limits::THREADS_MAX;
 use crate::net::replication::owner_state::OwnedEntity;
-use crate::net::wire::bits::BitWriter;
-use crate::net::wire::snapshot::{Header, Packer};
-use crate::prefetch::{CROWD_MIN, prefetch};
 use crate::query::hooks::Hooks;
 use crate::state::events::Event;
-
-/// The most of its budget that a peer is sent in one tick. A longer burst would overflow the
-/// buffers of a usual socket.
-const BURST_BYTES_MAX: usize = 48 * DATAGRAM_BYTES_MAX;
 
 impl Server {
     /// Runs one tick and writes every peer's datagrams.
@@ -30,6 +25,17 @@ impl Server {
             self.send_snapshots(now);
         }
         self.outbox.end_tick();
+    }
+
+    /// Has [`tick`](Self::tick) write its peers' snapshots on these threads. The datagrams are the
+    /// same for any number of them. The world itself is always stepped on the calling thread.
+    pub fn set_executor(&mut self, executor: Arc<dyn Executor>) {
+        self.executor = executor;
+    }
+
+    /// The executor, for a transport to share. At first it runs everything on the calling thread.
+    pub fn executor(&self) -> &Arc<dyn Executor> {
+        &self.executor
     }
 
     fn release_inputs(&mut self) {
@@ -49,15 +55,22 @@ impl Server {
         let owner = |unit| self.owners.of(unit);
         OwnedEntity::collect(&mut self.entities, self.world.state(), owner);
         self.order_peers();
-        for place in 0..self.order.len() {
-            self.prefetch_after(place);
-            let index = self.order[place];
-            if let Err(reason) = self.send_snapshot(index, now)
-                && let Some(peer) = &self.peers.list[index]
-            {
-                self.disconnect(peer.id, reason);
+        self.deal_peers();
+        let shared = Shared {
+            world: &self.world,
+            cache: &self.cache,
+            entities: &self.entities,
+            now,
+        };
+        let job = |index: usize| {
+            if let Some(worker) = self.workers.get(index) {
+                lock(worker).run(shared);
             }
-        }
+        };
+        self.executor.run(&job);
+        // A worker runs once, so this does only what a faulty executor has left out.
+        (0..self.workers.len()).for_each(job);
+        self.collect_snapshots();
     }
 
     /// Queues each hit, cue and death for the players of the units involved.
@@ -97,70 +110,49 @@ impl Server {
         debug_assert_eq!(self.order.len(), self.peers.iter().count());
     }
 
-    /// Prefetches the peer after next, and all that the next one points to. With 1,000 players this
-    /// saves about a tenth of the tick.
-    fn prefetch_after(&self, place: usize) {
-        if self.order.len() >= CROWD_MIN
-            && let Some(&[next, later]) = self.order.get(place + 1..place + 3)
-        {
-            prefetch(&self.peers.list[later]);
-            if let Some(next) = &self.peers.list[next] {
-                next.prefetch();
-                if let Some(unit) = next.unit.and_then(|id| self.world.state().units.get(id)) {
-                    prefetch(unit);
-                    unit.prefetch_lists();
-                }
-            }
+    /// Hands each worker an equal run of the peers in order, so that neighbours stay together.
+    fn deal_peers(&mut self) {
+        let count = self.executor.threads().clamp(1, THREADS_MAX);
+        self.workers.resize_with(count, Mutex::default);
+        let runs = self.order.chunks(self.order.len().div_ceil(count));
+        for (worker, run) in self.workers.iter().zip(runs) {
+            let mut worker = lock(worker);
+            let peers = run
+                .iter()
+                .filter_map(|index| self.peers.list[*index].take());
+            worker.peers.extend(peers);
+            worker.is_due = true;
         }
     }
 
-    /// Writes one peer's snapshot, or says why the peer must be dropped.
-    fn send_snapshot(&mut self, index: usize, now: Duration) -> Result<(), DisconnectReason> {
-        let (Some(peer), world) = (&mut self.peers.list[index], &self.world) else {
-            return Ok(());
-        };
-        let (id, tick_rate) = (peer.id, world.config().rate.0);
-        peer.check_alive(now, world.tick(), tick_rate)?;
-        let Some(unit) = peer.unit else { return Ok(()) };
-        let Some(unit_index) = world.state().units.index_of(unit) else {
-            self.owners.remove(unit);
-            peer.begin_scene(world.tick());
-            return Ok(());
-        };
-        if !peer.listening {
-            return Ok(());
+    /// Takes back the workers' peers and datagrams, in their order, and acts on their outcomes.
+    fn collect_snapshots(&mut self) {
+        let workers = mem::take(&mut self.workers);
+        for worker in &workers {
+            let mut worker = lock(worker);
+            for peer in worker.peers.drain(..) {
+                let index = peer.id.index();
+                self.peers.list[index] = Some(peer);
+            }
+            self.outbox.append(&mut worker.outbox);
+            self.traffic.add(mem::take(&mut worker.scratch.traffic));
         }
-        let header = Header {
-            epoch: peer.epoch,
-            tick: world.tick(),
-            part: 0,
-            slot_bits: self.cache.slot_bits(),
-        };
-        let mut bytes = 0;
-        let send = |bits: &BitWriter| bytes += self.outbox.push(id, bits, &[]);
-        let budget = (peer.congestion.bytes_per_second() / tick_rate) as usize;
-        let writer = SnapshotWriter {
-            visibility: Visibility {
-                world,
-                viewer: &world.state().units[unit_index],
-            },
-            unit_index,
-            cache: &mut self.cache,
-            scratch: &mut self.scratch,
-            packer: Packer::new(&mut self.writer, header, send),
-            budget_bits: 8 * budget.saturating_sub(peer.overdraft).min(BURST_BYTES_MAX),
-        };
-        let reached = writer.write(peer, self.entities.get(index))?;
-        peer.bytes_sent += bytes as u64;
-        peer.congestion.note_sent(world.tick(), bytes);
-        peer.overdraft = (peer.overdraft + bytes)
-            .saturating_sub(budget)
-            .min(budget / 2);
-        for limit in peer.limits_to_report(reached, now) {
-            let peer = id;
-            self.events
-                .push_back(ServerEvent::LimitReached { peer, unit, limit });
+        for worker in &workers {
+            for (peer, outcome) in lock(worker).outcomes.drain(..) {
+                match outcome {
+                    Outcome::Dropped(reason) => self.disconnect(peer, reason),
+                    Outcome::Lost(unit) => self.owners.remove(unit),
+                    Outcome::LimitReached(unit, limit) => {
+                        (self.events).push_back(ServerEvent::LimitReached { peer, unit, limit });
+                    }
+                }
+            }
         }
-        Ok(())
+        self.workers = workers;
     }
+}
+
+/// No two threads ever want one worker. The lock is only what lets safe code share the list.
+fn lock(worker: &Mutex<Worker>) -> MutexGuard<'_, Worker> {
+    worker.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -133,3 +133,13 @@ pub struct Traffic {
     /// Hits and cues for bystanders.
     pub other_reports: u64,
 }
+
+impl Traffic {
+    pub(super) fn add(&mut self, other: Self) {
+        self.own_state += other.own_state;
+        self.own_reports += other.own_reports;
+        self.units += other.units;
+        self.objects += other.objects;
+        self.other_reports += other.other_reports;
+    }
+}

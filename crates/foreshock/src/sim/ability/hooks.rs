@@ -108,14 +108,10 @@ impl Cx<'_> {
     /// Remembers a pressed cast for `last_cast`, and ends its channel if the cast was cancelled.
     fn finish_on_cast(&mut self, event: &CastEvent, took_effect: bool) {
         let lane = self.rules.abilities[event.ability].lane;
-        let is_remembered = self.rules.reads_last_cast && lane == LaneId::MAIN;
-        if took_effect && !is_remembered {
-            return;
-        }
         let Some(unit_index) = self.state.units.index_of(event.frame.credit.source) else {
             return;
         };
-        if is_remembered {
+        if lane == LaneId::MAIN {
             self.unit_mut(unit_index).last_cast = Some(event.ability);
         }
         if let Some(channel) = self

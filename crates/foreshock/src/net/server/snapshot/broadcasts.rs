@@ -39,7 +39,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
     }
 
     pub(super) fn write_broadcasts(&mut self) {
-        let (visibility, cache, visible) = (self.visibility, &*self.cache, &self.scratch.visible);
+        let (visibility, cache, visible) = (self.visibility, self.cache, &self.scratch.visible);
         let (packer, budget_bits, all) = (&mut self.packer, self.budget_bits, &cache.broadcasts);
         let (own, slot_bits) = (Some(visibility.viewer.id), packer.header.slot_bits);
         let is_wanted = |it: &Broadcast, bits: usize| {

@@ -11,6 +11,7 @@ use super::acks::AckState;
 use super::bitset::BitSet;
 use super::cache::SnapshotCache;
 use super::peer::{LimitsReached, Peer};
+use super::records::Records;
 use super::shedding::Shedding;
 use super::types::Traffic;
 use super::visibility::Visibility;
@@ -24,7 +25,7 @@ use crate::net::wire::snapshot::{Ending, Feedback, Packer, Section};
 use crate::state::ids::UnitId;
 use crate::state::units::UnitIndex;
 
-/// Memory that every snapshot reuses.
+/// Memory that each of a worker's snapshots reuses.
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     /// The slots of the other units that the peer sees.
@@ -35,7 +36,7 @@ pub(super) struct Scratch {
     ack_states: Vec<AckState>,
     owner_state: BitWriter,
     shedding: Shedding,
-    /// Totals over all snapshots, in bits.
+    /// Totals over its snapshots of this tick, in bits.
     pub traffic: Traffic,
 }
 
@@ -43,7 +44,8 @@ pub(super) struct SnapshotWriter<'a, F> {
     pub visibility: Visibility<'a>,
     /// Where the viewer is among the world's units.
     pub unit_index: UnitIndex,
-    pub cache: &'a mut SnapshotCache,
+    pub cache: &'a SnapshotCache,
+    pub records: &'a mut Records,
     pub scratch: &'a mut Scratch,
     pub packer: Packer<'a, F>,
     pub budget_bits: usize,

@@ -24,7 +24,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             {
                 continue;
             }
-            let trajectory = index.map(|index| self.cache.trajectory(index, world));
+            let trajectory = index.map(|index| self.records.trajectory(index, self.cache, world));
             let trajectory = trajectory.unwrap_or_default();
             if self
                 .packer
@@ -40,7 +40,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
                     let source = Some(object.source).filter(|id| self.sees(*id));
                     let homing = object.homing.filter(|it| it.0 == own).map(|it| it.1);
                     codec.write_source(source, homing, slot_bits, self.packer.w);
-                    self.packer.w.append_span(&self.cache.bits, trajectory);
+                    self.packer.w.append_span(&self.records.bits, trajectory);
                 }
                 None => codec.write_end(entry.left, self.packer.w),
             }
@@ -49,7 +49,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
 
     /// Brings the peer's ack table up to date with the objects that it may see and does not predict.
     fn find_objects(&mut self, peer: &mut Peer) {
-        let (viewer, cache, scratch) = (self.visibility.viewer, &*self.cache, &mut *self.scratch);
+        let (viewer, cache, scratch) = (self.visibility.viewer, self.cache, &mut *self.scratch);
         cache.find_objects(viewer.position, &mut scratch.near_objects);
         let sees = |id| id == viewer.id || cache.is_among(&scratch.visible, id);
         let inside = scratch.near_objects.iter().filter_map(|index| {

@@ -63,7 +63,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
 
         let mut cursor = Cursor::START;
         for due in &self.scratch.due {
-            let bits = (&self.cache.bits, due.bits);
+            let bits = (&self.records.bits, due.bits);
             cursor.write_record((due.slot, due.baseline), bits, &mut self.packer);
         }
         ending
@@ -71,7 +71,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
 
     /// Lists the records that are due, in order of slot, and returns about how many bits they take.
     fn find_due(&mut self, table: &UnitAcks) -> usize {
-        let (world, cache) = (self.visibility.world, &mut *self.cache);
+        let (world, cache, records) = (self.visibility.world, self.cache, &mut *self.records);
         let team = self.visibility.viewer.team;
         let (due, mut total) = (&mut self.scratch.due, 0);
         due.clear();
@@ -93,7 +93,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             let entry = unsteady.next();
             let until = entry.map_or(usize::MAX, |entry| entry.key as usize);
             while let Some(before) = slot.filter(|slot| *slot < until) {
-                if let Some(bits) = cache.record(before, table.acked, team, world) {
+                if let Some(bits) = records.unit(before, table.acked, team, cache, world) {
                     add(before, usual, bits);
                 }
                 slot = steady.next();
@@ -101,7 +101,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             let Some(entry) = entry else { return total };
             if entry.left != 0 {
                 add(until, Baseline::Gone, Span::default());
-            } else if let Some(bits) = cache.record(until, entry.acked, team, world) {
+            } else if let Some(bits) = records.unit(until, entry.acked, team, cache, world) {
                 let age = (entry.acked != 0).then(|| baseline_age(world, entry.acked));
                 add(until, age.map_or(Baseline::New, Baseline::Age), bits);
             }
