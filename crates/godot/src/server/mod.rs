@@ -1,0 +1,393 @@
+//! The server's node.
+
+mod running;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foreshock::{DisconnectReason, Mesh, Server, ServerSettings, Settings, Spawn, Team, World};
+use foreshock_udp::ServerTransport;
+use godot::classes::notify::NodeNotification;
+use godot::classes::{Engine as Godot, Os};
+use godot::prelude::*;
+
+use crate::convert::{self, record};
+use crate::cue::ForeshockCue;
+use crate::error::{Answer, Done};
+use crate::hooks::ForeshockHooks;
+use crate::mirror::{Mirror, Scenes};
+use crate::number::ForeshockNumber;
+use crate::object::ForeshockObject;
+use crate::pack::ForeshockPack;
+use crate::side::{Engine, Side};
+use crate::unit::{ForeshockUnit, UnitArgument};
+use running::Running;
+
+/// Runs the true match, for any number of `ForeshockClient`s.
+///
+/// Give it a `pack` and call `start`. Players reach it through `listen_udp`, a
+/// `ForeshockMultiplayer` or a `ForeshockLoopback`. On `peer_joined`, `spawn` a unit and let the peer
+/// `possess` it. It ticks at its own rate, whatever the frame rate and the physics rate.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node)]
+pub struct ForeshockServer {
+    /// The content. If it changes during a match, the match goes on under the new content.
+    #[export]
+    pack: Option<Gd<ForeshockPack>>,
+    /// The scenery, which the server sends to its clients: a `ForeshockLevel`, or any node whose
+    /// `get_faces` gives triangles. Like the properties below, it is read by `start`.
+    #[export]
+    level: Option<Gd<Node>>,
+    /// Your own actions, conditions, selectors and mover.
+    #[export]
+    hooks: Option<Gd<ForeshockHooks>>,
+    /// Ticks a second.
+    #[export(range = (1.0, 240.0))]
+    #[init(val = 30)]
+    tick_rate: i64,
+    /// How far a player hears of other units, in metres over the ground.
+    #[export]
+    #[init(val = 100.0)]
+    interest: f32,
+    /// How far into the past a player's hits may be tested, in seconds.
+    #[export(range = (0.0, 2.0))]
+    #[init(val = 0.7)]
+    max_rewind: f64,
+    /// With 0, rolls come from the system's random source. Any other seed repeats them, and lets
+    /// players foresee them, so it is for tests.
+    #[export]
+    seed: i64,
+    /// A scene for each unit type. A unit without one still gets a bare `ForeshockUnit`.
+    #[export]
+    unit_scenes: Scenes,
+    /// A scene for each object type. An object without one gets no node.
+    #[export]
+    object_scenes: Scenes,
+    /// If not negative, the time in seconds, in place of the real clock: for tests and films.
+    #[var]
+    #[init(val = -1.0)]
+    manual_time: f64,
+    running: Option<Rc<Running>>,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for ForeshockServer {
+    #[func(gd_self)]
+    fn process(this: Gd<Self>, _delta: f64) {
+        let Ok(running) = Self::running(&this) else {
+            return;
+        };
+        let (time, rules) = (this.bind().manual_time, this.bind().offered_rules());
+        if let Err(error) = convert::now(time).and_then(|now| running.run_due(now, rules)) {
+            error.report();
+        }
+    }
+
+    fn on_notification(&mut self, what: NodeNotification) {
+        // Coming back from a text editor is when a pack's files have changed.
+        let is_from_editor = || Os::singleton().has_feature("editor");
+        if what == NodeNotification::APPLICATION_FOCUS_IN && is_from_editor() {
+            let pack = self.pack.as_mut();
+            if let Some(pack) = pack.filter(|pack| !pack.get_path().is_empty()) {
+                pack.call_deferred("reload", &[]);
+            }
+            if Godot::singleton().is_editor_hint() {
+                (self.base_mut()).call_deferred("update_configuration_warnings", &[]);
+            }
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let pack = self.pack.as_ref();
+        pack.map(|pack| pack.bind().warnings()).unwrap_or_default()
+    }
+}
+
+#[godot_api]
+impl ForeshockServer {
+    /// A peer's pack and protocol are right. It waits until it is given a unit with `possess`.
+    #[signal]
+    fn peer_joined(peer: i64);
+    /// A connection has ended, whether or not it had joined. Its unit, if it had one, stays in the
+    /// world for you to `despawn` or keep.
+    #[signal]
+    fn peer_left(peer: i64, unit: Option<Gd<ForeshockUnit>>, reason: GString);
+    /// The match has ended, and its peers' numbers mean nothing any more.
+    #[signal]
+    fn stopped();
+    /// A tick is about to run. This is the place to drive monsters.
+    #[signal]
+    fn ticking(tick: i64);
+    /// Damage or healing landed.
+    #[signal]
+    fn hit_landed(number: Gd<ForeshockNumber>);
+    /// A `cue` step ran.
+    #[signal]
+    fn cue_played(cue: Gd<ForeshockCue>);
+    /// A cast completed.
+    #[signal]
+    fn ability_cast(unit: Gd<ForeshockUnit>, ability: StringName);
+    /// A unit died. The killer may be null.
+    #[signal]
+    fn unit_died(unit: Gd<ForeshockUnit>, killer: Option<Gd<ForeshockUnit>>);
+    /// A unit respawned or was revived.
+    #[signal]
+    fn unit_revived(unit: Gd<ForeshockUnit>);
+    /// A unit's node has been added.
+    #[signal]
+    fn unit_entered(unit: Gd<ForeshockUnit>);
+    /// A unit has left the world, and its node is about to be freed.
+    #[signal]
+    fn unit_exiting(unit: Gd<ForeshockUnit>);
+    /// An object's node has been added.
+    #[signal]
+    fn object_entered(object: Gd<ForeshockObject>);
+    /// An object has ended, and its node is about to be freed.
+    #[signal]
+    fn object_exiting(object: Gd<ForeshockObject>);
+    /// For a transport of your own: send these bytes to the peer, unreliably.
+    #[signal]
+    fn datagram_ready(peer: i64, bytes: PackedByteArray);
+
+    /// Starts a match with no units.
+    #[func(gd_self)]
+    fn start(mut this: Gd<Self>) -> Done {
+        if this.bind().running.is_some() {
+            return Err("the server is running already".into());
+        }
+        let level = this.bind().level.clone();
+        let level = level.map(read_level).transpose()?;
+        let running = this.bind().build(&this.clone().upcast(), level)?;
+        this.bind_mut().running = Some(Rc::new(running));
+        Ok(())
+    }
+
+    /// Ends the match, tells every peer so, and frees the units' nodes.
+    #[func(gd_self)]
+    fn stop(mut this: Gd<Self>) -> Done {
+        if let Ok(running) = Self::running(&this) {
+            let now = convert::now(this.bind().manual_time)?;
+            running.side.server()?;
+            this.bind_mut().running = None;
+            running.shut_down(now)?;
+        }
+        Ok(())
+    }
+
+    /// Whether it is between `start` and `stop`.
+    #[func]
+    fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Runs one tick now. This is for a node whose processing you have turned off.
+    #[func(gd_self)]
+    fn tick(this: Gd<Self>) -> Done {
+        let now = convert::now(this.bind().manual_time)?;
+        let rules = this.bind().offered_rules();
+        Ok(Self::running(&this)?.run_one(now, rules)?)
+    }
+
+    /// Makes a unit of one of the pack's types, which respawns where it starts. Gives null on an error.
+    #[func(gd_self)]
+    fn spawn(
+        this: Gd<Self>,
+        unit_type: StringName,
+        team: i64,
+        feet: Vector3,
+        #[opt(default = Vector3::FORWARD)] facing: Vector3,
+    ) -> Answer<Option<Gd<ForeshockUnit>>> {
+        let side = Self::side(&this)?;
+        let unit_type = convert::find(side.server()?.world().rules(), "unit", &unit_type)?;
+        let team = Team(convert::narrow("a team", team)?);
+        let mut spawn = Spawn::new(unit_type, team, convert::vec3(feet)?);
+        spawn.facing_degrees = convert::facing_degrees(facing)?;
+        let id = side.server()?.world_mut().spawn(spawn)?;
+        side.unit(Some(id))
+    }
+
+    /// Gives a peer a unit to play, in place of any that it had.
+    #[func(gd_self)]
+    fn possess(this: Gd<Self>, peer: i64, unit: UnitArgument) -> Done {
+        let side = Self::side(&this)?;
+        let unit = ForeshockUnit::required_id_on(&side, &unit)?;
+        side.server()?.possess(convert::peer(peer), unit)?;
+        side.controls.borrow_mut().remove(&unit);
+        Ok(())
+    }
+
+    /// Ends a peer's connection, and tells it that it was removed.
+    #[func(gd_self)]
+    fn kick(this: Gd<Self>, peer: i64) -> Done {
+        let side = Self::side(&this)?;
+        (side.server()?).disconnect(convert::peer(peer), DisconnectReason::Kicked);
+        Ok(())
+    }
+
+    /// Every open connection.
+    #[func(gd_self)]
+    fn get_peers(this: Gd<Self>) -> Answer<PackedInt64Array> {
+        let side = Self::side(&this)?;
+        Ok(side.server()?.peers().map(convert::peer_number).collect())
+    }
+
+    /// The unit that a peer plays, or null.
+    #[func(gd_self)]
+    fn get_peer_unit(this: Gd<Self>, peer: i64) -> Answer<Option<Gd<ForeshockUnit>>> {
+        let side = Self::side(&this)?;
+        let stats = side.server()?.peer_stats(convert::peer(peer));
+        side.unit(stats.and_then(|stats| stats.unit))
+    }
+
+    /// The unit with this `id`, or null.
+    #[func(gd_self)]
+    fn get_unit(this: Gd<Self>, id: i64) -> Answer<Option<Gd<ForeshockUnit>>> {
+        Self::side(&this)?.unit(convert::unit_id(id))
+    }
+
+    /// Every unit, living or dead.
+    #[func(gd_self)]
+    fn get_units(this: Gd<Self>) -> Answer<Array<Gd<ForeshockUnit>>> {
+        Self::side(&this)?.units()
+    }
+
+    /// Whether no scenery stands between two points.
+    #[func(gd_self)]
+    fn has_line_of_sight(this: Gd<Self>, from: Vector3, to: Vector3) -> Answer<bool> {
+        let (from, to) = (convert::vec3(from)?, convert::vec3(to)?);
+        Self::side(&this)?.view(|view| Ok(view.line_of_sight(from, to)))
+    }
+
+    /// A hash of the match's state, as 16 hexadecimal digits. The same calls give the same hash on
+    /// every platform.
+    #[func(gd_self)]
+    fn get_state_hash(this: Gd<Self>) -> Answer<GString> {
+        let hash = Self::side(&this)?.server()?.world().hash();
+        Ok(GString::from(&format!("{hash:016x}")))
+    }
+
+    /// Admits players over encrypted UDP at `address` (`HOST:PORT`), with tokens made from `key`.
+    /// `public_address` is the one in their tokens, if that differs, as it must for `0.0.0.0`. The
+    /// server can then use no other transport.
+    #[func(gd_self)]
+    fn listen_udp(
+        this: Gd<Self>,
+        address: GString,
+        key: GString,
+        #[opt(default = "")] public_address: GString,
+    ) -> Done {
+        let running = Self::running(&this)?;
+        if running.side.server()?.peers().next().is_some() || running.udp.borrow().is_some() {
+            return Err("the server has a transport already, and UDP cannot share it".into());
+        }
+        let (address, key) = (convert::address(&address)?, key.to_string().parse()?);
+        let public = (!public_address.is_empty()).then(|| convert::address(&public_address));
+        let transport = ServerTransport::bind_public(address, public.transpose()?.as_slice(), &key)
+            .map_err(|error| format!("cannot listen on {address}: {error}"))?;
+        running.udp.replace(Some(transport));
+        Ok(())
+    }
+
+    /// The address that `listen_udp` took, which tells the port when 0 was asked for.
+    #[func(gd_self)]
+    fn get_udp_address(this: Gd<Self>) -> Answer<GString> {
+        let running = Self::running(&this)?;
+        let address = running
+            .udp
+            .borrow()
+            .as_ref()
+            .map(ServerTransport::local_addr);
+        let address = address.ok_or("the server is not listening on UDP")?;
+        Ok(GString::from(&address.to_string()))
+    }
+
+    /// The `player`, `user_data` and `address` of a peer that came with a token, or else nothing.
+    #[func(gd_self)]
+    fn get_peer_identity(this: Gd<Self>, peer: i64) -> Answer<VarDictionary> {
+        let running = Self::running(&this)?;
+        let udp = running.udp.borrow();
+        let identity = udp.as_ref().and_then(|it| it.identity(convert::peer(peer)));
+        Ok(identity.map_or_else(VarDictionary::new, |identity| {
+            record! {
+                player: identity.player.cast_signed(),
+                user_data: String::from_utf8_lossy(&identity.user_data).into_owned(),
+                address: identity.address.to_string(),
+            }
+        }))
+    }
+
+    /// For a transport of your own: opens a connection and gives its peer, or 0 on an error.
+    #[func(gd_self)]
+    fn add_peer(this: Gd<Self>) -> Answer<i64> {
+        let (running, now) = (
+            Self::running(&this)?,
+            convert::now(this.bind().manual_time)?,
+        );
+        if running.udp.borrow().is_some() {
+            return Err("the server is listening on UDP, which cannot share it".into());
+        }
+        Ok(convert::peer_number(running.side.server()?.connect(now)))
+    }
+
+    /// For a transport of your own: ends the connection of a peer that has gone.
+    #[func(gd_self)]
+    fn remove_peer(this: Gd<Self>, peer: i64) -> Done {
+        let side = Self::side(&this)?;
+        (side.server()?).disconnect(convert::peer(peer), DisconnectReason::Left);
+        Ok(())
+    }
+
+    /// For a transport of your own: takes one datagram from a peer.
+    #[func(gd_self)]
+    fn receive(this: Gd<Self>, peer: i64, bytes: PackedByteArray) -> Done {
+        let (side, now) = (Self::side(&this)?, convert::now(this.bind().manual_time)?);
+        (side.server()?).handle_packet(now, convert::peer(peer), bytes.as_slice());
+        Ok(())
+    }
+}
+
+impl ForeshockServer {
+    fn running(this: &Gd<Self>) -> Answer<Rc<Running>> {
+        let running = this.bind().running.clone();
+        Ok(running.ok_or("the server is not running: call `start` first")?)
+    }
+
+    fn side(this: &Gd<Self>) -> Answer<Rc<Side>> {
+        Ok(Self::running(this)?.side.clone())
+    }
+
+    fn offered_rules(&self) -> Option<Arc<foreshock::Rules>> {
+        self.pack.as_ref()?.bind().rules_if_valid().cloned()
+    }
+
+    fn build(&self, node: &Gd<Node>, level: Option<Mesh>) -> Answer<Running> {
+        let pack = self.pack.as_ref().ok_or("the server has no `pack`")?;
+        let mut settings = Settings::seeded(self.seed.cast_unsigned());
+        if self.seed == 0 {
+            getrandom::fill(&mut settings.secret)?;
+        }
+        settings.tick_rate = convert::narrow("`tick_rate`", self.tick_rate)?;
+        settings.interest = self.interest;
+        settings.max_rewind = convert::duration(self.max_rewind)?;
+        settings.level = level.map(Arc::new);
+        let rules = pack.bind().rules()?;
+        let world = World::new(rules.clone(), settings)?;
+        let server = Engine::Server(Box::new(Server::new(world, ServerSettings::default())));
+        let mirror = Mirror::new(&self.unit_scenes, &self.object_scenes);
+        let side = Side::new(node, server, self.hooks.as_ref(), mirror);
+        Ok(Running::new(side, rules))
+    }
+}
+
+fn read_level(mut level: Gd<Node>) -> Answer<Mesh> {
+    let faces = level.try_call("get_faces", &[]).ok();
+    let faces = faces.and_then(|faces| faces.try_to::<PackedVector3Array>().ok());
+    let faces = faces.filter(|faces| faces.len().is_multiple_of(3));
+    let faces = faces.ok_or("the `level` needs a `get_faces` that gives whole triangles")?;
+    let vertices = Vec::from_iter(faces.as_slice().iter().map(|it| it.to_array()));
+    // Godot's triangles are clockwise from the front, and the engine's anticlockwise.
+    let firsts = (0..vertices.len() as u32).step_by(3);
+    let triangles = Vec::from_iter(firsts.map(|first| [first, first + 2, first + 1]));
+    Ok(Mesh::new(&vertices, &triangles)?)
+}
