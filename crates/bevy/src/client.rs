@@ -113,7 +113,11 @@ fn tick<H: HooksParam>(
         // Events come first, because they may invalidate ids that the controls hold.
         while let Some(event) = client.poll_event() {
             if event == ClientEvent::Cleared {
-                (client.mirror, controls.target) = (Mirror::default(), None);
+                controls.target = None;
+                // If only the player's unit has changed, the entities still stand for the same things.
+                if client.view().is_none() {
+                    client.mirror = Mirror::default();
+                }
             }
             if matches!(event, ClientEvent::Cleared | ClientEvent::RulesChanged) {
                 controls.release_all();

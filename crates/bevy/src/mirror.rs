@@ -88,6 +88,7 @@ type UnitParts = (
     &'static mut Health,
     &'static mut Transform,
     Has<Posed>,
+    Has<LocalPlayer>,
 );
 type ObjectParts = (&'static mut Object, &'static mut Transform);
 
@@ -156,7 +157,12 @@ impl<Side: Component + Default> MirroredEntities<'_, '_, Side> {
             entity.insert_if(LocalPlayer, || player == Some(unit.id));
             return entity.insert((unit, health, pose, Side::default())).id();
         };
-        let (old_unit, old_health, transform, is_posed) = &mut parts;
+        let (old_unit, old_health, transform, is_posed, was_local) = &mut parts;
+        match (*was_local, player == Some(unit.id)) {
+            (false, true) => _ = self.commands.entity(entity).try_insert(LocalPlayer),
+            (true, false) => _ = self.commands.entity(entity).try_remove::<LocalPlayer>(),
+            _ => {}
+        }
         if *is_posed {
             pose.rotation = transform.rotation;
         }

@@ -33,7 +33,7 @@ pub struct Number {
     /// Whether it took the target's last health.
     pub fatal: bool,
     /// Where a ray or an object struck. A number that was not predicted has it only if some unit of
-    /// the pack is `animated`, and merged hits have that of one of them.
+    /// the pack is `animated` and the client sees both units. Merged hits have that of one of them.
     pub impact: Option<Impact>,
 }
 

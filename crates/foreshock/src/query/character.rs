@@ -23,7 +23,12 @@ impl Motion<'_> {
         if is_crouched {
             self.walk = self.walk * self.value(&def.body.crouch_speed);
         }
-        match &def.body.gravity {
+        match def
+            .body
+            .gravity
+            .as_ref()
+            .filter(|_| self.read.mode.has_bodies())
+        {
             Some(gravity) => self.move_character(&def.body, self.value(gravity)),
             None => self.slide(),
         }

@@ -45,7 +45,12 @@ impl ReadCx<'_> {
         sight: bool,
     ) -> Option<(f32, Impact)> {
         let def = &self.rules.units[unit.unit_type];
-        let Some(rig) = def.body.rig.as_ref().filter(|rig| !rig.parts.is_empty()) else {
+        let Some(rig) = def
+            .body
+            .rig
+            .as_ref()
+            .filter(|rig| !rig.parts.is_empty() && self.mode.has_bodies())
+        else {
             let fraction = capsule.sweep(from, to, radius)?;
             let is_reached = !sight || self.is_exposed(capsule, [from, to], fraction);
             return is_reached

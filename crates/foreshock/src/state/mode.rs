@@ -97,6 +97,12 @@ impl Mode {
         self.fixed_rolls().is_none()
     }
 
+    /// Whether units fall, block each other and have parts. In a preview they are plain capsules that
+    /// stay where they are put, so that a cast finds its target.
+    pub fn has_bodies(self) -> bool {
+        self.fixed_rolls().is_none()
+    }
+
     pub fn fixed_rolls(self) -> Option<FixedRolls> {
         match self {
             Self::Preview(rolls) => Some(rolls),

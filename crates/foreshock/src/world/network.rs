@@ -20,8 +20,6 @@ use crate::state::unit::{Controller, Unit};
 
 /// The parts of a client's world that snapshots write to.
 pub(crate) struct ClientWorld<'a> {
-    /// The unit that it predicts.
-    pub own: Option<UnitId>,
     pub rules: &'a Rules,
     pub config: &'a Config,
     pub state: &'a mut State,
@@ -73,7 +71,6 @@ impl World {
 
     pub(crate) fn client_parts(&mut self) -> ClientWorld<'_> {
         ClientWorld {
-            own: self.mode.own_unit(),
             rules: &self.rules,
             config: &self.config,
             state: &mut self.state,

@@ -153,6 +153,33 @@ fn the_scene_that_was_left_is_the_hosts_to_drive() {
 }
 
 #[test]
+fn taking_over_another_unit_never_blanks_the_view() {
+    let (mut rig, hero, rival) = duel(Link::ordinary());
+    let heir = rig.spawn("hero", 1, [0.0, 1.0]);
+    rig.run(20);
+    for (next, former) in [(heir, hero), (hero, heir), (heir, hero)] {
+        rig.players[0].events.clear();
+        rig.server.possess(rig.players[0].peer, next).unwrap();
+        for _ in 0..20 {
+            rig.run(1);
+            let player = &rig.players[0];
+            assert!(
+                [next, former, rival]
+                    .iter()
+                    .all(|unit| player.sees(*unit).is_some())
+            );
+        }
+        assert_eq!(rig.players[0].client.unit(), Some(next));
+        assert_eq!(rig.players[0].events, [ClientEvent::Cleared]);
+        rig.players[0].tap("smite");
+        rig.run(40);
+        let is_confirmed = |it: &ClientEvent| matches!(it, ClientEvent::Confirmed { .. });
+        assert!(rig.players[0].events.iter().any(is_confirmed));
+        assert_eq!(rig.hits().last().unwrap().1.source, next);
+    }
+}
+
+#[test]
 fn what_a_removed_unit_left_flying_is_not_its_players_next_units() {
     let (mut rig, hero, rival) = duel(Link::rtt(100));
     let heir = rig.spawn("hero", 1, [0.0, 5.0]);

@@ -1,6 +1,6 @@
 //! Hit boxes that follow clips, and where a hit strikes.
 
-use foreshock::{Call, Deeds, Hooks, Input, Rules, UnitId, Vec3};
+use foreshock::{Call, Deeds, Hooks, Input, Rules, Spawn, Team, UnitId, Vec3};
 
 use crate::rig::Rig;
 
@@ -103,6 +103,23 @@ fn a_hit_and_a_call_carry_the_point_and_the_normal() {
     rig.press(gunner, "mark", dummy);
     rig.step(&mut marker);
     assert_eq!(marker.0, Some(impact.point()));
+}
+
+#[test]
+fn a_preview_hits_although_the_caster_is_falling_and_the_target_has_a_gap() {
+    let mut rig = Rig::new(
+        r#"
+        ability.snipe = { cast_time = "1s", on_cast = [{ damage = 7, to = { ray = 2 } }] }
+        [unit.ghost]
+        abilities = ["snipe"]
+        gravity = 20
+        parts = [{ name = "head", radius = 0.1, ends = [0, 1.9, 0, 0, 1.9, 0] }]
+        "#,
+    );
+    let spawn = Spawn::new(rig.id("ghost"), Team(1), Vec3::Y * 30.0);
+    let ghost = rig.world.spawn(spawn).unwrap();
+    let preview = rig.unit(ghost).preview(rig.id("snipe"), None).unwrap();
+    assert_eq!(preview.damage, 7..=7);
 }
 
 #[test]

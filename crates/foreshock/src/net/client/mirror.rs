@@ -80,10 +80,7 @@ impl Mirror {
             Baseline::New => {
                 let body = read_identity(slot, rules, r)?;
                 known = known.filter(|it| it.0 == body.id);
-                if known.is_none()
-                    && current
-                    && world.own.is_none_or(|own| own.slot() != body.id.slot())
-                {
+                if known.is_none() && current {
                     known = Some((body.id, self.introduce(body, rules, tick)));
                 }
                 0

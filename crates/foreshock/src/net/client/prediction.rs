@@ -16,6 +16,8 @@ impl Session {
     /// Rolls back to the newest owner state, among the newest that is known of others.
     pub(super) fn restore(&mut self) -> Decoded<Mark> {
         let owned = self.owned.newest().ok_or(Malformed::OwnerState)?;
+        self.unit = owned.unit(self.world.rules())?;
+        self.world.predict_for(self.unit);
         let world = self.world.client_parts();
         world.state.clone_from(&self.mirror.state);
         owned.restore(self.unit, world.rules, world.config, world.state)?;

@@ -1,4 +1,4 @@
-//! A client between two handshakes: one unit, in one scene, under one set of rules.
+//! A client between two handshakes: one scene, under one set of rules.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -33,6 +33,7 @@ pub(super) const CATCH_UP_SECONDS_MAX: f64 = 0.25;
 #[derive(Debug)]
 pub(super) struct Session {
     pub epoch: Epoch,
+    /// The unit of the newest owner state that has been restored.
     pub unit: UnitId,
     /// The server's tick at the handshake.
     pub welcomed: u64,
@@ -158,12 +159,18 @@ impl Session {
             input,
             self.world.rules(),
         ));
-        let shown = self
+        let played = self.unit;
+        let mut shown = self
             .own()
             .ok()
             .map(|unit| (self.world.tick(), Digest::of(unit)));
         let fresh = self.owned.newest_tick() > self.restored;
         let mark = if fresh { Some(self.restore()?) } else { None };
+        if self.unit != played {
+            shown = None;
+            (self.smoothing, self.trail, self.divergences) = Default::default();
+            settlement.clear();
+        }
 
         let fresh_from = self.fresh_from(now);
         while let Some(report) = self.inbox.pop() {

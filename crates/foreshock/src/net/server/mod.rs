@@ -172,8 +172,8 @@ impl Server {
         })
     }
 
-    /// Gives a peer a unit to play. If it had another, that goes back to the host, and to the
-    /// client it is a change of scene. So is the removal of its unit.
+    /// Gives a peer a unit to play. If it had another, that goes back to the host, and the client
+    /// switches over without a pause. A peer whose unit is removed waits as after a change of scene.
     pub fn possess(&mut self, peer: PeerId, unit: UnitId) -> Result<(), PossessError> {
         self.reclaim_world();
         let peer = self.peers.get_mut(peer).ok_or(PossessError::UnknownPeer)?;
@@ -185,15 +185,15 @@ impl Server {
             Some(_) => return Err(PossessError::Taken),
             None => {}
         }
-        if let Some(former) = peer.unit {
-            self.owners.remove(former);
-            self.world.release(former);
-            peer.begin_scene(self.world.tick());
+        match peer.unit.replace(unit) {
+            Some(former) => {
+                self.owners.remove(former);
+                self.world.release(former);
+            }
+            None => peer.inputs.restart(self.world.tick()),
         }
         self.owners.insert(unit, peer.id);
         self.world.possess(unit);
-        peer.unit = Some(unit);
-        peer.inputs.restart(self.world.tick());
         Ok(())
     }
 

@@ -30,10 +30,15 @@ const IMPACT: Quantiser = Quantiser {
     order: 12,
 };
 
-/// It is left out with its target, whose place it would give away.
-fn write_impact(impact: Option<Impact>, target: Option<UnitId>, rules: &Rules, w: &mut BitWriter) {
+/// It is left out with either of its units, whose place or direction it would give away.
+fn write_impact(
+    impact: Option<Impact>,
+    units: [Option<UnitId>; 2],
+    rules: &Rules,
+    w: &mut BitWriter,
+) {
     if rules.features.animated_units {
-        w.maybe(target.and(impact), |w, impact| {
+        w.maybe(impact.filter(|_| !units.contains(&None)), |w, impact| {
             IMPACT.write_steps(w, impact.point);
             impact
                 .normal
@@ -63,7 +68,7 @@ pub(crate) fn write_number(number: &Number, slot_bits: SlotBits, rules: &Rules, 
     slot_bits.write(w, number.target);
     w.maybe(number.damage_type, write_definition);
     w.code(number.amount.into(), 4);
-    write_impact(number.impact, number.target, rules, w);
+    write_impact(number.impact, [number.source, number.target], rules, w);
     let plain = number.kind == Kind::Damage && number.outcome == Outcome::Normal;
     if w.flag(!plain || number.fatal || number.occurrences > 1) {
         w.flag(number.kind == Kind::Heal);
@@ -124,7 +129,7 @@ pub(crate) fn write_cue(
         POINT.write(w, cue.point);
     }
     write_direction(w, cue.direction);
-    write_impact(cue.impact, cue.target, rules, w);
+    write_impact(cue.impact, [cue.source, cue.target], rules, w);
     let values = &cue.values[..rules.cues[cue.cue_type].keys.len()];
     values
         .iter()

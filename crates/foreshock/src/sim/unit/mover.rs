@@ -35,9 +35,12 @@ impl Cx<'_> {
             let unit = self.unit_mut(unit_index);
             (unit.shove, unit.has_moved) = (unit.shove.filter(|it| it.until > now), false);
             (unit.locomotion, unit.taps) = (Locomotion::default(), Taps::default());
+            if unit.posed && unit.figure.stance != Stance::Dead {
+                unit.figure.stance = Stance::Standing;
+            }
             return;
         }
-        let has_neighbours = self.rules.features.solid_units;
+        let has_neighbours = self.rules.features.solid_units && self.mode.has_bodies();
         if has_neighbours {
             self.find_blocking_units(unit_index);
         }
@@ -172,7 +175,7 @@ impl Cx<'_> {
             return false;
         }
         let has_gravity = self.rules.units[unit.unit_type].body.gravity.is_some();
-        let is_lost = has_gravity && self.hooks.scenery().is_none();
+        let is_lost = has_gravity && self.mode.has_bodies() && self.hooks.scenery().is_none();
         if is_lost && self.mode.decides_lives() {
             self.set_resource(unit_index, ResourceId::HEALTH, 0.0);
         }

@@ -25,6 +25,14 @@ impl From<StateError> for Malformed {
 }
 
 impl OwnerState {
+    /// The unit that it is the state of.
+    pub fn unit(&self, rules: &Rules) -> Decoded<UnitId> {
+        let Some([UNIT, _stream_end, words @ ..]) = self.each_record().next() else {
+            return Err(INVALID);
+        };
+        Ok(StateReader { words, rules }.take::<Body>()?.id)
+    }
+
     /// Adds the unit `own` and its entities to a state that holds the other units.
     ///
     /// An effect whose bearer the client has not heard of yet is left out. The sum of the hashes of
