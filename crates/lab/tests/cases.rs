@@ -184,6 +184,10 @@ fn every_starter_ability_has_all_its_numbers_predicted_and_confirmed() {
         }
     }
     let rules = practice("dummy", "").rules;
-    assert_eq!(tried, rules.all::<AbilityId>().len());
+    assert_eq!(
+        tried + 1,
+        rules.all::<AbilityId>().len(),
+        "the turret has the other"
+    );
     assert_eq!(with_numbers, 18, "the others neither hurt nor heal");
 }
