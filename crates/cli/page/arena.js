@@ -1,6 +1,6 @@
 // Paints one picture of the arena, back to front.
 
-import { paintFloor, paintWalls } from "./ground.js";
+import { paintFloor, paintLevel, paintWalls } from "./ground.js";
 import { paintMinimap } from "./minimap.js";
 import { Objects, isZone } from "./objects.js";
 import {
@@ -42,6 +42,7 @@ export function paintArena(easel, scene, frame, { flashes, ghosts, cursor }) {
   paintFloor(easel, scene);
   for (const thing of things) if (isZone(thing)) objects.paint(easel, thing);
   paintWalls(easel, scene);
+  paintLevel(easel, scene);
   if (cursor) paintAim(easel, cursor);
   flashes.paint(easel);
   if (ghosts) for (const unit of units) paintGhost(easel, unit);

@@ -89,6 +89,10 @@ export class Controls {
     ];
   }
 
+  get crouch() {
+    return this.#down.has("ShiftLeft");
+  }
+
   /** The slots whose buttons are down. */
   get held() {
     return [...new Set(this.#down.values())].filter((slot) => slot !== undefined);

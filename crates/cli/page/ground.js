@@ -1,6 +1,6 @@
-// Paints what never moves: the floor and the walls.
+// Paints what never moves: the floor, the walls and the level.
 
-import { box, line } from "./paint.js";
+import { at, box, line } from "./paint.js";
 
 /** @import { Easel } from "./paint.js" */
 /** @import { Point, Scene } from "./protocol.js" */
@@ -125,4 +125,38 @@ export function paintWalls(easel, { walls }) {
     pen.fillStyle = fill;
     pen.fill();
   }
+}
+
+/** @type {WeakMap<Scene, Path2D>} */
+const outlines = new WeakMap();
+
+/**
+ * Strokes the level's lines with a pen that measures in metres.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Scene} scene
+ * @param {string} colour
+ * @param {number} width In metres.
+ */
+export function strokeLevel(pen, scene, colour, width) {
+  let path = outlines.get(scene);
+  if (!path) {
+    outlines.set(scene, (path = new Path2D()));
+    for (const [from, to] of scene.level) {
+      path.moveTo(...from);
+      path.lineTo(...to);
+    }
+  }
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width }).stroke(path);
+}
+
+/**
+ * @param {Easel} easel
+ * @param {Scene} scene
+ */
+export function paintLevel(easel, scene) {
+  const { pen, camera } = easel;
+  at(easel, [0, 0], () => {
+    pen.scale(camera.scale, camera.scale);
+    strokeLevel(pen, scene, "#8496bf", 3 / camera.scale);
+  });
 }

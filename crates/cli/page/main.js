@@ -46,7 +46,7 @@ const controls = new Controls(camera, useSlot, {
   KeyP: () => inputById("predict").click(),
   KeyJ: () => transport.skip(-5),
   KeyL: () => transport.skip(5),
-  Space: () => transport.toggle(),
+  Space: () => (frame?.playback ? transport.toggle() : send({ type: "jump" })),
 });
 byId("class").addEventListener("click", () => offerClasses(send));
 canvas.addEventListener("click", follow);
@@ -88,7 +88,7 @@ function follow({ clientX, clientY }) {
 function steer(held) {
   const pointed = controls.cursor && camera.toWorld(controls.cursor);
   const cursor = (controls.isOnBar && nearestEnemy()?.at) || pointed;
-  send({ type: "steer", movement: controls.movement, cursor, held });
+  send({ type: "steer", movement: controls.movement, cursor, crouch: controls.crouch, held });
 }
 
 function nearestEnemy() {

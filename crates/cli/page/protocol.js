@@ -12,6 +12,7 @@
  * @property {string} hint
  * @property {?Point} size
  * @property {{min: Point, max: Point}[]} walls
+ * @property {[Point, Point][]} level The steep faces of the level's model, as lines.
  * @property {Record<Table, Record<string, Meta>>} meta
  * @property {{kind: string, abilities: string[]}[]} classes The unit types that the player may become.
  * @property {?string} class The one that the player is.
@@ -142,14 +143,14 @@
  */
 
 /**
- * @typedef {{type: "steer", movement: Point, cursor: ?Point, held: number[]}
+ * @typedef {{type: "steer", movement: Point, cursor: ?Point, crouch: boolean, held: number[]}
  *   | {type: "press" | "release", slot: number}
  *   | {type: "class", name: string}
  *   | {type: "link"} & Link
  *   | {type: "predict" | "pause", on: boolean}
  *   | {type: "seek", time: number}
  *   | {type: "speed", factor: number}
- *   | {type: "frame" | "reset"}} Order
+ *   | {type: "frame" | "reset" | "jump"}} Order
  */
 
 /** @typedef {(order: Order) => void} Send */

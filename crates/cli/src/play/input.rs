@@ -32,8 +32,10 @@ impl InputMapper {
             Request::Steer {
                 movement,
                 cursor,
+                crouch,
                 ref held,
             } => {
+                controls.crouch = crouch;
                 (self.movement, self.cursor) = (movement, cursor);
                 // A reload lets go of every button. Those that act while held are pressed again.
                 let lasts = |it: AbilityView| it.repeats || it.hold_time.is_some();
@@ -45,6 +47,7 @@ impl InputMapper {
                 }
             }
             Request::Press { slot } => self.press(slot, me, controls),
+            Request::Jump => controls.jump(),
             Request::Release { slot } => self.release(slot, controls),
             _ => return,
         }

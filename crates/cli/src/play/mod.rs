@@ -6,6 +6,7 @@
 mod feed;
 mod frame;
 mod input;
+mod level;
 mod local;
 mod message;
 mod player_client;

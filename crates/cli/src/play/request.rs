@@ -13,6 +13,7 @@ pub enum Request {
     Steer {
         movement: Point,
         cursor: Option<Point>,
+        crouch: bool,
         /// The slots whose buttons are down.
         held: Vec<usize>,
     },
@@ -23,6 +24,7 @@ pub enum Request {
     Release {
         slot: usize,
     },
+    Jump,
     Class {
         name: String,
     },

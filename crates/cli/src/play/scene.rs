@@ -22,6 +22,8 @@ pub struct Scene {
     pub class: Option<String>,
     size: Option<Point>,
     walls: Vec<Footprint>,
+    /// The level's steep faces, as lines.
+    level: Vec<[Point; 2]>,
     meta: BTreeMap<&'static str, BTreeMap<String, Look>>,
 }
 
@@ -78,6 +80,7 @@ impl Scene {
             class: None,
             size: view.size(),
             walls: walls.collect(),
+            level: view.level().map_or_else(Vec::new, super::level::outline),
             meta: BTreeMap::from([
                 ("unit", looks::<UnitTypeId>(rules)),
                 ("ability", looks::<AbilityId>(rules)),

@@ -1,6 +1,7 @@
 // What a new user runs into: long names, dark colours, small windows and stray clicks.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { cast, ready, shows, states, stop, visit, workshop } from "./harness.js";
 
@@ -237,5 +238,24 @@ test("the dialog marks the player's class, and a refusal says what is required",
     await page.keyboard.press("c");
     assert.deepEqual(await page.locator("#cards :focus strong").allTextContents(), ["Wizard"]);
     await shows(page, "#cards [aria-current=true]", "Wizard");
+  });
+});
+
+test("a level is outlined, Space jumps, and a dodge is named", async (t) => {
+  const shop = workshop(t);
+  const yard = readFileSync(new URL("../../../lab/cases/levels/yard.glb", import.meta.url));
+  shop.write("yard.glb", yard);
+  shop.edit("range.toml", "size = [20, 60]", 'level = "yard.glb"');
+  shop.edit("rules.toml", "[unit.gunner]", "[unit.gunner]\ngravity = 10\njump = 2");
+  const nimble = '[effect.nimble]\nbefore_taken = [{ cancel = "dodged" }]';
+  shop.edit("rules.toml", "[unit.post]", `${nimble}\n[unit.post]\neffects = ["nimble"]`);
+  await visit((await shop.play("range.toml")).address, async (page) => {
+    await ready(page);
+    assert.ok(await page.evaluate(() => window.scene.level.length >= 4));
+    assert.equal(states(await cast(page, 1)).at(-1), "confirmed Dodged");
+    await page.keyboard.press("Space");
+    await page.waitForFunction(() =>
+      window.frame.units.some(({ kind, height }) => kind === "gunner" && height > 1),
+    );
   });
 });

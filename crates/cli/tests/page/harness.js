@@ -105,7 +105,7 @@ function eavesdrop() {
       super(address);
       this.addEventListener("message", ({ data }) => {
         const message = JSON.parse(data);
-        if (message.type === "frame") window.frame = message;
+        if (["frame", "scene"].includes(message.type)) window[message.type] = message;
       });
     }
     send(text) {

@@ -18,6 +18,8 @@ pub(crate) struct BotDef {
     pub distance: Option<Formula>,
     pub strafe: Formula,
     pub follow: Formula,
+    pub jump: Option<Formula>,
+    pub crouch: Option<Formula>,
 }
 
 /// One line of a priority list.

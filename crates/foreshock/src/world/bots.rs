@@ -49,7 +49,7 @@ impl UnitView<'_> {
     #[cfg(feature = "unstable")]
     pub fn bot_input(&self, bot: BotId) -> Option<Input> {
         let bot = Bot {
-            read: self.view.read,
+            read: self.view.read.seen_from(self.view.viewpoint),
             def: self.view.rules().bots.get(bot)?,
             unit: self.unit,
             viewpoint: self.view.viewpoint,

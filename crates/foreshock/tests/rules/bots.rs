@@ -243,6 +243,19 @@ fn it_leads_a_moving_target() {
 }
 
 #[test]
+fn it_jumps_and_crouches_when_told() {
+    let keys = "jump = 'alive(target)'\ncrouch = 'not alive(target)'";
+    let body = "bot = 'mind', gravity = 20, jump = 1, crouch_height = 1";
+    let mut rig = Rig::new(&content(keys, "").replace("bot = 'mind'", body));
+    let fighter = rig.spawn("fighter", 1, 0.0);
+    rig.run(10);
+    assert_eq!(rig.unit(fighter).height(), 1.0);
+    rig.spawn("dummy", 2, 5.0);
+    rig.run(14);
+    assert!(rig.unit(fighter).position().y > 0.5);
+}
+
+#[test]
 fn it_walks_out_of_a_dead_end() {
     let mut rig = rig(BITE, "");
     let wall = |[x, z]: [f32; 2], [far_x, far_z]: [f32; 2]| {

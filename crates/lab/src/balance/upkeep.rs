@@ -20,7 +20,7 @@ struct Flow {
 struct Record {
     /// The ticks that began with a unit of the side and an enemy both alive.
     fight_ticks: u64,
-    /// Those ticks, once for each of its units that lived.
+    /// Those ticks, once for each of its units that outlived them.
     unit_ticks: u64,
     /// Those of `unit_ticks` in which the unit bore each effect.
     effects: BTreeMap<EffectTypeId, u64>,
@@ -73,11 +73,16 @@ impl Upkeep {
             let record = &mut self.records[side];
             record.fight_ticks += u64::from(!self.fighting[side]);
             self.fighting[side] = true;
-            record.count(&unit, view.rules());
+            record.count_regen(&unit, view.rules());
         }
     }
 
     pub fn after_tick(&mut self, world: &World) {
+        for (&id, &side) in self.side_of.iter().filter(|it| self.fighting[*it.1]) {
+            if let Some(unit) = world.view().unit(id).filter(UnitView::is_alive) {
+                self.records[side].count_effects(&unit);
+            }
+        }
         for change in world.resource_changes() {
             if let Some(&side) = self.side_of.get(&change.unit) {
                 let flow = self.records[side]
@@ -124,14 +129,21 @@ impl Upkeep {
 }
 
 impl Record {
-    fn count(&mut self, unit: &UnitView, rules: &Rules) {
+    fn count_effects(&mut self, unit: &UnitView) {
         self.unit_ticks += 1;
-        let borne = || unit.effects().map(|effect| effect.effect_type);
+        let borne = || {
+            unit.effects()
+                .filter(|it| !it.suppressed)
+                .map(|effect| effect.effect_type)
+        };
         for (place, effect) in borne().enumerate() {
             if !borne().take(place).any(|earlier| earlier == effect) {
                 *self.effects.entry(effect).or_default() += 1;
             }
         }
+    }
+
+    fn count_regen(&mut self, unit: &UnitView, rules: &Rules) {
         for resource in rules.all() {
             let wasted = unit.wasted_regen(resource);
             if wasted > 0.0 {

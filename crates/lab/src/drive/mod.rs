@@ -131,7 +131,7 @@ impl Driver {
                 controls.movement = bot.heading(view, &me, tick)
             }
             (Some(Behaviour::Named(_)), _) => {
-                controls.movement = planned.movement;
+                (controls.movement, controls.crouch) = (planned.movement, planned.crouch);
                 (controls.aim, controls.target) = (planned.aim, planned.target);
             }
             _ => {}
@@ -141,6 +141,7 @@ impl Driver {
         }
         let mut input = controls.next_input();
         input.press = input.press.or(planned.press);
+        input.jump |= planned.jump;
         input.held = planned.held.iter().chain(input.held.iter()).collect();
         if let Some(script) = &mut self.script {
             script.review(view, unit, &input);

@@ -27,6 +27,8 @@ impl Compiler<'_> {
             leash: self.formula(fields, "leash", alone),
             distance: self.formula(fields, "distance", facing),
             strafe: self.formula_or(fields, "strafe", facing, 0.0),
+            jump: self.formula(fields, "jump", facing),
+            crouch: self.formula(fields, "crouch", facing),
             follow: self.formula_or(fields, "follow", alone, 3.0),
         };
         // A bot makes inputs, so nothing that it reads has to be predicted.

@@ -19,6 +19,8 @@ pub(super) const BOT: TableSpec = TableSpec {
         "leash": SIZE, "It fights only enemies this near its owner or, with no owner, its home, and goes back when there are none. Default: 30 m for a summon, and otherwise no limit.";
         "distance": SIZE, "How far it keeps from its enemy, by closing in and backing off. Default: it only closes in, until every line is well within reach.";
         "strafe": Condition, "Whether it steps from side to side as it fights. Default `false`.";
+        "jump": Condition, "When it jumps, if its unit can. Default: never.";
+        "crouch": Condition, "When it crouches, if its unit can. Default: never.";
         "follow": SIZE, "How near a summon keeps to its owner while it has nobody to fight. Default 3.";
     },
 };

@@ -16,7 +16,6 @@ use crate::event::Stream;
 use crate::rules::bot::{BotDef, Priority};
 use crate::rules::defs::Aim;
 use crate::rules::formula::Formula;
-use crate::rules::table::StatId;
 use crate::space::Vec3;
 use crate::state::credit::Credit;
 use crate::state::frame::Frame;
@@ -69,6 +68,8 @@ impl Bot<'_> {
             target: target.map(|it| it.id),
             press: buttons.press,
             held: buttons.held,
+            jump: self.def.jump.is_some() && self.holds(&self.def.jump, enemy),
+            crouch: self.def.crouch.is_some() && self.holds(&self.def.crouch, enemy),
             ..Input::default()
         };
         input.sanitised()
@@ -97,8 +98,7 @@ impl Bot<'_> {
         }
     }
 
-    /// How fast a unit is seen to move. A client has only its poses, and a world without players
-    /// keeps none.
+    /// How fast a unit is seen to move. A client has only its poses.
     fn velocity(&self, unit: &Unit) -> Vec3 {
         if let Some(seen) = self.viewpoint {
             let time = seen.time - SUBTICKS;
@@ -108,11 +108,7 @@ impl Bot<'_> {
             let step = before.map_or(Vec3::ZERO, |before| self.feet(unit) - before.feet);
             return step.flat() * self.read.config.rate.0 as f32;
         }
-        let [x, z] = unit.control.input.movement;
-        match unit.has_moved {
-            true => Vec3::new(x, 0.0, z) * unit.stat(StatId::MOVE_SPEED).clamp(0.0, 1e4) as f32,
-            false => Vec3::ZERO,
-        }
+        unit.velocity.flat()
     }
 
     fn now(&self) -> Time {
