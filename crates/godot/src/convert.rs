@@ -65,13 +65,13 @@ pub fn unit_id(number: i64) -> Option<UnitId> {
 /// The engine's yaw, from +X toward +Z, of a direction.
 pub fn facing_degrees(direction: Vector3) -> Answer<f32> {
     let direction = vec3(direction)?;
-    Ok(direction.z.atan2(direction.x).to_degrees())
+    Ok(libm::atan2f(direction.z, direction.x).to_degrees())
 }
 
 /// The Euler angles that turn a node's -Z along `forward`.
 pub fn rotation(forward: Vec3) -> Vector3 {
-    let pitch = forward.y.atan2(forward.x.hypot(forward.z));
-    Vector3::new(pitch, (-forward.x).atan2(-forward.z), 0.0)
+    let pitch = libm::atan2f(forward.y, libm::hypotf(forward.x, forward.z));
+    Vector3::new(pitch, libm::atan2f(-forward.x, -forward.z), 0.0)
 }
 
 /// A name with several addresses gives its first of IPv4, as it does for `foreshock serve`.
