@@ -74,6 +74,7 @@ pub use {
     query::cast::Refusal,
     query::hooks::{Call, Deeds, Hooks},
     query::motion::Motion,
+    record::saved_world::{SavedWorld, SavedWorldError},
     rules::Rules,
     rules::defs::Aim,
     rules::table::{
@@ -87,6 +88,7 @@ pub use {
     state::ids::{CueId, EffectId, ObjectId, Team, UnitId},
     state::impact::Impact,
     state::input::{Controls, Held, Input},
+    state::relation::Relation,
     state::saved_unit::{SavedUnit, SavedUnitError},
     state::settings::{Settings, SettingsError},
     world::World,

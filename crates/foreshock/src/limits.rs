@@ -94,6 +94,10 @@ pub const DELAYS_MAX: usize = 65_536;
 pub const EFFECTS_PER_UNIT_MAX: usize = 1_024;
 /// Abilities that a unit can hold down at once. Past it, the oldest is released.
 pub const HELD_MAX: usize = 4;
+/// Other units that one unit has a relation of its own with.
+pub const PAIRS_MAX: usize = 64;
+/// Entries in [`Settings::relations`](crate::Settings::relations).
+pub const TEAM_RELATIONS_MAX: usize = 4_096;
 /// Names from `let` that one effect, object or delay reads. They are stored inline, so that state
 /// stays plain data. More is a load error.
 pub const CAPTURES_MAX: usize = 8;
@@ -146,6 +150,8 @@ pub const PREVIEW_SECONDS_MAX: u64 = 60;
 /// Bytes of one saved unit: several times what a unit with every effect slot full needs. A longer
 /// one is refused.
 pub const SAVED_UNIT_BYTES_MAX: usize = 4 << 20;
+/// Bytes in a saved world before compression. A unit in a fight takes about 1,000.
+pub const SAVED_WORLD_BYTES_MAX: usize = 128 << 20;
 
 /// Bytes in one datagram, which leaves a transport room inside the smallest usual MTU. A longer
 /// one is dropped.

@@ -25,6 +25,8 @@ pub struct Numbers {
     pub rejected: u64,
     /// Drawn only when the server reported them.
     pub reported: u64,
+    /// Of those left standing, the ones whose target was dead already.
+    pub overkill: u64,
     /// Greyed out, although the server landed the hit.
     pub false_rejections: u64,
     /// The sum of the numbers left standing.
@@ -40,6 +42,7 @@ impl AddAssign for Numbers {
         self.corrected += other.corrected;
         self.rejected += other.rejected;
         self.reported += other.reported;
+        self.overkill += other.overkill;
         self.false_rejections += other.false_rejections;
         self.shown_total += other.shown_total;
         self.server_total += other.server_total;
@@ -126,6 +129,10 @@ impl Tally {
                     self.numbers.shown_total += u64::from(number.amount);
                     number
                 })
+            }
+            ClientEvent::Overkill { number, .. } => {
+                self.numbers.overkill += u64::from(self.counts(&number, own));
+                None
             }
             ClientEvent::Cleared => {
                 self.clear();

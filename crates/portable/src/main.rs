@@ -11,7 +11,7 @@ use foreshock::content::Pack;
 
 /// Any change to the engine's behaviour or state moves this. `cargo run -p foreshock-portable`
 /// prints the present value.
-const PINNED_HASH: u64 = 0x76c6e9f6c3a46d31;
+const PINNED_HASH: u64 = 0xfc1aa735db4841d0;
 
 fn pack() -> Pack {
     let mut pack = Pack::new();

@@ -75,6 +75,13 @@ impl Report {
             writeln!(out, "  {end:<10}{:>10}{share:>7.1}%", count(times))?;
         }
         writeln!(out, "{} more came from the server alone", count(reported))?;
+        if self.numbers.overkill > 0 {
+            writeln!(
+                out,
+                "{} stood as overkill, and changed nothing",
+                count(self.numbers.overkill)
+            )?;
+        }
         if !self.causes.is_empty() {
             writeln!(
                 out,

@@ -28,6 +28,9 @@ pub fn render(scenario: &Scenario, report: &Report, history: &History) -> Markup
                 p.note { "No player hit or healed anyone, so there were no numbers to predict." }
             } @else {
                 (tiles(report))
+                @if numbers.overkill > 0 {
+                    p.note { (count(numbers.overkill)) " of these were overkill: the target was alive on the shooter's screen but dead already, so they changed nothing." }
+                }
                 (timeline::render(history, scenario.duration, players))
                 (endings(history, clock))
                 @if !report.causes.is_empty() { (causes(report)) }

@@ -174,6 +174,13 @@ fn numbers(out: &mut impl Write, report: &Report) -> io::Result<()> {
             "  {FAINT}The engine settles by hit id. The window is for games whose reports have none.{FAINT:#}"
         )?;
     }
+    if ids.overkill > 0 {
+        let overkill = plural(ids.overkill, "number");
+        writeln!(
+            out,
+            "  Overkill, which stood but changed nothing: {overkill}."
+        )?;
+    }
     if ids.reported > 0 {
         let reported = plural(ids.reported, "number");
         writeln!(

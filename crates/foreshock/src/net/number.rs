@@ -32,6 +32,9 @@ pub struct Number {
     pub occurrences: u32,
     /// Whether it took the target's last health.
     pub fatal: bool,
+    /// Whether the target was dead already, so that it changed nothing. See
+    /// [`Settings::overkill`](crate::Settings::overkill).
+    pub overkill: bool,
     /// Where a ray or an object struck. A number that was not predicted has it only if some unit of
     /// the pack is `animated` and the client sees both units. Merged hits have that of one of them.
     pub impact: Option<Impact>,
@@ -51,6 +54,7 @@ impl Number {
             cancelled_as: hit.cancelled_as,
             occurrences: 1,
             fatal: hit.fatal,
+            overkill: false,
             impact: hit.impact,
         }
     }

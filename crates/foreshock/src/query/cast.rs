@@ -80,16 +80,16 @@ impl Unit {
         ((status.cannot_cast || status.cannot_cast_some) && self.tags(rules).any(blocks_it))
             || (status.compelled && is_compelled_otherwise())
     }
-
-    /// Whether it is alive, knows the ability and is not blocked from it.
-    pub fn check_able(&self, rules: &Rules, ability: AbilityId) -> Result<(), Refusal> {
-        require(self.is_alive(), Refusal::Dead)?;
-        require(self.knows(rules, ability), Refusal::Unknown)?;
-        require(!self.is_blocked(rules, ability), Refusal::Blocked)
-    }
 }
 
 impl ReadCx<'_> {
+    /// Whether the unit can act, knows the ability and is not blocked from it.
+    pub fn check_able(&self, unit: &Unit, ability: AbilityId) -> Result<(), Refusal> {
+        require(self.can_act(unit), Refusal::Dead)?;
+        require(unit.knows(self.rules, ability), Refusal::Unknown)?;
+        require(!unit.is_blocked(self.rules, ability), Refusal::Blocked)
+    }
+
     /// The frame for an ability's formulas and hooks, aimed as its definition says.
     pub fn cast_frame(
         &self,
@@ -134,7 +134,7 @@ impl ReadCx<'_> {
         frame: &Frame,
     ) -> Result<(), Refusal> {
         let def = &self.rules.abilities[ability];
-        unit.check_able(self.rules, ability)?;
+        self.check_able(unit, ability)?;
         require(unit.lane(def.lane).cast.is_none(), Refusal::Busy)?;
         require(
             unit.ready_at(self.rules, ability) <= time,
@@ -176,7 +176,7 @@ impl ReadCx<'_> {
         ability: AbilityId,
         frame: &Frame,
     ) -> Result<(), Refusal> {
-        unit.check_able(self.rules, ability)?;
+        self.check_able(unit, ability)?;
         self.check_terms(unit, ability, frame)
     }
 
@@ -232,8 +232,8 @@ impl ReadCx<'_> {
     }
 
     fn can_aim_at(&self, unit: &Unit, def: &AbilityDef, target: &Unit) -> bool {
-        target.is_among(def.who, unit.team)
-            && unit.sees(target, self.config.settings.interest)
+        self.is_among(target, def.who, unit.side())
+            && self.sees(unit, target)
             && (target.is_alive() || def.takes_the_dead)
     }
 

@@ -191,7 +191,13 @@ impl ReadCx<'_> {
             Formula::Alive(role) => test(role, &|unit| {
                 unit.is_alive() && self.reached(*role, scope).is_some()
             }),
-            Formula::Enemy(role) => test(role, &|unit| unit.team != frame.credit.team),
+            Formula::Enemy(role) => test(role, &|unit| {
+                self.is_among(
+                    unit,
+                    crate::rules::step::Who::Enemies,
+                    self.side_of(&frame.credit),
+                )
+            }),
             Formula::Ready(role, ability) => {
                 known_if(self.mode.knows_all_of(self.id_of(*role, scope)))?;
                 let ability = self.ability(ability, scope)?;

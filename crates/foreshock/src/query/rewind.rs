@@ -12,9 +12,10 @@ use crate::rules::formula::{Formula, Role};
 use crate::rules::place::Place;
 use crate::space::{Capsule, Vec3};
 use crate::state::figure::{Figure, Stance};
-use crate::state::history::{Sample, Viewpoint};
+use crate::state::history::{SUBTICKS, Sample, Viewpoint};
 use crate::state::ids::UnitId;
 use crate::state::object::{Mount, Object};
+use crate::state::time::Time;
 use crate::state::unit::Unit;
 
 /// How far up a body a contact at height `y` is, from 0 at its feet to 1 at its top.
@@ -113,6 +114,23 @@ impl ReadCx<'_> {
             self.capsule(carrier, viewpoint),
             self.facing(carrier, viewpoint),
         ))
+    }
+
+    /// Where an object with `health` can be hit. A player sees its own objects in the present.
+    pub fn object_pose(&self, object: &Object, viewpoint: Option<Viewpoint>) -> Mount {
+        self.mount_of(object, viewpoint).unwrap_or_else(|| {
+            let seen = viewpoint.filter(|it| it.viewer != object.credit.source);
+            let time = seen.map_or(self.state.now(), |it| {
+                Time(it.time * Time::TICK.0 / SUBTICKS)
+            });
+            let position = object
+                .trajectory
+                .position(time.max(object.born), self.config.rate);
+            Mount {
+                position,
+                heading: object.heading,
+            }
+        })
     }
 
     pub fn facing(&self, unit: &Unit, viewpoint: Option<Viewpoint>) -> Vec3 {

@@ -128,7 +128,16 @@ impl<'a> ReadCx<'a> {
         match role_at(place, scope) {
             Some(role) => {
                 let unit = self.unit_of(role, scope)?;
-                Some(self.capsule(unit, scope.frame.viewpoint).centre())
+                let viewpoint = scope.frame.viewpoint;
+                let as_if_alive = scope
+                    .is_overkill()
+                    .then(|| self.overkill_capsule(unit, viewpoint));
+                Some(
+                    as_if_alive
+                        .flatten()
+                        .unwrap_or_else(|| self.capsule(unit, viewpoint))
+                        .centre(),
+                )
             }
             None => match place {
                 Place::Aim => self.aiming(scope.frame).map(|aiming| aiming.point),

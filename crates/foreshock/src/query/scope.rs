@@ -2,9 +2,16 @@
 
 use crate::event::{Stream, Targetable};
 use crate::rules::formula::Fact;
+use crate::space::Vec3;
 use crate::state::frame::Frame;
 use crate::state::ids::{Branch, Path, UnitId};
 use crate::state::impact::Impact;
+
+/// The product of two powers, kept finite however many barriers multiply it.
+#[inline]
+pub(crate) fn amplified(power: f32, factor: f32) -> f32 {
+    (power * factor).clamp(0.0, 1e12)
+}
 
 /// A unit as a selector found it.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +25,12 @@ pub(crate) struct Selected {
     pub found: u16,
     pub hit_height: f32,
     pub impact: Option<Impact>,
+    /// What barriers have multiplied the ray's power by on its way here.
+    pub power: f32,
+    /// Whether it is dead, and alive only on the player's screen.
+    pub overkill: bool,
+    /// If it is an object with `health` and no unit: that object's index and centre.
+    pub struck: Option<(u32, Vec3)>,
 }
 
 impl Selected {
@@ -25,7 +38,11 @@ impl Selected {
     /// the selection, so that one mispredicted target changes no other's id or roll.
     pub fn path(&self, step: Path) -> Path {
         let target = u64::from(self.ray) << 32 | u64::from(self.unit.to_bits());
-        step.branch(Branch::Ray, target)
+        let path = step.branch(Branch::Ray, target);
+        match self.struck {
+            Some(_) => path.branch(Branch::Rehit, self.index),
+            None => path,
+        }
     }
 }
 
@@ -60,7 +77,29 @@ impl<'a> Scope<'a> {
     }
 
     pub fn target(&self) -> Option<UnitId> {
-        self.selected.map(|found| found.unit).or(self.frame.target)
+        match self.selected {
+            Some(found) => found.struck.is_none().then_some(found.unit),
+            None => self.frame.target,
+        }
+    }
+
+    /// The index of the object that has been hit in place of a target.
+    pub fn struck(&self) -> Option<u32> {
+        self.selected
+            .map_or(self.frame.struck, |found| found.struck.map(|it| it.0))
+    }
+
+    /// See [`Frame::overkill`].
+    pub fn is_overkill(&self) -> bool {
+        self.frame.overkill || self.selected.is_some_and(|found| found.overkill)
+    }
+
+    /// What multiplies the step's damage and healing.
+    pub fn power(&self) -> f32 {
+        amplified(
+            self.frame.power,
+            self.selected.map_or(1.0, |found| found.power),
+        )
     }
 
     /// Whether this is the unit of the player whose view the step uses.
@@ -82,7 +121,10 @@ impl<'a> Scope<'a> {
         let mut frame = *self.frame;
         frame.path = path;
         if let Some(found) = self.selected {
-            frame.target = Some(found.unit);
+            (frame.target, frame.struck, frame.power) =
+                (self.target(), self.struck(), self.power());
+            frame.overkill |= found.overkill;
+            frame.point = frame.point.or(found.struck.map(|it| it.1));
             frame.recipient = None;
             frame.facts[Fact::Index] = found.index.into();
             frame.facts[Fact::Found] = found.found.into();

@@ -14,11 +14,15 @@ use crate::state::command::QueuedCommand;
 use crate::state::input::StampedInput;
 use crate::state::unit::Controller;
 use crate::{
-    Command, Definition, Held, Input, Mesh, Rules, SavedUnit, Settings, Spawn, Team, UnitId, Wall,
-    World,
+    Command, CommandError, Definition, Held, Input, Mesh, Rules, SavedUnit, Settings, Spawn, Team,
+    UnitId, Wall, World,
 };
 
-pub(super) fn settings(scene: &format::Scene, level: Option<Arc<Mesh>>) -> Settings {
+pub(super) fn settings(
+    scene: &format::Scene,
+    level: Option<Arc<Mesh>>,
+    policies: &format::Policies,
+) -> Settings {
     let wall = |[min, max]: &[format::Point; 2]| Wall {
         min: (*min).into(),
         max: (*max).into(),
@@ -32,7 +36,23 @@ pub(super) fn settings(scene: &format::Scene, level: Option<Arc<Mesh>>) -> Setti
         interest: scene.interest,
         max_rewind: Duration::from_nanos(scene.max_rewind_ns),
         input_buffer: Duration::from_nanos(scene.input_buffer_ns),
+        relations: policies
+            .relations
+            .0
+            .iter()
+            .map(|it| (Team(it.0), Team(it.1), relation(it.2)))
+            .collect(),
+        overkill: policies.overkill,
+        trade_window: Duration::from_nanos(policies.trade_window_ns),
         first_tick: scene.first_tick,
+    }
+}
+
+fn relation(stored: format::Relation) -> crate::Relation {
+    match stored {
+        format::Relation::Enemies => crate::Relation::Enemies,
+        format::Relation::Allies => crate::Relation::Allies,
+        format::Relation::Neutral => crate::Relation::Neutral,
     }
 }
 
@@ -47,6 +67,16 @@ pub(super) struct UnitIds {
 }
 
 impl UnitIds {
+    /// For the units of a loaded world, which have the ids that they were saved with.
+    pub fn unchanged(units: impl Iterator<Item = UnitId>) -> Self {
+        let recorded: BTreeMap<_, _> = units.map(|id| (id, id.to_bits())).collect();
+        Self {
+            replayed: recorded.iter().map(|(id, unit)| (*unit, *id)).collect(),
+            sweep_at: 2 * recorded.len(),
+            recorded,
+        }
+    }
+
     pub fn pair(&mut self, recorded: Unit, replayed: UnitId, labels: &Labels) {
         self.replayed.insert(recorded, replayed);
         self.recorded.insert(replayed, recorded);
@@ -64,6 +94,10 @@ impl UnitIds {
     pub fn recorded(&self, unit: UnitId) -> Option<Unit> {
         self.recorded.get(&unit).copied()
     }
+}
+
+fn failed_spawn(error: CommandError) -> ReadError {
+    ReadError::Refused(format!("a spawn failed: {error}"))
 }
 
 pub(super) struct Decoder<'a> {
@@ -98,7 +132,7 @@ impl Decoder<'_> {
         world: &mut World,
     ) -> Result<(), ReadError> {
         let command = match command {
-            format::Command::Spawn(spawn) => return self.spawn(unit, spawn, world),
+            format::Command::Spawn(spawn) => return self.arrive(unit, spawn, world),
             format::Command::Possess(true) => {
                 Some(QueuedCommand::SetController(Controller::Player))
             }
@@ -116,19 +150,35 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    fn spawn(
+    fn arrive(
         &mut self,
         unit: Unit,
         spawn: &format::Spawn,
         world: &mut World,
     ) -> Result<(), ReadError> {
+        let spawn = self.spawn(spawn)?;
+        match self
+            .ids
+            .replayed(unit)
+            .filter(|id| world.view().unit(*id).is_some())
+        {
+            // It was spawned just before its world was saved.
+            Some(present) => world.queue_command(present, QueuedCommand::Arrive(spawn)),
+            None => self
+                .ids
+                .pair(unit, world.spawn(spawn).map_err(failed_spawn)?, self.labels),
+        }
+        Ok(())
+    }
+
+    pub fn spawn(&self, spawn: &format::Spawn) -> Result<Spawn, ReadError> {
         let unit_type = self.find(spawn.unit_type).ok_or_else(|| {
             let name = self.names.get(spawn.unit_type);
             ReadError::Refused(format!(
                 "it spawns `unit.{name}`, which the rules do not define"
             ))
         })?;
-        let made = world.spawn(Spawn {
+        let spawn = Spawn {
             unit_type,
             team: Team(spawn.team),
             position: spawn.position.into(),
@@ -142,10 +192,9 @@ impl Decoder<'_> {
                 .filter_map(|it| self.find(*it))
                 .collect(),
             starts_at: spawn.starts_at,
-        });
-        let made = made.map_err(|error| ReadError::Refused(format!("a spawn failed: {error}")))?;
-        self.ids.pair(unit, made, self.labels);
-        Ok(())
+        };
+        spawn.check(self.rules).map_err(failed_spawn)?;
+        Ok(spawn)
     }
 
     fn host_command(&self, command: &format::Command) -> Option<Command> {
@@ -180,6 +229,10 @@ impl Decoder<'_> {
                 seat: seat.into(),
             },
             Stored::Dismount => Command::Dismount,
+            Stored::SetTeam(team) => Command::SetTeam(Team(team)),
+            Stored::SetRelation(other, it) => {
+                Command::SetRelation(self.other(Some(other))?, it.map(relation))
+            }
             Stored::Unpose => Command::Unpose,
             Stored::Teleport(feet) => Command::Teleport(feet.into()),
             Stored::SetHome(feet) => Command::SetHome(feet.into()),

@@ -18,8 +18,11 @@ pub(super) fn scene(settings: &Settings) -> format::Scene {
         secret,
         size,
         ref walls,
-        // It is an item of its own.
+        // These are in items of their own.
         level: _,
+        overkill: _,
+        relations: _,
+        trade_window: _,
         interest,
         max_rewind,
         input_buffer,
@@ -38,6 +41,26 @@ pub(super) fn scene(settings: &Settings) -> format::Scene {
         max_rewind_ns: max_rewind.as_nanos() as u64,
         input_buffer_ns: input_buffer.as_nanos() as u64,
         first_tick,
+    }
+}
+
+pub(super) fn policies(settings: &Settings) -> format::Policies {
+    format::Policies {
+        relations: settings
+            .relations
+            .iter()
+            .map(|it| (it.0.0, it.1.0, relation(it.2)))
+            .collect(),
+        overkill: settings.overkill,
+        trade_window_ns: settings.trade_window.as_nanos() as u64,
+    }
+}
+
+fn relation(relation: crate::Relation) -> format::Relation {
+    match relation {
+        crate::Relation::Enemies => format::Relation::Enemies,
+        crate::Relation::Allies => format::Relation::Allies,
+        crate::Relation::Neutral => format::Relation::Neutral,
     }
 }
 
@@ -116,6 +139,10 @@ impl Encoder<'_> {
             Command::Import(ref saved) => Stored::Import(saved.to_json()),
             Command::Ride { carrier, seat } => Stored::Ride(carrier.to_bits(), seat.into()),
             Command::Dismount => Stored::Dismount,
+            Command::SetTeam(team) => Stored::SetTeam(team.0),
+            Command::SetRelation(other, it) => {
+                Stored::SetRelation(other.to_bits(), it.map(relation))
+            }
             Command::Unpose => Stored::Unpose,
             Command::Teleport(feet) => Stored::Teleport(feet.into()),
             Command::SetHome(feet) => Stored::SetHome(feet.into()),
@@ -166,6 +193,7 @@ impl Encoder<'_> {
         Some(match event {
             Event::Hit(hit) if hit.kind == Kind::Heal => Stored::Heal(self.hit(hit)),
             Event::Hit(hit) => Stored::Damage(self.hit(hit)),
+            Event::Overkill(hit) => Stored::Overkill(self.hit(hit)),
             Event::Cue(_) => return None,
             Event::Cast { unit, ability } => Stored::Cast(unit.to_bits(), self.name(*ability)),
             Event::Died { unit, killer } => {

@@ -13,9 +13,10 @@ pub enum RecordError {
     #[error(transparent)]
     Io(#[from] io::Error),
     /// The recorder missed a step, was given one twice, or came after a reload or a restore.
-    #[error("a recorder must be given its world right after every step, from the first")]
+    #[error("a recorder must be given its world right after every step")]
     OutOfStep,
-    /// One tick holds more than about a million commands, inputs and events, or 40 MiB.
+    /// One tick holds more than about a million commands, inputs and events, or 40 MiB; or the
+    /// world that a recording begins from takes more than 16 MiB, compressed.
     #[error("one tick is too large to record")]
     TooLarge,
     /// An earlier call failed.

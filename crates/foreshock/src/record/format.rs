@@ -21,7 +21,7 @@ pub(super) type Point = [f32; 3];
 pub(super) struct Name(pub u32);
 
 /// A tick's items come in the order of these variants, except that a `Name` comes just before its
-/// first use, a `Level` just after its `Scene`, and `Tick` last.
+/// first use, a `Level` and `Policies` just after their `Scene`, and `Tick` last.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Item {
     /// Ends a tick.
@@ -47,6 +47,13 @@ pub(super) enum Item {
     /// Since version 2: the scene's level. Little-endian words give the count of vertices, their
     /// coordinates, and each triangle's indices, each less the one before it.
     Level(Vec<u8>),
+    /// Since version 2: more of the scene's settings.
+    Policies(Policies),
+    /// Since version 2: the world that a scene begins from, if that is not empty. It has a version
+    /// of its own, and holds all of the scene's settings.
+    SavedWorld(Vec<u8>),
+    /// Since version 2: a unit in that world, and its type.
+    Present(Unit, Name),
     /// Since version 2: buttons of the `Input` just before it, if either is set.
     Buttons {
         jump: bool,
@@ -65,6 +72,20 @@ pub(super) struct Scene {
     pub max_rewind_ns: u64,
     pub input_buffer_ns: u64,
     pub first_tick: u64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum Relation {
+    Enemies,
+    Allies,
+    Neutral,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Policies {
+    pub relations: List<(u32, u32, Relation)>,
+    pub overkill: bool,
+    pub trade_window_ns: u64,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -106,6 +127,10 @@ pub(super) enum Command {
     },
     /// A saved unit's JSON, which has a version of its own.
     Import(String),
+    /// Since version 2.
+    SetTeam(u32),
+    /// Since version 2.
+    SetRelation(Unit, Option<Relation>),
     /// Since version 2: the carrier and the seat.
     Ride(Unit, Point),
     /// Since version 2.
@@ -160,6 +185,8 @@ pub(super) enum Event {
     Overrun(String),
     /// Since version 2: the limit's name, and the unit that ran into it.
     LimitReached(Name, Option<Unit>),
+    /// Since version 2.
+    Overkill(Hit),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -204,6 +231,12 @@ pub(super) struct UnitSummary {
 /// A list of bounded length. Without the bound, a few compressed bytes could ask for gigabytes.
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct List<T>(pub Vec<T>);
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
 
 impl<T> FromIterator<T> for List<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {

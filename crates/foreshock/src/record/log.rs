@@ -77,6 +77,8 @@ pub enum EntryKind {
     Overrun,
     /// One of the engine's limits was reached, by `source` if there is one. `detail` is its name.
     Limit,
+    /// `source` hit `target`, which was alive on its screen but dead already. Nothing changed.
+    Overkill,
 }
 
 impl EntryKind {
@@ -97,6 +99,7 @@ impl EntryKind {
             Self::Removal => "removal",
             Self::Overrun => "overrun",
             Self::Limit => "limit",
+            Self::Overkill => "overkill",
         }
     }
 }
@@ -152,6 +155,7 @@ impl Entry {
                 hit.cancelled_as.as_deref().unwrap_or("immune"),
             ),
             (hit.fatal, "fatal"),
+            (self.kind == EntryKind::Overkill, "overkill"),
         ];
         remarks
             .iter()
@@ -177,7 +181,7 @@ impl fmt::Display for Entry {
             EntryKind::Press if detail.is_empty() => write!(f, "{source} presses {ability}"),
             EntryKind::Press => write!(f, "{source} presses {ability}, {detail}"),
             EntryKind::Cast => write!(f, "{source} casts {ability}"),
-            EntryKind::Damage | EntryKind::Heal => {
+            EntryKind::Damage | EntryKind::Heal | EntryKind::Overkill => {
                 self.hit.iter().try_for_each(|hit| self.write_hit(hit, f))
             }
             EntryKind::Death if self.source.is_none() => write!(f, "{target} dies"),
@@ -236,6 +240,7 @@ pub(super) fn event(event: &Event, names: &Names, label: impl Fn(Unit) -> Arc<st
     };
     match *event {
         Event::Damage(ref hit) => number(EntryKind::Damage, hit),
+        Event::Overkill(ref hit) => number(EntryKind::Overkill, hit),
         Event::Heal(ref hit) => number(EntryKind::Heal, hit),
         Event::Cast(unit, ability) => Entry {
             ability: Some(names.get(ability)),
@@ -292,6 +297,13 @@ pub(super) fn command(
         Command::RemoveEffect(effect) => format!("removes {}", name(effect)),
         Command::Teleport(feet) => format!("teleports it to {}", PointText(feet)),
         Command::Ride(carrier, _) => format!("seats it on {}", labels.get(carrier)),
+        Command::SetTeam(team) => format!("moves it to team {team}"),
+        Command::SetRelation(other, relation) => {
+            let relation = relation.map_or("as their teams are".into(), |it| {
+                format!("{it:?}").to_lowercase()
+            });
+            format!("makes it and {} {relation}", labels.get(other))
+        }
         Command::Dismount => "ends its ride".into(),
         Command::SetHome(feet) => format!("moves its home to {}", PointText(feet)),
         Command::Import(_) => "restores a saved unit".into(),

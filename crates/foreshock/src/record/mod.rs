@@ -67,6 +67,7 @@ mod names;
 mod reader;
 mod recorder;
 mod replayer;
+pub(crate) mod saved_world;
 
 pub use compare::Difference;
 pub use error::{ReadError, RecordError};

@@ -35,6 +35,8 @@ pub struct Tick {
 pub(super) struct Items {
     pub scene: Option<format::Scene>,
     pub level: Option<Arc<Mesh>>,
+    pub policies: format::Policies,
+    pub saved_world: Option<Arc<[u8]>>,
     pub packs: Vec<Pack>,
     pub commands: Vec<(Unit, Command)>,
     pub inputs: Vec<(Unit, format::Input)>,
@@ -208,6 +210,9 @@ impl Cursor {
             Item::Name(_) if self.names.is_full() => return Err(BadItem("it has too many names")),
             Item::Name(name) => self.names.push(&name),
             Item::Scene(scene) => self.begin_scene(scene, tick)?,
+            Item::Policies(rules) => tick.items.policies = rules,
+            Item::SavedWorld(bytes) => tick.items.saved_world = Some(bytes.into()),
+            Item::Present(unit, unit_type) => self.labels.arrive(unit, self.names.get(unit_type)),
             Item::Level(bytes) => {
                 let level = Mesh::from_bytes(&bytes).ok_or(BadItem("its level is not a mesh"))?;
                 tick.items.level = Some(level.into());

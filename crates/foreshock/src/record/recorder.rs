@@ -4,10 +4,11 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::mem;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::chunk::{ChunkWriter, MAGIC};
 use super::encode::{self, Encoder};
-use super::format::{Item, Role};
+use super::format::{Item, Role, Scene};
 use super::names::{Names, shortened};
 use super::{RecordError, compare};
 use crate::limits::{
@@ -15,17 +16,20 @@ use crate::limits::{
 };
 use crate::state::command::QueuedCommand;
 use crate::world::recording::WorldIdentity;
-use crate::{Command, Rules, UnitId, World};
+use crate::{Command, Rules, UnitId, UnitTypeId, World};
 
 /// A chunk that has this much is written without waiting for its second to end.
 const CHUNK_BYTES: usize = 1 << 20;
+/// The most that a saved world may take, compressed, to fit in one chunk.
+const RECORDED_WORLD_BYTES_MAX: usize = 16 << 20;
 /// A world is hashed on one tick in so many units, effects and objects, and at least once a second.
 const HASHED_PER_TICK: usize = 512;
 
 /// Writes everything that enters a world, with its log and hashes of its state.
 ///
-/// Call [`record`](Self::record) right after every step, from the world's first. Spawns, commands,
-/// inputs and reloads are picked up from the world, and so is a new world after a change of scene.
+/// Call [`record`](Self::record) right after every step. Spawns, commands, inputs and reloads are
+/// picked up from the world, and so is a new world after a change of scene. If a world has run before,
+/// the first call saves it whole, and the recording goes on from its next step.
 /// The output is written and flushed once a second, so it needs no buffer, and memory does not grow
 /// with the length of the match.
 ///
@@ -40,8 +44,17 @@ pub struct Recorder<W: Write> {
     waiting: Vec<Item>,
     /// The world being recorded, and its last tick.
     last: Option<(WorldIdentity, u64)>,
+    start: Option<Start>,
     /// The items and bytes of the tick being written.
     size: (usize, usize),
+}
+
+/// The world that a scene begins from, in the middle of a match.
+struct Start {
+    scene: Scene,
+    saved_world: Vec<u8>,
+    rules: Arc<Rules>,
+    units: Vec<(UnitId, UnitTypeId)>,
 }
 
 impl Recorder<File> {
@@ -63,7 +76,7 @@ impl Recorder<File> {
     }
 }
 
-fn create_private(path: &Path) -> io::Result<File> {
+pub(super) fn create_private(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -86,6 +99,7 @@ impl<W: Write> Recorder<W> {
             names_written: 0,
             waiting: Vec::new(),
             last: None,
+            start: None,
             size: (0, 0),
         })
     }
@@ -135,7 +149,9 @@ impl<W: Write> Recorder<W> {
     }
 
     fn write_tick(&mut self, world: &World) -> Result<(), RecordError> {
-        self.size = (0, 0);
+        if self.is_mid_match(world) {
+            return self.keep_start(world);
+        }
         self.write_content(world)?;
         for item in mem::take(&mut self.waiting) {
             self.put(&item)?;
@@ -145,14 +161,57 @@ impl<W: Write> Recorder<W> {
         let second_ends = age.is_multiple_of(world.settings().tick_rate.into());
         self.write_state(world, second_ends)?;
         self.put(&Item::Tick)?;
+        self.size = (0, 0);
         if second_ends { self.flush() } else { Ok(()) }
+    }
+
+    /// Whether this is the first that the recorder sees of a world which is past its first step.
+    fn is_mid_match(&self, world: &World) -> bool {
+        let is_new = self.last.as_ref().is_none_or(|it| it.0 != world.identity());
+        is_new && world.journal().tick > Some(world.settings().first_tick + 1)
+    }
+
+    /// Keeps the world as its step left it. The scene that it begins is written with its next step,
+    /// since a scene has at least one.
+    fn keep_start(&mut self, world: &World) -> Result<(), RecordError> {
+        let bytes = world.save_after_step().to_bytes().ok();
+        let bytes = bytes
+            .filter(|it| it.len() <= RECORDED_WORLD_BYTES_MAX)
+            .ok_or(RecordError::TooLarge)?;
+        let scene = Scene {
+            first_tick: world.tick(),
+            ..encode::scene(world.settings())
+        };
+        let units = world.view().units().map(|it| (it.id(), it.unit_type()));
+        self.start = Some(Start {
+            scene,
+            saved_world: bytes,
+            rules: world.rules().clone(),
+            units: units.collect(),
+        });
+        self.last = Some((world.identity(), world.tick()));
+        Ok(())
+    }
+
+    fn write_start(&mut self, start: Start) -> Result<(), RecordError> {
+        self.put(&Item::Scene(start.scene))?;
+        self.flush()?;
+        self.put(&Item::SavedWorld(start.saved_world))?;
+        self.write_pack(&start.rules)?;
+        for (unit, unit_type) in start.units {
+            let name = self.names.intern(start.rules.name(unit_type));
+            self.put(&Item::Present(unit.to_bits(), name))?;
+        }
+        Ok(())
     }
 
     fn write_content(&mut self, world: &World) -> Result<(), RecordError> {
         let tick = world.journal().tick.ok_or(RecordError::OutOfStep)?;
         let last = self.last.replace((world.identity(), tick));
+        let start = self.start.take();
         match last.filter(|it| it.0 == world.identity()) {
             Some((_, last)) if tick == last + 1 => {
+                start.map_or(Ok(()), |start| self.write_start(start))?;
                 let mut reloads = world.journal().reloads.iter();
                 reloads.try_for_each(|rules| self.write_pack(rules))
             }
@@ -162,6 +221,7 @@ impl<W: Write> Recorder<W> {
                 && last.as_ref().is_none_or(|it| it.1 > tick) =>
             {
                 self.put(&Item::Scene(encode::scene(world.settings())))?;
+                self.put(&Item::Policies(encode::policies(world.settings())))?;
                 if let Some(level) = &world.settings().level {
                     self.put(&Item::Level(level.to_bytes()))?;
                 }

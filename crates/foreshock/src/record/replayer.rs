@@ -15,7 +15,7 @@ use super::reader::{Bookmark, Cursor};
 use super::{Difference, Explanation, ReadError, Reader, Tick};
 use crate::content::Pack;
 use crate::ledger::HitId;
-use crate::{Event, Hooks, Rules, UnitId, World};
+use crate::{Event, Hooks, Rules, SavedWorld, UnitId, World};
 
 /// Copies of the world that a seeking replayer keeps. At this count, every other one is dropped.
 const CHECKPOINTS_MAX: usize = 32;
@@ -74,8 +74,8 @@ impl<R: Read> Replayer<R> {
         let tick = reader.next_tick()?.ok_or(ReadError::Empty)?;
         let world = new_world(tick, changes.as_ref())?;
         let mut now = Playback {
+            ids: ids_of(&world),
             world,
-            ids: UnitIds::default(),
             position: 0,
             is_queued: false,
         };
@@ -202,7 +202,7 @@ impl<R: Read> Replayer<R> {
         let world = &mut self.now.world;
         if tick.items.scene.is_some() {
             *world = new_world(tick, self.changes.as_ref())?;
-            self.now.ids = UnitIds::default();
+            self.now.ids = ids_of(world);
         } else {
             for pack in &tick.items.packs {
                 world
@@ -377,13 +377,25 @@ fn label(labels: &Labels, ids: &UnitIds, unit: UnitId) -> Arc<str> {
         .map_or_else(unrecorded, |it| labels.get(it))
 }
 
+fn ids_of(world: &World) -> UnitIds {
+    UnitIds::unchanged(world.view().units().map(|it| it.id()))
+}
+
 fn new_world(tick: &Tick, changes: Option<&Pack>) -> Result<World, ReadError> {
-    let (Some(scene), [pack]) = (&tick.items.scene, &tick.items.packs[..]) else {
+    let (Some(scene), [pack, reloads @ ..]) = (&tick.items.scene, &tick.items.packs[..]) else {
         return Err(refused(
             "the first tick given to the replayer begins no scene",
         ));
     };
-    let settings = decode::settings(scene, tick.items.level.clone());
+    if let Some(bytes) = &tick.items.saved_world {
+        let saved = SavedWorld::from_bytes(bytes).map_err(refused)?;
+        let mut world = World::load(compile(pack, changes)?, &saved).map_err(refused)?;
+        for pack in reloads {
+            world.reload(compile(pack, changes)?).map_err(refused)?;
+        }
+        return Ok(world);
+    }
+    let settings = decode::settings(scene, tick.items.level.clone(), &tick.items.policies);
     World::new(compile(pack, changes)?, settings).map_err(refused)
 }
 

@@ -3,7 +3,7 @@
 use super::Rules;
 use super::body::{BodyDef, ObjectPath};
 use super::formula::{Formula, Role, Type};
-use super::step::{Site, Steps, Who};
+use super::step::{SignalHooks, Site, Steps, Verb, Who};
 use super::table::{
     AbilityId, BotId, DamageTypeId, EffectTypeId, GroupId, HostId, LaneId, LetId, ResourceId,
     StatId, TagId,
@@ -243,6 +243,15 @@ pub(crate) struct ObjectDef {
     pub is_solid: bool,
     pub path: Option<ObjectPath>,
     pub intercepts: Option<TagId>,
+    pub intercepts_from: Who,
+    /// `who = "target"`: it touches only the unit that it was sent at.
+    pub only_target: bool,
+    /// `where`: it touches only the units for which this holds.
+    pub filter: Option<Formula>,
+    /// Only an object that has this can be hurt.
+    pub health: Option<Formula>,
+    pub hurt_by: Who,
+    pub on_signal: SignalHooks,
     pub rewind: bool,
     /// The `let` names that its hooks, and what they create, read from the step that spawned it.
     pub captures: Box<[LetId]>,
@@ -376,6 +385,8 @@ pub(crate) struct EffectDef {
     pub modifiers: Box<[Modifier]>,
     pub ability_modifiers: Box<[AbilityModifier]>,
     pub compel: Option<Compel>,
+    /// Whether it puts its bearer on its applier's team.
+    pub charms: bool,
     pub stored: Box<[Stored]>,
     pub absorb: Option<Formula>,
     /// The `let` names that its hooks, modifiers and `proc_cooldown`, and what they create, read
@@ -389,6 +400,7 @@ pub(crate) struct EffectDef {
     pub on_pulse: Steps,
     pub on_expire: Steps,
     pub on_remove: Steps,
+    pub on_signal: SignalHooks,
     /// Only the hooks that have steps.
     pub procs: Box<[(Proc, Steps)]>,
     pub proc_cooldown: Option<Formula>,
@@ -439,5 +451,19 @@ impl Proc {
 
     pub fn bit(self) -> u16 {
         1 << self.number()
+    }
+}
+
+impl ObjectDef {
+    /// Whether another unit's shots can run into it, so that their clients must know of it.
+    pub fn is_obstacle(&self) -> bool {
+        self.intercepts.is_some() || self.health.is_some()
+    }
+
+    /// Whether its `on_intercept` only sets the power, from nothing that the object keeps. Any client
+    /// can then run it.
+    pub fn only_amplifies(&self) -> bool {
+        let mut verbs = self.on_intercept.iter().flat_map(|step| step.verbs());
+        self.captures.is_empty() && verbs.all(|verb| matches!(verb, Verb::Amplify(_)))
     }
 }

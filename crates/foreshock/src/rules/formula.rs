@@ -198,6 +198,25 @@ pub(crate) enum Fact {
 impl Fact {
     /// How many a frame stores.
     pub const COUNT: usize = Self::Landed as usize + 1;
+
+    /// What a saved world calls each of those.
+    pub const NAMES: [&str; Self::COUNT] = [
+        "amount",
+        "crit",
+        "dealt",
+        "duration",
+        "stacks",
+        "charge",
+        "age",
+        "travelled",
+        "hits",
+        "index",
+        "part",
+        "hit_height",
+        "found",
+        "distance",
+        "landed",
+    ];
 }
 
 /// What `is(name)` asks of a cause. A name that means several things compiles to an `or`.

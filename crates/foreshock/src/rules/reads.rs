@@ -131,6 +131,7 @@ impl Selection {
                 width,
                 fan,
                 cue: _,
+                tags: _,
             } => all_read([length, width].into_iter().chain(fan.formulas()), visit),
             Shape::Chain { targets, range } => all_read([targets, range], visit),
             Shape::Host(_, with) => all_read(with, visit),
@@ -176,6 +177,7 @@ impl Verb {
             | Self::Cast { ability: value, .. }
             | Self::Teleport(value)
             | Self::Revive(value)
+            | Self::Amplify(value)
             | Self::Let(_, value)
             | Self::Set(value) => value.reads(visit),
             Self::Spawn {
@@ -214,7 +216,12 @@ impl Verb {
             }
             Self::Cue { cue: _, with } => all_read(with.iter().map(|it| &it.1), visit),
             Self::Call(_, with) => all_read(with, visit),
-            Self::Destroy | Self::Interrupt | Self::Dismiss | Self::Cancel(_) | Self::Do(_) => {}
+            Self::Signal(_)
+            | Self::Destroy
+            | Self::Interrupt
+            | Self::Dismiss
+            | Self::Cancel(_)
+            | Self::Do(_) => {}
         }
     }
 }
@@ -284,7 +291,7 @@ impl AbilityDef {
 
 impl ObjectDef {
     /// Each hook comes with whether its source's client runs it.
-    pub fn keys_and_hooks(&self) -> (Keys<'_>, [(&Steps, bool); 5]) {
+    pub fn keys_and_hooks(&self) -> (Keys<'_>, Vec<(&Steps, bool)>) {
         let Self {
             speed,
             gravity,
@@ -309,12 +316,18 @@ impl ObjectDef {
             is_solid: _,
             path: _,
             intercepts: _,
+            intercepts_from,
+            only_target: _,
+            filter,
+            health,
+            hurt_by: _,
+            on_signal,
             captures: _,
             capture_types: _,
         } = self;
         let mut keys = vec![speed, gravity, homing];
         keys.extend(
-            [range, lifetime, every, max_hits, rehit]
+            [range, lifetime, every, max_hits, rehit, filter, health]
                 .into_iter()
                 .flatten(),
         );
@@ -322,20 +335,24 @@ impl ObjectDef {
             Extent::Radius(radius) => keys.push(radius),
             Extent::Box(sides) => keys.extend(sides),
         }
-        let hooks = [
+        let mut hooks = vec![
             (on_spawn, true),
             (on_pulse, true),
             (on_hit, *rewind),
-            (on_intercept, false),
+            (
+                on_intercept,
+                *intercepts_from != super::step::Who::Enemies || self.only_amplifies(),
+            ),
             (on_destroy, true),
         ];
+        hooks.extend(on_signal.iter().map(|it| (&it.1, true)));
         (keys, hooks)
     }
 }
 
 impl EffectDef {
     /// The keys and hooks that act for the applier. Modifiers and procs act for the bearer.
-    pub fn keys_and_hooks(&self) -> (Keys<'_>, [&Steps; 4]) {
+    pub fn keys_and_hooks(&self) -> (Keys<'_>, Vec<&Steps>) {
         let Self {
             duration,
             every,
@@ -345,6 +362,7 @@ impl EffectDef {
             on_pulse,
             on_expire,
             on_remove,
+            on_signal,
             modifiers: _,
             procs: _,
             proc_cooldown: _,
@@ -355,6 +373,7 @@ impl EffectDef {
             stored_grants: _,
             ability_modifiers: _,
             compel: _,
+            charms: _,
             expire_one: _,
             refresh: _,
             tags: _,
@@ -368,7 +387,9 @@ impl EffectDef {
         let mut keys = vec![max_stacks];
         keys.extend([duration, every, absorb].into_iter().flatten());
         keys.extend(stored.iter().map(|it| &it.value));
-        (keys, [on_apply, on_pulse, on_expire, on_remove])
+        let mut hooks = vec![on_apply, on_pulse, on_expire, on_remove];
+        hooks.extend(on_signal.iter().map(|it| &it.1));
+        (keys, hooks)
     }
 }
 

@@ -80,6 +80,9 @@ pub(crate) enum Verb {
         take: bool,
     },
     Destroy,
+    /// `set = "power"`: multiplies what the object or ray that a barrier has met will deal.
+    Amplify(Formula),
+    Signal(Box<str>),
     Summon(Summon),
     Dismiss,
     Push {
@@ -147,16 +150,20 @@ pub(crate) struct Travel {
 }
 
 /// An index into [`Rules::delays`](super::Rules::delays).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct DelayId(pub u32);
 
 /// The body of a `do` with `after`. Bodies are kept in a table, so that a waiting delay holds only
 /// an index.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct DelayDef {
+    /// Its definition and its place among that one's delays, as in `ability.meteor 1/2`. A saved
+    /// world finds it by this.
+    pub name: Box<str>,
     pub steps: Steps,
     /// The `let` names that the steps, and what they create, read from outside.
     pub captures: Box<[LetId]>,
+    pub capture_types: Box<[super::formula::Type]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -207,6 +214,8 @@ pub(crate) enum Shape {
         width: Formula,
         fan: Fan,
         cue: Option<CueTypeId>,
+        /// Barriers that intercept one of these meet it.
+        tags: Box<[TagId]>,
     },
     Chain {
         targets: Formula,
@@ -225,6 +234,9 @@ pub(crate) enum Who {
     None,
 }
 
+/// The `on_signal.NAME` hooks of an object or effect.
+pub(crate) type SignalHooks = Box<[(Box<str>, Steps)]>;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Pick {
     #[default]
@@ -238,6 +250,19 @@ impl Step {
     /// The step's own verb.
     pub fn verb(&self) -> Option<&Verb> {
         self.trigger.met().first().map(|node| &node.action.verb)
+    }
+
+    /// Whether it deals damage to its target, by its own verb or in a `do`.
+    pub fn damages_target(&self) -> bool {
+        let is_direct = |step: &&Step| {
+            step.trigger.selector().is_none()
+                && step.recipient().is_none_or(|it| it == Role::Target)
+        };
+        match self.verb() {
+            Some(Verb::Damage(_)) => true,
+            Some(Verb::Do(steps)) => steps.iter().filter(is_direct).any(Self::damages_target),
+            _ => false,
+        }
     }
 
     /// The role in its `to`.

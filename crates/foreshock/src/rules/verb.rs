@@ -42,6 +42,7 @@ impl Verb {
             | Self::Spend { .. }
             | Self::Dash { .. }
             | Self::Teleport(_)
+            | Self::Signal(_)
             | Self::Cast { .. }
             | Self::ReduceCooldown { .. } => (source, OwnSteps, true),
             Self::Spawn { .. }
@@ -52,7 +53,7 @@ impl Verb {
             | Self::Call(..) => (None, OwnSteps, true),
             Self::Summon(_) => (None, Never("only the server makes units"), true),
             Self::Dismiss => (target, Never("only the server removes units"), true),
-            Self::Set(_) | Self::Cancel(_) => (None, Always, true),
+            Self::Amplify(_) | Self::Set(_) | Self::Cancel(_) => (None, Always, true),
             Self::Let(..) | Self::Do(_) => (None, Always, false),
         };
         VerbInfo {

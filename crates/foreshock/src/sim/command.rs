@@ -116,6 +116,8 @@ impl Cx<'_> {
             }
             Command::Dismount => unit.locomotion.ride = None,
             Command::SetHome(feet) => unit.home = feet.bounded(),
+            Command::SetTeam(team) => self.set_team(unit_index, *team),
+            Command::SetRelation(other, relation) => self.set_relation(id, *other, *relation),
             Command::Import(saved) => self.import(unit_index, saved),
             Command::Fire {
                 event,

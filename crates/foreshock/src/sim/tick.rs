@@ -19,6 +19,7 @@ impl Cx<'_> {
         });
         self.end_movement();
         self.run_effects();
+        self.run_last_pulses();
         self.each_awake(Self::regenerate);
         self.run_delays();
         self.run_casts();
@@ -38,7 +39,7 @@ impl Cx<'_> {
                 self.state.prune_departed();
             }
         }
-        self.state.objects.drop_ended();
+        self.drop_ended_objects();
         self.follow_paths();
         self.list_solids();
         debug_assert!(

@@ -133,6 +133,20 @@ impl Volume {
         }
     }
 
+    /// Its nearest point to `point`, with both measured from its centre.
+    pub(crate) fn nearest(&self, heading: Vec3, point: Vec3) -> Vec3 {
+        match *self {
+            Self::Sphere(radius) if point.length() <= radius => point,
+            Self::Sphere(radius) => point * (radius / point.length()),
+            Self::Box(half) => {
+                let ahead = heading.flat().normalized().unwrap_or(Vec3::X);
+                let across = Vec3::new(-ahead.z, 0.0, ahead.x);
+                let part = |axis: Vec3, half: f32| axis * within(point.dot(axis), -half, half);
+                part(across, half.x) + part(Vec3::Y, half.y) + part(ahead, half.z)
+            }
+        }
+    }
+
     /// The first fraction of the way at which it touches a body as its centre moves. A box turns
     /// with the yaw of `heading`.
     pub(crate) fn sweep_capsule(

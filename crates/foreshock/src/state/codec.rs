@@ -1,5 +1,8 @@
-//! State as a sequence of 64-bit words. Hashing, a player's owner state and a change of content
-//! all go through it, so each field is listed once.
+//! State as a sequence of 64-bit words. Hashing, a player's owner state, a change of content and a
+//! saved world all go through it, so each field is listed once.
+//!
+//! A saved world finds fields by the names listed here, and reads one that it lacks as zero words.
+//! So after a release no field may be renamed, and zero must be right for a new one.
 
 use super::captures::{Captures, Lives};
 use super::cast::{Cast, Lane, Press};
@@ -9,20 +12,25 @@ use super::delay::Delay;
 use super::effect::{Effect, Lifetime};
 use super::figure::{Character, Figure, Locomotion, Ride, Stance, Support, Taps};
 use super::frame::{Aiming, Facts, Frame};
+use super::history::Pose;
 use super::ids::{Path, Team, UnitId, mix};
 use super::input::{Held, Input, StampedInput};
 use super::object::{HitRecord, Object, Trajectory};
+use super::relation::Relation;
 use super::rounding::Remainder;
+use super::shape::{Catalogue, Shape, Word};
 use super::shove::{Parabola, Shove};
+use super::solid::{Leg, Solid};
 use super::status::Status;
 use super::time::{Quantity, Time};
 use super::unit::{Body, Controller, Pool, Summoned, Unit};
 use crate::rules::Rules;
-use crate::rules::formula::finite;
+use crate::rules::formula::{Fact, Type, finite};
 use crate::rules::step::{DelayId, TagList};
 use crate::rules::table::{
     AbilityId, DamageTypeId, Definition, EffectTypeId, GroupId, ObjectTypeId, StatId, UnitTypeId,
 };
+use crate::rules::table::{LaneId, LetId, ResourceId};
 use crate::space::{Vec3, Volume};
 
 pub(crate) trait StateWriter {
@@ -100,6 +108,7 @@ impl StateReader<'_> {
 /// Every value of a type takes the same number of words, so that a field keeps its place from tick to tick.
 pub(crate) trait StateCodec: Sized {
     const WORDS: usize;
+    const SHAPE: Shape;
 
     fn put(&self, writer: &mut impl StateWriter);
     fn take(reader: &mut StateReader<'_>) -> Taken<Self>;
@@ -110,10 +119,51 @@ pub(crate) fn put_list<T: StateCodec>(list: &[T], writer: &mut impl StateWriter)
     list.iter().for_each(|item| writer.value(item));
 }
 
+const TYPES: [(Type, &str); 6] = [
+    (Type::Number, "number"),
+    (Type::Duration, "duration"),
+    (Type::Condition, "condition"),
+    (Type::Unit, "unit"),
+    (Type::Place, "place"),
+    (Type::Ability, "ability"),
+];
+
+const TYPE_NAMES: Catalogue = Catalogue {
+    kind: "type",
+    names: |_| TYPES.iter().map(|it| it.1.into()).collect(),
+};
+
+const DELAYS: Catalogue = Catalogue {
+    kind: "delay",
+    names: |rules| rules.delays.iter().map(|it| it.name.to_string()).collect(),
+};
+
+const TAG_LISTS: Catalogue = Catalogue {
+    kind: "tags",
+    names: |rules| {
+        let lists = rules.tag_lists.iter();
+        lists
+            .map(|tags| Vec::from_iter(tags.iter().map(|tag| rules.name(*tag))).join(" "))
+            .collect()
+    },
+};
+
+const fn catalogue<I: Definition>(kind: &'static str) -> Catalogue {
+    Catalogue {
+        kind,
+        names: |rules| rules.all::<I>().map(|id| rules.name(id).into()).collect(),
+    }
+}
+
+pub(crate) const ABILITIES: Catalogue = catalogue::<AbilityId>("ability");
+pub(crate) const UNIT_TYPES: Catalogue = catalogue::<UnitTypeId>("unit");
+const EFFECTS: Catalogue = catalogue::<EffectTypeId>("effect");
+
 macro_rules! scalars {
-    ($($type:ty: |$value:ident| $put:expr, |$word:ident, $rules:pat_param| $take:expr;)*) => {$(
+    ($($type:ty $([$catalogue:expr])?: |$value:ident| $put:expr, |$word:ident, $rules:pat_param| $take:expr;)*) => {$(
         impl StateCodec for $type {
             const WORDS: usize = 1;
+            const SHAPE: Shape = Shape::Word([$(Word::Id($catalogue),)? Word::Number][0]);
 
             #[inline(always)]
             fn put(&self, writer: &mut impl StateWriter) {
@@ -145,16 +195,19 @@ scalars! {
     Time: |it| it.0 as u64, |word, _| Ok(Time::bounded(word as i64));
     Quantity: |it| it.0 as u64, |word, _| Ok(Quantity((word as i64).max(0)));
     Team: |it| it.0.into(), |word, _| Ok(Team(word as u32));
-    TagList: |it| it.0.into(), |word, _| Ok(TagList(word as u32));
-    DelayId: |it| it.0.into(), |word, rules| (word < rules.delays.len() as u64).then_some(DelayId(word as u32)).ok_or(StateError::UnknownDefinition);
+    TagList[TAG_LISTS]: |it| it.0.into(), |word, _| Ok(TagList(word as u32));
+    Type[TYPE_NAMES]: |it| TYPES.iter().take_while(|other| other.0 != it).count() as u64, |word, _| TYPES.get(word as usize).map(|it| it.0).ok_or(StateError::InvalidValue);
+    DelayId[DELAYS]: |it| it.0.into(), |word, rules| (word < rules.delays.len() as u64).then_some(DelayId(word as u32)).ok_or(StateError::UnknownDefinition);
+    Relation: |it| it as u64, |word, _| Relation::ALL.get(word as usize).copied().ok_or(StateError::InvalidValue);
     Controller: |it| it as u64, |word, _| [Controller::Host, Controller::Player].get(word as usize).copied().ok_or(StateError::InvalidValue);
     Lifetime: |it| it as u64, |word, _| [Lifetime::Ordinary, Lifetime::Passive, Lifetime::InZone, Lifetime::Renewed, Lifetime::Spawned].get(word as usize).copied().ok_or(StateError::InvalidValue);
 }
 
 macro_rules! definitions {
-    ($($type:ty),*) => {$(
+    ($($type:ty: $catalogue:expr,)*) => {$(
         impl StateCodec for $type {
             const WORDS: usize = 1;
+            const SHAPE: Shape = Shape::Word(Word::Id($catalogue));
 
             #[inline(always)]
             fn put(&self, writer: &mut impl StateWriter) {
@@ -170,17 +223,21 @@ macro_rules! definitions {
     )*};
 }
 
-definitions!(
-    AbilityId,
-    DamageTypeId,
-    EffectTypeId,
-    GroupId,
-    ObjectTypeId,
-    StatId,
-    UnitTypeId
-);
+definitions! {
+    AbilityId: ABILITIES,
+    DamageTypeId: catalogue::<Self>("damage"),
+    EffectTypeId: EFFECTS,
+    GroupId: catalogue::<Self>("group"),
+    LaneId: catalogue::<Self>("lane"),
+    LetId: catalogue::<Self>("let"),
+    ObjectTypeId: catalogue::<Self>("object"),
+    ResourceId: catalogue::<Self>("resource"),
+    StatId: catalogue::<Self>("stat"),
+    UnitTypeId: UNIT_TYPES,
+}
 
 impl StateCodec for UnitId {
+    const SHAPE: Shape = Shape::NUMBER;
     const WORDS: usize = 1;
 
     #[inline(always)]
@@ -194,6 +251,7 @@ impl StateCodec for UnitId {
 }
 
 impl StateCodec for ProcChain {
+    const SHAPE: Shape = Shape::Array(&Shape::Word(Word::PackedIds(EFFECTS)), 2);
     const WORDS: usize = 2;
 
     #[inline(always)]
@@ -207,6 +265,7 @@ impl StateCodec for ProcChain {
 }
 
 impl StateCodec for Vec3 {
+    const SHAPE: Shape = Shape::Numbers(&["x", "y", "z"]);
     const WORDS: usize = 3;
 
     #[inline(always)]
@@ -220,7 +279,22 @@ impl StateCodec for Vec3 {
     }
 }
 
+impl StateCodec for Facts {
+    const WORDS: usize = Fact::COUNT;
+    const SHAPE: Shape = Shape::Numbers(&Fact::NAMES);
+
+    #[inline(always)]
+    fn put(&self, writer: &mut impl StateWriter) {
+        self.0.put(writer);
+    }
+
+    fn take(reader: &mut StateReader<'_>) -> Taken<Self> {
+        reader.take().map(Self)
+    }
+}
+
 impl StateCodec for Volume {
+    const SHAPE: Shape = Shape::Numbers(&["is_box", "x", "y", "z"]);
     const WORDS: usize = 4;
 
     #[inline(always)]
@@ -245,6 +319,7 @@ impl StateCodec for Volume {
 /// A value that is not valid, such as a definition that has gone, is taken as `None`.
 impl<T: StateCodec> StateCodec for Option<T> {
     const WORDS: usize = 1 + T::WORDS;
+    const SHAPE: Shape = Shape::Option(&T::SHAPE);
 
     #[inline(always)]
     fn put(&self, writer: &mut impl StateWriter) {
@@ -263,6 +338,7 @@ impl<T: StateCodec> StateCodec for Option<T> {
 
 impl<T: StateCodec + Default + Copy, const N: usize> StateCodec for [T; N] {
     const WORDS: usize = N * T::WORDS;
+    const SHAPE: Shape = Shape::Array(&T::SHAPE, N);
 
     #[inline(always)]
     fn put(&self, writer: &mut impl StateWriter) {
@@ -280,6 +356,7 @@ impl<T: StateCodec + Default + Copy, const N: usize> StateCodec for [T; N] {
 
 impl<A: StateCodec, B: StateCodec> StateCodec for (A, B) {
     const WORDS: usize = A::WORDS + B::WORDS;
+    const SHAPE: Shape = Shape::Record(&[("0", A::SHAPE), ("1", B::SHAPE)]);
 
     #[inline(always)]
     fn put(&self, writer: &mut impl StateWriter) {
@@ -296,11 +373,17 @@ const fn words_of<S, T: StateCodec>(_: fn(&S) -> &T) -> usize {
     T::WORDS
 }
 
+const fn shape_of<S, T: StateCodec>(_: fn(&S) -> &T) -> Shape {
+    T::SHAPE
+}
+
 /// Lists a struct's fields. Those after `;` are not state between ticks, and come back as given.
 macro_rules! records {
     ($($type:ident { $($field:tt),* $(; $($rest:ident: $value:expr),*)? })*) => {$(
         impl StateCodec for $type {
             const WORDS: usize = 0 $(+ words_of(|it: &$type| &it.$field))*;
+            const SHAPE: Shape =
+                Shape::Record(&[$((stringify!($field), shape_of(|it: &$type| &it.$field))),*]);
 
             #[inline(always)]
             fn put(&self, writer: &mut impl StateWriter) {
@@ -318,13 +401,15 @@ records! {
     Path { id, key }
     Credit { source, team, ability, proc_chain }
     Captures { values, lives, source_life; unknown: 0 }
-    Facts { 0 }
+    Pose { position, yaw, discontinuities, life, figure }
+    Solid { id, serial, source, heading, volume, trajectory }
+    Leg { serial, solid, first_tick, end_tick }
     EventCause { damage_type, ability, effect, object, tags, through_effect }
     Aiming { point, direction }
     Frame {
         credit, path, time, effect, object_type, target, recipient, bearer, applier, point, aiming,
-        facts, cause, restoring, server_time;
-        object: None, pending: None, viewpoint: None, foreign: false, source_outlived: false,
+        facts, cause, restoring, server_time, power;
+        object: None, struck: None, overkill: false, pending: None, viewpoint: None, foreign: false, source_outlived: false,
         applier_outlived: false, pulse: None, impact: None
     }
     Delay { body, frame, captures, object, made, lives }
@@ -350,8 +435,8 @@ records! {
         release_view: None
     }
     Body {
-        position, facing, last_input_tick, control, free_at, last_cast, shove, id, unit_type, team, discontinuities, life,
-        controller, posed, has_moved, key, mover_state, next_serial, home, respawn_at, summoned, leaves_at;
+        position, facing, last_input_tick, control, free_at, last_cast, shove, id, unit_type, team, own_team, discontinuities, life,
+        controller, posed, has_moved, key, mover_state, next_serial, home, respawn_at, fell_at, fell_unblocked, summoned, leaves_at;
         status: Status::default(), killing_blow: None, as_of: 0, lead: Vec3::ZERO, figure: Figure::default(),
         locomotion: Locomotion::default(), taps: Taps::default(), velocity: Vec3::ZERO
     }
@@ -365,7 +450,7 @@ records! {
     Object {
         object_type, serial, credit, path, trajectory, turned, heading, speed, volume, homing, homing_target,
         attached, discontinuities, life, born, swept, expires, range, travelled, next_pulse, every, pulses, hits,
-        max_hits, rehit, captures;
+        max_hits, rehit, health, power, captures;
         ended: false, inert: false
     }
 }
@@ -386,6 +471,7 @@ impl Unit {
         put_list(&self.groups, writer);
         put_list(&self.slots, writer);
         put_list(&self.remainders, writer);
+        put_list(&self.pairs, writer);
         put_list(&self.presses, writer);
     }
 
@@ -414,6 +500,7 @@ impl Unit {
         reader.take_list::<(GroupId, Time)>(&mut self.groups)?;
         reader.take_list::<AbilitySlot>(&mut self.slots)?;
         reader.take_list::<Remainder>(&mut self.remainders)?;
+        reader.take_list::<(UnitId, Relation)>(&mut self.pairs)?;
         reader.take_list::<Press>(&mut self.presses)
     }
 }

@@ -1,6 +1,7 @@
 //! What the host can do to a world between steps.
 
 use super::ids::{Team, UnitId};
+use super::relation::Relation;
 use super::saved_unit::SavedUnit;
 use super::unit::Controller;
 use crate::rules::Rules;
@@ -129,6 +130,12 @@ pub enum Command {
         /// By the names in the event's `with`. Those left out are 0.
         values: Vec<(String, f64)>,
     },
+    /// Moves the unit to another team, with its objects and the effects that it has applied. Its
+    /// summons stay where they are, and a charm lasts to its end.
+    SetTeam(Team),
+    /// Sets how the unit and another stand to each other, whatever their teams: a duel or a party.
+    /// It covers their summons too. `None` leaves it to their teams again.
+    SetRelation(UnitId, Option<Relation>),
 }
 
 /// Why a spawn or a command was refused. Nothing has changed.
@@ -150,6 +157,12 @@ pub enum CommandError {
     /// The world has [`UNITS_MAX`](crate::limits::UNITS_MAX) units.
     #[error("the world is full")]
     TooManyUnits,
+    /// One of the two units would have more than [`PAIRS_MAX`](crate::limits::PAIRS_MAX) relations.
+    #[error("a unit has too many relations of its own")]
+    TooManyPairs,
+    /// A relation needs two different units, neither of them a summon.
+    #[error("a relation is between two different units that are not summons")]
+    NotAPair,
 }
 
 /// What waits for the next step.
@@ -204,7 +217,12 @@ pub(crate) fn host_event(rules: &Rules, name: &str) -> Result<HostId, CommandErr
 impl Command {
     pub(crate) fn check(&self, rules: &Rules) -> Result<(), CommandError> {
         match self {
-            Self::Remove | Self::Unpose | Self::Dismount | Self::Import(_) => Ok(()),
+            Self::Remove
+            | Self::Unpose
+            | Self::Dismount
+            | Self::Import(_)
+            | Self::SetTeam(_)
+            | Self::SetRelation(..) => Ok(()),
             Self::SetStat(stat, value) => {
                 known(rules, *stat).and(finite_number(value.unwrap_or(0.0)))
             }

@@ -20,6 +20,9 @@ use crate::space::Vec3;
 pub enum Event {
     /// Damage or healing landed.
     Hit(Hit),
+    /// With [`Settings::overkill`](crate::Settings::overkill): damage to a unit that was alive on the
+    /// shooter's screen, but is dead. It changed nothing, and only the shooter is told of it.
+    Overkill(Hit),
     /// A cue played.
     Cue(Cue),
     /// A cast completed.

@@ -98,6 +98,13 @@ pub(crate) struct Frame {
     pub cause: EventCause,
     /// The index of the object that `redirect` and `destroy` act on.
     pub object: Option<u32>,
+    /// The index of the object that has been hit in place of a `target`.
+    pub struck: Option<u32>,
+    /// Whether it runs for a unit that is alive only on its player's screen. It then works out damage
+    /// to such units, and does nothing else.
+    pub overkill: bool,
+    /// Multiplies the damage and healing of its steps.
+    pub power: f32,
     /// In a before-hook, the fact that `set` changes.
     pub pending: Option<Fact>,
     /// The moment at which other units are seen. Without one, that is the server's present.
@@ -138,6 +145,9 @@ impl Frame {
             facts: Facts::default(),
             cause: EventCause::default(),
             object: None,
+            struck: None,
+            overkill: false,
+            power: 1.0,
             pending: None,
             viewpoint: None,
             foreign: false,
@@ -159,6 +169,7 @@ impl Frame {
     pub fn adopts(&self, mut child: Self) -> Self {
         child.foreign |= self.foreign || child.credit.source != self.credit.source;
         child.server_time |= self.server_time;
+        child.overkill |= self.overkill;
         child.viewpoint = self.viewpoint.filter(|_| !child.foreign);
         if child.credit.proc_chain == ProcChain::default() {
             child.credit.proc_chain = self.credit.proc_chain;

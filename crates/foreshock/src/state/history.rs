@@ -100,6 +100,16 @@ impl Track {
         self.ring[self.newest as usize & (self.ring.len() - 1)]
     }
 
+    /// The tick on which the unit was first seen.
+    pub fn first(&self) -> u64 {
+        self.first
+    }
+
+    /// The poses that can still be sampled, oldest first.
+    pub fn poses(&self) -> impl Iterator<Item = (u64, Pose)> {
+        (self.oldest()..=self.newest).filter_map(|tick| Some((tick, self.get(tick)?)))
+    }
+
     fn insert(&mut self, tick: u64, pose: Pose) {
         let length = self.ring.len();
         if tick + length as u64 > self.newest {
@@ -251,6 +261,18 @@ impl History {
         }
     }
 
+    /// Says that a unit was seen before the poses that its track holds.
+    pub fn backdate(&mut self, unit: UnitId, first: u64) {
+        let track = self.tracks.get_mut(unit.slot());
+        if let Some(track) = track.filter(|it| it.unit == Some(unit)) {
+            track.first = track.first.min(first);
+        }
+    }
+
+    pub fn largest_move(&self, tick: u64) -> f32 {
+        self.largest_moves[tick as usize & (self.ticks - 1)]
+    }
+
     pub fn set_largest_move(&mut self, tick: u64, metres: f32) {
         self.largest_moves[tick as usize & (self.ticks - 1)] = metres;
     }
@@ -258,7 +280,9 @@ impl History {
     /// How far any unit can have moved between `time` and the end of the tick before `now`.
     pub fn drift(&self, time: i64, now: u64) -> f32 {
         let first = (time / SUBTICKS).max(now as i64 - self.ticks as i64).max(0) as u64 + 1;
-        let largest_move = |tick: u64| self.largest_moves[tick as usize & (self.ticks - 1)];
-        (first..now).map(largest_move).sum::<f32>() + 2.0 / POSE_STEPS
+        (first..now)
+            .map(|tick| self.largest_move(tick))
+            .sum::<f32>()
+            + 2.0 / POSE_STEPS
     }
 }

@@ -38,7 +38,7 @@ impl UnitId {
     }
 }
 
-/// Units of different teams are enemies.
+/// A side. Units of different teams are enemies, unless a [`Relation`](crate::Relation) is set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Team(pub u32);
 

@@ -19,9 +19,11 @@ pub(crate) mod impact;
 pub(crate) mod input;
 pub(crate) mod mode;
 pub(crate) mod object;
+pub(crate) mod relation;
 pub(crate) mod rounding;
 pub(crate) mod saved_unit;
 pub(crate) mod settings;
+pub(crate) mod shape;
 pub(crate) mod shove;
 pub(crate) mod solid;
 pub(crate) mod status;
@@ -53,6 +55,8 @@ pub(crate) struct State {
     pub events: u64,
     pub id_allocator: IdAllocator,
     pub departed: Departed,
+    /// With `overkill`: effects that ended at their bearer's death, and still pulse on a screen.
+    pub last_pulses: Vec<(ids::UnitId, effect::Effect)>,
 }
 
 impl State {
@@ -103,6 +107,7 @@ impl Clone for State {
         self.delays.clone_from(&other.delays);
         self.events = other.events;
         self.departed.copy_from(&other.departed);
+        self.last_pulses.clone_from(&other.last_pulses);
         self.id_allocator.slots = other.id_allocator.slots;
         self.id_allocator.free.clone_from(&other.id_allocator.free);
     }

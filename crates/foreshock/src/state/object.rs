@@ -116,6 +116,10 @@ pub(crate) struct Object {
     pub hits: u32,
     pub max_hits: u32,
     pub rehit: Time,
+    /// `f32::MAX` for one that cannot be hurt.
+    pub health: f32,
+    /// What `set = "power"` has multiplied its damage and healing by.
+    pub power: f32,
     pub captures: Captures,
     /// It leaves the list at the end of the tick.
     pub ended: bool,
@@ -126,10 +130,22 @@ pub(crate) struct Object {
 /// Something that an object has met.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct HitRecord {
-    /// A unit's id, or an interceptor's serial above that range.
+    /// A unit's id, or a key above that range for another object.
     pub with: u64,
     pub times: u32,
     pub again_at: Time,
+}
+
+impl HitRecord {
+    /// The key of an object that was hurt. It comes from the path, which a client also knows for its
+    /// own objects, and it sorts before the key of any barrier.
+    pub fn key_of_hittable(object: &Object) -> u64 {
+        1 << 62 | object.path.id >> 2
+    }
+
+    pub fn key_of_barrier(object: &Object) -> u64 {
+        1 << 63 | object.path.id >> 2
+    }
 }
 
 impl Object {
@@ -161,6 +177,8 @@ impl Object {
             hits: 0,
             max_hits: u32::MAX,
             rehit: Time::NEVER,
+            health: f32::MAX,
+            power: 1.0,
             captures: Captures::default(),
             ended: false,
             inert: false,

@@ -1,5 +1,6 @@
 //! What a world is made with, and keeps unchanged.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,8 +8,12 @@ use std::time::Duration;
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
+use super::ids::Team;
+use super::relation::Relation;
 use super::time::{Rate, Time};
-use crate::limits::{EXTENT_MAX, LEVEL_TRIANGLES_MAX, TICK_RATE_MAX, WALLS_MAX};
+use crate::limits::{
+    EXTENT_MAX, LEVEL_TRIANGLES_MAX, TEAM_RELATIONS_MAX, TICK_RATE_MAX, WALLS_MAX,
+};
 use crate::space::{Mesh, Wall, Walls};
 
 /// The settings of one match. A server sends them to its clients, all but the secret.
@@ -32,6 +37,16 @@ pub struct Settings {
     pub max_rewind: Duration,
     /// How long a press that cannot start yet is kept. 150 ms by default, 10 s at most.
     pub input_buffer: Duration,
+    /// Whether damage to a unit that was alive on the shooter's screen, and has died since, stands
+    /// as a number. It changes and triggers nothing: see [`Event::Overkill`](crate::Event::Overkill).
+    /// Off by default.
+    pub overkill: bool,
+    /// How long a player's casts go on after its death, while it cannot yet know of it. Zero by
+    /// default, 2 s at most.
+    pub trade_window: Duration,
+    /// Teams that are not simply enemies of each other. Of two
+    /// entries for the same teams, the later counts.
+    pub relations: Vec<(Team, Team, Relation)>,
     /// The tick that the world is at before its first step.
     pub first_tick: u64,
 }
@@ -48,6 +63,9 @@ impl Settings {
             interest: 100.0,
             max_rewind: Duration::from_millis(700),
             input_buffer: Duration::from_millis(150),
+            overkill: false,
+            trade_window: Duration::ZERO,
+            relations: Vec::new(),
             first_tick: 0,
         }
     }
@@ -71,6 +89,8 @@ impl fmt::Debug for Settings {
             .field("interest", &self.interest)
             .field("max_rewind", &self.max_rewind)
             .field("input_buffer", &self.input_buffer)
+            .field("overkill", &self.overkill)
+            .field("trade_window", &self.trade_window)
             .finish_non_exhaustive()
     }
 }
@@ -94,8 +114,11 @@ pub(crate) struct Config {
     pub walls: Walls,
     /// The height of the lowest wall or triangle, or 0 if that is lower.
     pub lowest_scenery: f32,
+    /// By the lower team, and then the higher.
+    relations: BTreeMap<(Team, Team), Relation>,
     pub rewind_ticks: u64,
     pub input_buffer: Time,
+    pub trade_window: Time,
 }
 
 impl Config {
@@ -108,10 +131,27 @@ impl Config {
             rate,
             walls: Walls::new(settings.walls.clone(), settings.size),
             lowest_scenery: bottoms.fold(0.0, f32::min),
+            relations: settings
+                .relations
+                .iter()
+                .map(|&(a, b, it)| ((a.min(b), a.max(b)), it))
+                .collect(),
             rewind_ticks: rate.ticks(settings.max_rewind),
             input_buffer: rate.span(settings.input_buffer.as_secs_f64()),
+            trade_window: rate.span(settings.trade_window.as_secs_f64()),
             settings,
         })
+    }
+
+    #[inline]
+    pub fn relation(&self, a: Team, b: Team) -> Relation {
+        let usual = if a == b {
+            Relation::Allies
+        } else {
+            Relation::Enemies
+        };
+        let listed = (a != b).then(|| self.relations.get(&(a.min(b), a.max(b))));
+        *listed.flatten().unwrap_or(&usual)
     }
 
     /// The key that seeds a unit's ordinary rolls.
@@ -151,10 +191,19 @@ fn check(settings: &Settings) -> Result<(), SettingsError> {
         (settings.level.iter()).flat_map(|it| [it.vertices().len(), it.triangles().len()]);
     let level = sizes.all(|size| size <= LEVEL_TRIANGLES_MAX);
     require(level, "level", "500,000 triangles and vertices at most")?;
+    let are_two = settings.relations.iter().all(|it| it.0 != it.1);
+    require(are_two, "relations", "between different teams")?;
+    require(
+        settings.relations.len() <= TEAM_RELATIONS_MAX,
+        "relations",
+        "4,096 at most",
+    )?;
     require(settings.interest > 0.0, "interest", "above 0")?;
     let rewind = settings.max_rewind <= Duration::from_secs(2);
     require(rewind, "max_rewind", "2 s at most")?;
     let buffer = settings.input_buffer <= Duration::from_secs(10);
     require(buffer, "input_buffer", "10 s at most")?;
+    let trade = settings.trade_window <= Duration::from_secs(2);
+    require(trade, "trade_window", "2 s at most")?;
     require(settings.first_tick < 1 << 40, "first_tick", "below 2^40")
 }

@@ -103,6 +103,12 @@ impl SolidHistory {
         }
     }
 
+    /// Adds a leg of a saved world.
+    pub fn restore(&mut self, leg: Leg) {
+        self.serials = self.serials.max(leg.serial);
+        self.set(leg.serial, Some(leg));
+    }
+
     /// On a client, takes the server's word for a leg. `None` forgets it.
     pub fn set(&mut self, serial: u64, leg: Option<Leg>) {
         // Only a broken server can send this many.

@@ -12,6 +12,8 @@ pub(crate) struct Status {
     pub shielded: bool,
     pub has_immunities: bool,
     pub compelled: bool,
+    pub charmed: bool,
+    pub has_pairs: bool,
     pub modifies_abilities: bool,
     /// Whether a zone holds one of its effects.
     pub in_zone: bool,

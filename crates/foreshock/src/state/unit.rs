@@ -10,6 +10,7 @@ use super::figure::{Figure, Locomotion, Taps};
 use super::history::{SUBTICKS, Viewpoint};
 use super::ids::{Team, UnitId};
 use super::input::StampedInput;
+use super::relation::Relation;
 use super::rounding::Remainder;
 use super::shove::Shove;
 use super::status::Status;
@@ -17,7 +18,6 @@ use super::time::{Quantity, Time};
 use crate::prefetch::prefetch;
 use crate::rules::Rules;
 use crate::rules::defs::{EffectDef, Per, Visible};
-use crate::rules::step::Who;
 use crate::rules::table::{
     AbilityId, Definition, EffectTypeId, GroupId, ResourceId, StatId, TagId, UnitTypeId,
 };
@@ -39,7 +39,9 @@ pub(crate) enum Controller {
 #[repr(C)]
 pub(crate) struct Body {
     pub id: UnitId,
+    /// The team that it is on now: `own_team`, unless an effect has charmed it. It is derived.
     pub team: Team,
+    pub own_team: Team,
     pub unit_type: UnitTypeId,
     pub status: Status,
     pub position: Vec3,
@@ -63,6 +65,10 @@ pub(crate) struct Body {
     pub as_of: u64,
     /// `Some` from the tick that runs its death. It is [`Time::NEVER`] if the unit stays dead.
     pub respawn_at: Option<Time>,
+    /// The tick on which its health last reached 0. On a client, for another unit: when it heard so.
+    pub fell_at: u64,
+    /// Whether nothing blocked its casts then. Death ends a stun, which must not free it to trade.
+    pub fell_unblocked: bool,
     /// A level direction of length 1.
     pub facing: Vec3,
     /// Seeds its ordinary rolls. Only its own player is told this.
@@ -135,6 +141,8 @@ pub(crate) struct Unit {
     pub access: Visible,
     /// What rounding has left over from its pulses.
     pub remainders: Vec<Remainder>,
+    /// The units that it stands otherwise with than their teams do.
+    pub pairs: Vec<(UnitId, Relation)>,
 }
 
 impl std::ops::Deref for Unit {
@@ -170,6 +178,7 @@ impl Clone for Unit {
         self.groups.clone_from(&other.groups);
         self.presses.clone_from(&other.presses);
         self.remainders.clone_from(&other.remainders);
+        self.pairs.clone_from(&other.pairs);
     }
 }
 
@@ -179,6 +188,7 @@ impl Body {
             id,
             unit_type,
             team,
+            own_team: team,
             status: Status::default(),
             position: Vec3::ZERO,
             facing: Vec3::X,
@@ -202,6 +212,8 @@ impl Body {
             next_serial: 0,
             home: Vec3::ZERO,
             respawn_at: None,
+            fell_at: 0,
+            fell_unblocked: false,
             summoned: None,
             leaves_at: Time::NEVER,
             killing_blow: None,
@@ -229,16 +241,6 @@ impl Body {
     /// The unit that summoned it, or else itself.
     pub fn owner(&self) -> UnitId {
         self.summoned.map_or(self.id, |it| it.owner)
-    }
-
-    /// Whether it is one of `who`, from the point of view of `team`.
-    pub fn is_among(&self, who: Who, team: Team) -> bool {
-        match who {
-            Who::Enemies => self.team != team,
-            Who::Allies => self.team == team,
-            Who::All => true,
-            Who::None => false,
-        }
     }
 
     /// Where it is for everyone but its own player.
@@ -271,6 +273,7 @@ impl Unit {
             presses: Vec::with_capacity(3),
             access: Visible::Owner,
             remainders: Vec::new(),
+            pairs: Vec::new(),
         }
     }
 
@@ -289,6 +292,7 @@ impl Unit {
         self.groups.clear();
         self.presses.clear();
         self.remainders.clear();
+        self.pairs.clear();
     }
 
     /// Prefetches the part of it that a hit reads.
@@ -355,6 +359,16 @@ impl Unit {
         }
     }
 
+    /// Puts it on the team of its newest charm, or else on its own.
+    pub fn settle_team(&mut self, rules: &Rules) {
+        let newest = || {
+            self.acting_effects()
+                .rfind(|it| rules.effects[it.effect_type].charms)
+        };
+        let charm = self.status.charmed.then(newest).flatten();
+        self.team = charm.map_or(self.own_team, |it| it.credit.team);
+    }
+
     /// The tags of its definition and of its effects. A tag may come more than once.
     pub fn tags<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = TagId> + 'a {
         let lent = self.acting_effects();
@@ -418,7 +432,10 @@ impl Unit {
 
 impl Status {
     pub fn of(rules: &Rules, unit: &Unit) -> Self {
-        let mut status = Self::default();
+        let mut status = Self {
+            has_pairs: !unit.pairs.is_empty(),
+            ..Self::default()
+        };
         for tag in unit.tags(rules) {
             let def = &rules.tags[tag];
             status.cannot_move |= def.blocks_move;
@@ -434,6 +451,7 @@ impl Status {
                 continue;
             }
             status.shielded |= def.absorb.is_some();
+            status.charmed |= def.charms;
             status.compelled |= def.compel.is_some();
             status.modifies_abilities |= !def.ability_modifiers.is_empty();
             status.has_immunities |= def.immune_to_types.len() + def.immune_to_tags.len() > 0;

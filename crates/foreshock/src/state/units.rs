@@ -195,6 +195,7 @@ impl Units {
             self[unit_index].rank_effects(rules);
         }
         self[unit_index].status = Status::of(rules, &self[unit_index]);
+        self[unit_index].settle_team(rules);
         self.reschedule(unit_index);
     }
 }

@@ -13,6 +13,7 @@ pub(crate) mod journal;
 pub(crate) mod network;
 pub(crate) mod preview;
 pub(crate) mod recording;
+mod relations;
 pub(crate) mod reload;
 #[cfg(feature = "unstable")]
 mod resources;
@@ -152,6 +153,9 @@ impl World {
             .index_of(unit)
             .ok_or(CommandError::UnknownUnit)?;
         command.check(&self.rules)?;
+        if let Command::SetRelation(other, Some(_)) = command {
+            self.check_pair(unit, other)?;
+        }
         self.commands.push((unit, QueuedCommand::Command(command)));
         Ok(())
     }
@@ -268,6 +272,7 @@ impl World {
             put_list(state.objects.hit_records(index), &mut hash);
         }
         state.delays.iter().for_each(|delay| delay.put(&mut hash));
+        state.last_pulses.iter().for_each(|it| it.put(&mut hash));
         for (unit, queued) in self.waiting.iter().chain(&self.commands) {
             if let QueuedCommand::Arrive(spawn) = queued {
                 // The rest of a spawn is in its unit already.

@@ -8,6 +8,8 @@ use super::view::View;
 use crate::query::context::ReadCx;
 use crate::query::hooks::Hooks;
 use crate::rules::Rules;
+use crate::rules::defs::Visible;
+use crate::rules::step::Who;
 use crate::space::Vec3;
 use crate::state::State;
 use crate::state::command::QueuedCommand;
@@ -46,6 +48,18 @@ impl World {
             .push((unit, QueuedCommand::SetController(Controller::Host)));
     }
 
+    /// Hands back the units that the peers of another server played, as in a loaded world.
+    pub(crate) fn release_players(&mut self) {
+        let players = self
+            .state
+            .units
+            .iter()
+            .filter(|it| it.controller == Controller::Player);
+        for unit in Vec::from_iter(players.map(|it| it.id)) {
+            self.release(unit);
+        }
+    }
+
     /// Gives a player's unit an input for the next step. It may be stamped earlier than that.
     pub(crate) fn queue_input(&mut self, unit: UnitId, input: StampedInput) {
         self.inputs.push((unit, input));
@@ -67,6 +81,21 @@ impl World {
     /// Makes this a client's world, which steps only this unit and what it owns.
     pub(crate) fn predict_for(&mut self, unit: UnitId) {
         self.mode = Mode::Predicting(unit);
+    }
+
+    /// On a client: hides what a unit told `own` as an ally, once it is one no more. Those values
+    /// are no longer sent.
+    pub(crate) fn forget_former_allies(&mut self, own: UnitId) {
+        let own = self.state.units.get(own).map(|it| it.side());
+        let Some(own) = own.filter(|_| !self.rules.disclosure.allied.is_empty()) else {
+            return;
+        };
+        for index in self.state.units.indices() {
+            let unit = &self.state.units[index];
+            if unit.access == Visible::Allies && !self.read().is_among(unit, Who::Allies, own) {
+                self.state.units[index].access = Visible::All;
+            }
+        }
     }
 
     pub(crate) fn client_parts(&mut self) -> ClientWorld<'_> {

@@ -140,7 +140,10 @@ impl UnitView<'_> {
     fn add_bystander(&self, state: &mut State, ability: AbilityId) -> UnitIndex {
         let (rules, config) = (self.view.read.rules, self.view.read.config);
         let friendly = self.ability(ability).is_some_and(|it| !it.targets_enemies);
-        let team = Team(self.team().0 ^ u32::from(!friendly));
+        let team = (0..)
+            .map(|it| Team(self.team().0 ^ it))
+            .find(|it| friendly || config.relation(self.team(), *it) == crate::Relation::Enemies)
+            .unwrap_or_default();
         let id = UnitId::new(u16::from(self.id().slot() == 0), 1);
         let body = Body {
             position: self.position() + self.facing() * (2.0 * self.radius() + 0.25),

@@ -1,11 +1,14 @@
-//! What a recorder reads of a world, and what a replay puts into one.
+//! What a recorder or a save reads of a world, and what a replay or a load puts into one.
 
 use std::sync::Arc;
 
 use super::World;
 use super::journal::Journal;
+use crate::state::State;
 use crate::state::command::QueuedCommand;
+use crate::state::history::History;
 use crate::state::ids::UnitId;
+use crate::state::input::StampedInput;
 use crate::state::settings::Config;
 
 /// Tells one call of [`World::new`] from another. A world's clones share its identity.
@@ -17,7 +20,34 @@ impl PartialEq for WorldIdentity {
     }
 }
 
+/// What waits for a later step.
+#[derive(Clone, Copy)]
+pub(crate) struct Queues<'a> {
+    /// Arrivals from earlier steps.
+    pub waiting: &'a [(UnitId, QueuedCommand)],
+    pub commands: &'a [(UnitId, QueuedCommand)],
+    pub inputs: &'a [(UnitId, StampedInput)],
+}
+
 impl World {
+    pub(crate) fn queues(&self) -> Queues<'_> {
+        Queues {
+            waiting: &self.waiting,
+            commands: &self.commands,
+            inputs: &self.inputs,
+        }
+    }
+
+    /// Fills a new world with what was saved.
+    pub(crate) fn restore(
+        &mut self,
+        state: State,
+        history: History,
+        waiting: Vec<(UnitId, QueuedCommand)>,
+    ) {
+        (self.state, self.history, self.waiting) = (state, history, waiting);
+    }
+
     pub(crate) fn identity(&self) -> WorldIdentity {
         WorldIdentity(self.config.clone())
     }
@@ -42,7 +72,7 @@ impl World {
     /// Queues a recorded command, which the caller has checked against the rules.
     pub(crate) fn queue_command(&mut self, unit: UnitId, command: QueuedCommand) {
         debug_assert!(
-            !matches!(command, QueuedCommand::Arrive(_)),
+            !matches!(command, QueuedCommand::Arrive(_)) || self.state.units.get(unit).is_some(),
             "a spawn must go through `World::spawn`, which makes the unit"
         );
         self.commands.push((unit, command));

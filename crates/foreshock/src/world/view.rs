@@ -178,7 +178,7 @@ impl<'a> View<'a> {
             id: ObjectId(object.path.id),
             object_type: object.object_type,
             source: Some(object.credit.source).filter(|id| *id != UnitId::UNKNOWN),
-            team: object.credit.team,
+            team: self.read.side_of(&object.credit).team,
             position: mount
                 .map_or_else(|| object.trajectory.position(time, rate), |it| it.position),
             velocity,
@@ -186,6 +186,7 @@ impl<'a> View<'a> {
             radius,
             size,
             attached_to: object.attached,
+            health: (object.health < f32::MAX).then_some(object.health),
         }
     }
 
@@ -218,6 +219,8 @@ pub struct ObjectView {
     pub size: Option<Vec3>,
     /// The unit that it follows.
     pub attached_to: Option<UnitId>,
+    /// What is left of its `health`. A client knows that only of its own objects.
+    pub health: Option<f32>,
 }
 
 /// One effect on a unit.

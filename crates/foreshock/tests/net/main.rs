@@ -19,6 +19,7 @@ mod melee;
 mod memory;
 mod noise;
 mod presses;
+mod relations;
 mod replay;
 mod rig;
 mod samples;

@@ -111,7 +111,7 @@ fn a_full_disk_stops_the_recording_and_keeps_what_was_written() {
 
 #[test]
 fn a_recorder_that_is_out_of_step_says_so() {
-    for steps in [&[0][..], &[2], &[1, 2], &[1, 1, 0], &[1, 0]] {
+    for steps in [&[0][..], &[2, 2], &[1, 2], &[1, 1, 0], &[1, 0]] {
         let (mut world, mut recorder) = (empty_world(), Recorder::new(Vec::new()).unwrap());
         let mut results = steps.iter().map(|count| {
             (0..*count).for_each(|_| world.step(&mut ()));

@@ -4,4 +4,5 @@ mod duel;
 mod explain;
 mod files;
 mod replay;
+mod saved_world;
 mod version_1;

@@ -11,6 +11,7 @@ mod life;
 mod limits;
 mod loops;
 mod mesh;
+mod objects;
 mod outcomes;
 mod parts;
 mod preview;

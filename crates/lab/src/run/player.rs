@@ -145,6 +145,7 @@ impl Player {
             Count::Corrected => numbers.corrected,
             Count::Rejected => numbers.rejected,
             Count::Reported => numbers.reported,
+            Count::Overkill => numbers.overkill,
             Count::Total => numbers.shown_total,
             Count::Cue(name) => self.cue_plays(name),
         }

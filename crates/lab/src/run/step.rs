@@ -233,6 +233,7 @@ impl Match {
         for event in self.server.world().events() {
             let (source, target) = match event {
                 Event::Hit(hit) => (Some(hit.source), Some(hit.target)),
+                Event::Overkill(hit) => (Some(hit.source), None),
                 Event::Cue(cue) => (cue.source, cue.target),
                 Event::Removed { unit, .. } => (Some(*unit), None),
                 _ => continue,
@@ -244,7 +245,7 @@ impl Match {
                 let player = &mut self.players[index];
                 let owed = player.joined;
                 match event {
-                    Event::Hit(hit) => player.checker.feed(Fact::Landed {
+                    Event::Hit(hit) | Event::Overkill(hit) => player.checker.feed(Fact::Landed {
                         hit_fact: HitFact::of_hit(hit, tick),
                         owed,
                     }),

@@ -168,17 +168,19 @@ pub(crate) enum Count {
     Corrected,
     Rejected,
     Reported,
+    Overkill,
     Total,
     Cue(String),
 }
 
 impl Count {
-    pub const NUMBERS: [Self; 6] = [
+    pub const NUMBERS: [Self; 7] = [
         Self::Predicted,
         Self::Confirmed,
         Self::Corrected,
         Self::Rejected,
         Self::Reported,
+        Self::Overkill,
         Self::Total,
     ];
 
@@ -189,6 +191,7 @@ impl Count {
             Self::Corrected => "corrected",
             Self::Rejected => "rejected",
             Self::Reported => "reported",
+            Self::Overkill => "overkill",
             Self::Total => "total",
             Self::Cue(_) => "cues",
         }

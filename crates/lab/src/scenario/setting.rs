@@ -5,8 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use foreshock::limits::{EXTENT_MAX, TICK_RATE_MAX};
+use foreshock::limits::{EXTENT_MAX, TEAM_RELATIONS_MAX, TICK_RATE_MAX};
 use foreshock::{Mesh, Vec3, Wall};
+use foreshock::{Relation, Team};
 
 use super::Scenario;
 use super::field::Field;
@@ -16,6 +17,17 @@ use crate::limits::{
 };
 
 const EXTENT: f64 = EXTENT_MAX as f64;
+
+fn read_teams(field: Field<'_>) -> Option<[Team; 2]> {
+    let teams = field
+        .list(2)
+        .into_iter()
+        .map(|it| Some(Team(it.whole(0..=u32::MAX.into())? as u32)));
+    match teams.collect::<Option<Vec<_>>>()?[..] {
+        [a, b] if a != b => Some([a, b]),
+        _ => field.expected("two different teams, such as `[1, 2]`"),
+    }
+}
 
 /// Applies a `[match]` table, and returns its `pack` if it has one. Paths start from `folder`.
 pub fn read_match<'a>(
@@ -33,6 +45,10 @@ pub fn read_match<'a>(
         "interest",
         "max_rewind",
         "input_buffer",
+        "allies",
+        "neutral",
+        "overkill",
+        "trade_window",
     ])?;
     table.update("duration", &mut scenario.duration, |f| {
         f.period(DURATION_MAX)
@@ -54,9 +70,25 @@ pub fn read_match<'a>(
     table.update("max_rewind", &mut settings.max_rewind, |f| {
         f.duration(DELAY_MAX)
     });
+    table.update("overkill", &mut settings.overkill, |f| f.switch());
+    table.update("trade_window", &mut settings.trade_window, |f| {
+        f.duration(DELAY_MAX)
+    });
     table.update("input_buffer", &mut settings.input_buffer, |f| {
         f.duration(DELAY_MAX)
     });
+    for (key, relation) in [("allies", Relation::Allies), ("neutral", Relation::Neutral)] {
+        if let Some(field) = table.get(key) {
+            settings.relations.retain(|it| it.2 != relation);
+            let pairs = field
+                .list(TEAM_RELATIONS_MAX / 2)
+                .into_iter()
+                .filter_map(read_teams);
+            settings
+                .relations
+                .extend(pairs.map(|[a, b]| (a, b, relation)));
+        }
+    }
     table.get("pack")
 }
 

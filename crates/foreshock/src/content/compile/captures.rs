@@ -108,7 +108,10 @@ impl Compiler<'_> {
                     let def = &mut self.rules.effects[id];
                     (def.captures, def.capture_types) = (names, types);
                 }
-                Holder::Delay(index) => self.rules.delays[index as usize].captures = names,
+                Holder::Delay(index) => {
+                    let def = &mut self.rules.delays[index as usize];
+                    (def.captures, def.capture_types) = (names, types);
+                }
             }
         }
         self.check_roles();

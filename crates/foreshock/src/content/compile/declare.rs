@@ -271,7 +271,7 @@ impl<'a> ImplicitNames<'a> {
                     (implicit.parts).extend(names.filter_map(|it| Some((it.text()?, it.span))));
                 }
                 "while_inside" => implicit.created.extend(node.text()),
-                "on_event" => {
+                "on_event" | "on_signal" => {
                     let handlers = node.table().into_iter().flatten();
                     handlers.for_each(|(_, handler)| implicit.steps(&handler.node));
                 }

@@ -82,6 +82,9 @@ impl Compiler<'_> {
             modifiers,
             ability_modifiers,
             compel: self.compel(fields, scope, &mut stored),
+            charms: fields
+                .word("team", &[false, true], self.report)
+                .unwrap_or(false),
             stored: stored.into(),
             absorb: self.formula(fields, "absorb", scope.with(Has::STACKS)),
             captures: Box::default(),
@@ -91,6 +94,7 @@ impl Compiler<'_> {
             on_pulse: self.steps(fields, "on_pulse", held("an effect's `on_pulse`", HOOK)),
             on_expire: self.steps(fields, "on_expire", held("an effect's `on_expire`", HOOK)),
             on_remove: self.steps(fields, "on_remove", held("an effect's `on_remove`", HOOK)),
+            on_signal: self.signal_hooks(fields, held("an effect's `on_signal`", HOOK)),
             procs: self.procs(fields, Holder::Effect(id)),
             proc_cooldown: self.formula(fields, "proc_cooldown", held("`proc_cooldown`", HOOK)),
         };

@@ -45,6 +45,7 @@ fn why_endless(def: &ObjectDef, fields: &Fields<'_>) -> Option<&'static str> {
         // A trap may wait for as long as it takes.
         let is_trap =
             (fields.get("on_hit")).is_some_and(|steps| def.max_hits.is_some() || destroys(steps));
+        let is_trap = is_trap || def.health.is_some() || !def.on_signal.is_empty();
         return (!is_trap).then_some("it does not move, so give it a `lifetime`");
     }
     let lands = !is_zero(&def.gravity) && def.scenery == OnScenery::Destroy;

@@ -16,6 +16,7 @@ mod objects;
 mod prediction;
 mod reuse;
 mod selectors;
+mod signals;
 mod stats;
 mod steps;
 mod values;
@@ -73,6 +74,7 @@ struct Compiler<'a> {
     /// Why clients cannot know a value read by the step or definition being compiled.
     unpredictable: Option<Unpredictable>,
     unpredictable_damage: BTreeMap<DamageTypeId, Unpredictable>,
+    signals: signals::Signals,
 }
 
 /// The rules, unless the report has an error.
@@ -104,6 +106,7 @@ pub(super) fn compile(document: &Document, report: &mut Report) -> Option<Rules>
         dependencies: Vec::new(),
         unpredictable: None,
         unpredictable_damage: BTreeMap::new(),
+        signals: signals::Signals::default(),
     };
     compiler.constants_and_formulas();
     compiler.each(Compiler::resource);
@@ -117,6 +120,7 @@ pub(super) fn compile(document: &Document, report: &mut Report) -> Option<Rules>
     compiler.each(Compiler::bot);
     compiler.compile_holders();
     compiler.resolve_captures();
+    compiler.check_signals();
     compiler.order_stats();
     compiler.finish()
 }
@@ -129,9 +133,26 @@ impl<'a> Compiler<'a> {
 
     fn each<I: SectionId>(&mut self, compile: fn(&mut Self, I, &Fields<'a>)) {
         for id in self.rules.all::<I>() {
-            if let Some(fields) = self.fields(id) {
-                compile(self, id, fields);
-            }
+            self.definition(id, compile);
+        }
+    }
+
+    /// Compiles one definition, and names the delays in it.
+    fn definition<I: SectionId>(&mut self, id: I, compile: fn(&mut Self, I, &Fields<'a>)) {
+        let Some(fields) = self.fields(id) else {
+            return;
+        };
+        let first = self.rules.delays.len();
+        compile(self, id, fields);
+        let count = self.rules.delays.len() - first;
+        for place in 0..count {
+            let name = format!(
+                "{}.{} {}/{count}",
+                I::SECTION,
+                self.rules.name(id),
+                place + 1
+            );
+            self.rules.delays[first + place].name = name.into();
         }
     }
 
@@ -157,8 +178,8 @@ impl<'a> Compiler<'a> {
         while let Some(holder) = self.created.pop_front().or_else(|| all.next()) {
             match holder {
                 _ if !done.insert(holder) => {}
-                Holder::Object(id) => self.fields(id).into_iter().for_each(|f| self.object(id, f)),
-                Holder::Effect(id) => self.fields(id).into_iter().for_each(|f| self.effect(id, f)),
+                Holder::Object(id) => self.definition(id, Self::object),
+                Holder::Effect(id) => self.definition(id, Self::effect),
                 Holder::Delay(_) => {}
             }
         }

@@ -5,6 +5,7 @@ use crate::content::document::fields::{Fields, is_word};
 use crate::content::formula::scope::{Has, Holder, Scope};
 use crate::rules::defs::{Extent, ObjectDef, OnScenery};
 use crate::rules::formula::Formula;
+use crate::rules::step::Who;
 use crate::rules::table::ObjectTypeId;
 
 impl Compiler<'_> {
@@ -25,9 +26,29 @@ impl Compiler<'_> {
                 "`rewind = false` tests it in the server's time",
             );
         }
-        let on_intercept = hook("an object's `on_intercept`").with(Has::TARGET);
-        let reason = "only the server knows where others' objects are";
-        let on_intercept = self.server_only(fields, "on_intercept", on_intercept, reason);
+        let sides = [Who::Enemies, Who::Allies, Who::All];
+        let intercepts_from = fields
+            .word("intercepts_from", &sides, self.report)
+            .unwrap_or_default();
+        let mut on_intercept =
+            hook("an object's `on_intercept`").with(Has::TARGET | Has::SET_POWER);
+        let steps = fields
+            .get("on_intercept")
+            .map_or(&[][..], |hook| hook.items());
+        if steps.iter().any(|step| step.get("set").is_none()) {
+            let reason = match intercepts_from {
+                Who::Enemies => "only the server knows where others' objects are",
+                _ => {
+                    "except on its own source's shots, a client stops at it and waits for the server"
+                }
+            };
+            on_intercept = self.server_only(fields, "on_intercept", on_intercept, reason);
+        }
+        let touched = [Who::Enemies, Who::Allies, Who::All, Who::None].map(|who| (who, false));
+        let touched = [&touched[..], &[(Who::All, true)]].concat();
+        let (who, only_target) = fields
+            .word("who", &touched, self.report)
+            .unwrap_or_default();
         let sceneries = [
             OnScenery::Destroy,
             OnScenery::Bounce,
@@ -49,7 +70,19 @@ impl Compiler<'_> {
             lifetime: self.formula(fields, "lifetime", scope),
             every: self.formula(fields, "every", scope),
             tags: self.tags(fields),
-            who: self.who(fields),
+            who,
+            only_target,
+            filter: self.formula(
+                fields,
+                "where",
+                hook("an object's `where`").with(Has::TARGET),
+            ),
+            health: self.formula(fields, "health", scope),
+            hurt_by: fields
+                .word("hurt_by", &sides, self.report)
+                .unwrap_or_default(),
+            intercepts_from,
+            on_signal: self.signal_hooks(fields, hook("an object's `on_signal`")),
             max_hits: self.max_hits(fields, scope),
             rehit: self.formula(fields, "rehit", scope),
             while_inside: self.id(fields, "while_inside"),
@@ -80,6 +113,12 @@ impl Compiler<'_> {
         }
         if fields.get("intercepts").is_none() {
             self.never_runs(fields, "on_intercept", "`intercepts`");
+        }
+        for (key, needs) in [("hurt_by", "health"), ("intercepts_from", "intercepts")] {
+            if fields.get(key).is_some() && fields.get(needs).is_none() {
+                let message = format!("`{key}` does nothing without `{needs}`");
+                self.report.warn(fields.span_of(key), message, ());
+            }
         }
         self.note_unpredictable_keys(fields);
         self.rules.objects[id] = def;

@@ -52,6 +52,7 @@ impl Compiler<'_> {
                 width: self.formula_or(fields, "width", scope, 0.0),
                 fan: self.fan(fields, scope),
                 cue: self.implicit(fields, "cue"),
+                tags: self.ids(fields, "tags"),
             },
             ShapeName::Chain => {
                 if !scope.has.contains(Has::TARGET) {

@@ -112,6 +112,7 @@ impl Compiler<'_> {
                     take: fields.flag("take", self.report).unwrap_or(false),
                 }
             }
+            VerbName::Signal => self.signal(fields)?,
             VerbName::Destroy => {
                 self.require_true(fields, name);
                 self.require_scope(fields, name, scope, Has::OBJECT);
@@ -159,6 +160,7 @@ impl Compiler<'_> {
                 "an amount is set in `before_dealt`, `before_taken` or `before_healed`, not behind `after`"
             }
             Has::SET_DISTANCE => "a distance is set in `before_pushed`, not behind `after`",
+            Has::SET_POWER => "the power is set in an object's `on_intercept`, not behind `after`",
             Has::SET_DURATION => "a duration is set in `before_effect`, not behind `after`",
             _ => "it belongs in a before-hook such as `before_taken`, not behind `after`",
         };
@@ -231,10 +233,21 @@ impl Compiler<'_> {
         let value = fields.require("value", self.report);
         let needs = fields.word(
             "set",
-            &[Has::SET_AMOUNT, Has::SET_DURATION, Has::SET_DISTANCE],
+            &[
+                Has::SET_AMOUNT,
+                Has::SET_DURATION,
+                Has::SET_DISTANCE,
+                Has::SET_POWER,
+            ],
             self.report,
         )?;
         self.require_scope(fields, "set", scope, needs);
+        if needs == Has::SET_POWER {
+            let kind = Kind::Number(Bound::NotNegative);
+            return Some(Verb::Amplify(
+                self.formula_of_kind(value?, "value", &kind, scope),
+            ));
+        }
         let kind = match needs {
             Has::SET_AMOUNT => Kind::Number(Bound::Any),
             Has::SET_DISTANCE => Kind::Number(Bound::NotNegative),
@@ -263,6 +276,7 @@ impl Compiler<'_> {
         self.rules.delays.push(DelayDef::default());
         let holder = Holder::Delay(index as u32);
         self.create(holder, scope, fields.span_of("after"));
+        scope.has -= Has::SET_POWER;
         if scope.has.intersects(Has::BEFORE) {
             scope.place = "a delayed step";
             scope.has -= Has::BEFORE | Has::ATTACKER_RUNS;

@@ -63,6 +63,8 @@ bitflags::bitflags! {
         const SET_DISTANCE = 1 << 26;
         /// A before-hook with nothing to set.
         const CANCEL = 1 << 27;
+        /// `set = "power"`.
+        const SET_POWER = 1 << 28;
 
         const AFTER_DAMAGE = Self::DEALT.bits() | Self::LANDED.bits();
         const ACTION = Self::SOURCE.bits() | Self::PLACES.bits() | Self::WORLD.bits() | Self::EVENT.bits();

@@ -23,6 +23,7 @@ pub(super) const EFFECT: TableSpec = TableSpec {
         "immune_to": List(&Name("damage type or tag")), "Damage types, and tags of effects, that its bearer refuses.";
         "grants": List(&Name("ability")), "Abilities that its bearer can cast meanwhile. A formula may give one.";
         "modifiers": List(&Table(&MODIFIER)), "Changes to its bearer's stats and abilities, counted once for each stack.";
+        "team": Words(&["own", "applier"]), "With `\"applier\"`, its bearer is on the applier's team meanwhile: a charm. The newest wins. Default `\"own\"`.";
         "compel": Table(&COMPEL), "Replaces its bearer's input: a taunt, fear or charm.";
         "absorb": SIZE, "Damage that it takes in place of health. It ends when that is used up.";
         "proc_cooldown": DURATION, "The least time between two of its procs.";
@@ -43,6 +44,7 @@ pub(super) const EFFECT: TableSpec = TableSpec {
         "on_kill": STEPS, "A proc when the bearer kills.";
         "on_death": STEPS, "A proc when the bearer dies, before its effects are removed.";
         "on_ability": STEPS, "A proc when the bearer completes a cast.";
+        "on_signal": Map(&STEPS), "Runs when its applier sends a signal, by name: `on_signal.NAME = [steps]`.";
         "on_event": Map(&STEPS), "Procs for the host's events, by name: `on_event.NAME = [steps]`.";
     },
 };

@@ -1,9 +1,9 @@
 //! The keys of `[object.NAME]`.
 
-use super::spec::Kind::{Either, Flag, List, Name, Plain, Role, Tuple, Words};
-use super::spec::{
-    COUNT, DURATION, Key, NUMBER, PERIOD, SHARED, SIZE, STEPS, TAGS, TableSpec, WHO,
-};
+use super::spec::Kind::{Condition, Either, Flag, List, Map, Name, Plain, Role, Tuple, Words};
+use super::spec::{COUNT, DURATION, Key, NUMBER, PERIOD, SHARED, SIZE, STEPS, TAGS, TableSpec};
+
+const SIDES: super::spec::Kind = Words(&["enemies", "allies", "all"]);
 
 pub(super) const OBJECT: TableSpec = TableSpec {
     name: "object",
@@ -21,7 +21,10 @@ pub(super) const OBJECT: TableSpec = TableSpec {
         "lifetime": DURATION, "How long it lasts.";
         "every": PERIOD, "The time between runs of `on_pulse`.";
         "tags": TAGS, "For `intercepts`.";
-        "who": WHO, "Which units it touches. Default `\"enemies\"`.";
+        "who": Words(&["enemies", "allies", "all", "none", "target"]), "Which units it touches. `\"target\"` is only the unit that it was sent at, on any side. Default `\"enemies\"`.";
+        "where": Condition, "It touches only the units for which this holds, each seen as `target`. The others do not use it up.";
+        "health": SIZE, "Damage from rays, shapes and objects can hurt it, and at 0 it ends. Default: it cannot be hurt.";
+        "hurt_by": SIDES, "Whose damage can hurt it. Default `\"enemies\"`.";
         "max_hits": Either(&[COUNT, Words(&["unlimited"])]), "It ends after this many hits. Default 1.";
         "rehit": DURATION, "How soon it can hit the same unit again. Default: never.";
         "while_inside": Name("effect"), "An effect that units have for as long as they touch it.";
@@ -29,12 +32,14 @@ pub(super) const OBJECT: TableSpec = TableSpec {
         "solid": Flag, "Whether it is scenery: it stops units and shots, pushes units aside and carries those on top. Default false.";
         "path": List(&Tuple(3, &Plain)), "Stops that it visits at `speed` before it returns, again and again. Each is from where it was spawned: along its heading, up and to the right.";
         "pause": DURATION, "How long it waits before each leg of its `path`. A constant.";
-        "intercepts": Name("tag"), "It meets enemies' objects that have this tag, and runs `on_intercept`.";
+        "intercepts": Name("tag"), "It meets the objects and rays that have this tag, and runs `on_intercept`.";
+        "intercepts_from": SIDES, "Whose objects and rays it meets. Default `\"enemies\"`.";
         "rewind": Flag, "Whether its hits are tested against what its player saw. If false they use the server's time and are not predicted. Default true.";
         "on_spawn": STEPS, "Runs when it is made.";
         "on_pulse": STEPS, "Runs once in `every`.";
         "on_hit": STEPS, "Runs for each unit that it hits. Without this it hits nothing.";
-        "on_intercept": STEPS, "Runs for each object met. `destroy` and `redirect` act on that one, and `target` is its source.";
+        "on_intercept": STEPS, "Runs for each object or ray met. `destroy`, `redirect` and `set` act on that one, and `target` is its source.";
+        "on_signal": Map(&STEPS), "Runs when its source sends a signal, by name: `on_signal.NAME = [steps]`.";
         "on_destroy": STEPS, "Runs when it ends, for any reason.";
     },
 };

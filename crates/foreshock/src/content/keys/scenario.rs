@@ -37,6 +37,10 @@ const MATCH: TableSpec = TableSpec {
         "level": Text, "A glTF model (`.glb` or `.gltf`) whose triangles are the scenery: a path from this file.";
         "interest": Plain, "How far away a player is told of other units, in metres. Default 100.";
         "max_rewind": Time, "The furthest into the past that the server tests a player's hits. Default `\"700ms\"`.";
+        "overkill": Flag, "Whether damage to a unit that was alive on the shooter's screen stands as a number. Default false.";
+        "trade_window": Time, "How long a player's casts go on after a death that it cannot know of yet. Default `\"0s\"`.";
+        "allies": List(&Tuple(2, &Whole)), "Pairs of teams that are allies, such as `[[1, 2]]`. Other teams are enemies.";
+        "neutral": List(&Tuple(2, &Whole)), "Pairs of teams that are neither allies nor enemies.";
         "input_buffer": Time, "How long a press waits for its ability to be castable. Default `\"150ms\"`.";
     },
 };
@@ -135,6 +139,7 @@ const EXPECT: TableSpec = TableSpec {
         "confirmed": Whole, "Predictions that the server agreed with.";
         "corrected": Whole, "Predictions whose amount or outcome the server changed.";
         "rejected": Whole, "Predictions that did not happen.";
+        "overkill": Whole, "Numbers that stand although their target was dead already.";
         "reported": Whole, "Numbers that came from the server unpredicted.";
         "total": Whole, "The sum of the numbers left standing.";
         "cues": Map(&Whole), "How often each named cue played.";

@@ -1,8 +1,8 @@
 //! The keys of steps and selectors. The first key of each form is the one that identifies it.
 
 use super::spec::Kind::{
-    Condition, Duration, Either, Flag, Formula, Map, Name, Place, Role, Selector, Table, True,
-    Words,
+    Condition, Duration, Either, Flag, Formula, Map, Name, Place, Role, Selector, Table, Text,
+    True, Words,
 };
 use super::spec::{Bound, DURATION, Key, NUMBER, SIZE, STEPS, TAGS, TableSpec, WHO};
 
@@ -115,14 +115,15 @@ family! {
     ReduceCooldown "reduce_cooldown": Name("ability"), "Shortens the source's cooldown of an ability." {
         "by": Duration(Bound::Any), "By how much. Default: all that is left.";
     }
+    Signal "signal": Text, "Runs `on_signal.NAME` of the source's objects, and of the effects that it has applied." {}
     Cue "cue": Name("cue"), "Tells the game to show or play something. Any name will do." {
         "with": Map(&Formula), "Named values for the game.";
     }
     Let "let": Name("value"), "Names a value for the rest of this list, and for what those steps create." {
         "value": Formula, "A number, duration, condition, unit, place or ability.";
     }
-    Set "set": Words(&["amount", "duration", "distance"]), "In a before-hook, changes the incoming amount, duration or distance." {
-        "value": Formula, "Its new value.";
+    Set "set": Words(&["amount", "duration", "distance", "power"]), "In a before-hook, changes the incoming amount, duration or distance. In `on_intercept`, `\"power\"` multiplies the damage and healing that the object or ray will deal." {
+        "value": Formula, "Its new value, or the factor of power.";
     }
     Cancel "cancel": Either(&[True, Name("outcome")]), "In a before-hook, makes the receiver immune to what is coming. A name such as `\"dodged\"` is shown in place of the number." {}
     Do "do": STEPS, "Runs a list of steps." {
@@ -170,6 +171,7 @@ family! {
         "spread": SIZE, "The total angle of an even fan, in degrees.";
         "scatter": SIZE, "The total angle of a random cone, in degrees.";
         "cue": Name("cue"), "Played for each ray with the point where it ended, hit or miss.";
+        "tags": TAGS, "An object that `intercepts` one of these meets the ray.";
     }
     Chain "chain": SIZE, "Up to this many units, hopping on from `target` and visiting none twice." {
         "range": SIZE, "The longest hop.";

@@ -51,6 +51,13 @@ pub enum ClientEvent {
         /// What the server rolled.
         number: Number,
     },
+    /// With [`Settings::overkill`](crate::Settings::overkill): the player's number that the last event
+    /// confirmed, corrected or reported hit a unit that was dead already. Leave it out of damage meters.
+    #[non_exhaustive]
+    Overkill {
+        /// What the server rolled.
+        number: Number,
+    },
     /// Play a cue. One that would start long after its moment, as after a freeze, is left out.
     #[non_exhaustive]
     Cue {

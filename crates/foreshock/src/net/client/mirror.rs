@@ -98,7 +98,11 @@ impl Mirror {
             Some(unit_index) => &mut self.state.units[unit_index],
             None => blank(&mut self.discard, rules)?,
         };
+        let was_alive = unit.is_alive();
         let outcome = changed.iter().try_for_each(|it| it.read(unit, &codec, r));
+        if was_alive && !unit.is_alive() {
+            unit.fell_at = tick;
+        }
         // Even after a fault, what is derived must match what has been read.
         if let Some(unit_index) = unit_index {
             self.finish_record(unit_index, pose, changed, tick, world);

@@ -77,7 +77,7 @@ impl RemoteObjects {
         self.objects
             .iter()
             .map(|it| &it.object)
-            .filter(|it| rules.objects[it.object_type].intercepts.is_some())
+            .filter(|it| rules.objects[it.object_type].is_obstacle())
     }
 
     pub fn has_barrier(&self, rules: &Rules) -> bool {

@@ -10,6 +10,7 @@ use std::collections::VecDeque;
 use super::events::ClientEvent;
 use crate::query::context::ReadCx;
 use crate::rules::defs::{ObjectDef, OnScenery};
+use crate::rules::step::Who;
 use crate::space::{Scenery, Vec3, Volume};
 use crate::state::ids::ObjectId;
 use crate::state::object::{Object, Trajectory};
@@ -129,9 +130,11 @@ impl Perception<'_> {
 
     /// Whether it flies, may do something to the player, and comes near.
     fn is_threat(&self, object: &Object, def: &ObjectDef) -> bool {
-        let (team, rate) = (object.credit.team, self.read.config.rate);
+        let (side, rate) = (self.read.side_of(&object.credit), self.read.config.rate);
         let flies = object.attached.is_none() && !object.trajectory.is_still();
-        let matters = team != self.own.team || self.own.is_among(def.who, team);
+        let matters = [Who::Enemies, def.who]
+            .into_iter()
+            .any(|who| self.read.is_among(self.own, who, side));
         flies && matters && object.credit.source != self.own.id && {
             let from = object.trajectory.position(self.seen, rate);
             let pass = self.pass_own(object, from, object.trajectory.velocity(self.seen, rate));
@@ -208,7 +211,7 @@ impl Perception<'_> {
         let units = self.read.state.units.iter().filter(|unit| {
             unit.id != self.own.id
                 && unit.id != credit.source
-                && unit.is_among(who, credit.team)
+                && self.read.is_among(unit, who, self.read.side_of(&credit))
                 && unit.is_alive()
         });
         let passes =
@@ -286,15 +289,20 @@ impl Perception<'_> {
             return None;
         }
         let stop = |barrier: &Object| {
-            let tag = rules.objects[barrier.object_type].intercepts?;
+            let barrier_def = &rules.objects[barrier.object_type];
+            let tag = barrier_def
+                .intercepts
+                .filter(|_| !barrier_def.only_amplifies())?;
+            let relation = self.read.relation_of(&barrier.credit, &object.credit);
             let centre = barrier.position(self.read.state.now(), self.read.config.rate);
             let (from, to) = (from - centre, to - centre);
             let fraction =
                 barrier
                     .volume
                     .sweep_sphere(barrier.heading, from, to, object.volume.reach());
-            fraction
-                .filter(|_| barrier.credit.team != object.credit.team && def.tags.contains(&tag))
+            fraction.filter(|_| {
+                relation.is_among(barrier_def.intercepts_from) && def.tags.contains(&tag)
+            })
         };
         let barriers = self
             .read
@@ -307,7 +315,10 @@ impl Perception<'_> {
             .min_by(f32::total_cmp)
             .filter(is_drawn);
 
-        let can_hit = !def.on_hit.is_empty() && self.own.is_among(def.who, object.credit.team);
+        let can_hit = !def.on_hit.is_empty()
+            && self
+                .read
+                .is_among(self.own, def.who, self.read.side_of(&object.credit));
         let body = self.own.capsule_at(rules, Vec3::ZERO);
         let touch = (can_hit && !remote.has_touched && self.own.is_alive())
             .then(|| {

@@ -23,6 +23,8 @@ impl Session {
         owned.restore(self.unit, world.rules, world.config, world.state)?;
         self.mirror.objects.raise_barriers(world.rules, world.state);
 
+        self.world.forget_former_allies(self.unit);
+        let world = self.world.client_parts();
         let tick = world.state.tick;
         let unit = world
             .state
@@ -84,14 +86,17 @@ impl Session {
         let (tick, mut struck) = (self.world.tick(), None);
         for event in self.world.events() {
             match event {
-                Event::Hit(hit) if hit.source == self.unit => {
+                Event::Hit(hit) | Event::Overkill(hit) if hit.source == self.unit => {
                     let origin = self.origin(hit, struck);
                     if !matches!(origin, Origin::Proc(_)) {
                         struck = Some(hit.target);
                     }
                     settlement.predict_hit(
                         hit.id,
-                        Number::of(hit, tick),
+                        Number {
+                            overkill: matches!(event, Event::Overkill(_)),
+                            ..Number::of(hit, tick)
+                        },
                         hit.roll_key,
                         late,
                         || self.context(hit, origin),

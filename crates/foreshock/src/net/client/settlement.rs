@@ -259,6 +259,9 @@ impl Settlement {
             },
             _ => ClientEvent::Reported { number },
         });
+        if number.overkill {
+            self.events.push_back(ClientEvent::Overkill { number });
+        }
     }
 
     /// Rejects what the server can no longer report. Call it after a replay, with the mark of the

@@ -10,7 +10,7 @@ use crate::net::wire::{Decoded, narrow};
 use crate::rules::Rules;
 use crate::state::credit::Credit;
 use crate::state::effect::Effect;
-use crate::state::ids::UnitId;
+use crate::state::ids::{Team, UnitId};
 use crate::state::time::Time;
 use crate::state::unit::Unit;
 
@@ -61,6 +61,9 @@ fn write_effect(effect: &Effect, bearer: UnitId, codec: &Codec<'_>, w: &mut BitW
     if def.absorb.is_some() {
         write_real(effect.absorb, w);
     }
+    if def.charms {
+        w.code(effect.credit.team.0.into(), 2);
+    }
     if sharing.judges_attacks {
         w.flag(effect.credit.source == bearer);
         codec.write_time(effect.proc_ready, w);
@@ -88,6 +91,9 @@ fn read_effect(
     }
     if def.absorb.is_some() {
         effect.absorb = read_real(r)?;
+    }
+    if def.charms {
+        effect.credit.team = Team(narrow(r.code(2)?)?);
     }
     if sharing.judges_attacks {
         if r.flag()? {

@@ -19,6 +19,7 @@ mod resources;
 mod seat;
 pub(super) mod solids;
 mod stats;
+mod team;
 
 pub(super) use codec::Codec;
 
@@ -111,6 +112,7 @@ components! {
     stats::Stats,
     allied::Allied,
     seat::Seat,
+    team::OwnTeam,
 }
 
 /// The components that one record holds.

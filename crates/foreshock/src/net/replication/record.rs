@@ -105,7 +105,6 @@ impl Cursor {
 pub(crate) fn write_identity(unit: &Unit, w: &mut BitWriter) {
     w.small(unit.id.generation() - 1);
     write_definition(w, unit.unit_type);
-    w.code(unit.team.0.into(), 2);
     w.maybe(unit.summoned, |w, summoned| {
         w.code(summoned.owner.slot() as u64, 6);
         w.small(summoned.owner.generation() - 1);
@@ -115,7 +114,6 @@ pub(crate) fn write_identity(unit: &Unit, w: &mut BitWriter) {
 pub(crate) fn read_identity(slot: u16, rules: &Rules, r: &mut BitReader<'_>) -> Decoded<Body> {
     let id = UnitId::new(within(slot, ..u16::MAX)?, r.positive()?);
     let unit_type = read_definition(r, rules)?;
-    let team = Team(narrow(r.code(2)?)?);
     let owner = r.maybe(|r| {
         Ok(UnitId::new(
             within(narrow(r.code(6)?)?, ..u16::MAX)?,
@@ -130,6 +128,6 @@ pub(crate) fn read_identity(slot: u16, rules: &Rules, r: &mut BitReader<'_>) -> 
     });
     Ok(Body {
         summoned,
-        ..Body::new(id, unit_type, team)
+        ..Body::new(id, unit_type, Team::default())
     })
 }

@@ -9,8 +9,10 @@ use crate::net::wire::bits::BitWriter;
 use crate::net::wire::values::SlotBits;
 use crate::rules::defs::Visible;
 use crate::space::{Grid, Vec3};
+use crate::state::codec::{Hash, put_list};
 use crate::state::history::Pose;
-use crate::state::ids::{Team, UnitId};
+use crate::state::ids::UnitId;
+use crate::state::relation::{Relation, Side};
 use crate::state::unit::Unit;
 use crate::world::World;
 
@@ -38,13 +40,13 @@ pub(super) struct SnapshotCache {
     changes: Vec<LastChange>,
     trackers: Vec<ChangeTracker>,
     /// Empty unless the rules tell allies more than others.
-    teams: Vec<Team>,
+    sides: Vec<(Side, u64)>,
     /// The slots that hold a different unit than on the last tick.
     pub newcomers: BitSet,
     /// Keyed by slot.
     pub units: Grid,
     /// The slot and team of each hidden unit.
-    hidden: Vec<(usize, Team)>,
+    hidden: Vec<(usize, Side)>,
     /// Keyed by index in `objects`.
     object_grid: Grid,
     /// In the world's order, which is by serial.
@@ -90,9 +92,7 @@ impl SnapshotCache {
         self.generations.resize(slots, 0);
         self.changes.resize(slots, LastChange::default());
         self.trackers.resize_with(slots, ChangeTracker::default);
-        if !codec.rules.disclosure.allied.is_empty() {
-            self.teams.resize(slots, Team::default());
-        }
+        self.track_sides(world);
         self.newcomers.reset(slots);
         self.hidden.clear();
         for unit in world.state().units.iter() {
@@ -104,12 +104,29 @@ impl SnapshotCache {
             let pose = track.and_then(|track| track.get(codec.tick));
             let pose = pose.unwrap_or_else(|| Pose::of(unit));
             self.changes[slot] = self.trackers[slot].update(unit, pose, &codec, &mut self.scratch);
-            if let Some(team) = self.teams.get_mut(slot) {
-                *team = unit.team;
-            }
             if unit.status.hidden {
-                self.hidden.push((slot, unit.team));
+                self.hidden.push((slot, unit.side()));
             }
+        }
+    }
+
+    /// Notes each unit's side, if the rules tell allies more than others. When one changes, some
+    /// peers have new allies, so those values are sent again.
+    fn track_sides(&mut self, world: &World) {
+        if world.rules().disclosure.allied.is_empty() {
+            return self.sides.clear();
+        }
+        let mut has_changed = false;
+        for unit in world.state().units.iter() {
+            let (slot, mut hash) = (unit.id.slot(), Hash(unit.team.0.into()));
+            put_list(&unit.pairs, &mut hash);
+            let entry = (unit.side(), hash.0);
+            self.sides.resize(self.sides.len().max(slot + 1), entry);
+            let old = std::mem::replace(&mut self.sides[slot], entry);
+            has_changed |= self.generations[slot] == unit.id.generation() && old.1 != hash.0;
+        }
+        if has_changed {
+            (self.trackers.iter_mut()).for_each(|it| it.resend_to_allies(world.tick()));
         }
     }
 
@@ -127,10 +144,14 @@ impl SnapshotCache {
 
     /// Finds the slots of all other units that `viewer` sees. It is the bulk form of
     /// [`Visibility::sees`](super::visibility::Visibility::sees).
-    pub fn find_units(&self, viewer: &Unit, found: &mut BitSet) {
+    pub fn find_units(&self, viewer: &Unit, world: &World, found: &mut BitSet) {
         found.fill(&self.units, self.slots(), viewer.position, self.range);
         found.remove(viewer.id.slot());
-        for (slot, _) in self.hidden.iter().filter(|it| it.1 != viewer.team) {
+        for (slot, _) in self
+            .hidden
+            .iter()
+            .filter(|it| world.read().relation(viewer.side(), it.1) != Relation::Allies)
+        {
             found.remove(*slot);
         }
     }
@@ -146,10 +167,12 @@ impl SnapshotCache {
         found.fill(&self.object_grid, self.objects.len(), centre, self.range);
     }
 
-    /// Whether the unit in a slot has values for allies, and is one to `team`.
+    /// Whether the unit in a slot has values for allies, and is one to `side`.
     #[inline]
-    pub fn tells_allies_of(&self, slot: usize, team: Team) -> bool {
-        self.teams.get(slot) == Some(&team)
+    pub fn tells_allies_of(&self, slot: usize, side: Side, world: &World) -> bool {
+        self.sides
+            .get(slot)
+            .is_some_and(|it| world.read().relation(side, it.0) == Relation::Allies)
     }
 
     /// The tracker of the unit in a slot, if it has news for an audience since a tick.

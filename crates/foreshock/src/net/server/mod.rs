@@ -120,7 +120,8 @@ impl fmt::Debug for Server {
 
 impl Server {
     /// A server with no peers.
-    pub fn new(world: World, settings: ServerSettings) -> Self {
+    pub fn new(mut world: World, settings: ServerSettings) -> Self {
+        world.release_players();
         Self {
             join_data: JoinData::default().renewed(world.settings(), world.rules().to_toml()),
             world,

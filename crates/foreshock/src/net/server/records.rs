@@ -5,8 +5,8 @@ use crate::net::replication::Codec;
 use crate::net::wire::bits::{BitWriter, Span};
 use crate::rules::defs::Visible;
 use crate::state::history::SUBTICKS;
-use crate::state::ids::Team;
 use crate::state::object::Object;
+use crate::state::relation::Side;
 use crate::state::time::Time;
 use crate::world::World;
 
@@ -62,18 +62,18 @@ impl Records {
         self.trajectories.resize(cache.objects.len(), None);
     }
 
-    /// A unit's record for a peer of `team` that holds it as of tick `acked`, or with 0 not at all.
+    /// A unit's record for a peer of `side` that holds it as of tick `acked`, or with 0 not at all.
     /// `None` if there is nothing to tell.
     #[inline]
     pub fn unit(
         &mut self,
         slot: usize,
         acked: u64,
-        team: Team,
+        side: Side,
         cache: &SnapshotCache,
         world: &World,
     ) -> Option<Span> {
-        let (audience, place) = match cache.tells_allies_of(slot, team) {
+        let (audience, place) = match cache.tells_allies_of(slot, side, world) {
             true => (Visible::Allies, cache.slots() + slot),
             false => (Visible::All, slot),
         };

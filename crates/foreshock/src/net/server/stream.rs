@@ -30,9 +30,10 @@ impl Stream {
     pub fn push(&mut self, event: &Event, visibility: Visibility<'_>) {
         let tick = visibility.world.tick();
         match event {
-            Event::Hit(hit) => self.sender.push(Report::Hit(Number {
+            Event::Hit(hit) | Event::Overkill(hit) => self.sender.push(Report::Hit(Number {
                 source: visibility.filter(Some(hit.source)),
                 target: visibility.filter(Some(hit.target)),
+                overkill: matches!(event, Event::Overkill(_)),
                 ..Number::of(hit, tick)
             })),
             Event::Cue(cue) => {

@@ -79,6 +79,7 @@ impl Server {
         for event in world.events() {
             let (source, target) = match event {
                 Event::Hit(hit) => (Some(hit.source), Some(hit.target)),
+                Event::Overkill(hit) => (Some(hit.source), None),
                 Event::Cue(cue) => (cue.source, cue.target),
                 Event::Died { unit, killer } => (*killer, Some(*unit)),
                 _ => continue,

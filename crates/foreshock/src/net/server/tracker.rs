@@ -80,6 +80,11 @@ impl ChangeTracker {
         LastChange { public, allied }
     }
 
+    /// Has what only allies are told count as changed on `tick`.
+    pub fn resend_to_allies(&mut self, tick: u64) {
+        self.components[Component::Allied as usize].changed = tick;
+    }
+
     /// Writes the unit's record for a peer that holds it as of tick `acked`, or with 0 not at all.
     pub fn write(
         &self,

@@ -15,9 +15,8 @@ pub(super) struct Visibility<'a> {
 
 impl Visibility<'_> {
     pub fn sees(&self, id: UnitId) -> bool {
-        let interest = self.world.settings().interest;
         let unit = self.world.state().units.get(id);
-        unit.is_some_and(|unit| self.viewer.sees(unit, interest))
+        unit.is_some_and(|unit| self.world.read().sees(self.viewer, unit))
     }
 
     /// Leaves a unit blank unless the player sees it.

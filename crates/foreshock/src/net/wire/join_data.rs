@@ -8,9 +8,11 @@ use std::time::Duration;
 use miniz_oxide::{deflate, inflate};
 
 use super::bits::{BitReader, BitWriter};
-use super::{Decoded, Malformed, within};
-use crate::limits::{LEVEL_TRIANGLES_MAX, WALLS_MAX};
+use super::{Decoded, Malformed, narrow, within};
+use crate::limits::{LEVEL_TRIANGLES_MAX, TEAM_RELATIONS_MAX, WALLS_MAX};
 use crate::space::{Mesh, Vec3, Wall};
+use crate::state::ids::Team;
+use crate::state::relation::Relation;
 use crate::state::settings::Settings;
 
 /// As many vertices and triangles as a level may have, and their count.
@@ -91,10 +93,18 @@ fn write_settings(settings: &Settings) -> Vec<u8> {
     w.small(settings.tick_rate);
     w.wide(settings.max_rewind.as_nanos() as u64);
     w.wide(settings.input_buffer.as_nanos() as u64);
+    w.flag(settings.overkill);
+    w.wide(settings.trade_window.as_nanos() as u64);
     w.float(settings.interest.min(f32::MAX));
     w.maybe(settings.size, |w, size| {
         size.into_iter().for_each(|side| w.float(side))
     });
+    w.small(settings.relations.len() as u64);
+    for (a, b, relation) in &settings.relations {
+        w.code(a.0.into(), 2);
+        w.code(b.0.into(), 2);
+        w.bits(*relation as u64, 2);
+    }
     w.small(settings.walls.len() as u64);
     let corners = settings.walls.iter().flat_map(|wall| [wall.min, wall.max]);
     corners
@@ -111,8 +121,15 @@ fn read_settings(r: &mut BitReader<'_>) -> Decoded<Settings> {
     settings.tick_rate = r.small()?;
     settings.max_rewind = Duration::from_nanos(r.wide()?);
     settings.input_buffer = Duration::from_nanos(r.wide()?);
+    settings.overkill = r.flag()?;
+    settings.trade_window = Duration::from_nanos(r.wide()?);
     settings.interest = r.float()?;
     settings.size = r.maybe(|r| Ok([r.float()?, r.float()?]))?;
+    for _ in 0..within(r.small()?, ..=TEAM_RELATIONS_MAX)? {
+        let (a, b) = (Team(narrow(r.code(2)?)?), Team(narrow(r.code(2)?)?));
+        let relation = Relation::ALL[within(r.bits(2)? as usize, ..Relation::ALL.len())?];
+        settings.relations.push((a, b, relation));
+    }
     for _ in 0..within(r.small()?, ..=WALLS_MAX)? {
         let mut corner = || Decoded::Ok(Vec3::new(r.float()?, r.float()?, r.float()?));
         settings.walls.push(Wall::new(corner()?, corner()?));

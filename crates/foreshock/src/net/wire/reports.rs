@@ -70,13 +70,14 @@ pub(crate) fn write_number(number: &Number, slot_bits: SlotBits, rules: &Rules, 
     w.code(number.amount.into(), 4);
     write_impact(number.impact, [number.source, number.target], rules, w);
     let plain = number.kind == Kind::Damage && number.outcome == Outcome::Normal;
-    if w.flag(!plain || number.fatal || number.occurrences > 1) {
+    if w.flag(!plain || number.fatal || number.overkill || number.occurrences > 1) {
         w.flag(number.kind == Kind::Heal);
         w.bits(number.outcome as u64, 2);
         if number.outcome == Outcome::Immune {
             w.maybe(number.cancelled_as, write_definition);
         }
         w.flag(number.fatal);
+        w.flag(number.overkill);
         w.small(number.occurrences - 1);
     }
 }
@@ -100,6 +101,7 @@ pub(crate) fn read_number(
         cancelled_as: None,
         occurrences: 1,
         fatal: false,
+        overkill: false,
     };
     if r.flag()? {
         const OUTCOMES: [Outcome; 3] = [Outcome::Normal, Outcome::Crit, Outcome::Immune];
@@ -109,6 +111,7 @@ pub(crate) fn read_number(
             number.cancelled_as = r.maybe(|r| read_definition(r, rules))?;
         }
         number.fatal = r.flag()?;
+        number.overkill = r.flag()?;
         number.occurrences = r.positive()?;
     }
     Ok(number)

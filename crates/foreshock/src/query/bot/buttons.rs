@@ -138,7 +138,7 @@ impl<'a> Bot<'a> {
         enemy: Option<&'a Unit>,
         search: &mut Search<'_>,
     ) -> Option<Choice<'a>> {
-        self.unit.check_able(self.read.rules, line.ability).ok()?;
+        self.read.check_able(self.unit, line.ability).ok()?;
         let Some((who, pick)) = &line.own_target else {
             let target = enemy;
             return self.suits(line, target).then_some(Choice { line, target });

@@ -55,8 +55,8 @@ impl<'a> Bot<'a> {
 
     /// Every unit that a bot aims at or walks to has passed this test, which no hidden enemy does.
     pub(super) fn notices(&self, unit: &Unit, who: Who, range: f32) -> bool {
-        unit.is_among(who, self.unit.team)
-            && self.unit.sees(unit, self.read.config.settings.interest)
+        self.read.is_among(unit, who, self.unit.side())
+            && self.read.sees(self.unit, unit)
             && self.distance_to(unit) <= range
     }
 

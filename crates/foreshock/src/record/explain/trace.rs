@@ -331,7 +331,10 @@ impl Trace {
             self.story_of(read, scope.frame),
         );
         let wanted = self.inside.is_none()
-            && target.is_alive()
+            && (target.is_alive()
+                || read
+                    .overkill_capsule(target, scope.frame.viewpoint)
+                    .is_some())
             && scope.path.to(target.id).hit_id(scope.source()) == self.wanted;
         if wanted {
             self.found = story.lines();

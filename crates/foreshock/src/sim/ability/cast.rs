@@ -67,7 +67,7 @@ impl Cx<'_> {
     fn advance_lane(&mut self, unit_index: UnitIndex, lane: LaneId) -> bool {
         let unit = self.unit(unit_index);
         if unit.lane(lane).cast.is_some() {
-            return unit.is_alive() && self.advance_cast(unit_index, lane, None);
+            return self.read().can_act(unit) && self.advance_cast(unit_index, lane, None);
         }
         // Presses in the buffer go in order. After them comes the newest button that is held.
         let count = unit.presses.len();

@@ -117,7 +117,7 @@ impl Cx<'_> {
         let body = self
             .read()
             .capsule(applier, unit.viewpoint(self.state.tick));
-        let is_seen = unit.sees(applier, self.config.settings.interest);
+        let is_seen = self.read().sees(unit, applier);
         is_seen.then_some((body, Some(applier.id)))
     }
 

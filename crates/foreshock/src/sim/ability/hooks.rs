@@ -189,7 +189,7 @@ impl Cx<'_> {
         let mut frame = scope.frame.adopts(frame);
         (frame.facts[Fact::Charge], frame.cause) = (1.0, frame.as_cause());
         known_if(self.runs(&frame))?;
-        if !unit.is_alive() || (pays && read.check_paid_cast(unit, ability, &frame).is_err()) {
+        if !read.can_act(unit) || (pays && read.check_paid_cast(unit, ability, &frame).is_err()) {
             return Ok(false);
         }
         if pays {

@@ -54,7 +54,7 @@ impl Cx<'_> {
         }
     }
 
-    fn run_effect_steps(
+    pub(in crate::sim) fn run_effect_steps(
         &mut self,
         steps: &[Step],
         effect: &Effect,

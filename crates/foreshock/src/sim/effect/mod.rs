@@ -3,6 +3,7 @@
 pub(super) mod apply;
 mod end;
 mod hooks;
+mod last_pulses;
 pub(super) mod scratch;
 mod stats;
 mod timers;

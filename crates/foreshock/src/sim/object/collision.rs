@@ -4,9 +4,10 @@ use std::mem;
 
 use super::hooks::ObjectHook;
 use super::scratch::{Collider, Collision, Segment};
-use crate::limits::BARRIERS_PER_STEP;
+use crate::event::Stream;
 use crate::query::context::ReadCx;
 use crate::query::rewind::hit_height;
+use crate::query::scope::Scope;
 use crate::rules::defs::OnScenery;
 use crate::rules::formula::Fact;
 use crate::sim::cx::Cx;
@@ -34,15 +35,15 @@ impl Cx<'_> {
         if !def.on_hit.is_empty() && (def.rewind || !self.mode.is_prediction()) {
             let sight = def.scenery != OnScenery::Ignore;
             self.find_units(index, segment, viewpoint, sight, &mut collisions);
+            self.find_hittables(index, segment, viewpoint, &mut collisions);
         }
-        // Every tagged object is tested against every barrier, so that costs steps. Otherwise
-        // content that multiplies both would stall the tick.
-        let steps = self.scratch.object.barriers.len() as u32 / BARRIERS_PER_STEP;
-        if !def.tags.is_empty() && (steps == 0 || self.spend_steps(steps)) {
-            self.find_barriers(index, segment, viewpoint, &mut collisions);
-        }
-        collisions
-            .sort_unstable_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.with.cmp(&b.with)));
+        self.find_barriers(
+            self.as_shot(index, &def.tags),
+            segment,
+            viewpoint,
+            &mut collisions,
+        );
+        collisions.sort_unstable_by(Collision::nearest_first);
         let flies_on = collisions
             .drain(..)
             .all(|it| self.resolve_collision(index, segment, it));
@@ -50,7 +51,7 @@ impl Cx<'_> {
         flies_on
     }
 
-    /// Finds the living units of the right side that the object touches along a segment. With
+    /// Finds the units of the right side that the object touches along a segment. With
     /// `sight`, scenery shelters them.
     pub(super) fn find_units(
         &mut self,
@@ -67,16 +68,20 @@ impl Cx<'_> {
             viewpoint,
         );
         let (read, object) = (self.read().seen_from(viewpoint), &self.state.objects[index]);
-        let who = self.rules.objects[object.object_type].who;
+        let def = &self.rules.objects[object.object_type];
         let is_flying = object.attached.is_none() && !object.trajectory.is_still();
         let collision = |unit_index: &UnitIndex| {
             let unit = self.unit(*unit_index);
-            // A shot starts inside its own source.
-            let is_spared = is_flying && unit.id == object.credit.source;
-            if is_spared || !unit.is_among(who, object.credit.team) || !unit.is_alive() {
+            let is_spared = if def.only_target {
+                object.homing_target != Some(unit.id) || object.life != unit.life
+            } else {
+                // A shot starts inside its own source.
+                is_flying && unit.id == object.credit.source
+            };
+            if is_spared || !read.is_among(unit, def.who, read.side_of(&object.credit)) {
                 return None;
             }
-            let capsule = read.hit_capsule(unit, viewpoint)?;
+            let capsule = read.hit_or_overkill_capsule(unit, viewpoint)?;
             let (fraction, impact) = match object.volume {
                 Volume::Sphere(radius) => {
                     read.strike((unit, &capsule), [from, to], radius, sight)?
@@ -104,56 +109,56 @@ impl Cx<'_> {
             })
         };
         found.extend(self.scratch.nearby.iter().filter_map(collision));
+        self.apply_filter(index, found);
     }
 
-    fn find_barriers(
-        &self,
-        index: usize,
-        segment: &Segment,
-        viewpoint: Option<Viewpoint>,
-        found: &mut Vec<Collision>,
-    ) {
-        let (object, rate) = (&self.state.objects[index], self.config.rate);
-        let tags = &self.rules.objects[object.object_type].tags;
-        let collision = |other: &u32| {
-            let barrier = &self.state.objects[*other as usize];
-            let tag = self.rules.objects[barrier.object_type].intercepts?;
-            let stands = !barrier.ended && barrier.expires > segment.start;
-            if !stands || barrier.credit.team == object.credit.team || !tags.contains(&tag) {
-                return None;
-            }
-            // Both may move, so the sweep is made relative to the barrier.
-            let mount = self.read().mount_of(barrier, viewpoint);
-            let centre =
-                |time| mount.map_or_else(|| barrier.position(time, rate), |it| it.position);
-            let (from, to) = (
-                segment.from - centre(segment.start),
-                segment.to - centre(segment.end),
-            );
-            let heading = mount.map_or(barrier.heading, |it| it.heading);
-            let fraction =
-                (barrier.volume).sweep_sphere(heading, from, to, object.volume.reach())?;
-            (segment.time_at(fraction) <= barrier.expires).then_some(Collision {
-                fraction,
-                with: barrier.serial.wrapping_add(1 << 32),
-                collider: Collider::Barrier(*other as usize),
-            })
+    /// Drops the units for which the object's `where` does not hold. A client that cannot tell drops
+    /// them too, and leaves those hits to the server.
+    fn apply_filter(&mut self, index: usize, found: &mut Vec<Collision>) {
+        let object = &self.state.objects[index];
+        let def = &self.rules.objects[object.object_type];
+        let Some(filter) = def.filter.as_ref().filter(|_| !found.is_empty()) else {
+            return;
         };
-        found.extend(self.scratch.object.barriers.iter().filter_map(collision));
+        let bindings = object.captures.bindings(&def.captures, &self.state.units);
+        let path = object.path_of(ObjectHook::Filter);
+        let frame = self.object_frame(index, path, self.now());
+        self.within_hook(&frame, &bindings, |cx| {
+            found.retain(|collision| {
+                let Collider::Unit { id, .. } = collision.collider else {
+                    return true;
+                };
+                let frame = Frame {
+                    target: Some(id),
+                    path: path.to(id),
+                    ..frame
+                };
+                let rng = Stream::new(frame.path.rng());
+                cx.read().holds(filter, &Scope::of(&frame, &rng)) == Ok(true)
+            });
+        });
     }
 
     /// Returns false if the collision ended or turned the object.
     fn resolve_collision(&mut self, index: usize, segment: &Segment, collision: Collision) -> bool {
-        if matches!(collision.collider, Collider::Unit { id, .. } if self.living(id).is_none()) {
+        let is_overkill =
+            matches!(collision.collider, Collider::Unit { id, .. } if self.living(id).is_none());
+        if is_overkill && !self.config.settings.overkill {
+            return true;
+        }
+        if matches!(collision.collider, Collider::Hittable(other) if self.state.objects[other as usize].ended)
+        {
             return true;
         }
         let Some((time, times)) = self.record_hit(index, segment, collision) else {
             return true;
         };
         let object = &mut self.state.objects[index];
-        object.swept = object
-            .swept
-            .max(time.min(segment.time_at(collision.fraction)));
+        if !is_overkill {
+            object.swept = object
+                .swept
+                .max(time.min(segment.time_at(collision.fraction)));
+        }
         let trajectory = object.trajectory;
         match collision.collider {
             Collider::Unit {
@@ -176,12 +181,15 @@ impl Cx<'_> {
                 let repeats = object.rehit < Time::NEVER;
                 let pulse = repeats.then(|| Pulse::new(object.path, times, object.rehit));
                 let mut frame = self.object_frame(index, path, time);
-                (frame.target, frame.pulse) = (Some(id), pulse);
+                (frame.target, frame.pulse, frame.overkill) = (Some(id), pulse, is_overkill);
                 frame.facts[Fact::HitHeight] = hit_height.into();
                 frame.set_impact(Some(impact));
-                self.hit_unit(index, &frame);
+                self.run_on_hit(index, &frame);
             }
-            Collider::Barrier(barrier) => self.intercept(barrier, index, time),
+            Collider::Barrier(barrier) => self.intercept_object(barrier, index, time),
+            Collider::Hittable(other) => {
+                self.run_on_hit(index, &self.striking_frame(index, other, time))
+            }
         }
         let object = &self.state.objects[index];
         !object.ended && object.trajectory == trajectory
@@ -227,38 +235,14 @@ impl Cx<'_> {
         Some((time, record.times))
     }
 
-    fn hit_unit(&mut self, index: usize, frame: &Frame) {
+    fn run_on_hit(&mut self, index: usize, frame: &Frame) {
         let object = &mut self.state.objects[index];
-        object.hits = object.hits.saturating_add(1);
+        // Overkill does not use an object up.
+        object.hits = object.hits.saturating_add((!frame.overkill).into());
         let steps = &self.rules.objects[object.object_type].on_hit;
         self.run_object_hook(index, steps, frame);
         if self.state.objects[index].hits >= self.state.objects[index].max_hits {
             self.destroy(index, frame);
         }
-    }
-
-    /// Runs the barrier's `on_intercept` on the object that it has met.
-    fn intercept(&mut self, barrier: usize, met: usize, time: Time) {
-        let objects = &mut self.state.objects;
-        if objects[barrier].inert {
-            // Only the server knows what another's barrier does, so a client predicts no hits
-            // behind it.
-            objects[met].ended = true;
-        }
-        if objects[barrier].inert || objects[barrier].ended {
-            return;
-        }
-        let path = objects[barrier].path_of(ObjectHook::Intercept);
-        let path = path.branch(Branch::Spawn, objects[met].path.id);
-        let steps = &self.rules.objects[objects[barrier].object_type].on_intercept;
-        let frame = Frame {
-            target: Some(objects[met].credit.source),
-            object: Some(met as u32),
-            point: Some(objects[met].trajectory.position(time, self.config.rate)),
-            viewpoint: None,
-            foreign: true,
-            ..self.object_frame(barrier, path, time)
-        };
-        self.run_object_hook(barrier, steps, &frame);
     }
 }

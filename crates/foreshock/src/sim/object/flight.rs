@@ -24,11 +24,7 @@ impl Cx<'_> {
     /// Moves every object, each as a chain of its own. Objects that are spawned meanwhile wait for
     /// the next tick.
     pub(in crate::sim) fn run_objects(&mut self) {
-        let objects = self.state.objects.iter().zip(0..);
-        let barriers =
-            objects.filter(|it| self.rules.objects[it.0.object_type].intercepts.is_some());
-        self.scratch.object.barriers.clear();
-        self.scratch.object.barriers.extend(barriers.map(|it| it.1));
+        self.list_obstacles();
         for index in 0..self.state.objects.len() {
             let object = &self.state.objects[index];
             if !object.inert && !object.ended {
@@ -131,7 +127,11 @@ impl Cx<'_> {
         else {
             return true;
         };
-        let unit = self.living(id).map(|unit_index| self.unit(unit_index));
+        // What a player carries goes on through its trade window.
+        let unit = self.state.units.get(id);
+        let unit = unit.filter(|it| {
+            it.is_alive() || (object.attached.is_some() && self.read().is_trading(it))
+        });
         let Some(unit) = unit.filter(|unit| unit.life == object.life) else {
             return object.attached.is_none();
         };
@@ -168,7 +168,9 @@ impl Cx<'_> {
     /// A player is told its objects' trajectories, so those must not point at what it cannot see.
     fn can_home_on(&self, target: &Unit, credit: Credit) -> bool {
         let source = self.state.units.get(credit.source);
-        !target.is_hidden_from(credit.team)
+        !self
+            .read()
+            .is_hidden_from(target, self.read().side_of(&credit))
             && source.is_none_or(|it| it.has_in_range(target, self.config.settings.interest))
     }
 

@@ -23,6 +23,7 @@ pub(super) enum ObjectHook {
     Intercept,
     Destroy,
     Inside,
+    Filter,
 }
 
 impl Object {
@@ -46,7 +47,7 @@ impl Cx<'_> {
         }
         (frame.object_type, frame.object) = (Some(object.object_type), Some(index as u32));
         frame.source_outlived = self.read().has_outlived(&object.credit, &object.captures);
-        frame.point = Some(point);
+        (frame.point, frame.power) = (Some(point), object.power);
         frame.aiming = Some(Aiming {
             point: point + direction,
             direction,
@@ -92,8 +93,9 @@ impl Cx<'_> {
         scope: &Scope<'_>,
     ) -> Known<()> {
         let (read, rate, frame) = (self.read(), self.config.rate, scope.frame);
-        // A delay can outlast its object.
+        // A delay can outlast its object, and a ray cannot turn.
         let Some(index) = frame.object.map(|index| index as usize) else {
+            self.stop_ray();
             return Ok(());
         };
         let object = &self.state.objects[index];

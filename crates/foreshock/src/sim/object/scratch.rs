@@ -10,8 +10,30 @@ pub(in crate::sim) struct ObjectScratch {
     pub(super) collisions: Vec<Collision>,
     /// The indices of the objects that have `intercepts`.
     pub(super) barriers: Vec<u32>,
+    /// The indices of the objects that have `health`.
+    pub(super) hittable: Vec<u32>,
+    /// How many of the objects those two lists cover.
+    pub(super) listed: usize,
+    /// What the running `on_intercept` has done.
+    pub(super) interception: Interception,
     /// Zones that cover a unit whose effect another zone holds, by object index.
     pub(super) standby_zones: Vec<(usize, UnitId)>,
+}
+
+/// What a barrier does to a shot, apart from what it does to an object directly.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Interception {
+    pub power: f32,
+    pub stops: bool,
+}
+
+impl Default for Interception {
+    fn default() -> Self {
+        Self {
+            power: 1.0,
+            stops: false,
+        }
+    }
 }
 
 /// A straight piece of an object's flight.
@@ -44,6 +66,12 @@ pub(super) struct Collision {
     pub collider: Collider,
 }
 
+impl Collision {
+    pub fn nearest_first(a: &Self, b: &Self) -> std::cmp::Ordering {
+        a.fraction.total_cmp(&b.fraction).then(a.with.cmp(&b.with))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Collider {
     Unit {
@@ -53,4 +81,6 @@ pub(super) enum Collider {
     },
     /// An object's index.
     Barrier(usize),
+    /// The index of an object that has `health`.
+    Hittable(u32),
 }

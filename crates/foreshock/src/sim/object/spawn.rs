@@ -33,6 +33,7 @@ impl Cx<'_> {
         let Some(from) = from else { return Ok(()) };
         let toward = toward.or(scope.target().map(|_| Place::Unit(Role::Target)));
         let (middle, homing_target) = self.aim_from(from, toward, scope);
+        let homing_target = homing_target.or(scope.target().filter(|_| def.only_target));
         let middle = middle.unwrap_or_else(|| read.direction(scope.frame));
         let carrier = def.attach.and_then(|role| read.id_of(role, scope));
         let life = read.life_to_keep(carrier.or(homing_target), false);
@@ -120,6 +121,10 @@ impl Cx<'_> {
             every,
             max_hits: read.count_or_all(&def.max_hits, scope)?.max(1),
             rehit: rate.period(seconds(&def.rehit)?),
+            health: read
+                .eval_or(&def.health, f64::MAX, scope)?
+                .clamp(0.0, f32::MAX.into()) as f32,
+            power: scope.power(),
             captures: read.capture(&def.captures, scope.frame),
             ..Object::new(object_type, scope.frame.credit, trajectory)
         })

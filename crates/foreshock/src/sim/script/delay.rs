@@ -25,7 +25,7 @@ impl Cx<'_> {
             read.life_to_keep(frame.bearer, false),
             read.life_to_keep(frame.applier, frame.applier_outlived),
         ]);
-        (frame.time, frame.pulse) = (made + after, None);
+        (frame.time, frame.pulse, frame.struck) = (made + after, None, None);
         // What lives in the interpreter's registers now has to travel in the frame.
         frame.facts.set_tally(read.locals.tally.unwrap_or_default());
         if let Some(fact) = frame.pending.take() {

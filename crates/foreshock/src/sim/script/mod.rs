@@ -7,6 +7,7 @@ mod delay;
 pub(super) mod fan;
 mod host;
 pub(super) mod procs;
+mod rays;
 mod run;
 pub(super) mod scratch;
 mod select;

@@ -173,6 +173,7 @@ impl Cx<'_> {
             cx.run_list(steps, frame);
             if let Some(cooldown) = &def.proc_cooldown
                 && cx.scratch.script.has_acted
+                && !frame.overkill
                 && let Some(index) = cx.unit(unit_index).effect_index(effect.serial)
             {
                 let rng = Stream::new(frame.path.rng());

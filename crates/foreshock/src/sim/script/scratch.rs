@@ -60,8 +60,12 @@ pub(super) struct Candidate {
     pub impact: Option<Impact>,
     /// Whether it is hidden from the step's source.
     pub hidden: bool,
+    /// Whether it is dead, and alive only on the player's screen. It takes no living unit's place.
+    pub overkill: bool,
     /// The lowest is picked first.
     pub rank: f64,
+    /// The index of the object that it stands for, if it is no unit.
+    pub object: Option<u32>,
 }
 
 impl Candidate {
@@ -73,7 +77,16 @@ impl Candidate {
             hit_height,
             impact: None,
             hidden: false,
+            overkill: false,
             rank: 0.0,
+            object: None,
+        }
+    }
+
+    pub fn of_object(index: u32, point: Vec3, distance: f32) -> Self {
+        Self {
+            object: Some(index),
+            ..Self::new(UnitId::UNKNOWN, point, distance, 0.5)
         }
     }
 
@@ -84,6 +97,9 @@ impl Candidate {
             ray,
             found: 0,
             hit_height: self.hit_height,
+            power: 1.0,
+            overkill: self.overkill,
+            struck: self.object.map(|index| (index, self.centre)),
             impact: self.impact,
         }
     }

@@ -5,7 +5,6 @@
 
 use std::mem;
 
-use super::fan::FanValues;
 use super::scratch::Candidate;
 use crate::event::Stream;
 use crate::query::context::ReadCx;
@@ -13,11 +12,10 @@ use crate::query::hooks::Call;
 use crate::query::rewind::hit_height;
 use crate::query::scope::Scope;
 use crate::rules::formula::Formula;
-use crate::rules::step::{Pick, Selection, Shape};
-use crate::rules::table::{CueTypeId, HostId};
+use crate::rules::step::{Pick, Selection, Shape, Who};
+use crate::rules::table::HostId;
 use crate::sim::cx::Cx;
 use crate::space::{Capsule, Scenery, Vec3};
-use crate::state::events::Event;
 use crate::state::ids::{Branch, UnitId, mix};
 use crate::state::impact::Impact;
 use crate::state::mode::{Known, known_if};
@@ -25,12 +23,21 @@ use crate::state::unit::Unit;
 use crate::state::units::UnitIndex;
 
 /// One selection under way.
-struct Search<'a> {
+pub(super) struct Search<'a> {
     selection: &'a Selection,
-    scope: &'a Scope<'a>,
-    max: usize,
+    pub scope: &'a Scope<'a>,
+    pub max: usize,
+    /// Whether it also finds objects that have `health`.
+    pub finds_objects: bool,
     /// Seeds the order of a random pick.
     shuffle: u64,
+}
+
+/// The extent of an area or cone.
+struct Reach {
+    range: f32,
+    /// A cone's direction and half angle.
+    cone: Option<(Vec3, f32)>,
 }
 
 impl Cx<'_> {
@@ -38,6 +45,7 @@ impl Cx<'_> {
     pub(super) fn select(
         &mut self,
         selection: &Selection,
+        deals_damage: bool,
         scope: &Scope<'_>,
         shuffle: impl FnOnce() -> u32,
     ) -> Known<()> {
@@ -46,6 +54,7 @@ impl Cx<'_> {
         let search = Search {
             selection,
             scope,
+            finds_objects: deals_damage && selection.who != Who::None,
             max: read.count_or_all(&selection.max, scope)? as usize,
             shuffle: match selection.pick {
                 Pick::Random => shuffle().into(),
@@ -60,10 +69,17 @@ impl Cx<'_> {
         };
         let Some(from) = from else { return Ok(()) };
         let size = |formula| read.size(formula, scope);
+        let mut reach = None;
         match &selection.shape {
-            Shape::Area { radius } => self.find_within(&search, from, size(radius)?),
+            Shape::Area { radius } => {
+                let range = size(radius)?;
+                reach = Some(Reach { range, cone: None });
+                self.find_within(&search, from, range);
+            }
             Shape::Cone { degrees, range } => {
                 let (half_angle, range) = (size(degrees)?.min(360.0) / 2.0, size(range)?);
+                let cone = Some((read.direction(scope.frame), half_angle.to_radians()));
+                reach = Some(Reach { range, cone });
                 self.find_in_cone(&search, from, half_angle.to_radians(), range);
             }
             Shape::Host(id, with) => self.find_by_host(&search, from, *id, with)?,
@@ -72,10 +88,11 @@ impl Cx<'_> {
                 width,
                 fan,
                 cue,
+                tags,
             } => {
                 let size = [size(length)?, size(width)?];
                 let fan = self.fan(fan, scope)?;
-                return self.select_rays(&search, from, size, &fan, *cue);
+                return self.select_rays(&search, from, size, &fan, *cue, tags);
             }
             Shape::Chain { targets, range } => {
                 let (targets, range) = (read.count(targets, scope)?, size(range)?);
@@ -84,49 +101,42 @@ impl Cx<'_> {
         }
         self.sort_candidates(&search, from)?;
         self.take_candidates(search.max, 0);
-        Ok(())
+        self.select_objects(&search, from, reach)
     }
 
-    /// Each ray of the fan selects for itself.
-    fn select_rays(
+    /// Adds the objects with `health` that an area or cone touches. They take no unit's place.
+    fn select_objects(
         &mut self,
         search: &Search<'_>,
         from: Vec3,
-        [length, width]: [f32; 2],
-        fan: &FanValues,
-        cue: Option<CueTypeId>,
+        reach: Option<Reach>,
     ) -> Known<()> {
-        let scope = search.scope;
-        let middle = self.read().direction(scope.frame);
-        for ray in 0..fan.count {
-            let direction = fan.direction(middle, ray, scope.rng);
-            let read = self.read().seen_from(scope.frame.viewpoint);
-            let contact = read.cast(from, from + direction * length, 0.0);
-            let length = length * contact.map_or(1.0, |contact| contact.fraction);
-            let to = from + direction * length;
-            self.gather([from, to], width / 2.0, scope.frame.viewpoint);
-            self.find_candidates(search, Some(scope.source()), |read, unit, capsule| {
-                let is_thin_and_free = width == 0.0 && contact.is_none();
-                let (fraction, impact) =
-                    read.strike((unit, capsule), [from, to], width / 2.0, !is_thin_and_free)?;
-                Some((fraction * length, from.lerp(to, fraction).y, Some(impact)))
+        let Some(Reach { range, cone }) = reach.filter(|_| search.finds_objects) else {
+            return Ok(());
+        };
+        let frame = search.scope.frame;
+        let found = self.test_hittables(frame.credit, frame.viewpoint, |read, object| {
+            let point = object.nearest_to(from);
+            let touches = cone.is_none_or(|(direction, half_angle)| {
+                let dot = Capsule {
+                    feet: point,
+                    radius: 0.0,
+                    height: 0.0,
+                };
+                dot.touches_cone(from, direction, half_angle, range)
+                    || object
+                        .sweep(read, [from, from + direction * range], 0.0)
+                        .is_some()
             });
+            let distance = point.distance(from);
+            (touches && distance <= range)
+                .then(|| Candidate::of_object(object.index, point, distance))
+        });
+        if !found.is_empty() {
+            self.scratch.script.candidates.clear();
+            self.scratch.script.candidates.extend(found);
             self.sort_candidates(search, from)?;
-            let taken = self.take_candidates(search.max, ray as u16);
-            let last = taken
-                .iter()
-                .max_by(|a, b| a.distance.total_cmp(&b.distance));
-            let (last, is_spent) = (last.copied(), taken.len() == search.max);
-            if let Some(cue_type) = cue {
-                let mut cue = self.cue(cue_type, scope.path.branch(Branch::Spawn, ray), scope);
-                let stop = last
-                    .filter(|_| is_spent)
-                    .map_or(length, |last| last.distance);
-                cue.point = (from + direction * stop).bounded();
-                (cue.target, cue.direction) = (last.map(|last| last.unit), direction);
-                cue.impact = last.and_then(|last| last.impact);
-                self.emit(Event::Cue(cue));
-            }
+            self.take_candidates(usize::MAX, 0);
         }
         Ok(())
     }
@@ -138,14 +148,22 @@ impl Cx<'_> {
             return Ok(());
         };
         let mut at = self.read().capsule(start, scope.frame.viewpoint).centre();
-        let is_valid =
-            start.is_alive() && start.is_among(search.selection.who, scope.frame.credit.team);
+        let is_valid = start.is_alive()
+            && self.read().is_among(
+                start,
+                search.selection.who,
+                self.read().side_of(&scope.frame.credit),
+            );
         let start = is_valid.then_some(Candidate::new(start.id, at, 0.0, 0.5));
         self.scratch.script.candidates.clear();
         self.scratch.script.candidates.extend(start);
         for index in 0..targets {
             self.sort_candidates(search, at)?;
-            let Some(next) = self.scratch.script.candidates.first().copied() else {
+            let script = &mut self.scratch.script;
+            if let Some(dead) = script.candidates.first().filter(|it| it.overkill) {
+                script.targets.push(dead.selected(index, 0));
+            }
+            let Some(next) = script.candidates.iter().find(|it| !it.overkill).copied() else {
                 break;
             };
             self.scratch.script.targets.push(next.selected(index, 0));
@@ -213,7 +231,7 @@ impl Cx<'_> {
     /// Makes candidates of the living nearby units of the right side that the shape touches. `test`
     /// is the shape: it gives the distance to a body that it touches, the height of the contact
     /// and, for a ray, the contact itself.
-    fn find_candidates(
+    pub(super) fn find_candidates(
         &mut self,
         search: &Search<'_>,
         except: Option<UnitId>,
@@ -222,17 +240,19 @@ impl Cx<'_> {
         let mut candidates = mem::take(&mut self.scratch.script.candidates);
         let frame = search.scope.frame;
         let read = self.read().seen_from(frame.viewpoint);
+        let side = read.side_of(&frame.credit);
         let candidate = |unit_index: &UnitIndex| {
             let unit = self.unit(*unit_index);
-            let is_wanted = unit.is_among(search.selection.who, frame.credit.team);
-            if !is_wanted || !unit.is_alive() || except == Some(unit.id) {
+            let is_wanted = read.is_among(unit, search.selection.who, side);
+            if !is_wanted || except == Some(unit.id) {
                 return None;
             }
-            let capsule = read.hit_capsule(unit, frame.viewpoint)?;
+            let capsule = read.hit_or_overkill_capsule(unit, frame.viewpoint)?;
             let (distance, y, impact) = test(&read, unit, &capsule)?;
             Some(Candidate {
                 impact,
-                hidden: unit.is_hidden_from(frame.credit.team),
+                hidden: read.is_hidden_from(unit, side),
+                overkill: !unit.is_alive(),
                 ..Candidate::new(unit.id, capsule.centre(), distance, hit_height(&capsule, y))
             })
         };
@@ -245,7 +265,7 @@ impl Cx<'_> {
     }
 
     /// Applies `sight` and `where`, and then sorts by `pick`. Ties go to the lower id.
-    fn sort_candidates(&mut self, search: &Search<'_>, eye: Vec3) -> Known<()> {
+    pub(super) fn sort_candidates(&mut self, search: &Search<'_>, eye: Vec3) -> Known<()> {
         let mut candidates = mem::take(&mut self.scratch.script.candidates);
         let mut known = Ok(());
         candidates.retain_mut(|candidate| {
@@ -264,7 +284,7 @@ impl Cx<'_> {
             let by_sight = (chooses && a.hidden).cmp(&(chooses && b.hidden));
             by_sight
                 .then(a.rank.total_cmp(&b.rank))
-                .then(a.unit.cmp(&b.unit))
+                .then((a.unit, a.object).cmp(&(b.unit, b.object)))
         });
         self.scratch.script.candidates = candidates;
         known
@@ -307,9 +327,16 @@ impl Cx<'_> {
         }))
     }
 
-    /// Pushes the first `max` candidates on the target stack, and returns them.
-    fn take_candidates(&mut self, max: usize, ray: u16) -> &[Candidate] {
+    /// Pushes the first `max` candidates on the target stack, and returns them. Any that can take
+    /// only overkill are pushed before those, and are neither counted nor returned.
+    pub(super) fn take_candidates(&mut self, max: usize, ray: u16) -> &[Candidate] {
         let script = &mut self.scratch.script;
+        let as_seen = script.candidates.iter().enumerate().take(max);
+        let dead = as_seen.filter(|it| it.1.overkill);
+        script
+            .targets
+            .extend(dead.map(|(index, it)| it.selected(index, ray)));
+        script.candidates.retain(|it| !it.overkill);
         script.candidates.truncate(max);
         let taken = script.candidates.iter().enumerate();
         script

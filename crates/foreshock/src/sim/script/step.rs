@@ -20,8 +20,6 @@ struct StepRun<'a, 'w> {
     step: &'a Step,
     frame: &'a Frame,
     path: Path,
-    /// Whether the step is a push with no `else`, whose condition is part of measuring the push.
-    only_pushes: bool,
 }
 
 impl Cx<'_> {
@@ -36,8 +34,6 @@ impl Cx<'_> {
         } else {
             frame
         };
-        let only_pushes =
-            matches!(step.verb(), Some(Verb::Push { .. })) && step.trigger.not_met().is_empty();
         let mut execute = |cx: &mut Self| {
             step.trigger.execute(
                 &mut StepRun {
@@ -45,7 +41,6 @@ impl Cx<'_> {
                     step,
                     frame,
                     path,
-                    only_pushes,
                 },
                 &mut event,
             )
@@ -110,13 +105,25 @@ impl<'a, 'w> Selector<StepRun<'a, 'w>> for Selection {
     fn select(&self, run: &mut StepRun<'a, 'w>, event: &EventOf<'_, StepRun<'a, 'w>>) {
         let (scope, before) = (run.scope(event), run.target_stack().len());
         let shuffle = || event.independent_rng(Salt::RANDOM_PICK).next_u32();
-        if run.cx.select(self, &scope, shuffle).is_err() {
+        if run
+            .cx
+            .select(self, run.step.damages_target(), &scope, shuffle)
+            .is_err()
+        {
             run.target_stack().truncate(before);
             run.step.verbs().for_each(|verb| run.cx.mark_unknown(verb));
         }
         let selected = &mut run.target_stack()[before..];
-        let found = selected.len().try_into().unwrap_or(u16::MAX);
-        selected.iter_mut().for_each(|it| it.found = found);
+        // Overkill must not change what the living take, but counts as its player saw it.
+        let units = selected.iter().filter(|it| it.struck.is_none());
+        let counts = [
+            units.clone().filter(|it| !it.overkill).count(),
+            units.count(),
+        ];
+        let found = counts.map(|count| count.try_into().unwrap_or(u16::MAX));
+        selected
+            .iter_mut()
+            .for_each(|it| it.found = found[usize::from(it.overkill)]);
     }
 }
 
@@ -130,9 +137,12 @@ impl<'a, 'w> Condition<StepRun<'a, 'w>> for Formula {
         run: &mut StepRun<'a, 'w>,
         event: &EventOf<'_, StepRun<'a, 'w>>,
     ) -> Option<bool> {
+        // The condition of a push is part of measuring it, unless it also decides an `else`.
+        let only_pushes = matches!(run.step.verb(), Some(Verb::Push { .. }))
+            && run.step.trigger.not_met().is_empty();
         let (scope, present) = (
             run.scope(event),
-            run.only_pushes.then(|| run.frame.in_the_present()),
+            only_pushes.then(|| run.frame.in_the_present()),
         );
         let frame = present
             .as_ref()

@@ -4,10 +4,11 @@ use crate::ledger::Kind;
 use crate::limits::VALUES_MAX;
 use crate::query::hooks::PendingHit;
 use crate::query::scope::Scope;
-use crate::rules::formula::{Formula, Role};
+use crate::rules::formula::{Formula, Role, finite};
 use crate::rules::place::Place;
 use crate::rules::step::{Instruction, Strike, Verb};
 use crate::rules::table::{CueTypeId, LetId};
+use crate::rules::verb::Prediction;
 use crate::sim::cx::Cx;
 use crate::sim::effect::apply::Application;
 use crate::state::captures::Binding;
@@ -48,6 +49,12 @@ impl Cx<'_> {
             Some(role) => Some(reached(role)),
             None => scope.selected.map(|it| it.unit).or(scope.frame.recipient),
         };
+        // Overkill needs only what leads to a number.
+        let leads_to_a_number =
+            matches!(verb, Verb::Damage(_)) || info.prediction == Prediction::Always;
+        if scope.is_overkill() && (!leads_to_a_number || scope.struck().is_some()) {
+            return Ok(Flow::Continue);
+        }
         if scope.frame.restoring && !self.restores(verb, to, scope) {
             return Ok(Flow::Continue);
         }
@@ -88,7 +95,13 @@ impl Cx<'_> {
     ) -> Result<Flow, Skipped> {
         let (read, frame) = (self.read(), scope.frame);
         match verb {
-            Verb::Damage(strike) => self.strike(unit?, Kind::Damage, strike, scope)?,
+            Verb::Damage(strike) => match scope
+                .struck()
+                .filter(|_| unit.is_err() && to.is_none_or(|it| it == UnitId::UNKNOWN))
+            {
+                Some(object) => self.hurt_object(object, self.amount_of(strike, scope)?, scope),
+                None => self.strike(unit?, Kind::Damage, strike, scope)?,
+            },
             Verb::Heal(strike) => self.strike(unit?, Kind::Heal, strike, scope)?,
             Verb::Apply {
                 effect,
@@ -183,11 +196,12 @@ impl Cx<'_> {
                 scatter,
                 take,
             } => self.redirect(read.resolve_any(toward, scope)?, yaw, scatter, *take, scope)?,
-            Verb::Destroy => {
-                if let Some(index) = frame.object {
-                    self.destroy(index as usize, frame);
-                }
-            }
+            Verb::Destroy => match frame.object {
+                Some(index) => self.destroy(index as usize, frame),
+                None => self.stop_ray(),
+            },
+            Verb::Amplify(factor) => self.amplify(read.measure(factor, scope)?),
+            Verb::Signal(name) => self.signal(self.unit(unit?).id, name, scope),
             Verb::Summon(summon) => self.summon(summon, scope)?,
             Verb::Dismiss => self.dismiss(unit?),
             Verb::Cue { cue, with } => {
@@ -247,11 +261,17 @@ impl Cx<'_> {
     ) -> Known<()> {
         let hit = PendingHit {
             kind,
-            amount: self.read().eval(&strike.amount, scope)?,
+            amount: self.amount_of(strike, scope)?,
             damage_type: strike.damage_type,
             tags: strike.tags,
         };
         self.hit(unit_index, hit, scope)
+    }
+
+    fn amount_of(&self, strike: &Strike, scope: &Scope<'_>) -> Known<f64> {
+        Ok(finite(
+            self.read().eval(&strike.amount, scope)? * f64::from(scope.power()),
+        ))
     }
 
     fn bind(&mut self, name: LetId, value: &Formula, scope: &Scope<'_>) {

@@ -25,7 +25,7 @@ impl Cx<'_> {
         if !def.body.is_solid || !unit.is_alive() {
             return;
         }
-        let (id, team, feet) = (unit.id, unit.team, unit.position);
+        let (id, side, feet) = (unit.id, unit.side(), unit.position);
         let viewpoint = unit.viewpoint(self.state.tick);
         let speed = unit.stat(StatId::MOVE_SPEED).clamp(0.0, 1e4) as f32
             + unit.locomotion.character.momentum.flat().length()
@@ -41,7 +41,7 @@ impl Cx<'_> {
         let read = self.read();
         let body_of = |other: &UnitIndex| {
             let (other, def) = (self.unit(*other), &rules.units[self.unit(*other).unit_type]);
-            if !def.body.is_solid || other.id == id || other.is_hidden_from(team) {
+            if !def.body.is_solid || other.id == id || read.is_hidden_from(other, side) {
                 return None;
             }
             let (seen, figure) = match viewpoint {

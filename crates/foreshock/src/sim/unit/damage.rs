@@ -38,13 +38,21 @@ impl Cx<'_> {
         scope: &Scope<'_>,
     ) -> Known<()> {
         let unit = self.unit(unit_index);
-        if !unit.is_alive() {
+        let is_overkill = !unit.is_alive();
+        let can_take_it = match hit.kind {
+            Kind::Damage if is_overkill => self
+                .read()
+                .overkill_capsule(unit, scope.frame.viewpoint)
+                .is_some(),
+            Kind::Damage | Kind::Heal => !is_overkill && !scope.is_overkill(),
+        };
+        if !can_take_it {
             return Ok(());
         }
         let (source, target) = (scope.source(), unit.id);
         let mut frame = scope.nested(scope.path.to(target));
         frame.impact = frame.impact.filter(|_| frame.target == Some(target));
-        (frame.target, frame.pending) = (Some(target), None);
+        (frame.target, frame.pending, frame.overkill) = (Some(target), None, is_overkill);
         frame.facts[Fact::Amount] = hit.amount;
         frame.facts[Fact::Crit] = 0.0;
         frame.cause = EventCause {
@@ -70,7 +78,7 @@ impl Cx<'_> {
                     self.run_before_hooks(*listeners, *proc, *other, &frame, Fact::Amount, it)
                 });
             }
-            if !self.unit(unit_index).is_alive() {
+            if !is_overkill && !self.unit(unit_index).is_alive() {
                 return Ok(());
             }
         }
@@ -81,13 +89,16 @@ impl Cx<'_> {
         };
         let number = amount.map_or(0, |amount| self.round_hit(amount, hit.kind, target, &frame));
         frame.facts[Fact::Amount] = number.into();
-        self.land(
-            unit_index,
-            hit.kind,
-            outcome,
-            amount.err().and_then(|it| it.0),
-            &mut frame,
-        );
+        let cancelled_as = amount.err().and_then(|it| it.0);
+        if is_overkill {
+            let hit = self.hit_event(unit_index, hit.kind, (outcome, cancelled_as), &frame);
+            self.emit(Event::Overkill(Hit {
+                fatal: false,
+                ..hit
+            }));
+            return Ok(());
+        }
+        self.land(unit_index, hit.kind, outcome, cancelled_as, &mut frame);
 
         match hit.kind {
             _ if outcome == Outcome::Immune => {}
@@ -143,6 +154,31 @@ impl Cx<'_> {
         Ok(())
     }
 
+    fn hit_event(
+        &self,
+        unit_index: UnitIndex,
+        kind: Kind,
+        (outcome, cancelled_as): (Outcome, Option<OutcomeId>),
+        frame: &Frame,
+    ) -> Hit {
+        let unit = self.unit(unit_index);
+        Hit {
+            id: frame.path.hit_id(frame.credit.source),
+            source: frame.credit.source,
+            target: unit.id,
+            kind,
+            damage_type: frame.cause.damage_type,
+            amount: frame.facts[Fact::Amount] as u32,
+            outcome,
+            cancelled_as,
+            fatal: !unit.is_alive(),
+            ability: frame.credit.ability,
+            effect: frame.effect,
+            impact: frame.impact,
+            roll_key: frame.path.key,
+        }
+    }
+
     /// Changes shields and health by the frame's amount, and announces the number.
     fn land(
         &mut self,
@@ -172,8 +208,7 @@ impl Cx<'_> {
         if changes_health {
             self.set_pool(unit_index, ResourceId::HEALTH, after, frame.time);
         }
-        let fatal = !self.unit(unit_index).is_alive();
-        if fatal {
+        if !self.unit(unit_index).is_alive() {
             self.unit_mut(unit_index).killing_blow = Some(KillingBlow::of(frame));
         }
         if kind == Kind::Damage {
@@ -184,21 +219,7 @@ impl Cx<'_> {
                 crit: outcome == Outcome::Crit,
             });
         }
-        let hit = Hit {
-            id: frame.path.hit_id(frame.credit.source),
-            source: frame.credit.source,
-            target: self.unit(unit_index).id,
-            kind,
-            damage_type: frame.cause.damage_type,
-            amount: amount as u32,
-            outcome,
-            cancelled_as,
-            fatal,
-            ability: frame.credit.ability,
-            effect: frame.effect,
-            impact: frame.impact,
-            roll_key: frame.path.key,
-        };
+        let hit = self.hit_event(unit_index, kind, (outcome, cancelled_as), frame);
         self.trace(TraceEvent::Landed(unit_index, &hit));
         self.emit(Event::Hit(hit));
         if self.unit(unit_index).status.shielded {

@@ -95,6 +95,7 @@ impl Cx<'_> {
         }
         for index in 0..self.scratch.awake.len() {
             let unit_index = self.scratch.awake[index];
+            self.end_trade(unit_index);
             if self
                 .unit(unit_index)
                 .respawn_at
@@ -109,6 +110,19 @@ impl Cx<'_> {
                 let event = self.begin_event(unit_index);
                 self.restore_passives(unit_index, &event);
             }
+        }
+    }
+
+    /// Interrupts what a dead player is still casting, once its trade window has closed.
+    fn end_trade(&mut self, unit_index: UnitIndex) {
+        let unit = self.unit(unit_index);
+        let respawns = unit.respawn_at.is_some_and(|at| at <= self.now());
+        if unit.respawn_at.is_some()
+            && unit.is_casting()
+            && (respawns || !self.read().is_trading(unit))
+        {
+            let event = self.begin_event(unit_index);
+            self.interrupt(unit_index, &event);
         }
     }
 
@@ -142,7 +156,9 @@ impl Cx<'_> {
         let killer = killing_blow.map(|killing_blow| killing_blow.source);
         let killer = killer.filter(|id| *id != UnitId::UNKNOWN);
         self.emit(Event::Died { unit: id, killer });
-        self.interrupt(unit_index, &event);
+        if !self.read().is_trading(self.unit(unit_index)) {
+            self.interrupt(unit_index, &event);
+        }
         self.run_procs(
             self.listeners(id),
             Proc::Death,
@@ -154,6 +170,7 @@ impl Cx<'_> {
             self.run_procs(self.listeners(killer), Proc::Kill, id, &event);
             credited = self.credited_owner(killer).filter(|_| self.spend_steps(1));
         }
+        self.keep_last_pulses(unit_index);
         // What `on_death` applied after a revive belongs to the new life.
         self.end_effects(unit_index, &event, |_, effect| {
             effect.lifetime != Lifetime::Passive && effect.serial < below_serial

@@ -7,6 +7,7 @@ mod import;
 mod life;
 mod movement;
 mod mover;
+mod relations;
 mod resource;
 mod rounding;
 pub(super) mod scratch;

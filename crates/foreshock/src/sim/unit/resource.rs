@@ -148,7 +148,12 @@ impl Cx<'_> {
             value
         };
         let value = value.max(Quantity(0));
-        self.unit_mut(unit_index).pools[resource.index()].value = value;
+        let (tick, unit) = (self.state.tick, &mut self.state.units[unit_index]);
+        unit.pools[resource.index()].value = value;
+        if resource == ResourceId::HEALTH && value.0 == 0 && was.0 > 0 {
+            let is_blocked = unit.status.cannot_cast || unit.status.cannot_cast_some;
+            (unit.fell_at, unit.fell_unblocked) = (tick, !is_blocked);
+        }
         if self.rules.resources[resource].feeds_stats && value != was {
             self.update_stats(unit_index);
         }

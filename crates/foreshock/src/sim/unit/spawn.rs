@@ -127,6 +127,9 @@ impl Cx<'_> {
     pub(in crate::sim) fn remove_unit(&mut self, unit: UnitId) {
         if let Some(last) = self.state.units.get(unit) {
             self.state.departed.insert(last);
+            for (other, _) in last.pairs.clone() {
+                self.unpair(other, unit);
+            }
             self.state.units.remove(unit);
             self.state.id_allocator.give_back(unit);
             self.scratch.broad_phase.invalidate();

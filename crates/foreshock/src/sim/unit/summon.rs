@@ -85,7 +85,7 @@ impl Cx<'_> {
         ) else {
             return Ok(None);
         };
-        let mut spawn = Spawn::new(summon.unit, frame.credit.team, feet);
+        let mut spawn = Spawn::new(summon.unit, self.read().side_of(&frame.credit).team, feet);
         spawn.facing_degrees = read.direction(frame).yaw().to_degrees();
         if let Some(original) = original {
             let unit = self.unit(original);

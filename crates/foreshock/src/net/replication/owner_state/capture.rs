@@ -139,7 +139,7 @@ impl<F: Fn(UnitId) -> bool> Capture<'_, F> {
             });
             for touch in hit_records {
                 let unit = u32::try_from(touch.with).ok().and_then(UnitId::from_bits);
-                if unit.is_some_and(&writer.sees) {
+                if unit.is_none_or(&writer.sees) {
                     writer.value(touch);
                 }
             }

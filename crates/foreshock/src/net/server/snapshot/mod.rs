@@ -60,7 +60,8 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
     ) -> Result<LimitsReached, DisconnectReason> {
         let Visibility { world, viewer } = self.visibility;
         peer.replica.acks <<= 1;
-        self.cache.find_units(viewer, &mut self.scratch.visible);
+        self.cache
+            .find_units(viewer, self.visibility.world, &mut self.scratch.visible);
         self.queue_casts(&mut peer.stream);
         self.queue_deaths(&mut peer.stream);
         self.packer.item(Section::Feedback, Feedback::BITS_MAX);

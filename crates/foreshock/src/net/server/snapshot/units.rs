@@ -72,7 +72,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
     /// Lists the records that are due, in order of slot, and returns about how many bits they take.
     fn find_due(&mut self, table: &UnitAcks) -> usize {
         let (world, cache, records) = (self.visibility.world, self.cache, &mut *self.records);
-        let team = self.visibility.viewer.team;
+        let side = self.visibility.viewer.side();
         let (due, mut total) = (&mut self.scratch.due, 0);
         due.clear();
         let mut add = |slot: usize, baseline: Baseline, bits: Span| {
@@ -93,7 +93,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             let entry = unsteady.next();
             let until = entry.map_or(usize::MAX, |entry| entry.key as usize);
             while let Some(before) = slot.filter(|slot| *slot < until) {
-                if let Some(bits) = records.unit(before, table.acked, team, cache, world) {
+                if let Some(bits) = records.unit(before, table.acked, side, cache, world) {
                     add(before, usual, bits);
                 }
                 slot = steady.next();
@@ -101,7 +101,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             let Some(entry) = entry else { return total };
             if entry.left != 0 {
                 add(until, Baseline::Gone, Span::default());
-            } else if let Some(bits) = records.unit(until, entry.acked, team, cache, world) {
+            } else if let Some(bits) = records.unit(until, entry.acked, side, cache, world) {
                 let age = (entry.acked != 0).then(|| baseline_age(world, entry.acked));
                 add(until, age.map_or(Baseline::New, Baseline::Age), bits);
             }
