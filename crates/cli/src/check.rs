@@ -10,6 +10,7 @@ use foreshock_lab::Loader;
 
 use crate::failure::Failure;
 use crate::output::{stdout, tell};
+use crate::paths::resolve;
 use crate::starter;
 use crate::style::{BAD, GOOD, plural};
 
@@ -84,10 +85,7 @@ fn diagnose(path: &Path) -> Diagnostics {
 }
 
 fn identity(found: &Diagnostic) -> (PathBuf, Option<usize>, Option<usize>, String) {
-    // The folder is resolved, not the file, which may be a link that leads nowhere.
-    let path = Path::new(".").join(found.file());
-    let resolve = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    let file = resolve().unwrap_or(path);
+    let file = resolve(Path::new(found.file()));
     (file, found.line(), found.column(), found.message().into())
 }
 

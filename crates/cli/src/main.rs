@@ -7,9 +7,11 @@ mod bots;
 mod check;
 mod failure;
 mod html;
+mod lsp;
 mod new;
 mod output;
 mod overrides;
+mod paths;
 mod play;
 mod progress;
 mod recording;
@@ -58,6 +60,8 @@ enum Command {
     Bake(bake::Args),
     /// Print the JSON Schema of packs and scenarios, for editors
     Schema,
+    /// Serve the language server protocol on standard input and output, for editors
+    Lsp(lsp::Args),
     /// Host a match on a UDP port
     Serve(serve::Args),
     /// Make a server's key, or a player's connect token
@@ -78,6 +82,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::New(args) => new::run(&args),
         Command::Schema => schema::run(),
+        Command::Lsp(args) => lsp::run(&args),
         Command::Serve(args) => serve::run(&args),
         Command::Token(args) => token::run(&args),
         Command::Bots(args) => bots::run(&args),

@@ -9,10 +9,14 @@ use tempfile::{Builder, NamedTempFile};
 
 use crate::failure::Failure;
 use crate::output::stdout;
-use crate::starter;
+use crate::starter::{self, SCHEMA_FILE};
 use crate::style::plural;
 
-const SCHEMA: &str = "foreshock.schema.json";
+const TOMBI_SETTINGS: &str = r#"# For editors that use Tombi. A pack keeps an ability next to its effects and objects.
+[lint.rules]
+tables-out-of-order = "off"
+dotted-keys-out-of-order = "off"
+"#;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,10 +29,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let files = starter::files()
         .map(|(name, text)| (args.folder.join(&name), with_schema_comment(&name, text)));
     let schema = (
-        args.folder.join(SCHEMA),
+        args.folder.join(SCHEMA_FILE),
         foreshock::content::schema() + "\n",
     );
-    let files: Vec<_> = files.chain([schema]).collect();
+    let tombi = (args.folder.join("tombi.toml"), TOMBI_SETTINGS.to_owned());
+    let tombi = tombi.0.symlink_metadata().is_err().then_some(tombi);
+    let files: Vec<_> = files.chain([schema]).chain(tombi).collect();
     if let Some((taken, _)) = files
         .iter()
         .find(|(path, _)| path.symlink_metadata().is_ok())
@@ -56,7 +62,7 @@ fn with_schema_comment(name: &str, text: String) -> String {
         return text;
     }
     let root = "../".repeat(name.matches('/').count());
-    format!("#:schema ./{root}{SCHEMA}\n\n{text}")
+    format!("#:schema ./{root}{SCHEMA_FILE}\n\n{text}")
 }
 
 /// Writes every file under a temporary name before it gives any its own. After a failure, such as

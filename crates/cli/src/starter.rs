@@ -6,6 +6,9 @@ use foreshock::content::{Diagnostics, Pack, read_text};
 use foreshock_lab::{Loader, Scenario, is_scenario};
 use rust_embed::Embed;
 
+/// The schema that `new` writes beside the pack. It also marks the pack's folder for an editor.
+pub const SCHEMA_FILE: &str = "foreshock.schema.json";
+
 #[derive(Embed)]
 #[folder = "starter"]
 struct Folder;

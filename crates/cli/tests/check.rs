@@ -97,7 +97,9 @@ fn a_new_pack_is_clean_and_every_file_finds_the_schema() {
     let schema = foreshock(&pack, &["schema"]).1;
     let files = walkdir::WalkDir::new(&pack)
         .into_iter()
-        .map(|entry| entry.unwrap().into_path());
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|file| !file.ends_with("tombi.toml"));
+    assert!(pack.join("tombi.toml").is_file());
     for file in files.filter(|file| file.extension().is_some_and(|end| end == "toml")) {
         let text = fs::read_to_string(&file).unwrap();
         let link = text

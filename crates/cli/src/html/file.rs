@@ -8,6 +8,7 @@ use maud::Markup;
 use tempfile::NamedTempFile;
 
 use crate::failure::Failure;
+use crate::paths::resolve;
 
 /// Where a page will go.
 pub struct PageFile(PathBuf);
@@ -96,13 +97,6 @@ impl PageFile {
 fn is_our_page(head: &str) -> bool {
     let title = head.split_once("</title>").map_or("", |(before, _)| before);
     head.starts_with("<!DOCTYPE html>") && title.contains(" · foreshock ")
-}
-
-/// The path with every link followed, also if only its folder exists so far.
-fn resolve(path: &Path) -> PathBuf {
-    let path = Path::new(".").join(path);
-    let by_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(by_folder).unwrap_or(path)
 }
 
 /// The error in words, without the draft's name, which means nothing to the user.

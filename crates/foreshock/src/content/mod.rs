@@ -21,6 +21,8 @@
 mod compile;
 mod diagnostics;
 mod document;
+#[cfg(feature = "unstable")]
+pub mod editor;
 mod formula;
 mod graph;
 mod keys;
@@ -44,8 +46,9 @@ pub use {
     formula::error::FormulaError,
     literal::{parse_duration, parse_fraction},
     query::Query,
+    source::csv::is_table_file,
     source::files::{Listing, SizeCheck, read_text},
-    source::scan::{FileKind, is_scenario},
+    source::scan::{FileKind, is_scenario, is_tool_file},
 };
 
 use crate::Rules;

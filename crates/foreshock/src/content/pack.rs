@@ -133,7 +133,7 @@ impl Pack {
 
     /// The rules, or every error.
     pub fn compile(&self) -> Result<Rules, Diagnostics> {
-        let (rules, report) = self.load(None)?;
+        let (rules, report) = self.load(&mut Document::default())?;
         let mut rules = rules.ok_or_else(|| report.diagnostics(Severity::Error))?;
         rules.source = self.texts.clone();
         Ok(rules)
@@ -150,8 +150,38 @@ impl Pack {
         self.diagnose(Some(metres))
     }
 
+    /// What a formula can use at a byte of the file `name`, if that file had this text.
+    #[cfg(feature = "unstable")]
+    pub(super) fn probe(
+        &self,
+        name: &str,
+        text: &str,
+        offset: usize,
+    ) -> super::formula::scope::Provided {
+        let mut pack = self.clone();
+        let Texts {
+            files, overlays, ..
+        } = &mut pack.texts;
+        for file in files.iter_mut().chain(overlays).filter(|it| it.0 == name) {
+            text.clone_into(&mut file.1);
+        }
+        let mut document = Document {
+            cursor: Some((name.to_owned(), offset)),
+            ..Document::default()
+        };
+        // Errors are expected while someone types.
+        _ = pack.load(&mut document);
+        let mut provided = document.at_cursor.take().unwrap_or_default();
+        provided.tables = document.tables;
+        provided
+    }
+
     fn diagnose(&self, interest: Option<f32>) -> Diagnostics {
-        let mut found = Vec::from_iter(match self.load(interest) {
+        let mut document = Document {
+            interest,
+            ..Document::default()
+        };
+        let mut found = Vec::from_iter(match self.load(&mut document) {
             Ok((_, report)) => report.diagnostics(Severity::Note),
             Err(problems) => problems,
         });
@@ -182,14 +212,10 @@ impl Pack {
         })
     }
 
-    fn load(&self, interest: Option<f32>) -> Result<(Option<Rules>, Report), Diagnostics> {
+    fn load(&self, document: &mut Document) -> Result<(Option<Rules>, Report), Diagnostics> {
         self.check_size()?;
         (self.files()).try_for_each(|(name, text)| Diagnostic::refuse_secret(name, text))?;
         let mut report = Report::default();
-        let mut document = Document {
-            interest,
-            ..Document::default()
-        };
         for (name, text, kind) in self.toml_files() {
             if let FileKind::Content | FileKind::Unclear = kind {
                 document.add_file(tree::parse_file(name, text, &mut report), &mut report);
@@ -208,10 +234,10 @@ impl Pack {
         }
         document.add_built_ins(&mut report);
         for (key, value) in &self.texts.settings {
-            overrides::set(&mut document, key, value, &mut report);
+            overrides::set(document, key, value, &mut report);
         }
-        tables::resolve(&mut document, self.files(), &mut report);
-        Ok((compile::compile(&document, &mut report), report))
+        tables::resolve(document, self.files(), &mut report);
+        Ok((compile::compile(document, &mut report), report))
     }
 
     fn check_size(&self) -> Result<SizeCheck, Diagnostics> {

@@ -40,6 +40,7 @@ pub fn schema() -> String {
     let root = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Foreshock pack or scenario",
+        "x-tombi-toml-version": "v1.1.0",
         "type": "object",
         "additionalProperties": false,
         "properties": properties,
@@ -146,7 +147,8 @@ impl Schema {
                 let kinds: Vec<_> = kinds.iter().map(|kind| self.kind(kind)).collect();
                 json!({ "anyOf": kinds })
             }
-            Kind::Free => json!({ "type": "object" }),
+            // Tombi takes a table that is silent about further keys to allow none.
+            Kind::Free => json!({ "type": "object", "additionalProperties": true }),
             Kind::Plain => json!({ "type": "number" }),
             Kind::Whole => json!({ "type": "integer", "minimum": 0 }),
             Kind::Text => json!({ "type": "string" }),

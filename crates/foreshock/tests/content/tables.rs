@@ -59,6 +59,7 @@ fn every_way_of_saving_it_gives_the_same_rules() {
         "\"rank\",\"damage\",\"cooldown\",\"share\"\n1,\"10,5\",4s,%5\n2,\"1,2E+03\",\"2,5s\",\"%12,5\"\n4,-60,1s,%100",
         ",rank,damage,cooldown,share,notes\n,1,10.5,4s,5%,weak\n,2,1'200,2.5s,12.5%,\n\
             ,rank,damage,cooldown,share,notes\n,4,-60,1s,100%,\"heals, \"\"oddly\"\"\"\n",
+        "rank,damage,cooldown,share\n１,１０．５,4s,５％\n2,1200,2.5s,12.5%\n4,(60),1s,100%",
         "D\u{fffd}g\u{fffd}ts\n rank | damage | cooldown | share \n1|10.5|4s|5%\n2|1200|2.5s|12.5%\n4|-60|1s|100%",
     ] {
         let rules = compile(csv).unwrap_or_else(|errors| panic!("{csv}\n{errors}"));

@@ -168,7 +168,7 @@ impl<'a> Compiler<'a> {
         self.report.uses.pop();
         self.running.pop();
         self.lets.aliases = outer_aliases;
-        outer.has |= scope.has & Has::DEALT;
+        outer.has |= scope.has & Has::AFTER_DAMAGE;
         Some(Verb::Do(steps.into()))
     }
 

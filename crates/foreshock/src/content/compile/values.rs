@@ -11,7 +11,7 @@ use crate::content::document::host;
 use crate::content::formula::check::{Dependency, TypeChecker, Typed, type_name};
 use crate::content::formula::error::FormulaError;
 use crate::content::formula::parser::{self, Expr};
-use crate::content::formula::scope::Scope;
+use crate::content::formula::scope::{Has, Provided, Scope};
 use crate::content::keys::{Bound, Kind};
 use crate::content::names::{self, SectionId};
 use crate::content::source::tree::{Node, Value};
@@ -130,6 +130,7 @@ impl Compiler<'_> {
         check: impl FnOnce(&mut TypeChecker<'_>) -> Option<T>,
     ) -> Option<T> {
         self.dependencies.clear();
+        self.probe(node, scope);
         if self.report.is_full()
             || self.expanded.is_over()
             || self.failed_values.contains(&node.span)
@@ -161,6 +162,34 @@ impl Compiler<'_> {
             self.dependencies.push((read, node.within(bytes)));
         }
         result
+    }
+
+    /// Records what a formula can use, if an editor's cursor is in it.
+    fn probe(&self, node: &Node, scope: Scope) {
+        let Some((file, offset)) = &self.document.cursor else {
+            return;
+        };
+        let bytes = node.span.bytes();
+        if !(bytes.start..=bytes.end).contains(offset) || self.report.file_name(node.span) != file {
+            return;
+        }
+        let scopes = std::iter::once(scope).chain(self.lets.creators(scope));
+        let lets = scopes.flat_map(|scope| self.lets.visible(scope));
+        let conditions = self
+            .rules
+            .host
+            .iter()
+            .filter(|it| it.1.kind == HostKind::Condition);
+        let conditions = conditions.filter(|_| scope.has.contains(Has::EVENT));
+        self.document.at_cursor.get_or_init(|| Provided {
+            is_reached: true,
+            has: scope.has,
+            lets: lets.map(|(name, _)| name.to_owned()).collect(),
+            host_conditions: conditions
+                .map(|it| self.rules.name(it.0).to_owned())
+                .collect(),
+            tables: Default::default(),
+        });
     }
 
     /// A problem inside a named formula is placed there, and names the call too.
@@ -241,8 +270,9 @@ impl Compiler<'_> {
 
     /// An ability's name, or a formula that gives an ability.
     pub(super) fn ability_value(&mut self, node: &Node, scope: Scope) -> Option<Formula> {
-        let is_formula =
-            |text: &str| text.contains('(') || !names::means_an_ability(&self.rules, text);
+        let is_formula = |text: &str| {
+            text.contains('(') || !names::means_an_ability(&self.rules, self.lets.alias(text))
+        };
         if node.text().is_some_and(is_formula) {
             return self.with_expr(node, "", scope, |checker, expr| checker.ability(expr));
         }

@@ -135,6 +135,13 @@ impl Diagnostic {
         self.excerpt.as_ref().map(|excerpt| excerpt.column)
     }
 
+    /// How many characters of its line are at fault.
+    #[cfg(feature = "unstable")]
+    pub fn length(&self) -> usize {
+        let marked = self.excerpt.as_ref().map(|it| &it.text[it.marked.clone()]);
+        marked.map_or(0, |text| text.chars().count())
+    }
+
     /// What is wrong. The wording may change between releases.
     pub fn message(&self) -> &str {
         &self.message

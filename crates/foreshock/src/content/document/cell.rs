@@ -92,11 +92,22 @@ pub(super) fn is_unit(unit: &str) -> bool {
     quantity(1.0, unit).is_some()
 }
 
+/// Replaces the minus sign, and the full-width forms that East Asian keyboards type.
+fn to_ascii(text: &str) -> String {
+    let narrow = |letter: char| match letter {
+        '−' => '-',
+        '！'..='～' => char::from((u32::from(letter) - 0xfee0) as u8),
+        _ => letter,
+    };
+    text.chars().map(narrow).collect()
+}
+
 /// Reads a cell. `default_unit` is that of a number that has none of its own.
 pub(super) fn read(text: &str, default_unit: &str) -> Reading {
     if text.is_empty() {
         return Reading::Empty;
     }
+    let text = &to_ascii(text);
     if let Some(seconds) = clock(text).and_then(|it| quantity(it, "s")) {
         return Reading::Number(seconds, None);
     }
@@ -106,7 +117,9 @@ pub(super) fn read(text: &str, default_unit: &str) -> Reading {
         (None, "") => (number, default_unit),
         (None, unit) => (number, unit),
     };
-    let (sign, digits) = match number.strip_prefix(['-', '−']) {
+    // Accountants write a negative number in brackets.
+    let in_brackets = number.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    let (sign, digits) = match number.strip_prefix('-').or(in_brackets) {
         Some(digits) => (-1.0, digits),
         None => (1.0, number.strip_prefix('+').unwrap_or(number)),
     };

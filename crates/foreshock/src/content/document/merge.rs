@@ -1,5 +1,6 @@
 //! A pack's files merged into one set of tables.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use super::fields::{expect_table, mismatch};
 use super::host::{self, HostDeclaration};
 use crate::content::diagnostics::report::Report;
 use crate::content::diagnostics::suggest::one_of;
+use crate::content::formula::scope::Provided;
 use crate::content::keys::FORMAT;
 use crate::content::keys::{SCENARIO, section_names, top_level_names};
 use crate::content::names::check_name;
@@ -47,6 +49,10 @@ pub(in crate::content) struct Document {
     pub scenario_words: BTreeSet<Box<str>>,
     /// The `interest` of the match that the content is checked for, in metres.
     pub interest: Option<f32>,
+    /// An editor's cursor, as a file's name and a byte of it.
+    pub cursor: Option<(String, usize)>,
+    /// What the compiler found the formula at the cursor to have.
+    pub at_cursor: OnceCell<Provided>,
     /// Changes to cells, by table. They wait until the tables have been read.
     pub cell_overrides: BTreeMap<Box<str>, Vec<CellOverride>>,
     /// Each `[table.NAME]` once it has been read, or `None` if it has an error.

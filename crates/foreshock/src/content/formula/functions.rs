@@ -17,7 +17,7 @@ pub(in crate::content) struct Function {
     pub name: &'static str,
     /// As the reference shows them. `...` stands for any number more, and `[name]` may be left out.
     pub parameters: &'static str,
-    needs: Has,
+    pub needs: Has,
     compile: fn(&mut TypeChecker<'_>, &[Expr<'_>]) -> Typed,
 }
 

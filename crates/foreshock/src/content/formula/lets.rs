@@ -99,14 +99,16 @@ impl Lets {
             .map(|(_, binding)| binding)
     }
 
-    /// Looks a name up where the holder was first created, then where that creator was, and so on.
-    pub fn find_in_creators(&self, scope: Scope, name: &str) -> Option<Binding> {
+    /// The scope in which the holder was first created, then that of its creator, and so on.
+    pub fn creators(&self, scope: Scope) -> impl Iterator<Item = Scope> {
         /// Ends the search in a cycle of holders that create only each other.
         const GENERATIONS: usize = 16;
         let creator = |scope: &Scope| Some(self.creations.get(&scope.holder?)?.first()?.scope);
-        let creators = std::iter::successors(creator(&scope), creator);
-        creators
-            .take(GENERATIONS)
+        std::iter::successors(creator(&scope), creator).take(GENERATIONS)
+    }
+
+    pub fn find_in_creators(&self, scope: Scope, name: &str) -> Option<Binding> {
+        self.creators(scope)
             .find_map(|scope| self.local(scope, name))
     }
 

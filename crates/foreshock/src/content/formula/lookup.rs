@@ -30,7 +30,15 @@ impl TypeChecker<'_> {
                 return self.fail(&word.span, message, reason.as_str());
             }
             None => {
-                let help = || one_of(&column_name, table.columns.keys().map(|it| &**it));
+                let known = || table.columns.keys().map(|it| &**it);
+                let help = || {
+                    similar(&column_name, known()).unwrap_or_else(|| {
+                        format!(
+                            "the first column is the key; {}",
+                            one_of(&column_name, known())
+                        )
+                    })
+                };
                 let message = format!("table `{name}` has no column `{column_name}`");
                 return self.fail(&word.span, message, help);
             }

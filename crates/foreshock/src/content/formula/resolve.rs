@@ -34,9 +34,16 @@ enum Meaning {
 pub(in crate::content) struct BuiltInName {
     pub name: &'static str,
     meaning: Meaning,
-    needs: Has,
+    pub needs: Has,
     /// Where it exists, for when it is used elsewhere.
-    help: &'static str,
+    pub help: &'static str,
+}
+
+#[cfg(feature = "unstable")]
+impl BuiltInName {
+    pub fn is_role(&self) -> bool {
+        matches!(self.meaning, Meaning::Role(_))
+    }
 }
 
 macro_rules! built_in_names {

@@ -1,5 +1,9 @@
 //! What a formula or a step may use, which depends on where it is written.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::rules::data::DataTable;
 use crate::rules::table::{EffectTypeId, ObjectTypeId};
 
 /// Something that outlives the step that made it, and so has to capture the `let` values that it
@@ -18,7 +22,7 @@ pub(in crate::content) struct BindingId(pub(super) usize);
 
 bitflags::bitflags! {
     /// The roles and values that a place in a pack provides.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(in crate::content) struct Has: u32 {
         const SELF = 1;
         const SOURCE = 1 << 1;
@@ -102,4 +106,16 @@ impl Scope {
         self.has |= has;
         self
     }
+}
+
+/// What the formula at an editor's cursor can use.
+#[derive(Default)]
+#[cfg_attr(not(feature = "unstable"), expect(dead_code))]
+pub(in crate::content) struct Provided {
+    /// Whether the compiler came to a formula there. If not, only `tables` is filled in.
+    pub is_reached: bool,
+    pub has: Has,
+    pub lets: Vec<String>,
+    pub host_conditions: Vec<String>,
+    pub tables: BTreeMap<Box<str>, Option<Arc<DataTable>>>,
 }

@@ -79,7 +79,7 @@ impl TypeChecker<'_> {
     /// An ability's name, or else a formula that gives an ability.
     pub fn ability(&mut self, argument: &Expr<'_>) -> Option<Formula> {
         match argument.word() {
-            Some(word) if names::means_an_ability(self.rules, word.text) => {
+            Some(word) if names::means_an_ability(self.rules, &self.meant_name(&word)) => {
                 self.definition(argument).map(Formula::Ability)
             }
             _ => self.typed(argument, Type::Ability),

@@ -97,6 +97,36 @@ impl Kind {
         }
     }
 
+    /// Whether a string of this kind is a formula.
+    #[cfg(feature = "unstable")]
+    pub fn takes_formula(&self) -> bool {
+        match self {
+            Self::Number(..)
+            | Self::Duration(..)
+            | Self::Condition
+            | Self::Formula
+            | Self::Role
+            | Self::Place => true,
+            Self::Flag
+            | Self::True
+            | Self::Words(..)
+            | Self::Name(..)
+            | Self::Step
+            | Self::Selector
+            | Self::Table(..)
+            | Self::List(..)
+            | Self::Tuple(..)
+            | Self::Map(..)
+            | Self::Either(..)
+            | Self::Free
+            | Self::Plain
+            | Self::Whole
+            | Self::Time
+            | Self::Fraction
+            | Self::Text => false,
+        }
+    }
+
     pub fn words(&self) -> &'static [&'static str] {
         let words = self.alternatives().find_map(|kind| match kind {
             Self::Words(words) => Some(*words),

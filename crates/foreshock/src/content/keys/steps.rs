@@ -115,7 +115,7 @@ family! {
     ReduceCooldown "reduce_cooldown": Name("ability"), "Shortens the source's cooldown of an ability." {
         "by": Duration(Bound::Any), "By how much. Default: all that is left.";
     }
-    Signal "signal": Text, "Runs `on_signal.NAME` of the source's objects, and of the effects that it has applied." {}
+    Signal "signal": Name("signal"), "Runs `on_signal.NAME` of the source's objects, and of the effects that it has applied." {}
     Cue "cue": Name("cue"), "Tells the game to show or play something. Any name will do." {
         "with": Map(&Formula), "Named values for the game.";
     }

@@ -24,7 +24,7 @@ pub(in crate::content) struct Row {
 }
 
 /// Whether a file's name says that it holds a table and not TOML.
-pub(in crate::content) fn is_table_file(name: &str) -> bool {
+pub fn is_table_file(name: &str) -> bool {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     extension.eq_ignore_ascii_case("csv") || extension.eq_ignore_ascii_case("tsv")
 }

@@ -35,7 +35,8 @@ const TOOL_FILES: [&str; 8] = [
     "tombi.toml",
 ];
 
-pub(in crate::content) fn is_tool_file(path: &str) -> bool {
+/// Whether the name is that of a well-known tool's settings, such as `Cargo.toml`.
+pub fn is_tool_file(path: &str) -> bool {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     TOOL_FILES.iter().any(|it| it.eq_ignore_ascii_case(name))
 }

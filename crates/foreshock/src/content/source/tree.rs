@@ -148,6 +148,20 @@ pub(in crate::content) fn parse_file(name: &str, text: &str, report: &mut Report
     builder.table(root.into_inner(), 0)
 }
 
+/// Whatever the parser can make of a text, even where it has to guess.
+#[cfg(feature = "unstable")]
+pub(in crate::content) fn parse_leniently(text: &str) -> Table {
+    let mut report = Report::default();
+    let file = report.add_file("", text);
+    let mut builder = TreeBuilder {
+        file,
+        offset: 0,
+        text,
+        report: &mut report,
+    };
+    builder.table(parse(text).0.into_inner(), 0)
+}
+
 /// Reads the text at `span` as a TOML value, or else as a string without its quotes.
 pub(in crate::content) fn parse_value(text: &str, span: Span, report: &mut Report) -> Node {
     let Ok(value) = DeValue::parse(text) else {
