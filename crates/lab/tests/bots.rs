@@ -1,6 +1,9 @@
 //! Bots use whatever a pack gives them.
 
-use foreshock_lab::{Loader, Match};
+use std::collections::BTreeMap;
+
+use foreshock::{Scenery, Vec3};
+use foreshock_lab::{Loader, Match, Stage};
 
 /// Sets a brawler with this one ability on a dummy behind a wall, beside a wounded ally, and checks
 /// the outcome, once driven by the server and once from a client.
@@ -54,4 +57,46 @@ fn a_brawler_walks_round_a_wall_and_kills_with_any_kind_of_ability() {
 fn a_brawler_heals_its_wounded_ally() {
     let heal = "aim = 'unit'\nwho = 'allies'\nrange = 40\non_cast = [{ heal = 50 }]";
     brawl(heal, "ally.health == 100 and foe.health == 100");
+}
+
+/// Set `LEVEL` to the path of a model to try that one.
+#[test]
+fn brawlers_neither_leave_a_level_nor_stick_in_it() {
+    let level = std::env::var("LEVEL").unwrap_or("cases/levels/yard.glb".into());
+    let text = r#"
+        match = { pack = "cases/pack", duration = "60s" }
+        spawn = [{ unit = "fighter", count = 32, bot = "brawler" }]
+        unit.fighter.gravity = 20"#;
+    let scenario = Loader::new()
+        .set("match.level", &level)
+        .parse("level.toml".as_ref(), text);
+    let mut stage = Stage::offline(&scenario.unwrap_or_else(|e| panic!("{e}"))).unwrap();
+    let level = stage.world.settings().level.clone().unwrap();
+    // For each living unit: its last centre, and where and when it last was a metre away.
+    let mut trails = BTreeMap::new();
+    while stage.step() {
+        let tick = stage.world.tick();
+        for unit in stage.world.view().units() {
+            let (id, centre) = (unit.id(), unit.centre());
+            if !unit.is_alive() {
+                trails.remove(&id);
+                continue;
+            }
+            let (last, anchor, since) = trails.entry(id).or_insert((centre, centre, tick));
+            let below = centre - Vec3::Y * 100.0;
+            assert!(
+                level.cast(*last, centre, 0.0).is_none(),
+                "{unit:?} went through a wall"
+            );
+            assert!(
+                level.cast(centre, below, 0.0).is_some(),
+                "{unit:?} has left the level"
+            );
+            if anchor.distance(centre) > 1.0 {
+                (*anchor, *since) = (centre, tick);
+            }
+            assert!(tick - *since < 300, "{unit:?} is stuck");
+            *last = centre;
+        }
+    }
 }

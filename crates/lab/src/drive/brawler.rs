@@ -82,6 +82,7 @@ impl Brawler {
             self.decide_at = tick + self.wander.pause(0.07, 0.15);
             self.decide(situation, controls);
         }
+        controls.movement = steer::on_the_level(view, situation.me, controls.movement);
         let ally = self.action.and_then(|action| action.ally);
         if let Some(unit) = ally.or(self.enemy).and_then(|unit| view.unit(unit)) {
             let at_ground = self.action.is_some_and(|action| action.at_ground);

@@ -33,6 +33,29 @@ pub fn is_open(view: &View, me: &UnitView, direction: Flat) -> bool {
     in_arena(view, ahead)
         && !obstacles(view, me).any(|block| block.crosses(here, ahead))
         && (view.level().is_none() || is_in_sight())
+        && has_floor(view, me, direction)
+}
+
+/// The same way to walk, or none if it leads off the level.
+pub fn on_the_level(view: &View, me: &UnitView, way: Flat) -> Flat {
+    if has_floor(view, me, way) {
+        way
+    } else {
+        [0.0; 2]
+    }
+}
+
+/// Whether there is something to land on a little way ahead. Only a level can lack that.
+fn has_floor(view: &View, me: &UnitView, [x, z]: Flat) -> bool {
+    let bounds = view.level().and_then(|level| level.bounds());
+    bounds.is_none_or(|bounds| {
+        let ahead = me.centre() + Vec3::new(x, 0.0, z) * (me.radius() + CLEARANCE);
+        let has_ground = |above: Vec3| {
+            !view.line_of_sight(above, Vec3::new(above.x, bounds.min.y - 1.0, above.z))
+        };
+        // One that is over nothing already may as well go on.
+        has_ground(ahead) || !has_ground(me.centre())
+    })
 }
 
 /// The direction in which to walk round the first wall on the way to `goal`, if there is one.

@@ -36,6 +36,6 @@ impl Wander {
             let mut axis = || self.rng.range_float(-1.0, 1.0);
             self.heading = steer::toward([0.0; 2], [axis(), axis()]);
         }
-        self.heading
+        steer::on_the_level(view, me, self.heading)
     }
 }
