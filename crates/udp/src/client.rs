@@ -69,6 +69,16 @@ impl ClientTransport {
     /// Opens a socket. The handshake happens in the calls that follow.
     pub fn connect(token: Token) -> io::Result<Self> {
         let server = token.server();
+        Self::connect_via(token, server)
+    }
+
+    /// Like [`connect`](Self::connect), but sends to another address than the token's. On an
+    /// IPv6-only network, pass the address that the system's resolver gives for an IPv4 server.
+    pub fn connect_via(token: Token, server: SocketAddr) -> io::Result<Self> {
+        if server.ip().is_unspecified() || server.port() == 0 {
+            let message = format!("{server} is a wildcard, and not a server's address");
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+        }
         let local: IpAddr = match server.ip() {
             IpAddr::V4(ip) if ip.is_loopback() => Ipv4Addr::LOCALHOST.into(),
             IpAddr::V6(ip) if ip.is_loopback() => ip.into(),

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, UdpSocket};
 
 use renetcode2::NETCODE_MAX_PACKET_BYTES;
-use socket2::SockRef;
+use socket2::{Domain, Protocol, Type};
 
 use crate::limits::DATAGRAMS_PER_RECEIVE_MAX;
 
@@ -15,13 +15,18 @@ pub(crate) struct Socket(UdpSocket);
 
 impl Socket {
     pub fn bind(address: SocketAddr) -> io::Result<Self> {
-        let socket = UdpSocket::bind(address)?;
+        let domain = Domain::for_address(address);
+        let socket = socket2::Socket::new(domain, Type::DGRAM, Some(Protocol::UDP))?;
+        if address.is_ipv6() {
+            // So that `[::]` serves IPv4 too, which Windows leaves off. OpenBSD cannot, and refuses.
+            let _ = socket.set_only_v6(false);
+        }
+        socket.bind(&address.into())?;
         socket.set_nonblocking(true)?;
         // Some systems refuse a size that others would trim. Their default then serves.
-        let options = SockRef::from(&socket);
-        let _ = options.set_recv_buffer_size(BUFFER_BYTES);
-        let _ = options.set_send_buffer_size(BUFFER_BYTES);
-        Ok(Self(socket))
+        let _ = socket.set_recv_buffer_size(BUFFER_BYTES);
+        let _ = socket.set_send_buffer_size(BUFFER_BYTES);
+        Ok(Self(socket.into()))
     }
 
     pub fn local_addr(&self) -> io::Result<SocketAddr> {
