@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Checks the C interface and the C# wrapper: both must play the same match to the same hash as Rust.
+# Checks the C interface, and the C# wrapper on .NET and on Mono: all must play the same match to the same hash as Rust.
 # So must the released C and C# programs.
 set -euo pipefail
+shopt -s extglob
 
 if ! command -v valgrind >/dev/null || ! command -v c++ >/dev/null; then
   .ci/apt.sh valgrind g++
@@ -11,15 +12,18 @@ if ! command -v dotnet >/dev/null; then
   [[ -x $sdk/lib/dotnet/dotnet ]] || micromamba create -y -q -p "$sdk" -c conda-forge 'dotnet-sdk>=9'
   PATH=$sdk/lib/dotnet:$PATH
 fi
+mono=${XDG_CACHE_HOME:-$HOME/.cache}/foreshock/mono
+[[ -x $mono/bin/csc ]] || micromamba create -y -q -p "$mono" -c conda-forge 'mono=6.12'
 export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 \
   DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false
 
 # `--workspace` keeps the features of `cargo test --workspace`, and so reuses its build.
-cargo build -q --locked --workspace --lib --example duel
+cargo build -q --locked --workspace --lib --bins --example duel
 built=$(realpath "${CARGO_TARGET_DIR:-target}")/debug
 out=$built/ffi-check
 mkdir -p "$out"
 export LD_LIBRARY_PATH=$built
+with_server=("$PWD/.ci/with-server.sh" "$built/foreshock")
 released=$out/released
 rm -rf "$released"
 .ci/unpack-release.sh "$released"
@@ -34,6 +38,12 @@ run_c() {
     "$out/program" "$2"
 }
 run_csharp() { dotnet "$out/csharp/Tests.dll" "$1"; }
+# usage: check_csharp COMMAND...
+check_csharp() {
+  "$@" duel | diff "$out/expected" -
+  "$@" test
+  "${with_server[@]}" "$@" join ADDRESS KEY
+}
 
 echo "== Rust"
 "$built/examples/duel" | tee "$out/expected"
@@ -42,11 +52,36 @@ echo "== C, under valgrind"
 run_c examples/duel.c examples/duel.toml | diff "$out/expected" -
 run_c tests/misuse.c tests/every_call.toml
 
-echo "== C#"
+echo "== C# on .NET"
 dotnet build tests/csharp -v quiet --disable-build-servers --artifacts-path "$out" -o "$out/csharp"
-run_csharp layout | c++ -std=c++17 -Wall -Werror -fsyntax-only -Iinclude -x c++ -
-run_csharp duel | diff "$out/expected" -
-run_csharp test
+# As in Godot's editor, the library is neither beside the program nor on the system's path.
+dotnet=(env -u LD_LIBRARY_PATH FORESHOCK_LIBRARY="$built" dotnet "$out/csharp/Tests.dll")
+"${dotnet[@]}" layout | c++ -std=c++17 -Wall -Werror -fsyntax-only -Iinclude -x c++ -
+check_csharp "${dotnet[@]}"
+
+echo "== C# on Mono"
+PATH=$PATH:$mono/bin
+mkdir -p "$out/mono"
+csc=("$mono/bin/csc" -nologo -langversion:9 -unsafe -warnaserror @unity/Runtime/csc.rsp unity/Runtime/*.cs)
+# Layout.cs needs parts of .NET that Mono lacks.
+"${csc[@]}" tests/csharp/!(Layout).cs -out:"$out/mono/Tests.exe"
+check_csharp "$mono/bin/mono" "$out/mono/Tests.exe"
+
+echo "== C# on Mono, with no code made at run time, as under IL2CPP"
+framework=$mono/ahead-of-time
+if [[ ! -d $framework ]]; then
+  mkdir -p "$framework.new"
+  cp -L "$mono"/lib/mono/4.5/{mscorlib,Mono.Security,System{,.Configuration,.Core,.Numerics,.Security,.Xml}}.dll "$framework.new"
+  printf '%s\0' "$framework.new"/*.dll | MONO_PATH=$framework.new xargs -0 -n1 -P2 "$mono/bin/mono" --aot=full >/dev/null
+  mv "$framework.new" "$framework"
+fi
+MONO_PATH=$framework "$mono/bin/mono" --aot=full "$out/mono/Tests.exe" >/dev/null
+check_csharp env MONO_PATH="$framework" "$mono/bin/mono" --full-aot "$out/mono/Tests.exe"
+rm "$out/mono/Tests.exe.so"
+
+echo "== The Unity sample, on a stand-in for Unity"
+"${csc[@]}" -define:UNITY_2021_3_OR_NEWER,UNITY_EDITOR unity/Editor/*.cs unity/Samples~/*/*.cs tests/unity/*.cs -out:"$out/mono/Sample.exe"
+"$mono/bin/mono" "$out/mono/Sample.exe"
 
 echo "== The released C interface"
 old=$released/crates/ffi

@@ -25,7 +25,7 @@ if [[ ! -d $library ]]; then
   cp -r "$toolchain"/{bin,lib} "$scratch/rust"
   cargo new -q --lib --vcs none "$scratch/stub"
   RUSTC=$scratch/rust/bin/rustc RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Cembed-bitcode=yes \
-    "$scratch/rust/bin/cargo" build -q --release -Zbuild-std=std,panic_abort --target "$target" \
+    "$scratch/rust/bin/cargo" build -q --release -Zbuild-std=std,panic_abort,test --target "$target" \
     --config profile.release.opt-level=0 --manifest-path "$scratch/stub/Cargo.toml" --target-dir "$scratch/target"
 
   # Moved in whole, so that an interrupted build leaves nothing that looks finished.

@@ -34,6 +34,12 @@
 // The longest datagram.
 #define FS_DATAGRAM_BYTES_MAX 1100
 
+// The most user data in a token.
+#define FS_USER_DATA_BYTES_MAX 224
+
+// Room for any address and port as text, with its zero byte.
+#define FS_ADDRESS_BYTES_MAX 64
+
 // Owns everything else. The library has no other state.
 typedef struct FsContext FsContext;
 
@@ -43,6 +49,51 @@ typedef uint32_t FsStatus;
 // Names something in a context: a pack, rules, controls, a ledger, a world, a server, a client, or
 // a callback under way. No handle is given out twice.
 typedef uint64_t FsHandle;
+
+// A point or a direction, in metres. Y is up.
+typedef struct FsVec3 {
+  float x;
+  float y;
+  float z;
+} FsVec3;
+
+// A box that stops units, rays and moving objects.
+typedef struct FsWall {
+  struct FsVec3 min;
+  struct FsVec3 max;
+} FsWall;
+
+// A level as a whole.
+typedef struct FsLevelInfo {
+  // Identifies the vertices and triangles, in their order.
+  uint64_t hash;
+  // The box around all triangles, or zeros if there are none.
+  struct FsWall bounds;
+  uint64_t reserved[4];
+} FsLevelInfo;
+
+// A shape that moves in a straight line.
+typedef struct FsSweep {
+  // The centre of a sphere, or the feet of a capsule.
+  struct FsVec3 from;
+  struct FsVec3 to;
+  // 0 for a ray.
+  float radius;
+  // Of an upright capsule; 0 for a sphere or a ray.
+  float height;
+  // For `cast_moving`: the moment to test against, in ticks.
+  double tick;
+  uint64_t reserved[1];
+} FsSweep;
+
+// Where a sweep met scenery.
+typedef struct FsContact {
+  // How much of the way was free, from 0 to 1.
+  float fraction;
+  // The unit vector out of the surface.
+  struct FsVec3 normal;
+  uint64_t reserved[2];
+} FsContact;
 
 // How much a diagnostic matters.
 typedef uint32_t FsSeverity;
@@ -80,13 +131,6 @@ typedef struct FsMeta {
   const char *text;
   uint64_t reserved[1];
 } FsMeta;
-
-// A point or a direction, in metres. Y is up.
-typedef struct FsVec3 {
-  float x;
-  float y;
-  float z;
-} FsVec3;
 
 // An amount of a stat or resource.
 typedef struct FsAmount {
@@ -162,16 +206,14 @@ typedef struct FsInput {
   FsId press;
   // The abilities whose buttons are down.
   FsId held[FS_HELD_MAX];
-  // For the game's own mover: jump, crouch and the like.
+  // For the game's own mover: sprint, climb and the like.
   uint8_t host[4];
-  uint64_t reserved[3];
+  // Whether jump was pressed on this tick.
+  bool jump;
+  // Whether crouch is held.
+  bool crouch;
+  uint64_t reserved[2];
 } FsInput;
-
-// A box that stops units, rays and moving objects.
-typedef struct FsWall {
-  struct FsVec3 min;
-  struct FsVec3 max;
-} FsWall;
 
 // The settings of one match. Start from `fs_settings_seeded`.
 typedef struct FsSettings {
@@ -192,37 +234,21 @@ typedef struct FsSettings {
   uint64_t first_tick;
   const struct FsWall *walls;
   size_t wall_count;
-  uint64_t reserved[8];
+  // A level whose triangles do what walls do, or 0.
+  FsHandle level;
+  uint64_t reserved[7];
 } FsSettings;
-
-// A shape that moves in a straight line.
-typedef struct FsSweep {
-  // The centre of a sphere, or the feet of a capsule.
-  struct FsVec3 from;
-  struct FsVec3 to;
-  // 0 for a ray.
-  float radius;
-  // Of an upright capsule; 0 for a sphere or a ray.
-  float height;
-  uint64_t reserved[2];
-} FsSweep;
-
-// Where a sweep met scenery.
-typedef struct FsContact {
-  // How much of the way was free, from 0 to 1.
-  float fraction;
-  // The unit vector out of the surface.
-  struct FsVec3 normal;
-  uint64_t reserved[2];
-} FsContact;
 
 // Fills `contact` and returns true if the sweep meets something. One that starts touching or inside
 // a thing meets it only if it moves further in.
 typedef bool (*FsCastFn)(void *user, const struct FsSweep *sweep, struct FsContact *contact);
 
-// One unit's movement in one tick. Only `position` and `state` are read back.
+// How a unit holds itself.
+typedef uint32_t FsStance;
+
+// One unit's movement in one tick. Only `position`, `state`, `public_state` and `stance` are read back.
 typedef struct FsMotion {
-  // For the `fs_motion` functions, until the callback returns.
+  // For the `fs_motion` and `fs_view` functions, until the callback returns.
   FsHandle handle;
   FsUnitId unit;
   // The mover's own, such as a vertical speed. It starts as zeros and is rolled back with the
@@ -242,7 +268,19 @@ typedef struct FsMotion {
   float height;
   // False while a tag or a cast holds it in place.
   bool can_move;
-  uint64_t reserved[4];
+  bool jump;
+  bool crouch;
+  // Whether it has teleported or respawned since the last call, which should end a fall.
+  bool teleported;
+  // The tick being run.
+  uint64_t tick;
+  // The bits of `input` that went down since the last tick, even if they are up again.
+  uint8_t pressed[4];
+  // Like `state`, but every client that sees the unit gets it with the pose, as for an animation.
+  uint8_t public_state[4];
+  // What others are told, and what chooses the unit's clip: standing, crouching or airborne.
+  FsStance stance;
+  uint64_t reserved[1];
 } FsMotion;
 
 // The numbers of a `with`.
@@ -250,6 +288,15 @@ typedef struct FsValues {
   uint32_t count;
   struct FsValue items[FS_VALUES_MAX];
 } FsValues;
+
+// Where a ray or an object struck a unit. All zeros if none did.
+typedef struct FsImpact {
+  struct FsVec3 point;
+  // The unit vector out of the surface.
+  struct FsVec3 normal;
+  // The part that was hit, if the unit has `parts`.
+  FsId part;
+} FsImpact;
 
 // A use of one of the names in a pack's `[host]` table.
 typedef struct FsCall {
@@ -267,7 +314,8 @@ typedef struct FsCall {
   // the like to the server.
   bool is_prediction;
   struct FsValues values;
-  uint64_t reserved[4];
+  // Where a ray or an object struck `target`.
+  struct FsImpact impact;
 } FsCall;
 
 // A game's part in a step. Any callback may be null.
@@ -290,7 +338,18 @@ typedef struct FsHooks {
   bool (*condition)(void *user, const struct FsCall *call);
   // Finds the units of a host selector, through `fs_call_select`.
   void (*select)(void *user, const struct FsCall *call);
-  uint64_t reserved[8];
+  // Like `move_unit`, for a dead unit. When null, one with `gravity` falls.
+  void (*move_corpse)(void *user, struct FsMotion *motion);
+  // Like `cast`, through the game's own doors and platforms as they are at the sweep's `tick`.
+  FsCastFn cast_moving;
+  // Sets `by` to how far a unit with its feet there at `from_tick` is carried by `to_tick`, if
+  // `cast_moving` is set too.
+  void (*carry)(void *user,
+                const struct FsVec3 *feet,
+                double from_tick,
+                double to_tick,
+                struct FsVec3 *by);
+  uint64_t reserved[5];
 } FsHooks;
 
 // What a deed does, and which fields of `FsDeed` it reads.
@@ -305,6 +364,19 @@ typedef struct FsDeed {
   uint32_t stacks;
   uint64_t reserved[4];
 } FsDeed;
+
+// Which callback of `FsHooks` answers a name.
+typedef uint32_t FsHandlerType;
+
+// A name that the game's hooks answer.
+typedef struct FsHandler {
+  FsHandlerType handler_type;
+  const char *name;
+  // The names of the values that it reads.
+  const char *const *values;
+  size_t value_count;
+  uint64_t reserved[2];
+} FsHandler;
 
 // How an ability is aimed.
 typedef uint32_t FsAim;
@@ -329,7 +401,10 @@ typedef struct FsAbility {
   bool targets_enemies;
   // Whether it casts again while held.
   bool repeats;
-  uint64_t reserved[4];
+  // How near an enemy must be for it to matter: its `range`, or else its longest ray, cone, area or
+  // flight. 0 if its definition does not show that.
+  float reach;
+  uint64_t reserved[3];
 } FsAbility;
 
 // Why an ability cannot be cast. Where several hold, the lowest is given.
@@ -351,6 +426,33 @@ typedef struct FsPreview {
   struct FsExtremes effect_healing;
   uint64_t reserved[4];
 } FsPreview;
+
+// What a unit's body is doing, at the same moment as its position.
+typedef struct FsBody {
+  // In metres a second, with that of whatever carries it.
+  struct FsVec3 velocity;
+  // How far above level it aims. It is 0 unless the unit is `animated`.
+  float pitch_degrees;
+  FsStance stance;
+  // What its mover last wrote to the same field of `FsMotion`.
+  uint8_t public_state[4];
+  // The unit that it rides.
+  FsUnitId carrier;
+  // The clip that its parts follow, or empty.
+  const char *clip;
+  // How far that clip has got.
+  float clip_seconds;
+  uint64_t reserved[4];
+} FsBody;
+
+// One hit box: all points within `radius` of the segment from `from` to `to`.
+typedef struct FsPart {
+  FsId part;
+  struct FsVec3 from;
+  struct FsVec3 to;
+  float radius;
+  uint64_t reserved[2];
+} FsPart;
 
 // What happened, and which fields of `FsEvent` are set. A ledger raises the first five.
 typedef uint32_t FsEventType;
@@ -387,7 +489,11 @@ typedef struct FsNumber {
   uint32_t occurrences;
   // Whether it took the target's last health. A ledger does not keep this.
   bool is_fatal;
-  uint64_t reserved[2];
+  // The name that a `cancel` step gave it, such as `dodged`, in `FS_TABLE_OUTCOME`. A ledger does
+  // not keep this.
+  FsId cancelled_as;
+  // On a client, when it landed or is predicted to.
+  uint64_t tick;
 } FsNumber;
 
 // Something for the display to play once.
@@ -420,7 +526,9 @@ typedef struct FsEvent {
   bool is_late;
   struct FsNumber number;
   struct FsCue cue;
-  uint64_t reserved[4];
+  // Where the hit or the cue struck its target.
+  struct FsImpact impact;
+  FsId object_type;
 } FsEvent;
 
 // One unit, living or dead.
@@ -444,7 +552,7 @@ typedef struct FsUnit {
   struct FsVec3 shove;
   float radius;
   float height;
-  // The ability that it is casting or channelling.
+  // The ability that it is casting or channelling, of those that name no `lane`.
   FsId casting;
   // From 0 to 1: of the cast time, the charge or the channel.
   float cast_progress;
@@ -453,7 +561,11 @@ typedef struct FsUnit {
   // Whether its enemies are kept from seeing it.
   bool is_hidden;
   bool can_move;
-  uint64_t reserved[4];
+  // The unit that summoned it, which may have left since.
+  FsUnitId owner;
+  // The bot of its type, which plays it on each tick for which nobody else does.
+  FsId bot;
+  uint64_t reserved[2];
 } FsUnit;
 
 // One effect on a unit.
@@ -468,8 +580,19 @@ typedef struct FsEffect {
   double time_left;
   // What is left of its shield.
   double absorb;
-  uint64_t reserved[3];
+  // Whether a stronger effect of its `group` acts in its place.
+  bool is_suppressed;
+  uint64_t reserved[2];
 } FsEffect;
+
+// A cast bar.
+typedef struct FsCast {
+  FsId ability;
+  // From 0 to 1: of the cast time, the charge or the channel.
+  float progress;
+  bool is_channelling;
+  uint64_t reserved[2];
+} FsCast;
 
 // A match as a whole.
 typedef struct FsViewInfo {
@@ -479,7 +602,9 @@ typedef struct FsViewInfo {
   // With `depth`, 0 if the arena has no edge.
   float width;
   float depth;
-  uint64_t reserved[4];
+  // The moment at which it shows other units, in ticks. Draw moving scenery as it is then.
+  double seen_tick;
+  uint64_t reserved[3];
 } FsViewInfo;
 
 // A projectile, zone or the like.
@@ -511,7 +636,10 @@ typedef struct FsClientSettings {
   bool has_margin;
   // Without it the player's unit moves, and its hits show, only when the server says so.
   bool predict;
-  uint64_t reserved[8];
+  // The game's own copy of the level: the client then joins only a server that has the same. With 0
+  // it downloads the server's.
+  FsHandle level;
+  uint64_t reserved[7];
 } FsClientSettings;
 
 // Where a client stands with its server.
@@ -531,7 +659,11 @@ typedef struct FsClientInfo {
   double margin;
   // How far behind its own unit it shows the others.
   double view_lag;
-  uint64_t reserved[4];
+  // When a readable datagram last came from the server, or else when it was first polled.
+  double last_heard;
+  // What was wrong with the last data from the server that could not be used, or empty.
+  const char *last_malformed;
+  uint64_t reserved[2];
 } FsClientInfo;
 
 // How a server uses the network. Start from `fs_server_settings_default`.
@@ -550,8 +682,118 @@ typedef struct FsPeerInfo {
   uint64_t bytes_received;
   // Hits and cues that it has not acknowledged.
   uint64_t backlog;
-  uint64_t reserved[4];
+  // Its byte budget now: the settings' ceiling, or less if its link has proved slower.
+  uint32_t bytes_per_second;
+  uint64_t reserved[3];
 } FsPeerInfo;
+
+// What a login service allows: one player, once, on one server.
+typedef struct FsGrant {
+  // The server as the player reaches it, such as "203.0.113.5:7777" or "[2001:db8::5]:7777".
+  const char *server;
+  // The game's own number for the player, such as an account id.
+  uint64_t player;
+  // Anything else that the server should know. The player can neither read nor change it.
+  const uint8_t *user_data;
+  size_t user_data_length;
+  // How long the player has to connect, up to an hour. 0 means a minute.
+  double lifetime;
+  uint64_t reserved[4];
+} FsGrant;
+
+// Why a connection is over, or never began.
+typedef uint32_t FsConnectionError;
+
+// How a client's connection stands.
+typedef struct FsConnection {
+  FsConnectionError error;
+  FsReason reason;
+  // The error in words for a player, or empty.
+  const char *text;
+  uint64_t reserved[4];
+} FsConnection;
+
+// A server's socket, with its counts since it was bound. Bytes are those of UDP payloads.
+typedef struct FsTraffic {
+  // The address that it listens on.
+  const char *address;
+  // With those still joining or being told why they ended.
+  uint64_t connection_count;
+  uint64_t received;
+  uint64_t received_bytes;
+  // Datagrams that were garbage, forged or replayed.
+  uint64_t dropped;
+  // Connection requests that were turned down.
+  uint64_t refused;
+  uint64_t sent;
+  uint64_t sent_bytes;
+  // Datagrams that the system would not send.
+  uint64_t unsent;
+  uint64_t reserved[4];
+} FsTraffic;
+
+// Who is behind a connection, by its token.
+typedef struct FsIdentity {
+  uint64_t player;
+  uint8_t user_data[FS_USER_DATA_BYTES_MAX];
+  size_t user_data_length;
+  // Where its datagrams come from.
+  char address[FS_ADDRESS_BYTES_MAX];
+  uint64_t reserved[4];
+} FsIdentity;
+
+// One line of a combat log. A text that it does not have is empty.
+typedef struct FsLogEntry {
+  // What happened, such as "damage", "cast" or "death".
+  const char *kind;
+  // The label of the unit that did it.
+  const char *source;
+  // The label of the unit that it happened to.
+  const char *target;
+  const char *ability;
+  const char *effect;
+  const char *damage_type;
+  const char *cancelled_as;
+  // Whatever else there is to say.
+  const char *detail;
+  // All of it as a sentence, whose wording may change.
+  const char *text;
+  // For damage and healing, the id that `fs_replayer_explain` takes.
+  uint64_t hit;
+  uint32_t amount;
+  FsOutcome outcome;
+  bool is_fatal;
+  uint64_t reserved[4];
+} FsLogEntry;
+
+// One recorded step. Its entries and texts last until the next call on the reader or replayer.
+typedef struct FsRecordedTick {
+  // Counts the recording's worlds from 1, and is 0 past the end.
+  uint64_t scene;
+  uint64_t number;
+  // Its time in its scene, which is negative in a warm-up.
+  double seconds;
+  uint32_t tick_rate;
+  // Past the end: whether the file stops before its recording did, as after a crash.
+  bool is_cut;
+  // The release of Foreshock that recorded it.
+  const char *release;
+  const struct FsLogEntry *entries;
+  size_t entry_count;
+  uint64_t reserved[4];
+} FsRecordedTick;
+
+// How far a replay has come, and where it first departed from its recording.
+typedef struct FsReplayerInfo {
+  // How many ticks have been played, through all scenes.
+  uint64_t position;
+  // With `difference_tick`, 0 while it plays as recorded.
+  uint64_t difference_scene;
+  uint64_t difference_tick;
+  // What differs, in words, or empty. It lasts until the next call on the replayer.
+  const char *difference;
+  uint64_t reserved[4];
+} FsReplayerInfo;
 
 // The call did its work.
 #define FS_OK 0
@@ -577,7 +819,7 @@ typedef struct FsPeerInfo {
 // There is no such name, definition, unit or peer.
 #define FS_NOT_FOUND 7
 
-// The content cannot be read or has errors. The message lists them with file and line.
+// A pack, level or recording cannot be used. The message lists a pack's errors with file and line.
 #define FS_INVALID_CONTENT 8
 
 // The call is sound but cannot be done now, as when the world is full or a client is not playing.
@@ -585,6 +827,9 @@ typedef struct FsPeerInfo {
 
 // A bug in Foreshock. The handle that it happened in can only be destroyed; others are unharmed.
 #define FS_PANIC 10
+
+// The system refused a file or a socket.
+#define FS_IO 11
 
 // Deals `amount` of the damage type `id` (0: untyped).
 #define FS_DEED_DAMAGE 1
@@ -627,6 +872,14 @@ typedef struct FsPeerInfo {
 #define FS_TABLE_EFFECT_TYPE 7
 
 #define FS_TABLE_CUE_TYPE 8
+
+// The names that `cancel` steps give to hits.
+#define FS_TABLE_OUTCOME 9
+
+#define FS_TABLE_BOT 10
+
+// The names of units' `parts`.
+#define FS_TABLE_PART 11
 
 #define FS_META_ABSENT 0
 
@@ -687,6 +940,13 @@ typedef struct FsPeerInfo {
 // Replaces its cooldowns, resources and effects with `text`, from `fs_world_export`.
 #define FS_COMMAND_IMPORT 14
 
+// Seats it on `other`, with its feet at `position` from the carrier's: forward, up and to the right.
+// A teleport, a pose or the death of either ends the ride too.
+#define FS_COMMAND_RIDE 15
+
+// Ends a ride, where the unit is.
+#define FS_COMMAND_DISMOUNT 16
+
 // It went down, and stays down.
 #define FS_BUTTON_PRESS 0
 
@@ -697,6 +957,15 @@ typedef struct FsPeerInfo {
 
 // Every button went up and waiting presses are forgotten, as on a loss of focus.
 #define FS_BUTTON_RELEASE_ALL 3
+
+// Jump went down. It takes no ability.
+#define FS_BUTTON_JUMP 4
+
+#define FS_HANDLER_ACTION 1
+
+#define FS_HANDLER_CONDITION 2
+
+#define FS_HANDLER_SELECTOR 3
 
 #define FS_AIM_DIRECTION 0
 
@@ -736,6 +1005,16 @@ typedef struct FsPeerInfo {
 // It has `sight`, and scenery hides the unit or point. It is given before `FS_REFUSAL_COST`.
 #define FS_REFUSAL_NO_SIGHT 11
 
+#define FS_STANCE_STANDING 0
+
+#define FS_STANCE_CROUCHING 1
+
+#define FS_STANCE_AIRBORNE 2
+
+#define FS_STANCE_RIDING 3
+
+#define FS_STANCE_DEAD 4
+
 // The client's own hit connected: draw `number` and keep `handle`. Sets `is_late`.
 #define FS_EVENT_PREDICTED 1
 
@@ -773,13 +1052,14 @@ typedef struct FsPeerInfo {
 // World or server: `number` landed, by way of `ability` and `effect`.
 #define FS_EVENT_HIT 12
 
-// World or server: `unit` completed a cast of `ability`.
+// `unit` completed a cast of `ability`. A client tells of the units that are `animated`, and gives the
+// time in `number.tick`.
 #define FS_EVENT_CAST 13
 
 // World or server: `unit` respawned or was revived.
 #define FS_EVENT_REVIVED 14
 
-// World or server: `other` summoned `unit`, which is the game's to drive.
+// World or server: `other` summoned `unit` by way of `ability`. Without a bot it is the game's to drive.
 #define FS_EVENT_SUMMONED 15
 
 // World or server: `unit` left the world.
@@ -791,12 +1071,17 @@ typedef struct FsPeerInfo {
 // Server: `peer` has joined, and can be given a unit.
 #define FS_EVENT_JOINED 18
 
-// Server: `peer` has gone for `reason`, and left `unit` behind.
+// Server: `peer` has gone for `reason`, and left `unit` behind. `text` says what was wrong with its
+// last unreadable datagram, or is empty.
 #define FS_EVENT_LEFT 19
 
 // World or server: the match reached the limit that `text` names, such as `objects`. Sets `unit` if
 // one unit reached it, and `peer` if it is a limit on what that peer is sent.
 #define FS_EVENT_LIMIT_REACHED 20
+
+// Client: another's moving object, of `object_type`, has touched the player on this screen. Play the
+// impact now, at `cue.point`. `cue.id` is the object's id.
+#define FS_EVENT_TOUCHED 21
 
 #define FS_KIND_DAMAGE 0
 
@@ -845,6 +1130,28 @@ typedef struct FsPeerInfo {
 // The client brought a level that is not the server's.
 #define FS_REASON_LEVEL_MISMATCH 11
 
+// It is opening, or open.
+#define FS_CONNECTION_ERROR_NONE 0
+
+// Nothing answered within eight seconds.
+#define FS_CONNECTION_ERROR_UNREACHABLE 1
+
+// The token was made with another key, or for another server.
+#define FS_CONNECTION_ERROR_TOKEN_INVALID 2
+
+#define FS_CONNECTION_ERROR_TOKEN_EXPIRED 3
+
+#define FS_CONNECTION_ERROR_TOKEN_USED 4
+
+// The token is older than the server, which cannot know whether it has been used.
+#define FS_CONNECTION_ERROR_TOKEN_PREDATES_SERVER 5
+
+// The server closed the connection, and its reason was lost on the way.
+#define FS_CONNECTION_ERROR_CLOSED 6
+
+// The server or the client ended it, for `reason`.
+#define FS_CONNECTION_ERROR_DISCONNECTED 7
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -865,14 +1172,67 @@ const char *fs_last_error(const struct FsContext *context);
 // Frees what a handle names. What was made from it lives on, so any order will do.
 FsStatus fs_destroy(const struct FsContext *context, FsHandle handle);
 
+// Makes a level for `FsSettings`. Each three indices are a triangle, which stops things from both
+// sides. Wind them anticlockwise as seen from the open side, in right-handed axes.
+FsStatus fs_level_create(const struct FsContext *context,
+                         const struct FsVec3 *vertices,
+                         size_t vertex_count,
+                         const uint32_t *indices,
+                         size_t index_count,
+                         FsHandle *out);
+
+// Makes a level from a glTF file, as a scenario's `level` does.
+FsStatus fs_level_read(const struct FsContext *context, const char *path, FsHandle *out);
+
+// Makes a copy of a view's level, such as one that a client downloaded. `FS_NOT_FOUND` if it has none.
+FsStatus fs_view_level(const struct FsContext *context,
+                       FsHandle view,
+                       FsHandle *out);
+
+// A level's hash and bounds.
+FsStatus fs_level_info(const struct FsContext *context, FsHandle level, struct FsLevelInfo *out);
+
+// Lists a level's vertices.
+FsStatus fs_level_vertices(const struct FsContext *context,
+                           FsHandle level,
+                           struct FsVec3 *items,
+                           size_t capacity,
+                           size_t *count);
+
+// Lists a level's indices, three to a triangle.
+FsStatus fs_level_indices(const struct FsContext *context,
+                          FsHandle level,
+                          uint32_t *items,
+                          size_t capacity,
+                          size_t *count);
+
+// Sweeps a shape through a level, as for a camera or a crosshair. `contact` is set if `met` is.
+FsStatus fs_level_cast(const struct FsContext *context,
+                       FsHandle level,
+                       const struct FsSweep *sweep,
+                       struct FsContact *contact,
+                       bool *met);
+
 // Makes a pack from a TOML file or a folder of them, or an empty one if `path` is null.
 FsStatus fs_pack_create(const struct FsContext *context, const char *path, FsHandle *out);
 
-// Adds a file from memory. Diagnostics call it `name`.
+// Adds a file from memory. Diagnostics call it `name`. One whose name ends in `.csv` or `.tsv` is
+// there for a table to name.
 FsStatus fs_pack_add_file(const struct FsContext *context,
                           FsHandle pack,
                           const char *name,
                           const char *toml);
+
+// Adds a scenario, or any file whose keys replace those of the files and of earlier overlays.
+FsStatus fs_pack_add_overlay(const struct FsContext *context,
+                             FsHandle pack,
+                             const char *name,
+                             const char *toml);
+
+// Reads from disk each CSV file that a table names and the pack lacks. Its path starts from the name
+// under which the TOML file was added.
+FsStatus fs_pack_read_tables(const struct FsContext *context,
+                             FsHandle pack);
 
 // Overrides one value, such as "ability.fireball.cooldown" with "1s".
 FsStatus fs_pack_set(const struct FsContext *context,
@@ -922,6 +1282,13 @@ FsStatus fs_rules_meta(const struct FsContext *context,
                        const char *path,
                        struct FsMeta *out);
 
+// Writes the content as one TOML document, with its zero byte. It loads to the same hash and ids.
+FsStatus fs_rules_to_toml(const struct FsContext *context,
+                          FsHandle rules,
+                          char *items,
+                          size_t capacity,
+                          size_t *count);
+
 // Makes a unit in a world or a server. It is in the view at once, and gets its effects in the next
 // step.
 FsStatus fs_world_spawn(const struct FsContext *context,
@@ -944,7 +1311,13 @@ FsStatus fs_controls_button(const struct FsContext *context,
                             FsButton button,
                             FsId ability);
 
-// Sets `press` and `held` for the next tick, and leaves the rest of `input` alone.
+// Keeps bits for the next input's `host`, lowest byte first, so that a tap between ticks is not lost.
+FsStatus fs_controls_tap_host(const struct FsContext *context,
+                              FsHandle controls,
+                              uint32_t bits);
+
+// Sets `press`, `held` and `jump` for the next tick, adds any tapped bits to `host`, and leaves the
+// rest of `input` alone.
 FsStatus fs_controls_next(const struct FsContext *context,
                           FsHandle controls,
                           struct FsInput *input);
@@ -958,7 +1331,7 @@ FsStatus fs_world_create(const struct FsContext *context,
                          const struct FsSettings *settings,
                          FsHandle *out);
 
-// Makes a copy of a world, or of a server's.
+// Makes a copy of a world, or of a server's or a replayer's.
 FsStatus fs_world_clone(const struct FsContext *context, FsHandle world, FsHandle *out);
 
 // Makes `world` equal to `saved`, reusing its memory, and drops its events.
@@ -970,6 +1343,15 @@ FsStatus fs_world_set_input(const struct FsContext *context,
                             FsHandle world,
                             FsUnitId unit,
                             const struct FsInput *input);
+
+// The input that a `[bot.NAME]` would give a unit of a world or a server for the next step.
+// `hooks` may be null.
+FsStatus fs_world_bot_input(const struct FsContext *context,
+                            FsHandle world,
+                            FsUnitId unit,
+                            FsId bot,
+                            const struct FsHooks *hooks,
+                            struct FsInput *out);
 
 // Runs one tick of a world. `hooks` may be null.
 FsStatus fs_world_step(const struct FsContext *context,
@@ -1003,7 +1385,38 @@ FsStatus fs_call_select(const struct FsContext *context, FsHandle call, FsUnitId
 // Draws a number from 0 up to, but not including, 1. Client and server draw the same.
 FsStatus fs_call_random(const struct FsContext *context, FsHandle call, double *out);
 
-// Runs the default mover on `position`: `shove` stops at scenery, and `walk` slides along it.
+// Gives `FS_INVALID_CONTENT` unless every action, condition and selector in `[host]` has a handler
+// of its type with the same values. Call it whenever content is loaded. Spare handlers do no harm,
+// and a client needs only the `predictable` ones.
+FsStatus fs_rules_check_handlers(const struct FsContext *context,
+                                 FsHandle rules,
+                                 const struct FsHandler *handlers,
+                                 size_t handler_count,
+                                 bool only_predictable);
+
+// Runs the default mover, which the unit's keys choose: with `gravity` it walks, jumps and falls.
+FsStatus fs_motion_run_built_in(const struct FsContext *context, struct FsMotion *motion);
+
+// Changes the height of its capsule from now on, for scenery and for shots.
+FsStatus fs_motion_set_height(const struct FsContext *context,
+                              struct FsMotion *motion,
+                              float height);
+
+// The point that its input aims at. `aim` is set if `has_aim` is.
+FsStatus fs_motion_aim(const struct FsContext *context,
+                       FsHandle motion,
+                       struct FsVec3 *aim,
+                       bool *has_aim);
+
+// Fires one of the `events` in `[host]` on the unit, once all units have moved. It runs only on the
+// server.
+FsStatus fs_motion_fire(const struct FsContext *context,
+                        struct FsMotion *motion,
+                        const char *name,
+                        const struct FsValue *values,
+                        size_t value_count);
+
+// Moves `position` on one level: `shove` stops at scenery, and `walk` slides along it.
 FsStatus fs_motion_slide(const struct FsContext *context, struct FsMotion *motion);
 
 // Sweeps a shape through the walls and the game's level together. `contact` is set if `met` is.
@@ -1055,9 +1468,23 @@ FsStatus fs_view_preview(const struct FsContext *context,
                          FsUnitId target,
                          struct FsPreview *out);
 
-// Takes up to `capacity` events, oldest first, from a ledger, a world, a server or a client. Call
-// it until `count` is less than `capacity`. A step's events last until the next step, and all others
-// until they are taken.
+// What a unit's body is doing.
+FsStatus fs_view_body(const struct FsContext *context,
+                      FsHandle view,
+                      FsUnitId unit,
+                      struct FsBody *out);
+
+// Lists a unit's `parts`, where shots are tested against them.
+FsStatus fs_view_parts(const struct FsContext *context,
+                       FsHandle view,
+                       FsUnitId unit,
+                       struct FsPart *items,
+                       size_t capacity,
+                       size_t *count);
+
+// Takes up to `capacity` events, oldest first, from a ledger, a world, a server, a client or a
+// replayer. Call it until `count` is less than `capacity`. A step's events last until the next step,
+// and all others until they are taken.
 FsStatus fs_poll_events(const struct FsContext *context,
                         FsHandle source,
                         struct FsEvent *items,
@@ -1147,9 +1574,26 @@ FsStatus fs_view_effects(const struct FsContext *context,
                          size_t capacity,
                          size_t *count);
 
+// Lists a unit's casts and channels under way, in all lanes.
+FsStatus fs_view_casts(const struct FsContext *context,
+                       FsHandle view,
+                       FsUnitId unit,
+                       struct FsCast *items,
+                       size_t capacity,
+                       size_t *count);
+
 // The tick and the arena. Here and in the other `fs_view` functions, `view` is a world, a server,
-// an `FsCall`'s handle, or a client that is playing. A client shows only what it knows of.
+// a replayer, a hook's handle, a client that is playing, or from `fs_view_with_hooks`. A client
+// shows only what it knows of.
 FsStatus fs_view_info(const struct FsContext *context, FsHandle view, struct FsViewInfo *out);
+
+// Makes a handle for the same view that asks `hooks` about the game's scenery, conditions and
+// selectors. Without them there is no such scenery, and such a condition is false. It follows `view`
+// from tick to tick, and keeps a copy of `hooks`, whose `user` must stay valid while it is used.
+FsStatus fs_view_with_hooks(const struct FsContext *context,
+                            FsHandle view,
+                            const struct FsHooks *hooks,
+                            FsHandle *out);
 
 // Lists the walls from the settings.
 FsStatus fs_view_walls(const struct FsContext *context,
@@ -1158,7 +1602,7 @@ FsStatus fs_view_walls(const struct FsContext *context,
                        size_t capacity,
                        size_t *count);
 
-// Whether no wall stands between two points.
+// Whether no scenery stands between two points.
 FsStatus fs_view_line_of_sight(const struct FsContext *context,
                                FsHandle view,
                                struct FsVec3 from,
@@ -1218,6 +1662,9 @@ FsStatus fs_client_poll_transmit(const struct FsContext *context,
 // between ticks.
 FsStatus fs_client_view_at(const struct FsContext *context, FsHandle client, double now);
 
+// Changes `predict` of its settings. What is pending is still settled.
+FsStatus fs_client_set_predict(const struct FsContext *context, FsHandle client, bool predict);
+
 // Ends the connection. Poll its datagrams once more, so that the server need not wait for a timeout.
 FsStatus fs_client_leave(const struct FsContext *context,
                          FsHandle client);
@@ -1257,6 +1704,13 @@ FsStatus fs_server_disconnect(const struct FsContext *context,
                               FsPeerId peer,
                               FsReason reason);
 
+// Lists every open connection.
+FsStatus fs_server_peers(const struct FsContext *context,
+                         FsHandle server,
+                         FsPeerId *items,
+                         size_t capacity,
+                         size_t *count);
+
 // One connection's figures.
 FsStatus fs_server_peer_info(const struct FsContext *context,
                              FsHandle server,
@@ -1285,6 +1739,155 @@ FsStatus fs_server_poll_transmit(const struct FsContext *context,
                                  uint8_t *items,
                                  size_t capacity,
                                  size_t *count);
+
+// Writes a new key as text, with its zero byte. Whoever holds it can join as anyone, so it never
+// goes to a player.
+FsStatus fs_key_generate(const struct FsContext *context,
+                         char *items,
+                         size_t capacity,
+                         size_t *count);
+
+// Seals a grant into a token, dated by the system clock, and writes that as text with its zero
+// byte. It holds a connection's encryption keys, so send it over a private channel such as HTTPS.
+FsStatus fs_token_issue(const struct FsContext *context,
+                        const char *key,
+                        const struct FsGrant *grant,
+                        char *items,
+                        size_t capacity,
+                        size_t *count);
+
+// Writes the address of the server that a token admits to, with its zero byte.
+FsStatus fs_token_server(const struct FsContext *context,
+                         const char *token,
+                         char *items,
+                         size_t capacity,
+                         size_t *count);
+
+// Opens a socket that joins a client to the server named in a token. With an `address` it sends
+// there instead, as on an IPv6-only network. Destroying it tells the server that the player has left.
+FsStatus fs_client_transport_create(const struct FsContext *context,
+                                    FsHandle client,
+                                    const char *token,
+                                    const char *address,
+                                    FsHandle *out);
+
+// Gives the client what has arrived. Call it each frame, before the client's ticks. Once the
+// connection is over, every call says why.
+FsStatus fs_client_transport_receive(const struct FsContext *context,
+                                     FsHandle transport,
+                                     double now,
+                                     struct FsConnection *out);
+
+// Sends the client's datagrams. Call it each frame, after the client's ticks.
+FsStatus fs_client_transport_send(const struct FsContext *context, FsHandle transport);
+
+// Listens on `address`, and makes peers of those who bring a token issued with `key` from now on.
+// Port 0 picks a free one. Tokens may name `address` or any of `public_addresses`, of which a
+// wildcard such as "0.0.0.0:7777" needs at least one.
+FsStatus fs_server_transport_create(const struct FsContext *context,
+                                    FsHandle server,
+                                    const char *address,
+                                    const char *key,
+                                    const char *const *public_addresses,
+                                    size_t public_address_count,
+                                    FsHandle *out);
+
+// Answers handshakes, and gives the server what its peers have sent. Call it before each tick, and
+// between ticks to measure round trips more exactly.
+FsStatus fs_server_transport_receive(const struct FsContext *context,
+                                     FsHandle transport,
+                                     double now);
+
+// Sends the server's datagrams, and discards those for peers of any other transport. Call it after
+// each tick.
+FsStatus fs_server_transport_send(const struct FsContext *context, FsHandle transport, double now);
+
+// The socket's address and counts.
+FsStatus fs_server_transport_traffic(const struct FsContext *context,
+                                     FsHandle transport,
+                                     struct FsTraffic *out);
+
+// What a peer's token said. It is there from before `FS_EVENT_JOINED` until a second after
+// `FS_EVENT_LEFT`.
+FsStatus fs_server_transport_identity(const struct FsContext *context,
+                                      FsHandle transport,
+                                      FsPeerId peer,
+                                      struct FsIdentity *out);
+
+// Opens a recording to read its log as it was, with no rules compiled or run.
+FsStatus fs_reader_create(const struct FsContext *context, const char *path, FsHandle *out);
+
+// Reads the next tick: what entered the world, and then what happened.
+FsStatus fs_reader_next(const struct FsContext *context,
+                        FsHandle reader,
+                        struct FsRecordedTick *out);
+
+// Starts a recording. It will hold the match's secret, so keep it from players. An older recording
+// at `path` is replaced, and any other file is left alone.
+FsStatus fs_recorder_create(const struct FsContext *context, const char *path, FsHandle *out);
+
+// Names a unit in the log, from the next tick recorded to the end of that tick's scene.
+FsStatus fs_recorder_label(const struct FsContext *context,
+                           FsHandle recorder,
+                           FsUnitId unit,
+                           const char *label);
+
+// Counts the log's times from this tick, as for a match that has a warm-up.
+FsStatus fs_recorder_set_time_zero(const struct FsContext *context,
+                                   FsHandle recorder,
+                                   uint64_t tick);
+
+// Adds the step that a world or a server has just run. Call it after every step. After a failure it
+// writes nothing more, and what it wrote before still opens.
+FsStatus fs_recorder_record(const struct FsContext *context, FsHandle recorder, FsHandle world);
+
+// Marks the recording as whole, and closes its file. One that is only destroyed reads as cut short.
+FsStatus fs_recorder_finish(const struct FsContext *context, FsHandle recorder);
+
+// Opens a recording to play again, with a view and events like a world's. `changes` is 0, or a pack
+// whose files replace the recorded ones and whose set values come last.
+FsStatus fs_replayer_create(const struct FsContext *context,
+                            const char *path,
+                            FsHandle changes,
+                            FsHandle *out);
+
+// Plays one tick; `out` is false at the end. `hooks` may be null, and must answer as they did.
+FsStatus fs_replayer_step(const struct FsContext *context,
+                          FsHandle replayer,
+                          const struct FsHooks *hooks,
+                          bool *out);
+
+// Goes, forward or back, to where `position` ticks have been played or to the end. It raises no
+// events.
+FsStatus fs_replayer_seek(const struct FsContext *context,
+                          FsHandle replayer,
+                          uint64_t position,
+                          const struct FsHooks *hooks);
+
+// Plays on until a hit lands, and breaks it down in text that lasts until the next call on the
+// replayer. `FS_NOT_FOUND` leaves the replayer at the end.
+FsStatus fs_replayer_explain(const struct FsContext *context,
+                             FsHandle replayer,
+                             uint64_t hit,
+                             const struct FsHooks *hooks,
+                             const char **out);
+
+// How far a replay has come, and whether it plays as recorded.
+FsStatus fs_replayer_info(const struct FsContext *context,
+                          FsHandle replayer,
+                          struct FsReplayerInfo *out);
+
+// The last tick played: with its recorded log, or if `replayed` with what happened this time.
+FsStatus fs_replayer_tick(const struct FsContext *context,
+                          FsHandle replayer,
+                          bool replayed,
+                          struct FsRecordedTick *out);
+
+// What the log calls a unit of the replayed world. It lasts until the next call on the replayer.
+FsStatus fs_replayer_label(const struct FsContext *context,
+                           FsHandle replayer,
+                           FsUnitId unit,
+                           const char **out);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -62,7 +62,10 @@ pub struct FsAbility {
     pub targets_enemies: bool,
     /// Whether it casts again while held.
     pub repeats: bool,
-    pub reserved: [u64; 4],
+    /// How near an enemy must be for it to matter: its `range`, or else its longest ray, cone, area or
+    /// flight. 0 if its definition does not show that.
+    pub reach: f32,
+    pub reserved: [u64; 3],
 }
 
 /// From the worst luck to the best, crits included.
@@ -111,6 +114,7 @@ impl FsAbility {
             targets_allies: ability.targets_allies,
             targets_enemies: ability.targets_enemies,
             repeats: ability.repeats,
+            reach: ability.reach.unwrap_or(0.0),
             reserved: [0; _],
         }
     }

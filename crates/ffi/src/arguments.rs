@@ -6,6 +6,7 @@ use std::slice;
 use std::time::Duration;
 
 use crate::status::{Error, FS_BUFFER_TOO_SMALL, Result};
+use crate::values::FsValue;
 
 pub(crate) fn required<T>(pointer: Option<T>, name: &str) -> Result<T> {
     pointer.ok_or_else(|| Error::null(name))
@@ -58,6 +59,47 @@ pub(crate) unsafe fn array<'a, T>(items: *const T, count: usize, name: &str) -> 
         _ if count > isize::MAX as usize / size_of::<T>() => Err(too_long(name)),
         // SAFETY: not null and of a possible size, so the caller guarantees it.
         _ => Ok(unsafe { slice::from_raw_parts(items, count) }),
+    }
+}
+
+/// # Safety
+/// As for [`text`].
+pub(crate) unsafe fn optional_text<'a>(
+    pointer: *const c_char,
+    name: &str,
+) -> Result<Option<&'a str>> {
+    // SAFETY: the caller guarantees it.
+    (!pointer.is_null())
+        .then(|| unsafe { text(pointer, name) })
+        .transpose()
+}
+
+/// # Safety
+/// As for [`array`], and for [`text`] of each item.
+pub(crate) unsafe fn texts<'a>(
+    items: *const *const c_char,
+    count: usize,
+    name: &str,
+) -> Result<Vec<&'a str>> {
+    // SAFETY: the caller guarantees both.
+    unsafe {
+        array(items, count, name)?
+            .iter()
+            .map(|item| text(*item, name))
+            .collect()
+    }
+}
+
+/// # Safety
+/// As for [`array`], and for [`text`] of each name.
+pub(crate) unsafe fn named_values<'a>(
+    items: *const FsValue,
+    count: usize,
+) -> Result<Vec<(&'a str, f64)>> {
+    // SAFETY: the caller guarantees both.
+    unsafe {
+        let named = |it: &FsValue| Ok((text(it.name, "name")?, it.value));
+        array(items, count, "values")?.iter().map(named).collect()
     }
 }
 
@@ -115,5 +157,17 @@ impl<'a, T> Buffer<'a, T> {
         self.require(1)?;
         let capacity = self.items.len();
         self.list(queue.take(capacity))
+    }
+}
+
+impl Buffer<'_, c_char> {
+    /// Writes text and its zero byte.
+    pub fn text(self, text: &str) -> Result {
+        self.list(
+            c_string(text)
+                .as_bytes_with_nul()
+                .iter()
+                .map(|byte| *byte as c_char),
+        )
     }
 }

@@ -6,6 +6,7 @@ use std::mem::MaybeUninit;
 use foreshock::Call;
 
 use crate::arguments::required;
+use crate::body::FsImpact;
 use crate::context::{FsContext, answer, guard};
 use crate::deed::FsDeed;
 use crate::scope::HookScope;
@@ -29,7 +30,8 @@ pub struct FsCall {
     /// the like to the server.
     pub is_prediction: bool,
     pub values: FsValues,
-    pub reserved: [u64; 4],
+    /// Where a ray or an object struck `target`.
+    pub impact: FsImpact,
 }
 
 impl FsCall {
@@ -44,7 +46,7 @@ impl FsCall {
             has_point: point.is_some(),
             is_prediction: call.is_prediction(),
             values: context.values(call.values()),
-            reserved: [0; _],
+            impact: call.impact().into(),
         }
     }
 }

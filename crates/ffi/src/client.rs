@@ -1,5 +1,6 @@
 //! One player's end of a networked match.
 
+use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use crate::context::{FsContext, answer, guard};
 use crate::handles::HeldClient;
 use crate::hooks::{Callbacks, FsHooks};
 use crate::input::{FsInput, input_in};
-use crate::server::{FS_DATAGRAM_BYTES_MAX, FS_REASON_NONE, FsReason, reason_out};
+use crate::server::{FS_DATAGRAM_BYTES_MAX, FS_REASON_NONE, FsReason, malformed_out, reason_out};
 use crate::status::{FsStatus, Result};
 use crate::values::{FsHandle, FsUnitId, seconds_out, unit_out};
 
@@ -31,7 +32,10 @@ pub struct FsClientSettings {
     pub has_margin: bool,
     /// Without it the player's unit moves, and its hits show, only when the server says so.
     pub predict: bool,
-    pub reserved: [u64; 8],
+    /// The game's own copy of the level: the client then joins only a server that has the same. With 0
+    /// it downloads the server's.
+    pub level: FsHandle,
+    pub reserved: [u64; 7],
 }
 
 /// A client's state. Its unit and its figures of the link are 0 unless it is playing.
@@ -49,7 +53,11 @@ pub struct FsClientInfo {
     pub margin: f64,
     /// How far behind its own unit it shows the others.
     pub view_lag: f64,
-    pub reserved: [u64; 4],
+    /// When a readable datagram last came from the server, or else when it was first polled.
+    pub last_heard: f64,
+    /// What was wrong with the last data from the server that could not be used, or empty.
+    pub last_malformed: *const c_char,
+    pub reserved: [u64; 2],
 }
 
 fn change(
@@ -68,6 +76,7 @@ pub extern "C" fn fs_client_settings_default() -> FsClientSettings {
         margin: settings.margin.unwrap_or_default().as_secs_f64(),
         has_margin: settings.margin.is_some(),
         predict: settings.predict,
+        level: 0,
         reserved: [0; _],
     }
 }
@@ -88,8 +97,12 @@ pub extern "C" fn fs_client_create(
         let mut settings = ClientSettings::default();
         (settings.predict, settings.margin) = (given.predict, margin.transpose()?);
         let rules = (rules != 0).then(|| context.shared_rules(rules));
+        let mut client = Client::new(rules.transpose()?, settings);
+        if let Some(level) = context.optional_level(given.level)? {
+            client = client.with_level(level);
+        }
         Ok(context.insert(HeldClient {
-            client: Client::new(rules.transpose()?, settings),
+            client,
             drawn_at: None,
         }))
     })
@@ -120,6 +133,8 @@ pub extern "C" fn fs_client_info(
                 round_trip: stats.round_trip.as_secs_f64(),
                 margin: stats.margin.as_secs_f64(),
                 view_lag: stats.view_lag.as_secs_f64(),
+                last_heard: client.last_heard().unwrap_or_default().as_secs_f64(),
+                last_malformed: malformed_out(context, client.last_malformed()),
                 reserved: [0; _],
             })
         })
@@ -210,6 +225,19 @@ pub extern "C" fn fs_client_view_at(
 ) -> FsStatus {
     change(context, client, |held| {
         held.drawn_at = Some(seconds(now, "now")?);
+        Ok(())
+    })
+}
+
+/// Changes `predict` of its settings. What is pending is still settled.
+#[unsafe(no_mangle)]
+pub extern "C" fn fs_client_set_predict(
+    context: Option<&FsContext>,
+    client: FsHandle,
+    predict: bool,
+) -> FsStatus {
+    change(context, client, |held| {
+        held.client.set_predict(predict);
         Ok(())
     })
 }

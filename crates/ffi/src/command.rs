@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use foreshock::{Command, CommandError, SavedUnit, Spawn, Team};
 
-use crate::arguments::{array, check_reserved, required, seconds, text};
+use crate::arguments::{array, check_reserved, named_values, required, seconds, text};
 use crate::context::{FsContext, answer, guard};
 use crate::status::{Error, FS_NOT_FOUND, FS_REFUSED, FsStatus, Result};
 use crate::values::{
@@ -76,6 +76,11 @@ pub const FS_COMMAND_SET_HOME: FsCommandType = 12;
 pub const FS_COMMAND_FIRE: FsCommandType = 13;
 /// Replaces its cooldowns, resources and effects with `text`, from `fs_world_export`.
 pub const FS_COMMAND_IMPORT: FsCommandType = 14;
+/// Seats it on `other`, with its feet at `position` from the carrier's: forward, up and to the right.
+/// A teleport, a pose or the death of either ends the ride too.
+pub const FS_COMMAND_RIDE: FsCommandType = 15;
+/// Ends a ride, where the unit is.
+pub const FS_COMMAND_DISMOUNT: FsCommandType = 16;
 
 /// A change to one unit.
 #[repr(C)]
@@ -160,17 +165,21 @@ impl FsCommand {
                 position,
                 facing_degrees: amount as f32,
             },
+            FS_COMMAND_RIDE => Command::Ride {
+                carrier: unit_in(self.other)?,
+                seat: position,
+            },
+            FS_COMMAND_DISMOUNT => Command::Dismount,
             FS_COMMAND_UNPOSE => Command::Unpose,
             FS_COMMAND_TELEPORT => Command::Teleport(position),
             FS_COMMAND_SET_HOME => Command::SetHome(position),
             // SAFETY: the caller vouches for them.
             FS_COMMAND_FIRE => unsafe {
-                let named = |it: &FsValue| Ok((text(it.name, "name")?.into(), it.value));
-                let values = array(self.values, self.value_count, "values")?;
+                let values = named_values(self.values, self.value_count)?;
                 Command::Fire {
                     event: text(self.text, "text")?.into(),
                     target: optional_unit_in(self.other)?,
-                    values: values.iter().map(named).collect::<Result<_>>()?,
+                    values: values.iter().map(|it| (it.0.into(), it.1)).collect(),
                 }
             },
             FS_COMMAND_IMPORT => {

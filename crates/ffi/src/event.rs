@@ -8,10 +8,11 @@ use foreshock::ledger::{Handle, NumberEvent};
 use foreshock::{Client, ClientEvent, Cue, Event, Hit, Number, Rules, ServerEvent, World};
 
 use crate::arguments::Buffer;
+use crate::body::FsImpact;
 use crate::context::{FsContext, guard};
-use crate::handles::{HeldClient, HeldServer, HeldWorld};
+use crate::handles::{HeldClient, HeldReplayer, HeldServer, HeldWorld};
 use crate::ledger::{FsNumber, FsNumberHandle, Ledger, kind_out, outcome_out};
-use crate::server::{FsPeerId, FsReason, reason_out};
+use crate::server::{FsPeerId, FsReason, malformed_out, reason_out};
 use crate::status::{Error, FsStatus};
 use crate::values::{FsHandle, FsId, FsUnitId, FsValues, FsVec3, id_out, unit_out};
 
@@ -42,11 +43,12 @@ pub const FS_EVENT_CLEARED: FsEventType = 10;
 pub const FS_EVENT_RULES_CHANGED: FsEventType = 11;
 /// World or server: `number` landed, by way of `ability` and `effect`.
 pub const FS_EVENT_HIT: FsEventType = 12;
-/// World or server: `unit` completed a cast of `ability`.
+/// `unit` completed a cast of `ability`. A client tells of the units that are `animated`, and gives the
+/// time in `number.tick`.
 pub const FS_EVENT_CAST: FsEventType = 13;
 /// World or server: `unit` respawned or was revived.
 pub const FS_EVENT_REVIVED: FsEventType = 14;
-/// World or server: `other` summoned `unit`, which is the game's to drive.
+/// World or server: `other` summoned `unit` by way of `ability`. Without a bot it is the game's to drive.
 pub const FS_EVENT_SUMMONED: FsEventType = 15;
 /// World or server: `unit` left the world.
 pub const FS_EVENT_REMOVED: FsEventType = 16;
@@ -54,11 +56,15 @@ pub const FS_EVENT_REMOVED: FsEventType = 16;
 pub const FS_EVENT_OVERRUN: FsEventType = 17;
 /// Server: `peer` has joined, and can be given a unit.
 pub const FS_EVENT_JOINED: FsEventType = 18;
-/// Server: `peer` has gone for `reason`, and left `unit` behind.
+/// Server: `peer` has gone for `reason`, and left `unit` behind. `text` says what was wrong with its
+/// last unreadable datagram, or is empty.
 pub const FS_EVENT_LEFT: FsEventType = 19;
 /// World or server: the match reached the limit that `text` names, such as `objects`. Sets `unit` if
 /// one unit reached it, and `peer` if it is a limit on what that peer is sent.
 pub const FS_EVENT_LIMIT_REACHED: FsEventType = 20;
+/// Client: another's moving object, of `object_type`, has touched the player on this screen. Play the
+/// impact now, at `cue.point`. `cue.id` is the object's id.
+pub const FS_EVENT_TOUCHED: FsEventType = 21;
 
 /// Something for the display to play once.
 #[repr(C)]
@@ -94,7 +100,9 @@ pub struct FsEvent {
     pub is_late: bool,
     pub number: FsNumber,
     pub cue: FsCue,
-    pub reserved: [u64; 4],
+    /// Where the hit or the cue struck its target.
+    pub impact: FsImpact,
+    pub object_type: FsId,
 }
 
 /// An [`FsEvent`] of one type, with the fields given and the rest zero.
@@ -115,8 +123,9 @@ impl From<&Hit> for FsNumber {
             amount: hit.amount,
             outcome: outcome_out(hit.outcome),
             occurrences: 1,
+            tick: 0,
             is_fatal: hit.fatal,
-            reserved: [0; _],
+            cancelled_as: hit.cancelled_as.map_or(0, id_out),
         }
     }
 }
@@ -132,8 +141,9 @@ impl From<Number> for FsNumber {
             amount: number.amount,
             outcome: outcome_out(number.outcome),
             occurrences: number.occurrences,
+            tick: number.tick,
             is_fatal: number.fatal,
-            reserved: [0; _],
+            cancelled_as: number.cancelled_as.map_or(0, id_out),
         }
     }
 }
@@ -182,10 +192,13 @@ fn of_world(context: &FsContext, rules: &Rules, event: &Event) -> Option<FsEvent
         Event::Hit(ref hit) => event!(
             FS_EVENT_HIT,
             number: hit.into(),
+            impact: hit.impact.into(),
             ability: hit.ability.map_or(0, id_out),
             effect: hit.effect.map_or(0, id_out),
         ),
-        Event::Cue(ref cue) => event!(FS_EVENT_CUE, cue: FsCue::new(context, Some(rules), cue)),
+        Event::Cue(ref cue) => {
+            event!(FS_EVENT_CUE, cue: FsCue::new(context, Some(rules), cue), impact: cue.impact.into())
+        }
         Event::Cast { unit, ability, .. } => {
             event!(FS_EVENT_CAST, unit: unit_out(unit), ability: id_out(ability))
         }
@@ -193,8 +206,10 @@ fn of_world(context: &FsContext, rules: &Rules, event: &Event) -> Option<FsEvent
             event!(FS_EVENT_DIED, unit: unit_out(unit), other: unit_out(killer))
         }
         Event::Revived { unit, .. } => event!(FS_EVENT_REVIVED, unit: unit_out(unit)),
-        Event::Summoned { unit, by, .. } => {
-            event!(FS_EVENT_SUMMONED, unit: unit_out(unit), other: unit_out(by))
+        Event::Summoned {
+            unit, by, ability, ..
+        } => {
+            event!(FS_EVENT_SUMMONED, unit: unit_out(unit), other: unit_out(by), ability: ability.map_or(0, id_out))
         }
         Event::Removed { unit, .. } => event!(FS_EVENT_REMOVED, unit: unit_out(unit)),
         Event::Overrun(ref overrun) => {
@@ -211,12 +226,17 @@ fn of_server(context: &FsContext, event: ServerEvent) -> Option<FsEvent> {
     Some(match event {
         ServerEvent::Joined { peer, .. } => event!(FS_EVENT_JOINED, peer: peer.to_bits()),
         ServerEvent::Left {
-            peer, unit, reason, ..
+            peer,
+            unit,
+            reason,
+            malformed,
+            ..
         } => event!(
             FS_EVENT_LEFT,
             peer: peer.to_bits(),
             unit: unit_out(unit),
             reason: reason_out(reason),
+            text: malformed_out(context, malformed),
         ),
         ServerEvent::LimitReached {
             peer, unit, limit, ..
@@ -239,6 +259,7 @@ fn of_client(context: &FsContext, client: &Client, event: ClientEvent) -> Option
             ..
         } => FsEvent {
             is_late: late,
+            impact: number.impact.into(),
             ..numbered(FS_EVENT_PREDICTED, handle, number)
         },
         ClientEvent::Confirmed { handle, .. } => event!(FS_EVENT_CONFIRMED, handle: handle.get()),
@@ -249,12 +270,15 @@ fn of_client(context: &FsContext, client: &Client, event: ClientEvent) -> Option
             ..
         } => FsEvent {
             text: context.intern(cause.name()),
+            impact: number.impact.into(),
             ..numbered(FS_EVENT_CORRECTED, handle, number)
         },
         ClientEvent::Rejected { handle, cause, .. } => {
             event!(FS_EVENT_REJECTED, handle: handle.get(), text: context.intern(cause.name()))
         }
-        ClientEvent::Reported { number, .. } => event!(FS_EVENT_REPORTED, number: number.into()),
+        ClientEvent::Reported { number, .. } => {
+            event!(FS_EVENT_REPORTED, number: number.into(), impact: number.impact.into())
+        }
         ClientEvent::Cue {
             cue,
             predicted,
@@ -263,6 +287,7 @@ fn of_client(context: &FsContext, client: &Client, event: ClientEvent) -> Option
         } => event!(
             FS_EVENT_CUE,
             cue: FsCue::new(context, client.rules().map(|rules| &**rules), &cue),
+            impact: cue.impact.into(),
             is_predicted: predicted,
             is_late: late,
         ),
@@ -275,6 +300,27 @@ fn of_client(context: &FsContext, client: &Client, event: ClientEvent) -> Option
         ClientEvent::Died { unit, killer, .. } => {
             event!(FS_EVENT_DIED, unit: unit_out(unit), other: unit_out(killer))
         }
+        ClientEvent::Cast {
+            unit,
+            ability,
+            tick,
+            ..
+        } => event!(
+            FS_EVENT_CAST,
+            unit: unit_out(unit),
+            ability: id_out(ability),
+            number: FsNumber { tick, ..FsNumber::default() },
+        ),
+        ClientEvent::Touched {
+            object,
+            object_type,
+            point,
+            ..
+        } => event!(
+            FS_EVENT_TOUCHED,
+            object_type: id_out(object_type),
+            cue: FsCue { id: object.0, point: point.into(), ..FsCue::default() },
+        ),
         ClientEvent::Cleared => event!(FS_EVENT_CLEARED),
         ClientEvent::RulesChanged => event!(FS_EVENT_RULES_CHANGED),
         _ => return None,
@@ -287,9 +333,9 @@ fn next_of_step(context: &FsContext, world: &World, polled: &mut usize) -> Optio
     Some(of_world(context, world.rules(), event))
 }
 
-/// Takes up to `capacity` events, oldest first, from a ledger, a world, a server or a client. Call
-/// it until `count` is less than `capacity`. A step's events last until the next step, and all others
-/// until they are taken.
+/// Takes up to `capacity` events, oldest first, from a ledger, a world, a server, a client or a
+/// replayer. Call it until `count` is less than `capacity`. A step's events last until the next step,
+/// and all others until they are taken.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fs_poll_events(
     context: Option<&FsContext>,
@@ -313,11 +359,16 @@ pub unsafe extern "C" fn fs_poll_events(
                     let own = server.poll_event().map(|it| of_server(context, it));
                     own.or_else(|| next_of_step(context, server.world(), polled))
                 })
+            } else if let Some(HeldReplayer {
+                replayer, polled, ..
+            }) = object.downcast_mut()
+            {
+                drain(&mut || next_of_step(context, replayer.world(), polled))
             } else if let Some(HeldClient { client, .. }) = object.downcast_mut() {
                 drain(&mut || client.poll_event().map(|it| of_client(context, client, it)))
             } else {
                 Err(Error::wrong_handle(
-                    "a ledger, a world, a server or a client",
+                    "a ledger, a world, a server, a client or a replayer",
                 ))
             }
         })

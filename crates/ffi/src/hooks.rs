@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use foreshock::{Call, Contact, Deeds, Hooks, Motion, Scenery, UnitId, Vec3};
+use foreshock::{Call, Contact, Deeds, Hooks, Motion, MovingScenery, Scenery, UnitId, Vec3};
 
 use crate::arguments::check_reserved;
 use crate::call::FsCall;
@@ -11,6 +11,7 @@ use crate::motion::{FsContact, FsSweep};
 use crate::mover::FsMotion;
 use crate::scope::HookScope;
 use crate::status::Result;
+use crate::values::FsVec3;
 
 /// Fills `contact` and returns true if the sweep meets something. One that starts touching or inside
 /// a thing meets it only if it moves further in.
@@ -40,7 +41,22 @@ pub struct FsHooks {
     pub condition: Option<unsafe extern "C" fn(user: *mut c_void, call: *const FsCall) -> bool>,
     /// Finds the units of a host selector, through `fs_call_select`.
     pub select: Option<unsafe extern "C" fn(user: *mut c_void, call: *const FsCall)>,
-    pub reserved: [u64; 8],
+    /// Like `move_unit`, for a dead unit. When null, one with `gravity` falls.
+    pub move_corpse: Option<unsafe extern "C" fn(user: *mut c_void, motion: *mut FsMotion)>,
+    /// Like `cast`, through the game's own doors and platforms as they are at the sweep's `tick`.
+    pub cast_moving: FsCastFn,
+    /// Sets `by` to how far a unit with its feet there at `from_tick` is carried by `to_tick`, if
+    /// `cast_moving` is set too.
+    pub carry: Option<
+        unsafe extern "C" fn(
+            user: *mut c_void,
+            feet: *const FsVec3,
+            from_tick: f64,
+            to_tick: f64,
+            by: *mut FsVec3,
+        ),
+    >,
+    pub reserved: [u64; 5],
 }
 
 /// Hooks whose callbacks are sound to call.
@@ -66,6 +82,20 @@ impl<'a> Callbacks<'a> {
         met.then(|| Contact::new(contact.fraction, contact.normal.into()))
     }
 
+    fn run_mover(
+        &self,
+        callback: unsafe extern "C" fn(*mut c_void, *mut FsMotion),
+        motion: &mut Motion<'_>,
+    ) {
+        let mut c_motion = FsMotion::new(motion);
+        self.context.lend(HookScope::Mover(motion), |handle| {
+            c_motion.handle = handle;
+            // SAFETY: the caller of `new` guarantees it.
+            unsafe { callback(self.hooks.user, &raw mut c_motion) };
+        });
+        c_motion.store(motion);
+    }
+
     fn invoke<R>(
         &self,
         callback: unsafe extern "C" fn(*mut c_void, *const FsCall) -> R,
@@ -85,7 +115,7 @@ struct Spheres<'a>(&'a Callbacks<'a>);
 
 impl Scenery for Spheres<'_> {
     fn cast(&self, from: Vec3, to: Vec3, radius: f32) -> Option<Contact> {
-        self.0.cast(from, to, radius)
+        Scenery::cast(self.0, from, to, radius)
     }
 }
 
@@ -102,22 +132,56 @@ impl Scenery for Callbacks<'_> {
     }
 }
 
+impl MovingScenery for Callbacks<'_> {
+    fn cast(&self, tick: f64, from: Vec3, to: Vec3, radius: f32) -> Option<Contact> {
+        self.sweep(
+            self.hooks.cast_moving,
+            &FsSweep {
+                tick,
+                ..FsSweep::new(from, to, radius, 0.0)
+            },
+        )
+    }
+
+    fn carry(&self, feet: Vec3, from_tick: f64, to_tick: f64) -> Vec3 {
+        let (feet, mut by) = (FsVec3::from(feet), FsVec3::default());
+        if let Some(callback) = self.hooks.carry {
+            // SAFETY: the caller of `new` guarantees it.
+            unsafe {
+                callback(
+                    self.hooks.user,
+                    &raw const feet,
+                    from_tick,
+                    to_tick,
+                    &raw mut by,
+                )
+            };
+        }
+        by.into()
+    }
+}
+
 impl Hooks for Callbacks<'_> {
     fn scenery(&self) -> Option<&dyn Scenery> {
         self.hooks.cast.map(|_| self as _)
     }
 
+    fn moving_scenery(&self) -> Option<&dyn MovingScenery> {
+        self.hooks.cast_moving.map(|_| self as _)
+    }
+
     fn move_unit(&self, motion: &mut Motion<'_>) {
-        let Some(callback) = self.hooks.move_unit else {
-            return motion.run_built_in();
-        };
-        let mut c_motion = FsMotion::new(motion);
-        self.context.lend(HookScope::Mover(motion), |handle| {
-            c_motion.handle = handle;
-            // SAFETY: the caller of `new` guarantees it.
-            unsafe { callback(self.hooks.user, &raw mut c_motion) };
-        });
-        (motion.position, motion.state) = (c_motion.position.into(), c_motion.state);
+        match self.hooks.move_unit {
+            Some(callback) => self.run_mover(callback, motion),
+            None => ().move_unit(motion),
+        }
+    }
+
+    fn move_corpse(&self, motion: &mut Motion<'_>) {
+        match self.hooks.move_corpse {
+            Some(callback) => self.run_mover(callback, motion),
+            None => ().move_corpse(motion),
+        }
     }
 
     fn action(&mut self, call: &Call<'_>, deeds: &mut Deeds<'_>) {

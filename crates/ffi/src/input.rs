@@ -7,7 +7,7 @@ use crate::arguments::{check_reserved, required};
 use crate::context::{FsContext, Object, answer, guard};
 use crate::status::{Error, FsStatus, Result};
 use crate::values::{
-    FsHandle, FsId, FsUnitId, FsVec3, id_in, id_out, optional_id_in, optional_unit_in,
+    FsHandle, FsId, FsUnitId, FsVec3, id_in, id_out, optional_id_in, optional_unit_in, unit_out,
 };
 
 /// The most abilities that a unit can hold down at once.
@@ -30,9 +30,13 @@ pub struct FsInput {
     pub press: FsId,
     /// The abilities whose buttons are down.
     pub held: [FsId; FS_HELD_MAX],
-    /// For the game's own mover: jump, crouch and the like.
+    /// For the game's own mover: sprint, climb and the like.
     pub host: [u8; 4],
-    pub reserved: [u64; 3],
+    /// Whether jump was pressed on this tick.
+    pub jump: bool,
+    /// Whether crouch is held.
+    pub crouch: bool,
+    pub reserved: [u64; 2],
 }
 
 /// What happened to an ability's button.
@@ -44,6 +48,8 @@ pub const FS_BUTTON_TAP: FsButton = 1;
 pub const FS_BUTTON_RELEASE: FsButton = 2;
 /// Every button went up and waiting presses are forgotten, as on a loss of focus.
 pub const FS_BUTTON_RELEASE_ALL: FsButton = 3;
+/// Jump went down. It takes no ability.
+pub const FS_BUTTON_JUMP: FsButton = 4;
 
 pub(crate) fn input_in(given: Option<&FsInput>) -> Result<Input> {
     let given = required(given, "input")?;
@@ -56,7 +62,27 @@ pub(crate) fn input_in(given: Option<&FsInput>) -> Result<Input> {
     input.press = optional_id_in(given.press)?;
     input.held = held.map(id_in).collect::<Result<_>>()?;
     input.host = given.host;
+    (input.jump, input.crouch) = (given.jump, given.crouch);
     Ok(input)
+}
+
+impl From<Input> for FsInput {
+    fn from(input: Input) -> Self {
+        let mut held = input.held.iter();
+        Self {
+            move_x: input.movement[0],
+            move_z: input.movement[1],
+            aim: input.aim.unwrap_or_default().into(),
+            has_aim: input.aim.is_some(),
+            target: unit_out(input.target),
+            press: input.press.map_or(0, id_out),
+            held: std::array::from_fn(|_| held.next().map_or(0, id_out)),
+            host: input.host,
+            jump: input.jump,
+            crouch: input.crouch,
+            reserved: [0; _],
+        }
+    }
 }
 
 impl Object for Controls {
@@ -89,6 +115,7 @@ pub extern "C" fn fs_controls_button(
                 FS_BUTTON_TAP => controls.tap(id_in(ability)?),
                 FS_BUTTON_RELEASE => controls.release(id_in(ability)?),
                 FS_BUTTON_RELEASE_ALL => controls.release_all(),
+                FS_BUTTON_JUMP => controls.jump(),
                 other => return Err(Error::unknown_constant("FsButton", other)),
             }
             Ok(())
@@ -96,7 +123,23 @@ pub extern "C" fn fs_controls_button(
     })
 }
 
-/// Sets `press` and `held` for the next tick, and leaves the rest of `input` alone.
+/// Keeps bits for the next input's `host`, lowest byte first, so that a tap between ticks is not lost.
+#[unsafe(no_mangle)]
+pub extern "C" fn fs_controls_tap_host(
+    context: Option<&FsContext>,
+    controls: FsHandle,
+    bits: u32,
+) -> FsStatus {
+    guard(context, |context| {
+        context.with(controls, |controls: &mut Controls| {
+            controls.tap_host(bits.to_le_bytes());
+            Ok(())
+        })
+    })
+}
+
+/// Sets `press`, `held` and `jump` for the next tick, adds any tapped bits to `host`, and leaves the
+/// rest of `input` alone.
 #[unsafe(no_mangle)]
 pub extern "C" fn fs_controls_next(
     context: Option<&FsContext>,
@@ -106,9 +149,9 @@ pub extern "C" fn fs_controls_next(
     guard(context, |context| {
         let input = required(input, "input")?;
         let next = context.with(controls, |it: &mut Controls| Ok(it.next_input()))?;
-        let mut held = next.held.iter();
-        input.press = next.press.map_or(0, id_out);
-        input.held.fill_with(|| held.next().map_or(0, id_out));
+        let next = FsInput::from(next);
+        (input.press, input.held, input.jump) = (next.press, next.held, next.jump);
+        input.host = std::array::from_fn(|byte| input.host[byte] | next.host[byte]);
         Ok(())
     })
 }

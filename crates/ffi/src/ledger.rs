@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use foreshock::ledger::{self, Handle, HitId, Kind, Outcome};
 
-use crate::arguments::{check_reserved, required, seconds};
+use crate::arguments::{required, seconds};
 use crate::context::{FsContext, Object, answer, guard};
 use crate::status::{Error, FsStatus, Result};
 use crate::values::{FsHandle, FsId, FsUnitId};
@@ -42,7 +42,11 @@ pub struct FsNumber {
     pub occurrences: u32,
     /// Whether it took the target's last health. A ledger does not keep this.
     pub is_fatal: bool,
-    pub reserved: [u64; 2],
+    /// The name that a `cancel` step gave it, such as `dodged`, in `FS_TABLE_OUTCOME`. A ledger does
+    /// not keep this.
+    pub cancelled_as: FsId,
+    /// On a client, when it landed or is predicted to.
+    pub tick: u64,
 }
 
 /// cbindgen:ignore
@@ -71,7 +75,6 @@ impl From<Number> for FsNumber {
 
 impl FsNumber {
     fn read(&self) -> Result<Number> {
-        check_reserved(&self.reserved, "FsNumber")?;
         Ok(Number {
             source: Some(self.source).filter(|id| *id != 0),
             target: self.target,

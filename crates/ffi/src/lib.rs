@@ -20,6 +20,7 @@ mod scope;
 mod context;
 mod handles;
 
+mod level;
 mod pack;
 mod rules;
 
@@ -29,10 +30,12 @@ mod settings;
 mod world;
 
 mod call;
+mod handlers;
 mod hooks;
 mod motion;
 
 mod ability;
+mod body;
 mod event;
 mod ledger;
 mod unit;
@@ -40,3 +43,10 @@ mod view;
 
 mod client;
 mod server;
+
+mod token;
+mod transport;
+
+mod log;
+mod recorder;
+mod replayer;

@@ -37,8 +37,8 @@ pub struct FsDiagnostic {
     pub reserved: [u64; 2],
 }
 
-struct HeldPack {
-    pack: Pack,
+pub(crate) struct HeldPack {
+    pub pack: Pack,
     /// The texts of the last check.
     texts: Vec<[CString; 4]>,
 }
@@ -71,7 +71,8 @@ pub unsafe extern "C" fn fs_pack_create(
     })
 }
 
-/// Adds a file from memory. Diagnostics call it `name`.
+/// Adds a file from memory. Diagnostics call it `name`. One whose name ends in `.csv` or `.tsv` is
+/// there for a table to name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fs_pack_add_file(
     context: Option<&FsContext>,
@@ -86,6 +87,33 @@ pub unsafe extern "C" fn fs_pack_add_file(
             held.pack.add_file(name, toml);
             Ok(())
         })
+    })
+}
+
+/// Adds a scenario, or any file whose keys replace those of the files and of earlier overlays.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fs_pack_add_overlay(
+    context: Option<&FsContext>,
+    pack: FsHandle,
+    name: *const c_char,
+    toml: *const c_char,
+) -> FsStatus {
+    guard(context, |context| {
+        // SAFETY: the header's rule for text.
+        let (name, toml) = unsafe { (text(name, "name")?, text(toml, "toml")?) };
+        context.with(pack, |held: &mut HeldPack| {
+            held.pack.add_overlay(name, toml);
+            Ok(())
+        })
+    })
+}
+
+/// Reads from disk each CSV file that a table names and the pack lacks. Its path starts from the name
+/// under which the TOML file was added.
+#[unsafe(no_mangle)]
+pub extern "C" fn fs_pack_read_tables(context: Option<&FsContext>, pack: FsHandle) -> FsStatus {
+    guard(context, |context| {
+        context.with(pack, |held: &mut HeldPack| Ok(held.pack.read_tables()?))
     })
 }
 

@@ -5,12 +5,12 @@ use std::mem::MaybeUninit;
 
 use foreshock::content::suggest;
 use foreshock::{
-    AbilityId, CueTypeId, DamageTypeId, Definition, EffectTypeId, Meta, ObjectTypeId, ResourceId,
-    Rules, StatId, TagId, UnitTypeId,
+    AbilityId, BotId, CueTypeId, DamageTypeId, Definition, EffectTypeId, Meta, ObjectTypeId,
+    OutcomeId, PartId, ResourceId, Rules, StatId, TagId, UnitTypeId,
 };
 
-use crate::arguments::text;
-use crate::context::{FsContext, answer};
+use crate::arguments::{Buffer, text};
+use crate::context::{FsContext, answer, guard};
 use crate::status::{Error, FS_NOT_FOUND, FsStatus, Result};
 use crate::values::{FsHandle, FsId, id_in, id_out, no_definition};
 
@@ -25,6 +25,11 @@ pub const FS_TABLE_ABILITY: FsTable = 5;
 pub const FS_TABLE_OBJECT_TYPE: FsTable = 6;
 pub const FS_TABLE_EFFECT_TYPE: FsTable = 7;
 pub const FS_TABLE_CUE_TYPE: FsTable = 8;
+/// The names that `cancel` steps give to hits.
+pub const FS_TABLE_OUTCOME: FsTable = 9;
+pub const FS_TABLE_BOT: FsTable = 10;
+/// The names of units' `parts`.
+pub const FS_TABLE_PART: FsTable = 11;
 
 /// What a key of a `meta` table holds.
 pub type FsMetaType = u32;
@@ -61,6 +66,9 @@ macro_rules! in_table {
             FS_TABLE_OBJECT_TYPE => $function::<ObjectTypeId>($($argument),*),
             FS_TABLE_EFFECT_TYPE => $function::<EffectTypeId>($($argument),*),
             FS_TABLE_CUE_TYPE => $function::<CueTypeId>($($argument),*),
+            FS_TABLE_OUTCOME => $function::<OutcomeId>($($argument),*),
+            FS_TABLE_BOT => $function::<BotId>($($argument),*),
+            FS_TABLE_PART => $function::<PartId>($($argument),*),
             other => Err(Error::unknown_constant("FsTable", other)),
         }
     };
@@ -185,5 +193,21 @@ pub unsafe extern "C" fn fs_rules_meta(
                 reserved: [0; _],
             })
         })
+    })
+}
+
+/// Writes the content as one TOML document, with its zero byte. It loads to the same hash and ids.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fs_rules_to_toml(
+    context: Option<&FsContext>,
+    rules: FsHandle,
+    items: *mut c_char,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> FsStatus {
+    guard(context, |context| {
+        // SAFETY: the header's rule for lists.
+        let buffer = unsafe { Buffer::new(items, capacity, count) }?;
+        context.with_rules(rules, |rules| buffer.text(rules.to_toml()))
     })
 }

@@ -17,6 +17,13 @@ pub(crate) enum HookScope<'a> {
 }
 
 impl HookScope<'_> {
+    pub fn view(&self) -> Result<View<'_>> {
+        match self {
+            Self::Mover(mover) => Ok(mover.motion().view()),
+            _ => Ok(self.call()?.view()),
+        }
+    }
+
     pub fn call(&self) -> Result<&dyn HookCall> {
         match self {
             Self::Action(call, _) | Self::Condition(call) | Self::Selector(call, _) => Ok(*call),

@@ -1,9 +1,10 @@
 //! The authority of a networked match.
 
+use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use foreshock::limits::DATAGRAM_BYTES_MAX;
-use foreshock::{DisconnectReason, PeerId, PossessError, Server, ServerSettings};
+use foreshock::{DisconnectReason, Malformed, PeerId, PossessError, Server, ServerSettings};
 
 use crate::arguments::{Buffer, array, check_reserved, required, seconds};
 use crate::context::{FsContext, answer, guard};
@@ -77,7 +78,9 @@ pub struct FsPeerInfo {
     pub bytes_received: u64,
     /// Hits and cues that it has not acknowledged.
     pub backlog: u64,
-    pub reserved: [u64; 4],
+    /// Its byte budget now: the settings' ceiling, or less if its link has proved slower.
+    pub bytes_per_second: u32,
+    pub reserved: [u64; 3],
 }
 
 impl From<PossessError> for Error {
@@ -92,6 +95,10 @@ impl From<PossessError> for Error {
 pub(crate) fn reason_out(reason: DisconnectReason) -> FsReason {
     let known = REASONS.iter().find(|pair| pair.1 == reason);
     known.map_or(FS_REASON_KICKED, |pair| pair.0)
+}
+
+pub(crate) fn malformed_out(context: &FsContext, malformed: Option<Malformed>) -> *const c_char {
+    context.intern(&malformed.map(|it| it.to_string()).unwrap_or_default())
 }
 
 fn change(
@@ -197,6 +204,24 @@ pub extern "C" fn fs_server_disconnect(
     })
 }
 
+/// Lists every open connection.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fs_server_peers(
+    context: Option<&FsContext>,
+    server: FsHandle,
+    items: *mut FsPeerId,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> FsStatus {
+    guard(context, |context| {
+        // SAFETY: the header's rule for lists.
+        let buffer = unsafe { Buffer::new(items, capacity, count) }?;
+        context.with(server, |held: &mut HeldServer| {
+            buffer.list(held.server.peers().map(PeerId::to_bits))
+        })
+    })
+}
+
 /// One connection's figures.
 #[unsafe(no_mangle)]
 pub extern "C" fn fs_server_peer_info(
@@ -215,6 +240,7 @@ pub extern "C" fn fs_server_peer_info(
                 bytes_sent: stats.bytes_sent,
                 bytes_received: stats.bytes_received,
                 backlog: stats.backlog as u64,
+                bytes_per_second: stats.bytes_per_second,
                 reserved: [0; _],
             })
         })

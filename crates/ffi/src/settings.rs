@@ -11,10 +11,17 @@ use crate::values::{FsHandle, FsVec3};
 
 /// A box that stops units, rays and moving objects.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct FsWall {
     pub min: FsVec3,
     pub max: FsVec3,
+}
+
+impl From<&Wall> for FsWall {
+    fn from(wall: &Wall) -> Self {
+        let (min, max) = (wall.min.into(), wall.max.into());
+        Self { min, max }
+    }
 }
 
 /// The settings of one match. Start from `fs_settings_seeded`.
@@ -37,7 +44,9 @@ pub struct FsSettings {
     pub first_tick: u64,
     pub walls: *const FsWall,
     pub wall_count: usize,
-    pub reserved: [u64; 8],
+    /// A level whose triangles do what walls do, or 0.
+    pub level: FsHandle,
+    pub reserved: [u64; 7],
 }
 
 /// The default settings, with a secret that anyone can work out from `seed`.
@@ -56,6 +65,7 @@ pub extern "C" fn fs_settings_seeded(seed: u64) -> FsSettings {
         first_tick: settings.first_tick,
         walls: ptr::null(),
         wall_count: 0,
+        level: 0,
         reserved: [0; _],
     }
 }
@@ -80,5 +90,6 @@ pub(crate) unsafe fn new_world(
     settings.input_buffer = seconds(given.input_buffer, "input_buffer")?;
     settings.first_tick = given.first_tick;
     settings.walls = walls.iter().map(wall).collect();
+    settings.level = context.optional_level(given.level)?;
     World::new(context.shared_rules(rules)?, settings).map_err(Error::invalid)
 }

@@ -20,12 +20,14 @@ pub const FS_BUFFER_TOO_SMALL: FsStatus = 5;
 pub const FS_INVALID_ARGUMENT: FsStatus = 6;
 /// There is no such name, definition, unit or peer.
 pub const FS_NOT_FOUND: FsStatus = 7;
-/// The content cannot be read or has errors. The message lists them with file and line.
+/// A pack, level or recording cannot be used. The message lists a pack's errors with file and line.
 pub const FS_INVALID_CONTENT: FsStatus = 8;
 /// The call is sound but cannot be done now, as when the world is full or a client is not playing.
 pub const FS_REFUSED: FsStatus = 9;
 /// A bug in Foreshock. The handle that it happened in can only be destroyed; others are unharmed.
 pub const FS_PANIC: FsStatus = 10;
+/// The system refused a file or a socket.
+pub const FS_IO: FsStatus = 11;
 
 #[derive(Debug)]
 pub(crate) struct Error {

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use foreshock::{EffectView, UnitView};
+use foreshock::{CastView, EffectView, UnitView};
 
 use crate::arguments::Buffer;
 use crate::context::{FsContext, answer, guard};
@@ -32,7 +32,7 @@ pub struct FsUnit {
     pub shove: FsVec3,
     pub radius: f32,
     pub height: f32,
-    /// The ability that it is casting or channelling.
+    /// The ability that it is casting or channelling, of those that name no `lane`.
     pub casting: FsId,
     /// From 0 to 1: of the cast time, the charge or the channel.
     pub cast_progress: f32,
@@ -41,7 +41,21 @@ pub struct FsUnit {
     /// Whether its enemies are kept from seeing it.
     pub is_hidden: bool,
     pub can_move: bool,
-    pub reserved: [u64; 4],
+    /// The unit that summoned it, which may have left since.
+    pub owner: FsUnitId,
+    /// The bot of its type, which plays it on each tick for which nobody else does.
+    pub bot: FsId,
+    pub reserved: [u64; 2],
+}
+
+/// A cast bar.
+#[repr(C)]
+pub struct FsCast {
+    pub ability: FsId,
+    /// From 0 to 1: of the cast time, the charge or the channel.
+    pub progress: f32,
+    pub is_channelling: bool,
+    pub reserved: [u64; 2],
 }
 
 /// One effect on a unit.
@@ -57,7 +71,9 @@ pub struct FsEffect {
     pub time_left: f64,
     /// What is left of its shield.
     pub absorb: f64,
-    pub reserved: [u64; 3],
+    /// Whether a stronger effect of its `group` acts in its place.
+    pub is_suppressed: bool,
+    pub reserved: [u64; 2],
 }
 
 impl From<UnitView<'_>> for FsUnit {
@@ -83,6 +99,8 @@ impl From<UnitView<'_>> for FsUnit {
             is_alive: unit.is_alive(),
             is_hidden: unit.is_hidden(),
             can_move: unit.can_move(),
+            owner: unit_out(unit.owner()),
+            bot: unit.bot().map_or(0, id_out),
             reserved: [0; _],
         }
     }
@@ -97,6 +115,18 @@ impl From<EffectView> for FsEffect {
             stacks: effect.stacks,
             time_left: seconds_out(effect.time_left),
             absorb: effect.absorb,
+            is_suppressed: effect.suppressed,
+            reserved: [0; _],
+        }
+    }
+}
+
+impl From<CastView> for FsCast {
+    fn from(cast: CastView) -> Self {
+        Self {
+            ability: id_out(cast.ability),
+            progress: cast.progress,
+            is_channelling: cast.channelling,
             reserved: [0; _],
         }
     }
@@ -202,6 +232,25 @@ pub unsafe extern "C" fn fs_view_effects(
         let buffer = unsafe { Buffer::new(items, capacity, count) }?;
         context.with_unit(view, unit, |unit, _| {
             buffer.list(unit.effects().map(FsEffect::from))
+        })
+    })
+}
+
+/// Lists a unit's casts and channels under way, in all lanes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fs_view_casts(
+    context: Option<&FsContext>,
+    view: FsHandle,
+    unit: FsUnitId,
+    items: *mut FsCast,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> FsStatus {
+    guard(context, |context| {
+        // SAFETY: the header's rule for lists.
+        let buffer = unsafe { Buffer::new(items, capacity, count) }?;
+        context.with_unit(view, unit, |unit, _| {
+            buffer.list(unit.casts().map(FsCast::from))
         })
     })
 }

@@ -4,8 +4,10 @@ use std::mem::MaybeUninit;
 
 use foreshock::ObjectView;
 
-use crate::arguments::Buffer;
+use crate::arguments::{Buffer, required};
 use crate::context::{FsContext, answer, guard};
+use crate::handles::HookedView;
+use crate::hooks::{Callbacks, FsHooks};
 use crate::settings::FsWall;
 use crate::status::FsStatus;
 use crate::values::{FsHandle, FsId, FsUnitId, FsVec3, id_out, unit_out};
@@ -19,7 +21,9 @@ pub struct FsViewInfo {
     /// With `depth`, 0 if the arena has no edge.
     pub width: f32,
     pub depth: f32,
-    pub reserved: [u64; 4],
+    /// The moment at which it shows other units, in ticks. Draw moving scenery as it is then.
+    pub seen_tick: f64,
+    pub reserved: [u64; 3],
 }
 
 /// A projectile, zone or the like.
@@ -64,7 +68,8 @@ impl From<ObjectView> for FsObject {
 }
 
 /// The tick and the arena. Here and in the other `fs_view` functions, `view` is a world, a server,
-/// an `FsCall`'s handle, or a client that is playing. A client shows only what it knows of.
+/// a replayer, a hook's handle, a client that is playing, or from `fs_view_with_hooks`. A client
+/// shows only what it knows of.
 #[unsafe(no_mangle)]
 pub extern "C" fn fs_view_info(
     context: Option<&FsContext>,
@@ -79,9 +84,30 @@ pub extern "C" fn fs_view_info(
                 tick_rate: view.tick_rate(),
                 width,
                 depth,
+                seen_tick: view.seen_tick(),
                 reserved: [0; _],
             })
         })
+    })
+}
+
+/// Makes a handle for the same view that asks `hooks` about the game's scenery, conditions and
+/// selectors. Without them there is no such scenery, and such a condition is false. It follows `view`
+/// from tick to tick, and keeps a copy of `hooks`, whose `user` must stay valid while it is used.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fs_view_with_hooks(
+    context: Option<&FsContext>,
+    view: FsHandle,
+    hooks: Option<&FsHooks>,
+    out: Option<&mut MaybeUninit<FsHandle>>,
+) -> FsStatus {
+    answer(context, out, |context| {
+        let hooks = *required(hooks, "hooks")?;
+        // SAFETY: the header's rule for pointers.
+        unsafe { Callbacks::new(context, &raw const hooks) }?;
+        let source = context.hooked_view(view)?.map_or(view, |it| it.source);
+        context.with_view(source, |_| Ok(()))?;
+        Ok(context.insert(HookedView { source, hooks }))
     })
 }
 
@@ -98,15 +124,12 @@ pub unsafe extern "C" fn fs_view_walls(
         // SAFETY: the header's rule for lists.
         let buffer = unsafe { Buffer::new(items, capacity, count) }?;
         context.with_view(view, |view| {
-            buffer.list(view.walls().iter().map(|wall| FsWall {
-                min: wall.min.into(),
-                max: wall.max.into(),
-            }))
+            buffer.list(view.walls().iter().map(FsWall::from))
         })
     })
 }
 
-/// Whether no wall stands between two points.
+/// Whether no scenery stands between two points.
 #[unsafe(no_mangle)]
 pub extern "C" fn fs_view_line_of_sight(
     context: Option<&FsContext>,

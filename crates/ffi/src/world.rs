@@ -10,9 +10,10 @@ use crate::context::{FsContext, answer, guard};
 use crate::handles::{HeldServer, HeldWorld};
 use crate::hooks::{Callbacks, FsHooks};
 use crate::input::{FsInput, input_in};
+use crate::rules::defined;
 use crate::settings::{FsSettings, new_world};
 use crate::status::{Error, FS_REFUSED, FsStatus};
-use crate::values::{FsHandle, FsUnitId, unit_in};
+use crate::values::{FsHandle, FsId, FsUnitId, unit_in};
 
 impl From<ReloadError> for Error {
     fn from(error: ReloadError) -> Self {
@@ -35,7 +36,7 @@ pub unsafe extern "C" fn fs_world_create(
     })
 }
 
-/// Makes a copy of a world, or of a server's.
+/// Makes a copy of a world, or of a server's or a replayer's.
 #[unsafe(no_mangle)]
 pub extern "C" fn fs_world_clone(
     context: Option<&FsContext>,
@@ -43,7 +44,7 @@ pub extern "C" fn fs_world_clone(
     out: Option<&mut MaybeUninit<FsHandle>>,
 ) -> FsStatus {
     answer(context, out, |context| {
-        let world = context.with_world(world, |world| Ok(world.clone()))?;
+        let world = context.read_world(world, |world| Ok(world.clone()))?;
         Ok(context.insert(HeldWorld { world, polled: 0 }))
     })
 }
@@ -60,7 +61,7 @@ pub extern "C" fn fs_world_restore(
             if saved == world {
                 return Err(Error::invalid("a world cannot be restored from itself"));
             }
-            context.with_world(saved, |saved| {
+            context.read_world(saved, |saved| {
                 held.world.clone_from(saved);
                 Ok(())
             })
@@ -81,6 +82,28 @@ pub extern "C" fn fs_world_set_input(
         context.with_world(world, |world| {
             world.set_input(unit_in(unit)?, input_in(input)?);
             Ok(())
+        })
+    })
+}
+
+/// The input that a `[bot.NAME]` would give a unit of a world or a server for the next step.
+/// `hooks` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fs_world_bot_input(
+    context: Option<&FsContext>,
+    world: FsHandle,
+    unit: FsUnitId,
+    bot: FsId,
+    hooks: *const FsHooks,
+    out: Option<&mut MaybeUninit<FsInput>>,
+) -> FsStatus {
+    answer(context, out, |context| {
+        // SAFETY: the header's rule for pointers.
+        let hooks = unsafe { Callbacks::new(context, hooks) }?;
+        context.with_world(world, |world| {
+            let bot = defined(world.rules(), bot)?;
+            let input = world.bot_input(unit_in(unit)?, bot, &hooks);
+            input.map(FsInput::from).ok_or_else(Error::no_unit)
         })
     })
 }
@@ -137,7 +160,7 @@ pub extern "C" fn fs_world_hash(
     out: Option<&mut MaybeUninit<u64>>,
 ) -> FsStatus {
     answer(context, out, |context| {
-        context.with_world(world, |world| Ok(world.hash()))
+        context.read_world(world, |world| Ok(world.hash()))
     })
 }
 
@@ -154,10 +177,10 @@ pub unsafe extern "C" fn fs_world_export(
 ) -> FsStatus {
     guard(context, |context| {
         // SAFETY: the header's rule for lists.
-        let buffer = unsafe { Buffer::new(items.cast::<u8>(), capacity, count) }?;
-        context.with_world(world, |world| {
+        let buffer = unsafe { Buffer::new(items, capacity, count) }?;
+        context.read_world(world, |world| {
             let saved = world.export(unit_in(unit)?).ok_or_else(Error::no_unit)?;
-            buffer.list(saved.to_json().bytes().chain([0]))
+            buffer.text(&saved.to_json())
         })
     })
 }

@@ -1,16 +1,20 @@
-//! Keeps the committed C header and C# imports equal to what the source generates.
+//! Keeps the committed C header, C# imports and Unity `.meta` files equal to what the source generates.
 
 use std::path::Path;
 use std::{env, fs};
 
 use cbindgen::ir::{Function, FunctionArgument, Type};
 use cbindgen::{Bindings, Builder, Config};
+use walkdir::WalkDir;
+use xxhash_rust::xxh3::xxh3_128;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const UPDATE: &str = "run `UPDATE_BINDINGS=1 cargo test --workspace --test generated`";
 
 /// The wrapper's name for each type that it does not call the same.
 const CSHARP_TYPES: &[(&str, &str)] = &[
     ("c_char", "byte"),
+    ("f32", "float"),
     ("f64", "double"),
     ("u8", "byte"),
     ("u32", "uint"),
@@ -18,16 +22,18 @@ const CSHARP_TYPES: &[(&str, &str)] = &[
     ("usize", "nuint"),
     ("FsAbility", "AbilityView"),
     ("FsAmount", "Cost"),
-    ("FsButton", "Button"),
+    ("FsButton", "ButtonChange"),
+    ("FsCast", "CastView"),
     ("FsClientInfo", "ClientInfo"),
     ("FsContact", "Contact"),
     ("FsEffect", "EffectView"),
     ("FsHandle", "ulong"),
     ("FsId", "uint"),
     ("FsInput", "UnitInput"),
-    ("FsNumber", "Number"),
+    ("FsLevelInfo", "LevelInfo"),
     ("FsNumberHandle", "NumberHandle"),
     ("FsObject", "ObjectView"),
+    ("FsPart", "PartView"),
     ("FsPeerId", "PeerId"),
     ("FsPeerInfo", "PeerInfo"),
     ("FsPreview", "Preview"),
@@ -36,6 +42,7 @@ const CSHARP_TYPES: &[(&str, &str)] = &[
     ("FsStatus", "Status"),
     ("FsSweep", "Sweep"),
     ("FsTable", "Table"),
+    ("FsTraffic", "Traffic"),
     ("FsUnit", "UnitView"),
     ("FsUnitId", "UnitId"),
     ("FsVec3", "Vec3"),
@@ -44,7 +51,8 @@ const CSHARP_TYPES: &[(&str, &str)] = &[
 ];
 
 /// Parameters that are plain integers in C, and have a type of their own in the wrapper.
-const CSHARP_PARAMETERS: &[(&str, &str)] = &[("ability", "AbilityId"), ("hit", "HitId")];
+const CSHARP_PARAMETERS: &[(&str, &str)] =
+    &[("ability", "AbilityId"), ("bot", "BotId"), ("hit", "HitId")];
 
 fn bindings() -> Bindings {
     let config = Config::from_file(Path::new(ROOT).join("cbindgen.toml")).unwrap();
@@ -62,7 +70,7 @@ fn assert_current(file: &str, generated: &str) {
     let committed = fs::read_to_string(path).unwrap();
     assert!(
         committed.lines().eq(generated.lines()),
-        "{file} is out of date: run `UPDATE_BINDINGS=1 cargo test --workspace --test generated`"
+        "{file} is out of date: {UPDATE}"
     );
 }
 
@@ -94,6 +102,44 @@ namespace Foreshock
     assert_current("unity/Runtime/Native.g.cs", &file);
 }
 
+/// Unity ignores a file of a git package that has no `.meta`, and games refer to a file by the GUID
+/// in it. So one is made when it is missing, and never rewritten: move it with its file.
+#[test]
+fn each_file_of_the_unity_package_has_a_meta() {
+    let package = Path::new(ROOT).join("unity");
+    let entries = WalkDir::new(&package)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter();
+    let entries = entries.filter_entry(|it| !it.file_name().to_string_lossy().ends_with('~'));
+    for path in entries.map(|it| it.unwrap().into_path()) {
+        if path.extension().is_some_and(|it| it == "meta") {
+            assert!(
+                path.with_extension("").exists(),
+                "{} has no file",
+                path.display()
+            );
+            continue;
+        }
+        let meta = path.with_added_extension("meta");
+        if !meta.exists() && env::var_os("UPDATE_BINDINGS").is_some() {
+            let name = path.strip_prefix(&package).unwrap().display();
+            let guid = xxh3_128(format!("dev.foreshock.combat/{name}").as_bytes());
+            let folder = if path.is_dir() {
+                "folderAsset: yes\n"
+            } else {
+                ""
+            };
+            fs::write(
+                &meta,
+                format!("fileFormatVersion: 2\nguid: {guid:032x}\n{folder}"),
+            )
+            .unwrap();
+        }
+        assert!(meta.exists(), "{} is missing: {UPDATE}", meta.display());
+    }
+}
+
 fn import(bindings: &Bindings, function: &Function) -> String {
     let parameters = function.args.iter().map(|it| parameter(bindings, it));
     format!(
@@ -118,6 +164,7 @@ fn parameter(bindings: &Bindings, argument: &FunctionArgument) -> String {
             (_, false) if is_number(ty) => format!("out {}", csharp_type(ty)),
             _ => csharp_type(&argument.ty),
         },
+        other if csharp_type(other) == "bool" => "[MarshalAs(UnmanagedType.U1)] bool".to_owned(),
         other => lookup(CSHARP_PARAMETERS, name).map_or_else(|| csharp_type(other), str::to_owned),
     };
     format!("{ty} {}", if name == "out" { "result" } else { name })

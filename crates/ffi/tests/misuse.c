@@ -72,6 +72,13 @@ static void is_refused_everywhere(FsHandle handle, FsStatus status) {
   GIVES(status, fs_poll_events(fs, handle, &event, 1, &count));
   GIVES(status, fs_call_random(fs, handle, &number));
   GIVES(status, fs_motion_slide(fs, &(FsMotion){.handle = handle}));
+  GIVES(status, fs_level_info(fs, handle, &(FsLevelInfo){0}));
+  GIVES(status, fs_view_with_hooks(fs, handle, &(FsHooks){0}, &word));
+  GIVES(status, fs_client_transport_send(fs, handle));
+  GIVES(status, fs_server_transport_send(fs, handle, 0));
+  GIVES(status, fs_recorder_finish(fs, handle));
+  GIVES(status, fs_reader_next(fs, handle, &(FsRecordedTick){0}));
+  GIVES(status, fs_replayer_seek(fs, handle, 1, NULL));
   GIVES(status, fs_destroy(fs, handle));
 }
 
@@ -230,12 +237,17 @@ static void move_unit(void *sliding, FsMotion *motion) {
   FsContact contact;
   bool met;
   reenter(MOVE, motion->handle);
-  GIVES(FS_WRONG_HANDLE, fs_view_info(fs, motion->handle, &(FsViewInfo){0}));
+  GIVES(FS_WRONG_HANDLE, fs_call_random(fs, motion->handle, &(double){0}));
   *(bool *)sliding = true;
   OK(fs_motion_slide(fs, motion));
   FsSweep wild = {.to = {NAN, INFINITY, 1e30f}, .radius = -1, .height = NAN};
   OK(fs_motion_cast(fs, motion->handle, &wild, &contact, &met));
   OK(fs_motion_advance(fs, motion, wild.to, &contact, &met));
+  OK(fs_motion_set_height(fs, motion, NAN));
+  motion->stance = 99;
+  motion->walk = wild.to;
+  OK(fs_motion_run_built_in(fs, motion));
+  GIVES(FS_NULL, fs_motion_fire(fs, motion, "drank", &(FsValue){0}, 1));
   *(bool *)sliding = false;
 }
 
@@ -276,6 +288,42 @@ static void callbacks_that_reenter(void) {
   CHECK(isfinite(unit.position.x + unit.position.y + unit.position.z));
 }
 
+static void keys_levels_and_recordings(void) {
+  char key[64], token[4096];
+  size_t count;
+  FsHandle made, view;
+  GIVES(FS_BUFFER_TOO_SMALL, fs_key_generate(fs, key, 8, &count));
+  OK(fs_key_generate(fs, key, sizeof key, &count));
+  FsGrant grant = {.server = "127.0.0.1:7777", .user_data_length = 1};
+  GIVES(FS_NULL, fs_token_issue(fs, key, &grant, token, sizeof token, &count));
+  grant.user_data_length = 0;
+  OK(fs_token_issue(fs, key, &grant, token, sizeof token, &count));
+  GIVES(FS_WRONG_HANDLE, fs_client_transport_create(fs, server, token, NULL, &made));
+  GIVES(FS_INVALID_ARGUMENT, fs_server_transport_create(fs, server, key, "127.0.0.1:0", NULL, 0, &made));
+  CHECK(strstr(fs_last_error(fs), key) == NULL);
+  GIVES(FS_NULL, fs_server_transport_create(fs, server, "127.0.0.1:0", key, &(const char *){NULL}, 1, &made));
+
+  GIVES(FS_NULL, fs_level_create(fs, NULL, 3, NULL, 0, &made));
+  OK(fs_level_create(fs, NULL, 0, NULL, 0, &made));
+  FsSweep wild = {.to = {NAN, INFINITY, 1e30f}, .radius = -1, .height = NAN};
+  OK(fs_level_cast(fs, made, &wild, &(FsContact){0}, &(bool){0}));
+  FsSettings settings = fs_settings_seeded(1);
+  settings.level = rules;
+  GIVES(FS_WRONG_HANDLE, fs_world_create(fs, rules, &settings, &made));
+
+  GIVES(FS_INVALID_ARGUMENT, fs_rules_check_handlers(fs, rules, &(FsHandler){.name = "bless"}, 1, false));
+  OK(fs_view_with_hooks(fs, world, &(FsHooks){0}, &made));
+  OK(fs_view_with_hooks(fs, made, &(FsHooks){0}, &view));
+  OK(fs_destroy(fs, made));
+  OK(fs_view_info(fs, view, &(FsViewInfo){0}));
+
+  FsRecordedTick tick;
+  OK(fs_replayer_create(fs, "../foreshock/tests/record/release-0.1.0.rec", 0, &made));
+  OK(fs_replayer_tick(fs, made, false, &tick));
+  CHECK(tick.entry_count > 0 && strcmp(tick.entries[0].kind, "scene") == 0);
+  GIVES(FS_WRONG_HANDLE, fs_world_command(fs, made, mage, &(FsCommand){.command_type = FS_COMMAND_REMOVE}));
+}
+
 static void any_order_of_destruction(void) {
   OK(fs_destroy(fs, pack));
   OK(fs_destroy(fs, rules));
@@ -292,6 +340,7 @@ int main(int argc, char **argv) {
   short_buffers();
   bad_values();
   callbacks_that_reenter();
+  keys_levels_and_recordings();
   any_order_of_destruction();
   printf("%d checks passed\n", checks);
 }

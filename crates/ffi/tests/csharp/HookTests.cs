@@ -68,6 +68,47 @@ sealed class HookTests : Fixture
         Equal(world.View.Info.Tick, other.View.Info.Tick);
     }
 
+    public void HandlersAreCheckedAgainstThePackAndRunByName()
+    {
+        var handlers = new Handlers().Action("bless", call => call.Damage(call.Target, call.Values["power"]), "power");
+        handlers.Check(rules.Definitions, onlyPredictable: true);
+        Fails(Status.InvalidContent, "[\"power\"] in the game", () => handlers.Check(rules.Definitions));
+        handlers.Action("bless", call => call.Damage(call.Target, call.Values["power"]), "friend", "power").Action("is_night", call => { });
+        Fails(Status.InvalidContent, "no condition named `is_night`", () => handlers.Check(rules.Definitions));
+
+        handlers.Condition("is_night", call => true);
+        Cast("pray", new Hooks { Handlers = handlers, Select = call => call.Select(wolf) });
+        Equal(94.0, Unit(wolf).Health);
+        handlers.Selector("everyone", call => call.Select(wolf)).Check(rules.Definitions);
+        Cast("pray", new Hooks { Handlers = handlers, Select = call => throw new FormatException() });
+        Equal(88.0, Unit(wolf).Health);
+    }
+
+    public void AViewAsksTheHooksThatItIsGiven()
+    {
+        using var temple = WorldOf(@"
+            host.conditions = ['is_night']
+            unit.monk.abilities = ['howl']
+            ability.howl = { requires = 'is_night()' }");
+        var names = temple.View.Definitions;
+        var (monk, howl) = (temple.Spawn(new Spawn(names.Find<UnitTypeId>("monk"), 1, default)), names.Find<AbilityId>("howl"));
+        var hooks = new Hooks
+        {
+            Condition = call => call.View.TryGetUnit(call.Source, out _),
+            Cast = (in Sweep sweep, out Contact contact) => { contact = new Contact { Fraction = 0.5f, Normal = new Vec3(-1, 0, 0) }; return true; },
+        };
+        var (plain, hooked, far) = (temple.View, temple.View.WithHooks(hooks), new Vec3(9, 0, 0));
+        Equal((Refusal.Requirement, Refusal.None), (plain.Refusal(monk, howl, default), hooked.Refusal(monk, howl, default)));
+        Equal((true, false), (plain.LineOfSight(default, far), hooked.LineOfSight(default, far)));
+
+        hooks.Condition = call => throw new FormatException();
+        Throws<FormatException>(() => hooked.Refusal(monk, howl, default));
+        hooks.Condition = call => { temple.Dispose(); return true; };
+        Fails(Status.Busy, "callback", () => hooked.Refusal(monk, howl, default));
+        temple.Dispose();
+        Fails(Status.StaleHandle, "nothing", () => hooked.Units());
+    }
+
     public void AViewKeptFromAHookIsStale()
     {
         var kept = default(View);

@@ -30,13 +30,13 @@ template <class R, class... A> struct plain<R(A...)> {
     static readonly Dictionary<Type, string> CNames = new Dictionary<Type, string>
     {
         [typeof(bool)] = "bool", [typeof(byte)] = "uint8_t", [typeof(uint)] = "uint32_t", [typeof(ulong)] = "uint64_t",
-        [typeof(double)] = "double", [typeof(nuint)] = "size_t", [typeof(IntPtr)] = "uint8_t *",
+        [typeof(float)] = "float", [typeof(double)] = "double", [typeof(nuint)] = "size_t", [typeof(IntPtr)] = "uint8_t *",
         [typeof(UnitInput)] = "FsInput", [typeof(Cost)] = "FsAmount",
     };
 
     static readonly Dictionary<Type, string> Prefixes = new Dictionary<Type, string>
     {
-        [typeof(Status)] = "FS", [typeof(DisconnectReason)] = "FS_REASON",
+        [typeof(Status)] = "FS", [typeof(DisconnectReason)] = "FS_REASON", [typeof(ButtonChange)] = "FS_BUTTON",
     };
 
     public static void Write(string header, TextWriter cpp)
@@ -65,12 +65,19 @@ template <class R, class... A> struct plain<R(A...)> {
             }
         }
 
+        var constants = Regex.Matches(header, @"(?<=#define )FS_\w+").Select(match => match.Value).ToHashSet();
+        constants.RemoveWhere(name => name == "FS_VERSION" || name.EndsWith("_MAX"));
         foreach (var type in types.Where(type => type.IsEnum && Enum.GetNames(type).Length > 1))
         {
             var prefix = Prefixes.GetValueOrDefault(type) ?? "FS_" + Snake(type.Name.Replace("Type", ""));
             foreach (var value in Enum.GetValues(type))
-                Assert($"{prefix}_{Snake(value.ToString())} == {Convert.ToUInt32(value)}");
+            {
+                var name = $"{prefix}_{Snake(value.ToString())}";
+                Assert($"{name} == {Convert.ToUInt32(value)}");
+                constants.Remove(name);
+            }
         }
+        if (constants.Count > 0) throw new Exception($"{string.Join(", ", constants)}: not wrapped");
     }
 
     static string Snake(string name) => Regex.Replace(name, "(?<=.)(?=[A-Z])", "_").ToUpperInvariant();

@@ -119,6 +119,7 @@ sealed class NumberTests : Fixture
                 var view = duel.Client.ViewAt(duel.Now);
                 seen += view.Objects().Length + view.Abilities(duel.Client.Info.Unit).Length;
                 foreach (var unit in view.Units()) seen += view.Effects(unit.Id).Length + view.Definitions.Name(unit.UnitType).Length;
+                seen += view.WithHooks(duel.Hooks).LineOfSight(default, new Vec3(0, 0, 9)) ? 0 : duel.Server.Peers().Length;
                 duel.Server.SetStat(duel.Mage, view.Definitions.Find<StatId>("cast_speed"), 1);
             }
             return GC.GetAllocatedBytesForCurrentThread() - before;

@@ -4,11 +4,14 @@ using System.Reflection;
 using System.Runtime.CompilerServices;
 using Foreshock;
 
-/// <summary>Run from the crate's folder as <c>Tests duel</c>, <c>Tests layout</c> or <c>Tests test</c>.</summary>
+/// <summary>Run from the crate's folder as <c>Tests duel</c>, <c>layout</c>, <c>test</c> or <c>join ADDRESS KEY_FILE</c>.</summary>
 static class Program
 {
     static void Main(string[] args)
     {
+#if NET
+        Context.FindLibraryIn(Environment.GetEnvironmentVariable("FORESHOCK_LIBRARY"));
+#endif
         switch (args[0])
         {
             case "duel":
@@ -18,11 +21,16 @@ static class Program
                     Console.WriteLine($"predicted {duel.Predicted}, confirmed {duel.Confirmed}, hash {duel.Server.Hash():x16}");
                 }
                 break;
+#if NET
             case "layout":
                 Layout.Write(File.ReadAllText("include/foreshock.h"), Console.Out);
                 break;
+#endif
+            case "join":
+                TransportTests.Join(args[1], File.ReadAllText(args[2]));
+                break;
             default:
-                Run(typeof(WorldTests), typeof(HookTests), typeof(NumberTests));
+                Run(typeof(WorldTests), typeof(HookTests), typeof(NumberTests), typeof(BodyTests), typeof(LevelTests), typeof(RecordingTests), typeof(TransportTests));
                 break;
         }
     }
@@ -33,9 +41,18 @@ static class Program
         foreach (var suite in suites)
             foreach (var test in suite.GetMethods(BindingFlags.Public | BindingFlags.Instance | BindingFlags.DeclaredOnly))
             {
-                using var fixture = (Fixture)Activator.CreateInstance(suite);
-                test.Invoke(fixture, null);
-                Console.WriteLine($"ok {test.Name}");
+                if (test.Name == nameof(Fixture.Dispose)) continue;
+                try
+                {
+                    using var fixture = (Fixture)Activator.CreateInstance(suite);
+                    test.Invoke(fixture, null);
+                    Console.WriteLine($"ok {test.Name}");
+                }
+                catch (TargetInvocationException thrown)
+                {
+                    Console.WriteLine($"FAILED {test.Name}: {thrown.InnerException}");
+                    Environment.ExitCode = 1;
+                }
             }
     }
 }
@@ -61,7 +78,7 @@ abstract class Fixture : IDisposable
         world.Step();
     }
 
-    public void Dispose() => context.Dispose();
+    public virtual void Dispose() => context.Dispose();
 
     protected T Id<T>(string name) where T : unmanaged, Enum => rules.Definitions.Find<T>(name);
 
@@ -76,6 +93,21 @@ abstract class Fixture : IDisposable
     protected static void Equal<T>(T expected, T actual, [CallerLineNumber] int line = 0)
     {
         if (!Equals(expected, actual)) throw new Exception($"line {line}: expected {expected}, found {actual}");
+    }
+
+    protected static void Fails(Status status, string text, Action action, [CallerLineNumber] int line = 0)
+    {
+        var thrown = Throws<ForeshockException>(action);
+        Equal((status, text), (thrown.Status, thrown.Message.Contains(text) ? text : thrown.Message), line);
+    }
+
+    protected World WorldOf(string toml) => new World(Compile(toml), Settings.Seeded(1));
+
+    protected Rules Compile(string toml)
+    {
+        using var pack = new Pack(context);
+        pack.AddFile("pack.toml", toml);
+        return pack.Compile();
     }
 
     protected static T Throws<T>(Action action) where T : Exception

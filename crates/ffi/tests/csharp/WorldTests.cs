@@ -5,6 +5,48 @@ using Foreshock;
 
 sealed class WorldTests : Fixture
 {
+    public void ABotFightsInTwoLanesWithAPetAgainstADodger()
+    {
+        using var den = WorldOf(@"
+            unit.shaman.abilities = ['chant', 'swing', 'call']
+            unit.pup.bot = 'brawler'
+            unit.eel.effects = ['slippery', 'wet', 'soaked']
+            bot.brawler.priority = [{ press = 'swing' }]
+            ability.chant = { cast_time = '2s' }
+            ability.swing = { lane = 'melee', cast_time = '200ms', on_cast = [{ damage = 5, to = { area = 3 } }] }
+            ability.call = { on_cast = [{ summon = 'pup' }] }
+            effect.slippery = { before_taken = [{ cancel = 'dodged' }] }
+            effect.wet = { group = 'water', strength = 1 }
+            effect.soaked = { group = 'water', strength = 2 }");
+        var (view, names) = (den.View, den.View.Definitions);
+        var shaman = den.Spawn(new Spawn(names.Find<UnitTypeId>("shaman"), 1, default));
+        var eel = den.Spawn(new Spawn(names.Find<UnitTypeId>("eel"), 2, new Vec3(1, 0, 0)));
+        var (pup, outcome, brawler) = (default(UnitView), "", names.Find<BotId>("brawler"));
+        den.Summoned += (unit, by) => view.TryGetUnit(unit, out pup);
+        den.HitLanded += hit => outcome = names.Name(hit.Number.CancelledAs);
+        foreach (var ability in new[] { "call", "chant" })
+        {
+            den.SetInput(shaman, new UnitInput { Press = names.Find<AbilityId>(ability) });
+            den.Step();
+        }
+        den.SetInput(shaman, den.BotInput(shaman, brawler));
+        den.Step();
+        Equal("chant swing", string.Join(" ", view.Casts(shaman).ToArray().Select(cast => names.Name(cast.Ability)).OrderBy(name => name)));
+        for (var tick = 0; tick < 10; tick++) den.Step();
+        Equal((shaman, brawler, "dodged", 3f), (pup.Owner, pup.Bot, outcome, view.Abilities(shaman)[1].Reach));
+        Equal("wet", names.Name(view.Effects(eel).ToArray().Single(effect => effect.IsSuppressed).EffectType));
+        Fails(Status.NotFound, "id 9", () => den.BotInput(shaman, (BotId)9));
+    }
+
+    public void RulesComeBackAsOneDocumentThatAnOverlayChanges()
+    {
+        using var pack = new Pack(context);
+        pack.AddFile("all.toml", rules.Definitions.ToToml());
+        Equal(rules.Definitions.Hash, pack.Compile().Definitions.Hash);
+        pack.AddOverlay("hard.toml", "ability.zap.range = 1");
+        Equal(false, rules.Definitions.Hash == pack.Compile().Definitions.Hash);
+    }
+
     public void BadContentNamesItsFileAndLine()
     {
         using var pack = new Pack(context);

@@ -25,6 +25,8 @@ namespace Foreshock
         /// <summary>The step's <c>to</c>, else its <c>target</c>.</summary>
         public UnitId Target => raw->Target;
         public Vec3? Point => raw->HasPoint ? raw->Point : (Vec3?)null;
+        /// <summary>Where a ray or an object struck the target.</summary>
+        public Impact? Impact => raw->Impact.OrNull;
         /// <summary>True on a client, which may run the call several times and be wrong about it.</summary>
         public bool IsPrediction => raw->IsPrediction;
         /// <summary>The match as the step sees it, with others where the acting player saw them.</summary>
@@ -66,7 +68,7 @@ namespace Foreshock
         public Vec3 Point;
         public bool HasPoint, IsPrediction;
         public FsValues Values;
-        Reserved4 reserved;
+        public Impact Impact;
     }
 
     enum DeedType : uint { Damage = 1, Heal, Apply, Remove, Gain }

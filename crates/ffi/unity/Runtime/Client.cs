@@ -28,7 +28,10 @@ namespace Foreshock
         public readonly double Margin;
         /// <summary>How far behind its own unit it shows the others.</summary>
         public readonly double ViewLag;
-        readonly Reserved4 reserved;
+        /// <summary>When a readable datagram last came from the server, or else when it was first polled.</summary>
+        public readonly double LastHeard;
+        internal readonly IntPtr LastMalformed;
+        readonly Reserved2 reserved;
     }
 
     /// <summary>
@@ -46,12 +49,14 @@ namespace Foreshock
         /// <param name="rules">The player's copy of the content.</param>
         /// <param name="predict">Without it the unit moves, and its hits show, only when the server says so.</param>
         /// <param name="margin">How early inputs are to reach the server. By default it adapts to the link.</param>
-        public Client(Context context, Rules rules = null, bool predict = true, double? margin = null) : base(context)
+        /// <param name="level">The player's copy of the level, which must be the server's. Without it, that is downloaded.</param>
+        public Client(Context context, Rules rules = null, bool predict = true, double? margin = null, Level level = null) : base(context)
         {
             var settings = Native.fs_client_settings_default();
             settings.Predict = Convert.ToByte(predict);
             settings.HasMargin = Convert.ToByte(margin.HasValue);
             settings.Margin = margin.GetValueOrDefault();
+            settings.Level = level?.Handle ?? 0;
             Check(Native.fs_client_create(Pointer, rules?.Handle ?? 0, &settings, out var handle));
             Handle = handle;
         }
@@ -62,6 +67,10 @@ namespace Foreshock
         public event Action<CueId> CueCancelled;
         /// <summary>The unit, and its killer if this client can see it.</summary>
         public event Action<UnitId, UnitId> Died;
+        /// <summary>A unit that is <c>animated</c> has completed a cast, at that tick.</summary>
+        public event Action<UnitId, AbilityId, ulong> CastCompleted;
+        /// <summary>Another's moving object has touched the player on this screen, at that point. Play the impact now.</summary>
+        public event Action<ObjectId, ObjectTypeId, Vec3> Touched;
         /// <summary>The scene or unit has changed, or the connection has ended. No event will end the handles so far.</summary>
         public event Action Cleared;
         /// <summary>Other rules are in force. Look ids up again.</summary>
@@ -76,6 +85,9 @@ namespace Foreshock
                 return info;
             }
         }
+
+        /// <summary>What was wrong with the last data from the server that could not be used, or empty.</summary>
+        public string LastMalformed => Context.Text(Info.LastMalformed);
 
         /// <summary>Those of the rules that it brought or last downloaded.</summary>
         public Definitions Definitions => new Definitions(Context, Handle);
@@ -125,6 +137,9 @@ namespace Foreshock
             }
         }
 
+        /// <summary>Turns prediction on or off. What is pending is still settled.</summary>
+        public void SetPredict(bool predict) => Check(Native.fs_client_set_predict(Pointer, Handle, predict));
+
         /// <summary>Ends the connection. Send what <see cref="PollTransmit"/> gives once more.</summary>
         public void Leave()
         {
@@ -140,6 +155,8 @@ namespace Foreshock
                 case EventType.CueConfirmed: CueConfirmed?.Invoke(e.Cue.Id); break;
                 case EventType.CueCancelled: CueCancelled?.Invoke(e.Cue.Id); break;
                 case EventType.Died: Died?.Invoke(e.Unit, e.Other); break;
+                case EventType.Cast: CastCompleted?.Invoke(e.Unit, e.Ability, e.Number.Tick); break;
+                case EventType.Touched: Touched?.Invoke((ObjectId)e.Cue.Id, e.ObjectType, e.Cue.Point); break;
                 case EventType.Cleared: Cleared?.Invoke(); break;
                 case EventType.RulesChanged: RulesChanged?.Invoke(); break;
                 default: base.Raise(e); break;
@@ -152,6 +169,7 @@ namespace Foreshock
     {
         public double Margin;
         public byte HasMargin, Predict;
-        Reserved8 reserved;
+        public ulong Level;
+        Reserved7 reserved;
     }
 }

@@ -11,7 +11,7 @@ namespace Foreshock
     /// </summary>
     public sealed class Context : IDisposable
     {
-        readonly Dictionary<IntPtr, string> texts = new Dictionary<IntPtr, string>();
+        readonly Dictionary<IntPtr, string> texts = new Dictionary<IntPtr, string>(new AddressComparer());
         readonly Dictionary<string, byte[]> names = new Dictionary<string, byte[]>();
         IntPtr pointer;
 
@@ -21,6 +21,30 @@ namespace Foreshock
                 throw new NotSupportedException("The native library is older than this package.");
             pointer = Native.fs_context_create();
         }
+
+#if NETCOREAPP3_0_OR_GREATER
+        static string libraryFolder;
+
+        /// <summary>
+        /// Also looks for the native library in this folder, for a host such as Godot's editor that keeps
+        /// a game's code elsewhere than its files. Call it before anything else here.
+        /// </summary>
+        public static void FindLibraryIn(string folder)
+        {
+            if (folder == null) throw new ArgumentNullException(nameof(folder));
+            if (libraryFolder == null) NativeLibrary.SetDllImportResolver(typeof(Context).Assembly, Resolve);
+            libraryFolder = folder;
+        }
+
+        static IntPtr Resolve(string name, System.Reflection.Assembly assembly, DllImportSearchPath? searchPath)
+        {
+            if (name != Native.Library) return IntPtr.Zero;
+            var file = RuntimeInformation.IsOSPlatform(OSPlatform.Windows) ? $"{name}.dll" :
+                RuntimeInformation.IsOSPlatform(OSPlatform.OSX) ? $"lib{name}.dylib" : $"lib{name}.so";
+            var path = System.IO.Path.Combine(libraryFolder, file);
+            return System.IO.File.Exists(path) ? NativeLibrary.Load(path) : IntPtr.Zero;
+        }
+#endif
 
         internal bool IsDisposed => pointer == IntPtr.Zero;
 
@@ -64,6 +88,25 @@ namespace Foreshock
             return Encoding.UTF8.GetBytes(text + "\0");
         }
 
+        internal unsafe delegate Status Write(byte* items, nuint capacity, out nuint count);
+
+        /// <summary>Takes text that the library writes into a buffer.</summary>
+        internal unsafe string Read(Write write)
+        {
+            var bytes = new byte[4096];
+            while (true)
+                fixed (byte* items = bytes)
+                    if (Fitted(write(items, (nuint)bytes.Length, out var count), ref bytes, count))
+                        return Encoding.UTF8.GetString(items, (int)count - 1);
+        }
+
+        /// <summary>Whether something was there. Any other failure throws.</summary>
+        internal bool Found(Status status)
+        {
+            if (status != Status.NotFound) Check(status);
+            return status == Status.Ok;
+        }
+
         /// <summary>Whether a list fitted. If not, the array grows for another try.</summary>
         internal bool Fitted<T>(Status status, ref T[] items, nuint count)
         {
@@ -74,6 +117,35 @@ namespace Foreshock
             }
             Check(status);
             return true;
+        }
+
+        /// <summary>Compiled ahead of time, the default comparer of <c>IntPtr</c> boxes on every lookup.</summary>
+        sealed class AddressComparer : IEqualityComparer<IntPtr>
+        {
+            public bool Equals(IntPtr a, IntPtr b) => a == b;
+
+            public int GetHashCode(IntPtr address) => address.GetHashCode();
+        }
+    }
+
+    /// <summary>Texts that stay at one address until it is disposed, for a struct or a list of them.</summary>
+    sealed class PinnedTexts : IDisposable
+    {
+        readonly List<GCHandle> pins = new List<GCHandle>();
+
+        public IntPtr Add(string text) => Pin(Context.Utf8(text));
+
+        public IntPtr Add(string[] texts) => Pin(Array.ConvertAll(texts, text => Add(text)));
+
+        public FsValue[] Add((string Name, double Value)[] values) =>
+            Array.ConvertAll(values, it => new FsValue { Name = Add(it.Name), Value = it.Value });
+
+        public void Dispose() => pins.ForEach(pin => pin.Free());
+
+        IntPtr Pin(Array array)
+        {
+            pins.Add(GCHandle.Alloc(array, GCHandleType.Pinned));
+            return pins[pins.Count - 1].AddrOfPinnedObject();
         }
     }
 

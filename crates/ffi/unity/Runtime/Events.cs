@@ -24,13 +24,35 @@ namespace Foreshock
         public uint Occurrences;
         /// <summary>Whether it took the target's last health. A ledger does not keep this.</summary>
         public bool IsFatal;
-        Reserved2 reserved;
+        /// <summary>The name that a <c>cancel</c> step gave it. Its outcome is then <c>Immune</c>. A ledger does not keep this.</summary>
+        public OutcomeId CancelledAs;
+        /// <summary>On a client, when it landed or is predicted to.</summary>
+        public ulong Tick;
+        /// <summary>Where it struck, if a ray or an object dealt it. A ledger does not keep this.</summary>
+        public Impact? Impact;
+        /// <summary>Whether it came out of a replay, after its tick had been shown.</summary>
+        public bool IsLate;
+
+        internal Number(in FsEvent e)
+        {
+            var raw = e.Number;
+            (Hit, Source, Target, Kind, DamageType, Amount) = (raw.Hit, raw.Source, raw.Target, raw.Kind, raw.DamageType, raw.Amount);
+            (Outcome, Occurrences, IsFatal, CancelledAs, Tick) = (raw.Outcome, raw.Occurrences, raw.IsFatal, raw.CancelledAs, raw.Tick);
+            (Impact, IsLate) = (e.Impact.OrNull, e.IsLate);
+        }
+
+        /// <summary>As much of it as a ledger reads.</summary>
+        internal readonly FsNumber Raw => new FsNumber
+        {
+            Hit = Hit, Source = Source, Target = Target, Kind = Kind, DamageType = DamageType, Amount = Amount, Outcome = Outcome,
+            Occurrences = Occurrences,
+        };
     }
 
     /// <summary>Damage or healing that landed in a world or on a server.</summary>
     public readonly struct Hit
     {
-        internal Hit(in FsEvent e) => (Number, Ability, Effect) = (e.Number, e.Ability, e.Effect);
+        internal Hit(in FsEvent e) => (Number, Ability, Effect) = (new Number(e), e.Ability, e.Effect);
 
         public Number Number { get; }
         /// <summary>The cast that it goes back to.</summary>
@@ -46,7 +68,7 @@ namespace Foreshock
         readonly FsCue raw;
 
         internal Cue(Context context, in FsEvent e) =>
-            (this.context, raw, IsPredicted, IsLate) = (context, e.Cue, e.IsPredicted, e.IsLate);
+            (this.context, raw, Impact, IsPredicted, IsLate) = (context, e.Cue, e.Impact.OrNull, e.IsPredicted, e.IsLate);
 
         /// <summary>None for one that a client only overheard.</summary>
         public CueId Id => raw.Id;
@@ -57,6 +79,8 @@ namespace Foreshock
         public Vec3 Point => raw.Point;
         public Vec3 Direction => raw.Direction;
         public Values Values => new Values(context, raw.Values);
+        /// <summary>Where a ray or an object struck the target.</summary>
+        public Impact? Impact { get; }
         /// <summary>Whether the server has yet to confirm or cancel it.</summary>
         public bool IsPredicted { get; }
         /// <summary>Whether it came out of a replay, after its tick had been shown.</summary>
@@ -109,7 +133,21 @@ namespace Foreshock
     enum EventType : uint
     {
         Predicted = 1, Confirmed, Corrected, Rejected, Reported, Cue, CueConfirmed, CueCancelled, Died, Cleared,
-        RulesChanged, Hit, Cast, Revived, Summoned, Removed, Overrun, Joined, Left, LimitReached,
+        RulesChanged, Hit, Cast, Revived, Summoned, Removed, Overrun, Joined, Left, LimitReached, Touched,
+    }
+
+    struct FsNumber
+    {
+        public HitId Hit;
+        public UnitId Source, Target;
+        public Kind Kind;
+        public DamageTypeId DamageType;
+        public uint Amount;
+        public Outcome Outcome;
+        public uint Occurrences;
+        public bool IsFatal;
+        public OutcomeId CancelledAs;
+        public ulong Tick;
     }
 
     struct FsCue
@@ -133,8 +171,9 @@ namespace Foreshock
         public EffectTypeId Effect;
         public IntPtr Text;
         public bool IsPredicted, IsLate;
-        public Number Number;
+        public FsNumber Number;
         public FsCue Cue;
-        Reserved4 reserved;
+        public Impact Impact;
+        public ObjectTypeId ObjectType;
     }
 }

@@ -16,12 +16,14 @@ namespace Foreshock
         InvalidArgument,
         /// <summary>There is no such name, definition, unit or peer.</summary>
         NotFound,
-        /// <summary>The message lists the errors in the content, with file and line.</summary>
+        /// <summary>A pack, level or recording cannot be used. The message lists a pack's errors with file and line.</summary>
         InvalidContent,
         /// <summary>The call is sound but cannot be done now, as when a client is not playing.</summary>
         Refused,
         /// <summary>A bug in Foreshock. The object that it happened in can only be disposed.</summary>
         Panic,
+        /// <summary>The system refused a file or a socket.</summary>
+        Io,
     }
 
     /// <summary>A call that failed, and changed nothing.</summary>

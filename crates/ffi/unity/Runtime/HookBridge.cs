@@ -14,6 +14,8 @@ namespace Foreshock
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         delegate byte CastFn(IntPtr user, Sweep* sweep, Contact* contact);
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        delegate void CarryFn(IntPtr user, Vec3* feet, double fromTick, double toTick, Vec3* by);
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         delegate void MoveFn(IntPtr user, FsMotion* motion);
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         delegate void CallFn(IntPtr user, FsCall* call);
@@ -21,8 +23,9 @@ namespace Foreshock
         delegate byte ConditionFn(IntPtr user, FsCall* call);
 
         // A function pointer lives only as long as its delegate.
-        static readonly CastFn cast = OnCast, castCapsule = OnCastCapsule;
-        static readonly MoveFn moveUnit = OnMoveUnit;
+        static readonly CastFn cast = OnCast, castCapsule = OnCastCapsule, castMoving = OnCastMoving;
+        static readonly CarryFn carry = OnCarry;
+        static readonly MoveFn moveUnit = OnMoveUnit, moveCorpse = OnMoveCorpse;
         static readonly CallFn action = OnAction, select = OnSelect;
         static readonly ConditionFn condition = OnCondition;
         static readonly FsHooks all = new FsHooks
@@ -33,6 +36,9 @@ namespace Foreshock
             Action = Marshal.GetFunctionPointerForDelegate(action),
             Condition = Marshal.GetFunctionPointerForDelegate(condition),
             Select = Marshal.GetFunctionPointerForDelegate(select),
+            MoveCorpse = Marshal.GetFunctionPointerForDelegate(moveCorpse),
+            CastMoving = Marshal.GetFunctionPointerForDelegate(castMoving),
+            Carry = Marshal.GetFunctionPointerForDelegate(carry),
         };
 
         [ThreadStatic] static HookBridge spare;
@@ -54,9 +60,12 @@ namespace Foreshock
                 Cast = hooks?.Cast == null ? default : all.Cast,
                 CastCapsule = hooks?.CastCapsule == null ? default : all.CastCapsule,
                 MoveUnit = hooks?.MoveUnit == null ? default : all.MoveUnit,
-                Action = hooks?.Action == null ? default : all.Action,
-                Condition = hooks?.Condition == null ? default : all.Condition,
-                Select = hooks?.Select == null ? default : all.Select,
+                Action = hooks?.Action == null && hooks?.Handlers == null ? default : all.Action,
+                Condition = hooks?.Condition == null && hooks?.Handlers == null ? default : all.Condition,
+                Select = hooks?.Select == null && hooks?.Handlers == null ? default : all.Select,
+                MoveCorpse = hooks?.MoveCorpse == null ? default : all.MoveCorpse,
+                CastMoving = hooks?.CastMoving == null ? default : all.CastMoving,
+                Carry = hooks?.Carry == null ? default : all.Carry,
             };
             return bridge;
         }
@@ -90,33 +99,59 @@ namespace Foreshock
             return bridge.Sweep(bridge.hooks.CastCapsule, sweep, contact);
         }
 
+        [MonoPInvokeCallback(typeof(CastFn))]
+        static byte OnCastMoving(IntPtr user, Sweep* sweep, Contact* contact)
+        {
+            var bridge = Of(user);
+            return bridge.Sweep(bridge.hooks.CastMoving, sweep, contact);
+        }
+
+        [MonoPInvokeCallback(typeof(CarryFn))]
+        static void OnCarry(IntPtr user, Vec3* feet, double fromTick, double toTick, Vec3* by)
+        {
+            var bridge = Of(user);
+            try { *by = bridge.hooks.Carry(*feet, fromTick, toTick); }
+            catch (Exception e) { bridge.thrown ??= e; }
+        }
+
+        [MonoPInvokeCallback(typeof(MoveFn))]
+        static void OnMoveCorpse(IntPtr user, FsMotion* motion)
+        {
+            var bridge = Of(user);
+            bridge.Move(bridge.hooks.MoveCorpse, motion);
+        }
+
         [MonoPInvokeCallback(typeof(MoveFn))]
         static void OnMoveUnit(IntPtr user, FsMotion* motion)
         {
             var bridge = Of(user);
-            try { bridge.hooks.MoveUnit(new UnitMotion(bridge.context, motion)); }
-            catch (Exception e) { bridge.thrown ??= e; }
+            bridge.Move(bridge.hooks.MoveUnit, motion);
         }
 
         [MonoPInvokeCallback(typeof(CallFn))]
         static void OnAction(IntPtr user, FsCall* call)
         {
             var bridge = Of(user);
-            bridge.Run(bridge.hooks.Action, call);
+            bridge.Run(HandlerType.Action, bridge.hooks.Action, call);
         }
 
         [MonoPInvokeCallback(typeof(CallFn))]
         static void OnSelect(IntPtr user, FsCall* call)
         {
             var bridge = Of(user);
-            bridge.Run(bridge.hooks.Select, call);
+            bridge.Run(HandlerType.Selector, bridge.hooks.Select, call);
         }
 
         [MonoPInvokeCallback(typeof(ConditionFn))]
         static byte OnCondition(IntPtr user, FsCall* call)
         {
             var bridge = Of(user);
-            try { if (bridge.hooks.Condition(new Call(bridge.context, bridge.hooks.Lists, call))) return 1; }
+            try
+            {
+                var asked = new Call(bridge.context, bridge.hooks.Lists, call);
+                var hook = (ConditionHook)bridge.hooks.Handlers?.Find(HandlerType.Condition, asked.Name) ?? bridge.hooks.Condition;
+                if (hook != null && hook(asked)) return 1;
+            }
             catch (Exception e) { bridge.thrown ??= e; }
             return 0;
         }
@@ -128,9 +163,19 @@ namespace Foreshock
             return 0;
         }
 
-        void Run(CallHook hook, FsCall* call)
+        void Move(MoverHook hook, FsMotion* motion)
         {
-            try { hook(new Call(context, hooks.Lists, call)); }
+            try { hook(new UnitMotion(context, hooks.Lists, motion)); }
+            catch (Exception e) { thrown ??= e; }
+        }
+
+        void Run(HandlerType type, CallHook otherwise, FsCall* call)
+        {
+            try
+            {
+                var asked = new Call(context, hooks.Lists, call);
+                ((CallHook)hooks.Handlers?.Find(type, asked.Name) ?? otherwise)?.Invoke(asked);
+            }
             catch (Exception e) { thrown ??= e; }
         }
     }
@@ -144,7 +189,7 @@ namespace Foreshock
 
     struct FsHooks
     {
-        public IntPtr User, Cast, CastCapsule, MoveUnit, Action, Condition, Select;
-        Reserved8 reserved;
+        public IntPtr User, Cast, CastCapsule, MoveUnit, Action, Condition, Select, MoveCorpse, CastMoving, Carry;
+        Reserved5 reserved;
     }
 }

@@ -49,4 +49,13 @@ namespace Foreshock
 
     /// <summary>The name in a <c>cue</c> step.</summary>
     public enum CueTypeId : uint { None }
+
+    /// <summary>The name that a <c>cancel</c> step gives a hit, such as <c>dodged</c>.</summary>
+    public enum OutcomeId : uint { None }
+
+    /// <summary>A <c>[bot.NAME]</c>.</summary>
+    public enum BotId : uint { None }
+
+    /// <summary>The <c>name</c> of one of a unit's <c>parts</c>.</summary>
+    public enum PartId : uint { None }
 }

@@ -22,11 +22,11 @@ namespace Foreshock
         {
             switch (e.EventType)
             {
-                case EventType.Predicted: Predicted?.Invoke(e.Handle, e.Number); break;
+                case EventType.Predicted: Predicted?.Invoke(e.Handle, new Number(e)); break;
                 case EventType.Confirmed: Confirmed?.Invoke(e.Handle); break;
-                case EventType.Corrected: Corrected?.Invoke(e.Handle, e.Number, Context.Text(e.Text)); break;
+                case EventType.Corrected: Corrected?.Invoke(e.Handle, new Number(e), Context.Text(e.Text)); break;
                 case EventType.Rejected: Rejected?.Invoke(e.Handle, Context.Text(e.Text)); break;
-                case EventType.Reported: Reported?.Invoke(e.Number); break;
+                case EventType.Reported: Reported?.Invoke(new Number(e)); break;
             }
         }
     }
@@ -60,7 +60,8 @@ namespace Foreshock
         /// <summary>None if nothing was raised: for a hit that is known already, or an amount of 0 without one.</summary>
         public NumberHandle Predict(Number number, double now)
         {
-            Settle(Native.fs_ledger_predict(Pointer, Handle, &number, now, out var handle));
+            var raw = number.Raw;
+            Settle(Native.fs_ledger_predict(Pointer, Handle, &raw, now, out var handle));
             return handle;
         }
 
@@ -68,7 +69,8 @@ namespace Foreshock
         public bool Confirm(Number report)
         {
             bool any;
-            Settle(Native.fs_ledger_confirm(Pointer, Handle, &report, &any));
+            var raw = report.Raw;
+            Settle(Native.fs_ledger_confirm(Pointer, Handle, &raw, &any));
             return any;
         }
 
@@ -76,7 +78,11 @@ namespace Foreshock
         public void Sweep(double now) => Settle(Native.fs_ledger_sweep(Pointer, Handle, now));
 
         /// <summary>Takes the server's word on a hit.</summary>
-        public void Report(Number number) => Settle(Native.fs_ledger_report(Pointer, Handle, &number));
+        public void Report(Number number)
+        {
+            var raw = number.Raw;
+            Settle(Native.fs_ledger_report(Pointer, Handle, &raw));
+        }
 
         /// <summary>Gives up on a pending hit.</summary>
         public void Reject(HitId hit) => Settle(Native.fs_ledger_reject(Pointer, Handle, hit));

@@ -1,5 +1,4 @@
 using System;
-using System.Text;
 
 namespace Foreshock
 {
@@ -7,34 +6,9 @@ namespace Foreshock
     /// What a <see cref="World"/> and a <see cref="Server"/> share: the true state of a match. Changes to
     /// a unit take effect in order at the start of the next step, whose events are raised as it ends.
     /// </summary>
-    public abstract unsafe class Match : EventSource
+    public abstract unsafe class Match : Simulation
     {
-        readonly Lists lists = new Lists();
-
         private protected Match(Context context) : base(context) { }
-
-        public event Action<Hit> HitLanded;
-        public event Action<Cue> CuePlayed;
-        public event Action<UnitId, AbilityId> CastCompleted;
-        /// <summary>The unit, and its killer if it has one.</summary>
-        public event Action<UnitId, UnitId> Died;
-        public event Action<UnitId> Revived;
-        /// <summary>The new unit, which is the game's to drive, and its summoner.</summary>
-        public event Action<UnitId, UnitId> Summoned;
-        public event Action<UnitId> Removed;
-        /// <summary>A chain of steps was stopped at its limit. The text names the rules that looped.</summary>
-        public event Action<string> Overrun;
-        /// <summary>The match reached a limit: its name, such as <c>objects</c>, and the unit that reached it, if one did.</summary>
-        public event Action<string, UnitId> LimitReached;
-
-        public View View => new View(Context, Handle, lists);
-
-        /// <summary>The same rules, settings and calls give the same hash on every platform.</summary>
-        public ulong Hash()
-        {
-            Check(Native.fs_world_hash(Pointer, Handle, out var hash));
-            return hash;
-        }
 
         /// <summary>Carries the match over to other rules, matching definitions by name.</summary>
         public void Reload(Rules rules) => Check(Native.fs_world_reload(Pointer, Handle, rules.Handle));
@@ -43,6 +17,16 @@ namespace Foreshock
 
         /// <summary>Drives a unit that no peer possesses. All but the press stays in force until the next input.</summary>
         public void SetInput(UnitId unit, UnitInput input) => Check(Native.fs_world_set_input(Pointer, Handle, unit, &input));
+
+        /// <summary>The input that a bot would give a unit for the next step, to change or to pass to <see cref="SetInput"/>.</summary>
+        public UnitInput BotInput(UnitId unit, BotId bot, Hooks hooks = null)
+        {
+            UnitInput input;
+            using var bridge = HookBridge.Lend(Context, hooks, out var raw);
+            Check(Native.fs_world_bot_input(Pointer, Handle, unit, bot, &raw, &input));
+            bridge.Rethrow();
+            return input;
+        }
 
         public void Remove(UnitId unit) => Send(unit, CommandType.Remove);
 
@@ -72,6 +56,12 @@ namespace Foreshock
         /// <summary>Moves the unit out of reach of shots at where it was.</summary>
         public void Teleport(UnitId unit, Vec3 position) => Send(unit, CommandType.Teleport, position: position);
 
+        /// <summary>Seats the unit on another, with its feet that far forward, up and to the right of the carrier's.</summary>
+        public void Ride(UnitId unit, UnitId carrier, Vec3 seat) =>
+            Send(unit, new FsCommand { CommandType = CommandType.Ride, Other = carrier, Position = seat });
+
+        public void Dismount(UnitId unit) => Send(unit, CommandType.Dismount);
+
         /// <summary>Sets where the unit respawns.</summary>
         public void SetHome(UnitId unit, Vec3 position) => Send(unit, CommandType.SetHome, position: position);
 
@@ -84,19 +74,7 @@ namespace Foreshock
                 Fire(unit, new FsCommand { CommandType = CommandType.Fire, Other = target, Text = text, Values = items }, values);
         }
 
-        /// <summary>A unit's cooldowns, resources and effects, as text to store. Every later release reads it.</summary>
-        public string Export(UnitId unit)
-        {
-            var bytes = new byte[1024];
-            while (true)
-                fixed (byte* items = bytes)
-                {
-                    var status = Native.fs_world_export(Pointer, Handle, unit, items, (nuint)bytes.Length, out var count);
-                    if (Context.Fitted(status, ref bytes, count)) return Encoding.UTF8.GetString(items, (int)count - 1);
-                }
-        }
-
-        /// <summary>Replaces a unit's cooldowns, resources and effects with what <see cref="Export"/> gave.</summary>
+        /// <summary>Replaces a unit's cooldowns, resources and effects with what <see cref="Simulation.Export"/> gave.</summary>
         public void Import(UnitId unit, string saved)
         {
             fixed (byte* text = Context.Utf8(saved)) Send(unit, new FsCommand { CommandType = CommandType.Import, Text = text });
@@ -121,28 +99,12 @@ namespace Foreshock
             Send(unit, new FsCommand { CommandType = type, Id = id, Amount = amount, Position = position });
 
         void Send(UnitId unit, FsCommand command) => Check(Native.fs_world_command(Pointer, Handle, unit, &command));
-
-        private protected override void Raise(in FsEvent e)
-        {
-            switch (e.EventType)
-            {
-                case EventType.Hit: HitLanded?.Invoke(new Hit(e)); break;
-                case EventType.Cue: CuePlayed?.Invoke(new Cue(Context, e)); break;
-                case EventType.Cast: CastCompleted?.Invoke(e.Unit, e.Ability); break;
-                case EventType.Died: Died?.Invoke(e.Unit, e.Other); break;
-                case EventType.Revived: Revived?.Invoke(e.Unit); break;
-                case EventType.Summoned: Summoned?.Invoke(e.Unit, e.Other); break;
-                case EventType.Removed: Removed?.Invoke(e.Unit); break;
-                case EventType.Overrun: Overrun?.Invoke(Context.Text(e.Text)); break;
-                case EventType.LimitReached: LimitReached?.Invoke(Context.Text(e.Text), e.Unit); break;
-            }
-        }
     }
 
     enum CommandType : uint
     {
         Remove = 1, SetStat, ResetStat, SetResource, Learn, Forget, Apply, RemoveEffect, Pose, Unpose, Teleport, SetHome, Fire,
-        Import,
+        Import, Ride, Dismount,
     }
 
     unsafe struct FsCommand

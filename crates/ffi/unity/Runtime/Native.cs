@@ -12,10 +12,11 @@ namespace Foreshock
         public const uint Version = 1000;
         public const int DatagramBytesMax = 1100;
 
-#if UNITY_IOS && !UNITY_EDITOR
-        const string Library = "__Internal";
+        // Unity links plug-ins into the player on these platforms. For any other that does, define FORESHOCK_STATIC.
+#if (UNITY_IOS || UNITY_TVOS || UNITY_VISIONOS || UNITY_WEBGL || UNITY_SWITCH || FORESHOCK_STATIC) && !UNITY_EDITOR
+        public const string Library = "__Internal";
 #else
-        const string Library = "foreshock_ffi";
+        public const string Library = "foreshock_ffi";
 #endif
         const CallingConvention C = CallingConvention.Cdecl;
     }
@@ -23,5 +24,7 @@ namespace Foreshock
     struct Reserved2 { ulong a, b; }
     struct Reserved3 { ulong a, b, c; }
     struct Reserved4 { ulong a, b, c, d; }
+    struct Reserved5 { Reserved4 a; ulong b; }
+    struct Reserved7 { Reserved4 a; Reserved3 b; }
     struct Reserved8 { Reserved4 a, b; }
 }

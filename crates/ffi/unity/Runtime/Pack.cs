@@ -49,9 +49,16 @@ namespace Foreshock
             Handle = handle;
         }
 
-        /// <summary>Adds a file from memory, such as a text asset.</summary>
+        /// <summary>Adds a file from memory, such as a text asset. One named <c>.csv</c> or <c>.tsv</c> is there for a table to name.</summary>
         public void AddFile(string name, string toml) =>
             Check(Native.fs_pack_add_file(Pointer, Handle, Context.Utf8(name), Context.Utf8(toml)));
+
+        /// <summary>Adds a scenario, or any file whose keys replace those of the files and of earlier overlays.</summary>
+        public void AddOverlay(string name, string toml) =>
+            Check(Native.fs_pack_add_overlay(Pointer, Handle, Context.Utf8(name), Context.Utf8(toml)));
+
+        /// <summary>Reads from disk each CSV file that a table names and the pack lacks.</summary>
+        public void ReadTables() => Check(Native.fs_pack_read_tables(Pointer, Handle));
 
         /// <summary>Overrides one value, such as "ability.fireball.cooldown" with "1s".</summary>
         public void Set(string key, string value) =>

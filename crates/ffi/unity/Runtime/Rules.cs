@@ -31,6 +31,13 @@ namespace Foreshock
             }
         }
 
+        /// <summary>The content as one TOML document, which loads to the same hash and ids.</summary>
+        public string ToToml()
+        {
+            var (pointer, rules) = (context.Pointer, handle);
+            return context.Read((byte* items, nuint capacity, out nuint count) => Native.fs_rules_to_toml(pointer, rules, items, capacity, out count));
+        }
+
         /// <summary>How many there are of one sort. Their ids run from 1 to this.</summary>
         public int Count<T>() where T : unmanaged, Enum
         {
@@ -48,8 +55,7 @@ namespace Foreshock
         public bool TryFind<T>(string name, out T id) where T : unmanaged, Enum
         {
             var status = Native.fs_rules_find(context.Pointer, handle, TableOf<T>(), context.Name(name), out var raw);
-            if (status != Status.NotFound) context.Check(status);
-            id = status == Status.Ok ? *(T*)&raw : default;
+            id = context.Found(status) ? *(T*)&raw : default;
             return status == Status.Ok;
         }
 
@@ -67,6 +73,12 @@ namespace Foreshock
             return new Meta(raw.MetaType, raw.Number, context.Text(raw.Text));
         }
 
+        internal void CheckHandlers(FsHandler[] handlers, bool onlyPredictable)
+        {
+            fixed (FsHandler* items = handlers)
+                context.Check(Native.fs_rules_check_handlers(context.Pointer, handle, items, (nuint)handlers.Length, onlyPredictable));
+        }
+
         static Table TableOf<T>() =>
             typeof(T) == typeof(StatId) ? Table.Stat :
             typeof(T) == typeof(ResourceId) ? Table.Resource :
@@ -77,6 +89,9 @@ namespace Foreshock
             typeof(T) == typeof(ObjectTypeId) ? Table.ObjectType :
             typeof(T) == typeof(EffectTypeId) ? Table.EffectType :
             typeof(T) == typeof(CueTypeId) ? Table.CueType :
+            typeof(T) == typeof(OutcomeId) ? Table.Outcome :
+            typeof(T) == typeof(BotId) ? Table.Bot :
+            typeof(T) == typeof(PartId) ? Table.Part :
             throw new ArgumentException($"{typeof(T).Name} is not the id of a definition.");
     }
 
@@ -94,7 +109,7 @@ namespace Foreshock
         public string Text { get; }
     }
 
-    enum Table : uint { Stat, Resource, Tag, DamageType, UnitType, Ability, ObjectType, EffectType, CueType }
+    enum Table : uint { Stat, Resource, Tag, DamageType, UnitType, Ability, ObjectType, EffectType, CueType, Outcome, Bot, Part }
 
     struct FsMeta
     {

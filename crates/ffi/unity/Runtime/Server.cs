@@ -18,7 +18,9 @@ namespace Foreshock
         public readonly ulong BytesSent, BytesReceived;
         /// <summary>Hits and cues that it has not acknowledged.</summary>
         public readonly ulong Backlog;
-        readonly Reserved4 reserved;
+        /// <summary>Its byte budget now: the ceiling, or less if its link has proved slower.</summary>
+        public readonly uint BytesPerSecond;
+        readonly Reserved3 reserved;
     }
 
     /// <summary>
@@ -29,6 +31,7 @@ namespace Foreshock
     public sealed unsafe class Server : Match
     {
         readonly byte[] datagram = new byte[Native.DatagramBytesMax];
+        PeerId[] peers = Array.Empty<PeerId>();
 
         /// <summary>Starts with an empty world. No peer is sent more than <paramref name="bytesPerSecond"/>.</summary>
         public Server(Rules rules, Settings settings, uint? bytesPerSecond = null) : base(rules.Context)
@@ -64,9 +67,19 @@ namespace Foreshock
         {
             var found = default(PeerInfo);
             var status = Native.fs_server_peer_info(Pointer, Handle, peer, &found);
-            if (status != Status.NotFound) Check(status);
             info = found;
-            return status == Status.Ok;
+            return Context.Found(status);
+        }
+
+        /// <summary>Every open connection. The span holds until this is called again.</summary>
+        public ReadOnlySpan<PeerId> Peers()
+        {
+            while (true)
+                fixed (PeerId* items = peers)
+                {
+                    var status = Native.fs_server_peers(Pointer, Handle, items, (nuint)peers.Length, out var count);
+                    if (Context.Fitted(status, ref peers, count)) return peers.AsSpan(0, (int)count);
+                }
         }
 
         /// <summary>Goes on in a new, empty world. Peers stay connected, and wait to be given a unit again.</summary>

@@ -42,12 +42,15 @@ namespace Foreshock
         /// <summary>The tick that the world is at before its first step.</summary>
         public ulong FirstTick { get => raw.FirstTick; set => raw.FirstTick = value; }
         public List<Wall> Walls { get; } = new List<Wall>();
+        /// <summary>Triangles that do what walls do. A server sends them to each client that brings none.</summary>
+        public Level Level { get; set; }
 
         internal delegate Status Use(FsSettings* settings);
 
         internal Status Pin(Use use)
         {
             var copy = raw;
+            copy.Level = Level?.Handle ?? 0;
             fixed (Wall* walls = Walls.ToArray())
             {
                 copy.Walls = walls;
@@ -66,6 +69,7 @@ namespace Foreshock
         public ulong FirstTick;
         public Wall* Walls;
         public nuint WallCount;
-        Reserved8 reserved;
+        public ulong Level;
+        Reserved7 reserved;
     }
 }

@@ -12,9 +12,13 @@ namespace Foreshock
         /// <summary>An ability pressed on this tick. <see cref="Controls"/> can also hold one down.</summary>
         public AbilityId Press;
         fixed uint held[4];
-        /// <summary>For the game's own mover: jump, crouch and the like.</summary>
+        /// <summary>For the game's own mover: sprint, climb and the like.</summary>
         public uint Host;
-        Reserved3 reserved;
+        /// <summary>Whether jump was pressed on this tick.</summary>
+        public bool Jump;
+        /// <summary>Whether crouch is held.</summary>
+        public bool Crouch;
+        Reserved2 reserved;
 
         /// <summary>The point that the unit faces and fires at. Without one it keeps its facing.</summary>
         public Vec3? Aim
@@ -41,15 +45,20 @@ namespace Foreshock
         }
 
         /// <summary>Presses an ability's button and keeps it down.</summary>
-        public void Press(AbilityId ability) => Note(Button.Press, ability);
+        public void Press(AbilityId ability) => Note(ButtonChange.Press, ability);
 
         /// <summary>Presses an ability's button and lets go at once.</summary>
-        public void Tap(AbilityId ability) => Note(Button.Tap, ability);
+        public void Tap(AbilityId ability) => Note(ButtonChange.Tap, ability);
 
-        public void Release(AbilityId ability) => Note(Button.Release, ability);
+        public void Release(AbilityId ability) => Note(ButtonChange.Release, ability);
+
+        public void Jump() => Note(ButtonChange.Jump, AbilityId.None);
+
+        /// <summary>Sets these bits of <see cref="UnitInput.Host"/> in the next input, so that a tap between ticks is not lost.</summary>
+        public void TapHost(uint bits) => Check(Native.fs_controls_tap_host(Pointer, Handle, bits));
 
         /// <summary>Lets go of everything and forgets waiting presses, as on a loss of focus.</summary>
-        public void ReleaseAll() => Note(Button.ReleaseAll, AbilityId.None);
+        public void ReleaseAll() => Note(ButtonChange.ReleaseAll, AbilityId.None);
 
         /// <summary>The buttons for the next tick. Add movement and aim to it.</summary>
         public UnitInput NextInput()
@@ -59,8 +68,8 @@ namespace Foreshock
             return input;
         }
 
-        void Note(Button button, AbilityId ability) => Check(Native.fs_controls_button(Pointer, Handle, button, ability));
+        void Note(ButtonChange button, AbilityId ability) => Check(Native.fs_controls_button(Pointer, Handle, button, ability));
     }
 
-    enum Button : uint { Press, Tap, Release, ReleaseAll }
+    enum ButtonChange : uint { Press, Tap, Release, ReleaseAll, Jump }
 }

@@ -19,6 +19,10 @@ namespace Foreshock
         public static implicit operator UnityEngine.Vector3(Vec3 v) => new UnityEngine.Vector3(v.X, v.Y, v.Z);
 
         public static implicit operator Vec3(UnityEngine.Vector3 v) => new Vec3(v.x, v.y, v.z);
+#elif GODOT
+        public static implicit operator Godot.Vector3(Vec3 v) => new Godot.Vector3(v.X, v.Y, v.Z);
+
+        public static implicit operator Vec3(Godot.Vector3 v) => new Vec3((float)v.X, (float)v.Y, (float)v.Z);
 #endif
     }
 }

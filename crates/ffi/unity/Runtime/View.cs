@@ -11,8 +11,16 @@ namespace Foreshock
         readonly Context context;
         readonly ulong handle;
         readonly Lists lists;
+        readonly Hooks hooks;
 
-        internal View(Context context, ulong handle, Lists lists) => (this.context, this.handle, this.lists) = (context, handle, lists);
+        internal View(Context context, ulong handle, Lists lists, Hooks hooks = null) =>
+            (this.context, this.handle, this.lists, this.hooks) = (context, handle, lists, hooks);
+
+        /// <summary>
+        /// The same view, but it asks the hooks about the game's scenery, conditions and selectors. Without
+        /// them there is no such scenery, and such a condition is false.
+        /// </summary>
+        public View WithHooks(Hooks hooks) => new View(context, handle, lists, hooks);
 
         /// <summary>Those of the rules in force.</summary>
         public Definitions Definitions => new Definitions(context, handle);
@@ -32,10 +40,21 @@ namespace Foreshock
         {
             var found = default(UnitView);
             var status = Native.fs_view_unit(context.Pointer, handle, id, &found);
-            if (status != Status.NotFound) context.Check(status);
             unit = found;
-            return status == Status.Ok;
+            return context.Found(status);
         }
+
+        /// <summary>What an animator needs of a unit.</summary>
+        public BodyView Body(UnitId unit)
+        {
+            FsBody raw;
+            context.Check(Native.fs_view_body(context.Pointer, handle, unit, &raw));
+            return new BodyView(context, raw);
+        }
+
+        /// <summary>A copy of the match's level, such as one that a client downloaded, or null if it has none.</summary>
+        public Level CopyLevel() =>
+            context.Found(Native.fs_view_level(context.Pointer, handle, out var level)) ? new Level(context, level) : null;
 
         /// <summary>After modifiers. 0 if the view does not know it.</summary>
         public double Stat(UnitId unit, StatId stat) => Amount(unit, Table.Stat, (uint)stat);
@@ -54,7 +73,8 @@ namespace Foreshock
         /// <summary>Why a press would not start the ability now, with this input's aim, target and movement.</summary>
         public Refusal Refusal(UnitId unit, AbilityId ability, UnitInput input)
         {
-            context.Check(Native.fs_view_refusal(context.Pointer, handle, unit, ability, &input, out var refusal));
+            using var view = new Hooked(this);
+            view.Check(Native.fs_view_refusal(context.Pointer, view.Handle, unit, ability, &input, out var refusal));
             return refusal;
         }
 
@@ -62,15 +82,17 @@ namespace Foreshock
         public Preview Preview(UnitId unit, AbilityId ability, UnitId target = UnitId.None)
         {
             Preview preview;
-            context.Check(Native.fs_view_preview(context.Pointer, handle, unit, ability, target, &preview));
+            using var view = new Hooked(this);
+            view.Check(Native.fs_view_preview(context.Pointer, view.Handle, unit, ability, target, &preview));
             return preview;
         }
 
-        /// <summary>Whether no wall stands between two points.</summary>
+        /// <summary>Whether no scenery stands between two points.</summary>
         public bool LineOfSight(Vec3 from, Vec3 to)
         {
             bool clear;
-            context.Check(Native.fs_view_line_of_sight(context.Pointer, handle, from, to, &clear));
+            using var view = new Hooked(this);
+            view.Check(Native.fs_view_line_of_sight(context.Pointer, view.Handle, from, to, &clear));
             return clear;
         }
 
@@ -87,6 +109,14 @@ namespace Foreshock
         /// <summary>Oldest first.</summary>
         public ReadOnlySpan<EffectView> Effects(UnitId unit) => List(ref lists.Effects, unit, default,
             (in Query q, out nuint count) => Native.fs_view_effects(q.Context, q.View, q.Unit, (EffectView*)q.Items, q.Capacity, out count));
+
+        /// <summary>Its hit boxes, where shots are tested against them.</summary>
+        public ReadOnlySpan<PartView> Parts(UnitId unit) => List(ref lists.Parts, unit, default,
+            (in Query q, out nuint count) => Native.fs_view_parts(q.Context, q.View, q.Unit, (PartView*)q.Items, q.Capacity, out count));
+
+        /// <summary>The casts and channels under way, in all lanes.</summary>
+        public ReadOnlySpan<CastView> Casts(UnitId unit) => List(ref lists.Casts, unit, default,
+            (in Query q, out nuint count) => Native.fs_view_casts(q.Context, q.View, q.Unit, (CastView*)q.Items, q.Capacity, out count));
 
         public ReadOnlySpan<AbilityView> Abilities(UnitId unit) => List(ref lists.Abilities, unit, default,
             (in Query q, out nuint count) => Native.fs_view_abilities(q.Context, q.View, q.Unit, (AbilityView*)q.Items, q.Capacity, out count));
@@ -109,14 +139,50 @@ namespace Foreshock
 
         ReadOnlySpan<T> List<T>(ref T[] array, UnitId unit, AbilityId ability, Fill fill) where T : unmanaged
         {
-            var query = new Query { Context = context.Pointer, View = handle, Unit = unit, Ability = ability };
+            using var view = new Hooked(this);
+            var query = new Query { Context = context.Pointer, View = view.Handle, Unit = unit, Ability = ability };
             while (true)
                 fixed (T* items = array)
                 {
                     query.Items = items;
                     query.Capacity = (nuint)array.Length;
-                    if (context.Fitted(fill(query, out var count), ref array, count)) return array.AsSpan(0, (int)count);
+                    var status = fill(query, out var count);
+                    if (!context.Fitted(status, ref array, count)) continue;
+                    view.Check(status);
+                    return array.AsSpan(0, (int)count);
                 }
+        }
+
+        /// <summary>A view's handle for one question, which lends the view's hooks if it has any.</summary>
+        readonly ref struct Hooked
+        {
+            readonly Context context;
+            readonly HookBridge bridge;
+            public readonly ulong Handle;
+
+            public Hooked(in View view)
+            {
+                (context, bridge, Handle) = (view.context, null, view.handle);
+                if (view.hooks == null) return;
+                var pointer = context.Pointer;
+                bridge = HookBridge.Lend(context, view.hooks, out var raw);
+                var status = Native.fs_view_with_hooks(pointer, view.handle, &raw, out Handle);
+                if (status != Status.Ok) bridge.Dispose();
+                context.Check(status);
+            }
+
+            public void Check(Status status)
+            {
+                context.Check(status);
+                bridge?.Rethrow();
+            }
+
+            public void Dispose()
+            {
+                if (bridge == null) return;
+                Native.fs_destroy(context.Pointer, Handle);
+                bridge.Dispose();
+            }
         }
 
         /// <summary>The lambdas above capture nothing, so each is made once.</summary>
@@ -139,6 +205,8 @@ namespace Foreshock
         public ObjectView[] Objects = Array.Empty<ObjectView>();
         public Wall[] Walls = Array.Empty<Wall>();
         public EffectView[] Effects = Array.Empty<EffectView>();
+        public PartView[] Parts = Array.Empty<PartView>();
+        public CastView[] Casts = Array.Empty<CastView>();
         public AbilityView[] Abilities = Array.Empty<AbilityView>();
         public Cost[] Costs = Array.Empty<Cost>();
     }

@@ -8,7 +8,9 @@ namespace Foreshock
         public readonly uint TickRate;
         /// <summary>0 if the arena has no edge.</summary>
         public readonly float Width, Depth;
-        readonly Reserved4 reserved;
+        /// <summary>The moment at which it shows other units, in ticks. Draw moving scenery as it is then.</summary>
+        public readonly double SeenTick;
+        readonly Reserved3 reserved;
     }
 
     /// <summary>One unit, living or dead.</summary>
@@ -31,11 +33,26 @@ namespace Foreshock
         /// <summary>The velocity of a push or dash under way.</summary>
         public readonly Vec3 Shove;
         public readonly float Radius, Height;
+        /// <summary>Of the abilities that name no <c>lane</c>. <see cref="View.Casts"/> has every lane.</summary>
         public readonly AbilityId Casting;
         /// <summary>From 0 to 1: of the cast time, the charge or the channel.</summary>
         public readonly float CastProgress;
         public readonly bool IsChannelling, IsAlive, IsHidden, CanMove;
-        readonly Reserved4 reserved;
+        /// <summary>The unit that summoned it, which may have left since.</summary>
+        public readonly UnitId Owner;
+        /// <summary>The bot of its type, which plays it on each tick for which nobody else does.</summary>
+        public readonly BotId Bot;
+        readonly Reserved2 reserved;
+    }
+
+    /// <summary>A cast bar.</summary>
+    public readonly struct CastView
+    {
+        public readonly AbilityId Ability;
+        /// <summary>From 0 to 1: of the cast time, the charge or the channel.</summary>
+        public readonly float Progress;
+        public readonly bool IsChannelling;
+        readonly Reserved2 reserved;
     }
 
     /// <summary>A projectile, zone or the like.</summary>
@@ -65,7 +82,9 @@ namespace Foreshock
         public readonly double TimeLeft;
         /// <summary>What is left of its shield.</summary>
         public readonly double Absorb;
-        readonly Reserved3 reserved;
+        /// <summary>Whether a stronger effect of its <c>group</c> acts in its place.</summary>
+        public readonly bool IsSuppressed;
+        readonly Reserved2 reserved;
     }
 
     /// <summary>How an ability is aimed.</summary>
@@ -84,7 +103,9 @@ namespace Foreshock
         /// <summary>Infinite if it has none.</summary>
         public readonly float Range;
         public readonly bool TargetsAllies, TargetsEnemies, Repeats;
-        readonly Reserved4 reserved;
+        /// <summary>Its range, or else its longest ray, cone, area or flight. 0 if its definition does not show that.</summary>
+        public readonly float Reach;
+        readonly Reserved3 reserved;
     }
 
     /// <summary>What an ability takes of one resource.</summary>
@@ -108,6 +129,6 @@ namespace Foreshock
         public readonly uint Min, Max;
     }
 
-    /// <summary>Why an ability cannot be cast. Where several hold, the first is given.</summary>
-    public enum Refusal : uint { None, Dead, Unknown, Blocked, Busy, OnCooldown, Moving, NoTarget, OutOfRange, Cost, Requirement }
+    /// <summary>Why an ability cannot be cast. Where several hold, the first is given, but <c>NoSight</c> comes before <c>Cost</c>.</summary>
+    public enum Refusal : uint { None, Dead, Unknown, Blocked, Busy, OnCooldown, Moving, NoTarget, OutOfRange, Cost, Requirement, NoSight }
 }

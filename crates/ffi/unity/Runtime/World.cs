@@ -10,15 +10,15 @@ namespace Foreshock
             Handle = handle;
         }
 
-        /// <summary>A copy of a world or of a server's, without its event handlers.</summary>
-        public World(Match original) : base(original.Context)
+        /// <summary>A copy of a world or of a server's or a replayer's, without its event handlers.</summary>
+        public World(Simulation original) : base(original.Context)
         {
             Check(Native.fs_world_clone(Pointer, original.Handle, out var handle));
             Handle = handle;
         }
 
         /// <summary>Becomes equal to <paramref name="saved"/>, reusing its own memory.</summary>
-        public void Restore(Match saved) => Check(Native.fs_world_restore(Pointer, Handle, saved.Handle));
+        public void Restore(Simulation saved) => Check(Native.fs_world_restore(Pointer, Handle, saved.Handle));
 
         /// <summary>Runs one tick, then raises its events.</summary>
         public void Step(Hooks hooks = null)

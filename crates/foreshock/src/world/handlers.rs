@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::query::hooks::{Call, Deeds, Hooks};
 use crate::query::motion::Motion;
 use crate::rules::Rules;
-use crate::rules::defs::{HostDef, HostKind};
+use crate::rules::defs::HostKind;
 use crate::space::{MovingScenery, Scenery};
 use crate::state::ids::UnitId;
 
@@ -99,43 +99,21 @@ impl<G> Handlers<G> {
     /// Whether every action, condition and selector in `[host]` has a handler of its kind that
     /// takes the same values. Call it whenever content is loaded. Spare handlers do no harm.
     pub fn check(&self, rules: &Rules) -> Result<(), HandlersError> {
-        self.check_where(rules, |_| true)
+        check(rules, false, |kind, name| self.values_of(kind, name))
     }
 
     /// Like [`check`](Self::check), for a client: it needs only the `predictable` ones.
     pub fn check_predictable(&self, rules: &Rules) -> Result<(), HandlersError> {
-        self.check_where(rules, |def| def.predictable)
+        check(rules, true, |kind, name| self.values_of(kind, name))
     }
 
-    fn check_where(
-        &self,
-        rules: &Rules,
-        needed: fn(&HostDef) -> bool,
-    ) -> Result<(), HandlersError> {
-        let entries = rules.host.iter().filter(|(_, def)| needed(def));
-        let faults = entries.filter_map(|(id, def)| self.fault(rules, rules.name(id), def));
-        let faults: Vec<String> = faults.collect();
-        faults.is_empty().then_some(()).ok_or(HandlersError(faults))
-    }
-
-    fn fault(&self, rules: &Rules, name: &str, def: &HostDef) -> Option<String> {
-        let (kind, with) = match (def.kind, self.by_name.get(name)) {
-            (HostKind::Event, _) => return None,
-            (HostKind::Action, Some((with, Handler::Action(_)))) => ("action", Some(with)),
-            (HostKind::Condition, Some((with, Handler::Condition(_)))) => ("condition", Some(with)),
-            (HostKind::Selector, Some((with, Handler::Selector(_)))) => ("selector", Some(with)),
-            (HostKind::Action, _) => ("action", None),
-            (HostKind::Condition, _) => ("condition", None),
-            (HostKind::Selector, _) => ("selector", None),
-        };
-        let Some(with) = with else {
-            return Some(format!("the game registers no {kind} named `{name}`"));
-        };
-        let keys: Vec<&str> = def.keys.iter().map(|key| rules.name(*key)).collect();
-        let covers = |all: &[&str], some: &[&str]| some.iter().all(|key| all.contains(key));
-        (!covers(&keys, with) || !covers(with, &keys)).then(|| {
-            format!("the {kind} `{name}` has {keys:?} in the pack but {with:?} in the game")
-        })
+    fn values_of(&self, kind: &str, name: &str) -> Option<&[&'static str]> {
+        match (kind, self.by_name.get(name)?) {
+            ("action", (with, Handler::Action(_)))
+            | ("condition", (with, Handler::Condition(_)))
+            | ("selector", (with, Handler::Selector(_))) => Some(with),
+            _ => None,
+        }
     }
 
     /// The hooks for one step. Scenery, movement and any name without a handler go to `game`.
@@ -149,6 +127,49 @@ impl<G> Handlers<G> {
     fn get(&self, call: &Call<'_>) -> Option<&Handler<G>> {
         self.by_name.get(call.name()).map(|(_, handler)| handler)
     }
+}
+
+#[cfg(feature = "unstable")]
+impl Rules {
+    /// [`Handlers::check`] for an adapter that keeps its own. `values_of` is asked for an `"action"`,
+    /// `"condition"` or `"selector"` by name, and gives the values that its handler takes.
+    pub fn check_handlers<'a>(
+        &self,
+        only_predictable: bool,
+        values_of: impl Fn(&str, &str) -> Option<&'a [&'a str]>,
+    ) -> Result<(), HandlersError> {
+        check(self, only_predictable, values_of)
+    }
+}
+
+fn check<'a>(
+    rules: &Rules,
+    only_predictable: bool,
+    values_of: impl Fn(&str, &str) -> Option<&'a [&'a str]>,
+) -> Result<(), HandlersError> {
+    let needed = rules
+        .host
+        .iter()
+        .filter(|(_, def)| def.predictable || !only_predictable);
+    let faults = needed.filter_map(|(id, def)| {
+        let kind = match def.kind {
+            HostKind::Event => return None,
+            HostKind::Action => "action",
+            HostKind::Condition => "condition",
+            HostKind::Selector => "selector",
+        };
+        let name = rules.name(id);
+        let Some(with) = values_of(kind, name) else {
+            return Some(format!("the game registers no {kind} named `{name}`"));
+        };
+        let keys: Vec<&str> = def.keys.iter().map(|key| rules.name(*key)).collect();
+        let covers = |all: &[&str], some: &[&str]| some.iter().all(|key| all.contains(key));
+        (!covers(&keys, with) || !covers(with, &keys)).then(|| {
+            format!("the {kind} `{name}` has {keys:?} in the pack but {with:?} in the game")
+        })
+    });
+    let faults: Vec<String> = faults.collect();
+    faults.is_empty().then_some(()).ok_or(HandlersError(faults))
 }
 
 impl<G> Default for Handlers<G> {
