@@ -1,8 +1,8 @@
 //! The keys of steps and selectors. The first key of each form is the one that identifies it.
 
 use super::spec::Kind::{
-    Condition, Duration, Either, Flag, Formula, Map, Name, Place, Role, Selector, Table, Text,
-    True, Words,
+    Condition, Duration, Either, Flag, Formula, Map, Name, Place, Role, Selector, Table, True,
+    Words,
 };
 use super::spec::{Bound, DURATION, Key, NUMBER, SIZE, STEPS, TAGS, TableSpec, WHO};
 
