@@ -37,7 +37,9 @@ fn destroys(steps: &Node) -> bool {
 fn why_endless(def: &ObjectDef, fields: &Fields<'_>) -> Option<&'static str> {
     let own_hooks = ["on_spawn", "on_pulse"];
     let destroys_itself = (own_hooks.iter().filter_map(|key| fields.get(key))).any(destroys);
-    if def.lifetime.is_some() || def.attach.is_some() || destroys_itself {
+    // A door or a lift is meant to stay.
+    let is_machinery = def.path.is_some();
+    if def.lifetime.is_some() || def.attach.is_some() || destroys_itself || is_machinery {
         return None;
     }
     let is_zero = |formula: &Formula| *formula == Formula::Const(0.0);
