@@ -1,6 +1,6 @@
 // Paints objects. Shape and speed decide the picture, so any pack's objects look right.
 
-import { drawGlyph } from "./glyphs.js";
+import { FONT, drawGlyph } from "./glyphs.js";
 import { faded } from "./looks.js";
 import { angle, at, box, disc, glow, line, ring } from "./paint.js";
 
@@ -46,6 +46,8 @@ export class Objects {
       else if (isZone(thing)) paintZone(easel, thing, look);
       else paintProjectile(easel, thing, look, Math.min(flown, thing.speed * TRAIL));
     });
+    const { health } = thing;
+    if (health !== null) at(easel, thing.at, () => paintHealth(easel.pen, health));
   }
 }
 
@@ -118,4 +120,17 @@ function paintProjectile({ pen, camera, time }, thing, look, trail) {
   pen.globalCompositeOperation = "source-over";
   disc(pen, radius * 0.75, colour);
   disc(pen, radius * 0.4, "#ffffffd0");
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {number} health
+ */
+function paintHealth(pen, health) {
+  const text = String(Math.ceil(health));
+  pen.font = `700 10px ${FONT}`;
+  const width = pen.measureText(text).width + 8;
+  box(pen, [-width / 2, -24, width, 13], "#05070ce0", 4);
+  pen.fillStyle = "#fff";
+  pen.fillText(text, 0, -17);
 }

@@ -52,6 +52,7 @@
  * @property {number} speed
  * @property {number} radius
  * @property {?Point} size Across its heading and along it, for a box.
+ * @property {?number} health What is left, if it can be shot and this view is told.
  */
 
 /**

@@ -66,6 +66,7 @@ struct Object {
     speed: f32,
     radius: f32,
     size: Option<Point>,
+    health: Option<f32>,
 }
 
 /// What only the player's own unit shows.
@@ -213,6 +214,7 @@ impl Object {
             speed: object.velocity.length(),
             radius: object.radius,
             size: object.size.map(flat),
+            health: object.health,
         }
     }
 }
