@@ -6,10 +6,10 @@ use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::StaticSystemParam;
 use bevy_time::{Real, Time};
-use foreshock::{Client, ClientEvent, Controls, ObjectId, UnitId};
+use foreshock::{Client, ClientEvent, Controls, GameData, ObjectId, UnitId};
 
 use crate::hooks::HooksParam;
-use crate::mirror::{ClientSide, Mirror, MirroredEntities};
+use crate::mirror::{ClientSide, Mirror, MirroredEntities, Unit};
 
 /// Runs the [`ForeshockClient`] resource, whenever there is one.
 ///
@@ -37,10 +37,12 @@ impl<H: HooksParam> Plugin for ClientPlugin<H> {
         let running = resource_exists::<ForeshockClient>;
         app.init_resource::<PlayerControls>()
             .add_message::<ClientMessage>()
+            .add_message::<FromServer>()
             .configure_sets(PreUpdate, Receive.run_if(running))
             .configure_sets(Update, (Input, Tick, Send).chain().run_if(running))
             .configure_sets(Update, Mirror.after(Tick))
-            .add_systems(Update, (tick::<H>.in_set(Tick), mirror.in_set(Mirror)));
+            .add_systems(Update, (tick::<H>, write_messages).chain().in_set(Tick))
+            .add_systems(Update, (mirror, mirror_data).chain().in_set(Mirror));
     }
 }
 
@@ -99,6 +101,35 @@ deref!(PlayerControls, 0: Controls);
 /// A number, a cue or a change to show. They share one message so that they keep their order.
 #[derive(Message, Clone, Copy, Debug, PartialEq)]
 pub struct ClientMessage(pub ClientEvent);
+
+/// What the server's game has sent with `Server::send`.
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
+pub struct FromServer(pub foreshock::Message);
+
+/// On a [`ClientSide`] unit: what `Server::set_unit_data` has told this client of it. Query for
+/// `Changed<UnitData>` to keep a name plate up to date.
+#[derive(Component, Clone, Debug)]
+pub struct UnitData(pub GameData);
+
+deref!(UnitData, 0: GameData);
+
+fn write_messages(mut client: ResMut<ForeshockClient>, mut messages: MessageWriter<FromServer>) {
+    messages.write_batch(std::iter::from_fn(|| client.poll_message()).map(FromServer));
+}
+
+fn mirror_data(
+    client: Option<Res<ForeshockClient>>,
+    units: Query<(Entity, &Unit, Option<&UnitData>), With<ClientSide>>,
+    mut commands: Commands,
+) {
+    for (entity, unit, shown) in &units {
+        if let Some(data) = client.as_ref().and_then(|it| it.unit_data(unit.id))
+            && shown.is_none_or(|shown| !shown.iter().eq(data.iter()))
+        {
+            commands.entity(entity).try_insert(UnitData(data.clone()));
+        }
+    }
+}
 
 fn tick<H: HooksParam>(
     mut client: ResMut<ForeshockClient>,

@@ -37,7 +37,10 @@ mod server;
 #[cfg(feature = "udp")]
 mod udp;
 
-pub use client::{ClientMessage, ClientPlugin, ClientSystems, ForeshockClient, PlayerControls};
+pub use client::{
+    ClientMessage, ClientPlugin, ClientSystems, ForeshockClient, FromServer, PlayerControls,
+    UnitData,
+};
 pub use foreshock;
 #[cfg(feature = "udp")]
 pub use foreshock_udp;
@@ -47,6 +50,8 @@ pub use mirror::{
     ClientSide, Health, LocalPlayer, Object, Posed, ServerSide, Unit, to_bevy, to_foreshock,
 };
 pub use pack::{LoadedRules, PackError, PackPlugin};
-pub use server::{ForeshockServer, PeerMessage, ServerPlugin, ServerSystems, WorldMessage};
+pub use server::{
+    ForeshockServer, FromClient, PeerMessage, ServerPlugin, ServerSystems, WorldMessage,
+};
 #[cfg(feature = "udp")]
 pub use udp::{ConnectionLost, UdpClient, UdpPlugin, UdpServer};

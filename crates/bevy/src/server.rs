@@ -44,6 +44,7 @@ impl<H: HooksParam> Plugin for ServerPlugin<H> {
         let running = resource_exists::<ForeshockServer>;
         let each_tick = (pose_units, tick::<H>, reload).chain().in_set(Tick);
         app.add_message::<PeerMessage>()
+            .add_message::<FromClient>()
             .add_message::<WorldMessage>()
             .add_message::<PackError>()
             .configure_sets(PreUpdate, Receive.run_if(running))
@@ -111,6 +112,10 @@ impl ForeshockServer {
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PeerMessage(pub ServerEvent);
 
+/// What a peer's game has sent with `Client::send`. Written just before `FixedUpdate`.
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
+pub struct FromClient(pub foreshock::PeerId, pub foreshock::Message);
+
 /// A hit, cue, death or the like, as the server had it. A limit that was reached is also logged.
 #[derive(Message, Clone, Debug, PartialEq)]
 pub struct WorldMessage(pub Event);
@@ -137,12 +142,16 @@ fn set_timestep(server: Res<ForeshockServer>, mut time: ResMut<Time<Fixed>>) {
 fn write_peer_messages(
     mut server: ResMut<ForeshockServer>,
     mut messages: MessageWriter<PeerMessage>,
+    mut from_clients: MessageWriter<FromClient>,
 ) {
     while let Some(event) = server.poll_event() {
         if let ServerEvent::LimitReached { limit, .. } = event {
             server.limits.warn(limit.name(), limit);
         }
         messages.write(PeerMessage(event));
+    }
+    while let Some((peer, message)) = server.poll_message() {
+        from_clients.write(FromClient(peer, message));
     }
 }
 

@@ -67,16 +67,22 @@ pub use state::events::ResourceChange;
 #[cfg(feature = "content")]
 pub use {
     limits::Limit,
+    net::camera::Camera,
     net::client::events::{Cause, ClientEvent},
+    net::client::kill_cam::KillCam,
     net::client::{Client, ClientSettings, ClientStats, Status},
+    net::game_data::{DataError, GameData},
+    net::message::{Delivery, Message, SendError},
+    net::server::Fog,
     net::server::{Executor, PeerId, PeerStats, PossessError, Server, ServerEvent, ServerSettings},
     net::{DisconnectReason, Malformed, Number},
     query::cast::Refusal,
     query::hooks::{Call, Deeds, Hooks},
     query::motion::Motion,
+    query::relevance::Relevance,
     record::saved_world::{SavedWorld, SavedWorldError},
     rules::Rules,
-    rules::defs::Aim,
+    rules::defs::{Aim, Visible},
     rules::table::{
         AbilityId, BotId, CueTypeId, DamageTypeId, Definition, EffectTypeId, Meta, ObjectTypeId,
         OutcomeId, PartId, ResourceId, StatId, TagId, UnitTypeId,

@@ -162,6 +162,20 @@ pub const DATAGRAMS_PER_TICK_MAX: u32 = 8;
 /// Hits and cues that one peer has not acknowledged. Past it, the peer is disconnected: entries are
 /// never dropped.
 pub const BACKLOG_MAX: usize = 65_536;
+/// Bytes in one reliable message. `send` refuses a longer one.
+pub const MESSAGE_BYTES_MAX: usize = 2 << 20;
+/// Bytes in one unreliable message. `send` refuses a longer one.
+pub const UNRELIABLE_BYTES_MAX: usize = 1_000;
+/// Bytes of messages that wait to be sent on one connection. `send` refuses more.
+pub const MESSAGE_BACKLOG_BYTES_MAX: usize = 4 << 20;
+/// The rate of a client's messages. A peer that keeps sending half as much again is disconnected.
+pub const UPLOAD_BYTES_PER_SECOND_MAX: u32 = 64_000;
+/// Keys in the game's data of one unit, or of the match. Setting another is refused.
+pub const DATA_KEYS_MAX: usize = 32;
+/// Bytes in one such key. A longer one is refused.
+pub const DATA_KEY_BYTES_MAX: usize = 32;
+/// Bytes in one such value. A longer one is refused.
+pub const DATA_BYTES_MAX: usize = 16 << 10;
 /// Seconds for which the server waits to hear that a peer knows of an object's end, since it must
 /// remember the object until then. Past it, the peer is disconnected.
 pub(crate) const UNACKNOWLEDGED_SECONDS_MAX: u64 = 30;

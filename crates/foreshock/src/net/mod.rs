@@ -7,13 +7,18 @@
 //! |---|---|
 //! | `wire` | bit strings, and the messages that hold no state of the world |
 //! | `replication` | how each part of the world is captured, written, read and applied |
+//! | `channel` | the game's own messages, alike at both ends |
 //! | `server` | connections, inputs, and what each peer is sent |
 //! | `client` | the clock, prediction, and the settling of predicted numbers |
 //!
 //! `wire` imports none of the others, and `server` and `client` never import each other.
 
 mod buckets;
+pub(crate) mod camera;
+mod channel;
 pub(crate) mod client;
+pub(crate) mod game_data;
+pub(crate) mod message;
 mod number;
 mod reliable;
 mod replication;
@@ -42,7 +47,7 @@ pub enum DisconnectReason {
     /// The other side kept sending what could not be read.
     #[error("malformed data")]
     Malformed,
-    /// The client sent datagrams far faster than ticks.
+    /// The client sent datagrams far faster than ticks, or messages faster than a client does.
     #[error("too many datagrams")]
     Flooding,
     /// The client fell too far behind on what it must be told.

@@ -65,6 +65,13 @@ impl<T> Sender<T> {
         self.entries.push_back(entry);
     }
 
+    /// The entry that [`send`](Self::send) offers first on a link that is not lossy.
+    pub fn peek(&self) -> Option<&T> {
+        let lost = self.lost.iter().find(|it| it.end > self.first);
+        let sequence = lost.map_or(self.unsent, |it| it.start.max(self.first));
+        self.entries.get((sequence - self.first) as usize)
+    }
+
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.entries.iter_mut()
     }

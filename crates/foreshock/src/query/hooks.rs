@@ -2,6 +2,7 @@
 
 use super::context::ReadCx;
 use super::motion::Motion;
+use super::relevance::Relevance;
 use super::scope::Scope;
 use crate::event::Stream;
 use crate::ledger::Kind;
@@ -61,6 +62,12 @@ pub trait Hooks {
     /// Like [`move_unit`](Self::move_unit), for a dead unit. By default one with `gravity` falls.
     fn move_corpse(&self, motion: &mut Motion<'_>) {
         motion.fall_as_corpse();
+    }
+
+    /// On a server, after each step: shows or hides units for one peer, such as its party at any
+    /// distance, or those in another phase.
+    fn relevance(&self, relevance: &mut Relevance<'_>) {
+        let _ = relevance;
     }
 
     /// Runs a `call` step. It changes the world only through `deeds`.

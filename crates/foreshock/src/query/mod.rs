@@ -18,6 +18,7 @@ pub(crate) mod motion;
 mod parts;
 mod places;
 mod relations;
+pub(crate) mod relevance;
 pub(crate) mod rewind;
 mod roles;
 mod scenery;

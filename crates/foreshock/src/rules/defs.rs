@@ -12,10 +12,13 @@ use crate::space::{Vec3, Volume};
 
 /// Which clients are told of one of a unit's values, from the fewest to the most.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Visible {
+pub enum Visible {
+    /// Only the unit's own player.
     #[default]
     Owner,
+    /// Its allies too.
     Allies,
+    /// Everyone who sees the unit.
     All,
 }
 

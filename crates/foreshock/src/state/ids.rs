@@ -13,6 +13,9 @@ impl UnitId {
     /// An id that no unit has. It stands in for one that is gone, or that a client may not know of.
     pub(crate) const UNKNOWN: Self = Self(NonZeroU32::MAX);
 
+    /// Stands in for the unit of a peer that only watches. No unit has generation 0.
+    pub(crate) const OBSERVER: Self = Self(NonZeroU32::new(0xffff_0000).unwrap());
+
     /// Generations start at 1.
     pub(crate) fn new(slot: u16, generation: u16) -> Self {
         let bits = u32::from(slot) << 16 | u32::from(generation);

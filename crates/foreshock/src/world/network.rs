@@ -7,6 +7,7 @@ use super::display::Display;
 use super::view::View;
 use crate::query::context::ReadCx;
 use crate::query::hooks::Hooks;
+use crate::query::relevance::Relevance;
 use crate::rules::Rules;
 use crate::rules::defs::Visible;
 use crate::rules::step::Who;
@@ -125,6 +126,13 @@ impl World {
             viewpoint: Some(viewpoint),
             display: Some(display),
         }
+    }
+}
+
+impl<'a> Relevance<'a> {
+    /// The world after the step.
+    pub fn view(&self) -> View<'a> {
+        View::from_step(self.read, None)
     }
 }
 

@@ -6,9 +6,9 @@ use std::time::Duration;
 use foreshock::content::Pack;
 use foreshock::rng::DeterministicRng;
 use foreshock::{
-    Client, ClientEvent, ClientSettings, Controls, Definition, DisconnectReason, Event, Limit,
-    PeerId, Rules, Server, ServerEvent, ServerSettings, Settings, Spawn, Status, Team, UnitId,
-    UnitView, Vec3, World,
+    Client, ClientEvent, ClientSettings, Controls, Definition, DisconnectReason, Event, Hooks,
+    Limit, PeerId, Relevance, Rules, Server, ServerEvent, ServerSettings, Settings, Spawn, Status,
+    Team, UnitId, UnitView, Vec3, World,
 };
 
 use crate::link::Link;
@@ -115,7 +115,17 @@ pub struct Rig {
     pub dice: DeterministicRng,
     /// The server's.
     pub allocations: u64,
+    /// Only its `relevance` is asked.
+    pub hooks: Option<Box<dyn Hooks>>,
 }
+
+impl Hooks for Relay<'_> {
+    fn relevance(&self, relevance: &mut Relevance<'_>) {
+        self.0.inspect(|hooks| hooks.relevance(relevance));
+    }
+}
+
+struct Relay<'a>(Option<&'a dyn Hooks>);
 
 impl Rig {
     pub fn new(content: &str) -> Self {
@@ -136,6 +146,7 @@ impl Rig {
             players: Vec::new(),
             frames: 4,
             stalled: false,
+            hooks: None,
             allocations: 0,
             events: Vec::new(),
             departures: Vec::new(),
@@ -243,7 +254,8 @@ impl Rig {
         }
         if ticks {
             counted(&mut self.allocations, || {
-                self.server.tick(self.now, &mut ())
+                self.server
+                    .tick(self.now, &mut Relay(self.hooks.as_deref()))
             });
             let (tick, events) = (self.tick(), self.server.world().events());
             self.events

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::clock::Clock;
 use super::events::ClientEvent;
 use super::joining::Joining;
+use super::kill_cam::Tape;
 use super::session::{CATCH_UP_SECONDS_MAX, Session};
 use super::{Client, Phase, Scene};
 use crate::limits::DATAGRAM_BYTES_MAX;
@@ -43,6 +44,11 @@ impl Client {
                     idle.as_secs_f64() < CATCH_UP_SECONDS_MAX + 1.0 / session.clock.ticks(1.0);
                 session.receive(now, timely, r, &mut self.settlement)?;
             }
+            (Packet::Messages, Phase::Closed { .. }) => {}
+            (Packet::Messages, _) => {
+                self.mail.channel.read(now, r)?;
+                self.collect_messages();
+            }
             // It was sent for an earlier phase, and has come late.
             (Packet::Chunk | Packet::Tick, _) => {}
         }
@@ -50,6 +56,7 @@ impl Client {
     }
 
     fn hear_welcome(&mut self, now: Duration, welcome: Welcome) {
+        self.mail.is_welcome = true;
         if let Phase::Playing(session) = &self.phase
             && welcome.epoch.is_after(session.epoch)
         {
@@ -64,6 +71,7 @@ impl Client {
             let is_over =
                 |scene: &mut Scene| joining.welcome.is_some_and(|it| it.scene != scene.epoch);
             if self.scene.take_if(is_over).is_some() {
+                self.mail.unit_data.clear();
                 self.settlement.clear();
             }
         }
@@ -94,7 +102,8 @@ impl Client {
                 welcome.time / CLOCK_STEPS as u64,
                 Inbox::starting_at(next_report),
             );
-            let session = Session::new(welcome.epoch, unit, tick, world, clock, inbox);
+            let mut session = Session::new(welcome.epoch, unit, tick, world, clock, inbox);
+            session.tape = Tape::new(self.settings.kill_cam, &session.world);
             self.phase = Phase::Playing(Box::new(session));
         }
         match &mut self.phase {

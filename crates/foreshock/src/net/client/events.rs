@@ -111,6 +111,11 @@ pub enum ClientEvent {
         /// When. Another unit is drawn there once [`View::seen_tick`](crate::View::seen_tick) is.
         tick: u64,
     },
+    /// The server has changed the game's data, or told of it for the first time.
+    DataChanged {
+        /// Whose [`unit_data`](crate::Client::unit_data); `None` for the match's.
+        unit: Option<UnitId>,
+    },
     /// The scene or the player's unit has changed, or the connection has ended. Every handle and
     /// predicted cue is void, and no event will end them.
     Cleared,

@@ -101,7 +101,12 @@ impl Joining {
         let complete =
             !self.missing.is_empty() && self.missing_count == 0 && self.probes.len() >= PROBES;
         let welcome = self.welcome.filter(|_| complete)?;
-        Some((welcome, welcome.unit?))
+        Some((
+            welcome,
+            welcome
+                .unit
+                .or(welcome.observes.then_some(UnitId::OBSERVER))?,
+        ))
     }
 
     /// An empty world as the join data describes it. It reuses `known` if that is the same pack,

@@ -9,8 +9,11 @@ mod connection;
 mod diagnosis;
 pub(crate) mod events;
 mod joining;
+pub(crate) mod kill_cam;
+mod messages;
 mod mirror;
 mod objects;
+mod observing;
 mod perception;
 mod prediction;
 mod receive;
@@ -25,10 +28,13 @@ use std::time::Duration;
 
 use events::ClientEvent;
 use joining::Joining;
+use kill_cam::KillCam;
+use messages::Mail;
 use session::Session;
 use settlement::Settlement;
 pub use types::{ClientSettings, ClientStats, Status};
 
+use super::camera::Camera;
 use super::wire::Epoch;
 use super::wire::bits::BitWriter;
 use super::wire::handshake::{GOODBYES, HeldLevel, Hello, write_goodbye};
@@ -91,6 +97,7 @@ pub struct Client {
     /// The scene of the last session.
     scene: Option<Scene>,
     settlement: Settlement,
+    mail: Mail,
     /// The time of the last `poll_tick`.
     now: Option<Duration>,
     last_heard: Option<Duration>,
@@ -145,6 +152,7 @@ impl Client {
             phase: Phase::Joining(Joining::default()),
             scene: None,
             settlement: Settlement::default(),
+            mail: Mail::default(),
             now: None,
             last_heard: None,
             last_malformed: None,
@@ -178,9 +186,24 @@ impl Client {
         }
     }
 
-    /// The unit that it plays, while it is playing.
+    /// The unit that it plays, while it is playing. An observer has none.
     pub fn unit(&self) -> Option<UnitId> {
-        self.playing().map(|session| session.unit)
+        let session = self.playing().filter(|it| !it.is_observer());
+        session.map(|session| session.unit)
+    }
+
+    /// What the server has it [observe](crate::Server::observe), if anything.
+    pub fn camera(&self) -> Option<Camera> {
+        self.playing()?.camera
+    }
+
+    /// The replay of the player's last death, from its [`ClientEvent::Died`] on. There is one only
+    /// with [`ClientSettings::kill_cam`], and if this client could see the killer.
+    pub fn take_kill_cam(&mut self) -> Option<KillCam> {
+        match &mut self.phase {
+            Phase::Playing(session) => session.kill_cam.take(),
+            _ => None,
+        }
     }
 
     /// The content that it brought or last downloaded.
@@ -282,7 +305,8 @@ impl Client {
                 *goodbyes = goodbyes.checked_sub(1)?;
                 write_goodbye(w, *reason);
             }
-            _ if self.now.is_none() || now < self.send_at => return None,
+            _ if self.now.is_none() => return None,
+            _ if now < self.send_at => return self.mail.write(now, w).then(|| self.written()),
             Phase::Joining(joining) => {
                 let hello = Hello {
                     sent_micros: now.as_micros() as u64,
@@ -303,9 +327,13 @@ impl Client {
             }
         }
         self.send_at = now.saturating_add(interval);
+        Some(self.written())
+    }
+
+    fn written(&mut self) -> &[u8] {
         self.datagram.clear();
         self.writer.write_bytes(&mut self.datagram);
-        Some(&self.datagram)
+        &self.datagram
     }
 
     /// The next number, cue or change to show. Events wait until they are taken.

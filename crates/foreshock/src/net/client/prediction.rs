@@ -24,6 +24,9 @@ impl Session {
         self.mirror.objects.raise_barriers(world.rules, world.state);
 
         self.world.forget_former_allies(self.unit);
+        if let Some(tape) = &mut self.tape {
+            tape.record(self.world.state(), &self.mirror.objects.objects);
+        }
         let world = self.world.client_parts();
         let tick = world.state.tick;
         let unit = world

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::events::ClientEvent;
 use super::session::Session;
 use super::settlement::Settlement;
+use crate::net::camera::Camera;
 use crate::net::replication::Codec;
 use crate::net::replication::objects::read_serial;
 use crate::net::replication::record::Cursor;
@@ -38,6 +39,10 @@ impl Session {
             match section {
                 Section::Feedback => read_items(r, |r| self.read_feedback(tick, current, r)),
                 Section::OwnerState => read_items(r, |r| self.owned.add(tick, Fragment::read(r)?)),
+                Section::Camera => read_items(r, |r| {
+                    self.camera = Some(Camera::read(r)?).filter(|_| current).or(self.camera);
+                    Ok(())
+                }),
                 Section::Stream => self.read_stream(header, r),
                 Section::Units => self.read_units(tick, current, r),
                 Section::UnitFragments => {

@@ -6,11 +6,13 @@ use std::time::Duration;
 use super::arrivals::{Arrivals, LongRecords, OwnerStates};
 use super::clock::Clock;
 use super::diagnosis::{Diagnosis, Digest, Divergences};
+use super::kill_cam::{KillCam, Tape};
 use super::mirror::Mirror;
 use super::perception::{Perception, Trail};
 use super::settlement::Settlement;
 use super::smoothing::Smoothing;
 use crate::limits::{DATAGRAM_BYTES_MAX, ROLLBACK_TICKS_MAX};
+use crate::net::camera::Camera;
 use crate::net::reliable::Inbox;
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::inputs::{Acks, RECEIVED_UNIT, WireInput};
@@ -33,7 +35,7 @@ pub(super) const CATCH_UP_SECONDS_MAX: f64 = 0.25;
 #[derive(Debug)]
 pub(super) struct Session {
     pub epoch: Epoch,
-    /// The unit of the newest owner state that has been restored.
+    /// The unit of the newest owner state that has been restored, or `UnitId::OBSERVER` for an observer.
     pub unit: UnitId,
     /// The server's tick at the handshake.
     pub welcomed: u64,
@@ -58,6 +60,10 @@ pub(super) struct Session {
     pub divergences: Divergences,
     pub smoothing: Smoothing,
     trail: Trail,
+    /// An observer's, from the newest snapshot.
+    pub camera: Option<Camera>,
+    pub tape: Option<Tape>,
+    pub kill_cam: Option<KillCam>,
 }
 
 impl Session {
@@ -89,6 +95,9 @@ impl Session {
             divergences: Divergences::default(),
             smoothing: Smoothing::default(),
             trail: Trail::default(),
+            camera: None,
+            tape: None,
+            kill_cam: None,
         }
     }
 
@@ -108,11 +117,15 @@ impl Session {
 
     /// Takes the first owner state once it has come, so that there is a view before the first input.
     pub fn start(&mut self) -> Decoded<()> {
-        if !self.is_playing() && self.owned.newest().is_some() {
-            self.restore()?;
-            self.smooth(&())?;
+        if self.is_playing() || self.newest_tick().is_none() {
+            return Ok(());
         }
-        Ok(())
+        if self.is_observer() {
+            self.show_mirror();
+            return Ok(());
+        }
+        self.restore()?;
+        self.smooth(&())
     }
 
     fn smooth(&mut self, hooks: &dyn Hooks) -> Decoded<()> {
@@ -124,7 +137,7 @@ impl Session {
 
     /// Gives out the next stamp, if its time has come.
     pub fn next_stamp(&mut self, now: Duration) -> Option<u64> {
-        let (time, newest) = (self.clock.time(now), self.owned.newest_tick()?);
+        let (time, newest) = (self.clock.time(now), self.newest_tick()?);
         let behind = time - self.stamp as f64 > self.clock.ticks(CATCH_UP_SECONDS_MAX).max(2.0);
         let stamp = if behind { time as u64 } else { self.stamp + 1 };
         // A clock that is past the limit must still make inputs, or nothing would correct it.
@@ -159,6 +172,11 @@ impl Session {
             input,
             self.world.rules(),
         ));
+        if self.is_observer() {
+            self.observe(now, settlement);
+            self.advance_objects(false, hooks, settlement);
+            return Ok(());
+        }
         let played = self.unit;
         let mut shown = self
             .own()
@@ -172,12 +190,9 @@ impl Session {
             settlement.clear();
         }
 
-        let fresh_from = self.fresh_from(now);
-        while let Some(report) = self.inbox.pop() {
-            settlement.report(report, fresh_from, &self.diagnosis());
-        }
+        self.deliver_reports(now, settlement);
         if predict {
-            self.predict(shown, fresh_from, hooks, settlement)?;
+            self.predict(shown, self.fresh_from(now), hooks, settlement)?;
         }
         settlement.sweep(
             mark,
@@ -188,6 +203,19 @@ impl Session {
         self.smooth(hooks)?;
         self.advance_objects(predict, hooks, settlement);
         Ok(())
+    }
+
+    pub(super) fn deliver_reports(&mut self, now: Duration, settlement: &mut Settlement) {
+        let fresh_from = self.fresh_from(now);
+        while let Some(report) = self.inbox.pop() {
+            if let Report::Death { unit, killer, lag } = report
+                && let Some((tape, killer)) = self.tape.as_ref().zip(killer)
+                && unit == self.unit
+            {
+                self.kill_cam = tape.cut(killer, lag, &self.world);
+            }
+            settlement.report(report, fresh_from, &self.diagnosis());
+        }
     }
 
     /// Works out how others' objects are drawn until the next tick.

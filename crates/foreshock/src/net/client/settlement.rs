@@ -82,6 +82,8 @@ pub(super) struct Settlement {
     /// Scratch for a sweep: what it rejects, each with its serial.
     overdue: Vec<(u64, Overdue)>,
     pub events: VecDeque<ClientEvent>,
+    /// The newest tick of which both the state and all reports have been taken.
+    pub complete_tick: u64,
 }
 
 impl Default for Settlement {
@@ -92,6 +94,7 @@ impl Default for Settlement {
             serials: 0,
             awaited: None,
             overdue: Vec::new(),
+            complete_tick: 0,
             events: VecDeque::new(),
         }
     }
@@ -116,7 +119,7 @@ impl Settlement {
     pub fn clear(&mut self) {
         self.hits.clear();
         self.cues.clear();
-        self.awaited = None;
+        (self.awaited, self.complete_tick) = (None, 0);
         self.events.push_back(ClientEvent::Cleared);
     }
 
@@ -214,7 +217,7 @@ impl Settlement {
                 ability,
                 tick,
             }),
-            Report::Death { unit, killer } => {
+            Report::Death { unit, killer, .. } => {
                 self.events.push_back(ClientEvent::Died { unit, killer })
             }
             Report::SpentCue(id) => {
@@ -279,6 +282,7 @@ impl Settlement {
         // standing backlog.
         self.awaited = self.awaited.or(newest.filter(|mark| !is_complete(mark)));
         if let Some(mark) = newest.filter(is_complete).or(older) {
+            self.complete_tick = mark.tick;
             self.find_overdue(mark, tick_rate);
             self.reject_overdue(diagnosis);
         }

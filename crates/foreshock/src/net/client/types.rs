@@ -16,6 +16,8 @@ pub struct ClientSettings {
     /// How early inputs are to reach the server on average, up to a second. By default it adapts to
     /// jitter and loss. Less makes more presses late; more greys more hits on the dead.
     pub margin: Option<Duration>,
+    /// How much to keep for [`Client::take_kill_cam`], up to 10 s. By default nothing is kept.
+    pub kill_cam: Duration,
 }
 
 impl Default for ClientSettings {
@@ -23,6 +25,7 @@ impl Default for ClientSettings {
         Self {
             predict: true,
             margin: None,
+            kill_cam: Duration::ZERO,
         }
     }
 }
@@ -34,7 +37,7 @@ pub enum Status {
     /// Shaking hands, downloading, or waiting to be given a unit. A change of content or scene
     /// comes back through here.
     Joining,
-    /// It has a unit, a view and ticks.
+    /// It has a view and ticks, and a unit or a camera.
     Playing,
     /// For good. To come back, make a new client and a new connection.
     Disconnected(DisconnectReason),

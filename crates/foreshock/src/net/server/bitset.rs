@@ -29,7 +29,35 @@ impl BitSet {
     }
 
     pub fn remove(&mut self, key: usize) {
-        self.words[key / 64] &= !(1 << (key % 64));
+        if let Some(word) = self.words.get_mut(key / 64) {
+            *word &= !(1 << (key % 64));
+        }
+    }
+
+    /// Inserts or removes, growing as needed.
+    pub fn set(&mut self, key: usize, is_in: bool) {
+        if !is_in {
+            return self.remove(key);
+        }
+        self.words.resize(self.words.len().max(key / 64 + 1), 0);
+        self.insert(key);
+    }
+
+    /// Adds the numbers of another set that it has room for.
+    pub fn add_all(&mut self, other: &Self) {
+        let pairs = self.words.iter_mut().zip(&other.words);
+        pairs.for_each(|(own, other)| *own |= other);
+    }
+
+    pub fn remove_all(&mut self, other: &Self) {
+        let pairs = self.words.iter_mut().zip(&other.words);
+        pairs.for_each(|(own, other)| *own &= !other);
+    }
+
+    pub fn keep_only(&mut self, other: &Self) {
+        self.words.truncate(other.words.len());
+        let pairs = self.words.iter_mut().zip(&other.words);
+        pairs.for_each(|(own, other)| *own &= other);
     }
 
     #[inline]

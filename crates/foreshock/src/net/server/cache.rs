@@ -142,10 +142,15 @@ impl SnapshotCache {
         self.generations[slot].into()
     }
 
-    /// Finds the slots of all other units that `viewer` sees. It is the bulk form of
+    /// Finds the slots of the units in range of a point.
+    pub fn find_near(&self, centre: Vec3, found: &mut BitSet) {
+        found.fill(&self.units, self.slots(), centre, self.range);
+    }
+
+    /// Finds the slots of all other units that `viewer` sees, before fog. It is the bulk form of
     /// [`Visibility::sees`](super::visibility::Visibility::sees).
     pub fn find_units(&self, viewer: &Unit, world: &World, found: &mut BitSet) {
-        found.fill(&self.units, self.slots(), viewer.position, self.range);
+        self.find_near(viewer.position, found);
         found.remove(viewer.id.slot());
         for (slot, _) in self
             .hidden

@@ -68,8 +68,13 @@ impl InputQueue {
     }
 
     /// Hands the world every input whose tick has come. Its view time is held to what the link
-    /// explains, and never runs backwards.
-    pub fn release(&mut self, unit: UnitId, world: &mut World) {
+    /// explains, and never runs backwards. An observer's inputs only keep its clock in step.
+    pub fn release(
+        &mut self,
+        unit: Option<UnitId>,
+        world: &mut World,
+        is_veiled: impl Fn(UnitId) -> bool,
+    ) {
         self.latency.tick(world.config());
         let tick = world.tick() + 1;
         // One above what the client is told, for inputs made just before the limit sank.
@@ -80,7 +85,11 @@ impl InputQueue {
                 .min(limit as i64 * SUBTICKS)
                 .min(stamp - self.viewed);
             (input.lag, self.viewed) = (lag as u16, stamp - lag);
-            world.queue_input(unit, input);
+            // A guessed id must not find a unit that the player is not told of.
+            input.input.target.take_if(|target| is_veiled(*target));
+            if let Some(unit) = unit {
+                world.queue_input(unit, input);
+            }
         }
     }
 

@@ -11,8 +11,11 @@ mod broadcasts;
 mod cache;
 mod congestion;
 mod executor;
+mod fog;
+mod game_data;
 mod input_queue;
 mod latency;
+mod messages;
 mod outbox;
 mod peer;
 mod peers;
@@ -20,6 +23,7 @@ mod receive;
 mod records;
 mod scene;
 mod shedding;
+mod sight;
 mod snapshot;
 mod stream;
 mod tick;
@@ -35,15 +39,18 @@ use std::time::Duration;
 
 use cache::SnapshotCache;
 pub use executor::Executor;
+use game_data::DataStore;
 use outbox::Outbox;
 use peers::{Owners, Peers};
+use sight::Sights;
 #[cfg(feature = "unstable")]
 pub use types::Traffic;
-pub use types::{PeerId, PeerStats, PossessError, ServerEvent, ServerSettings};
+pub use types::{Fog, PeerId, PeerStats, PossessError, ServerEvent, ServerSettings};
 use worker::Worker;
 
 use super::DisconnectReason;
 use super::buckets::Buckets;
+use super::channel::Letter;
 use super::replication::owner_state::OwnedEntity;
 use super::wire::bits::BitWriter;
 use super::wire::handshake::{GOODBYES, write_goodbye};
@@ -95,8 +102,11 @@ pub struct Server {
     /// When the last tick ran.
     ticked_at: Option<Duration>,
     events: VecDeque<ServerEvent>,
+    letters: VecDeque<(PeerId, Letter)>,
+    data: DataStore,
     outbox: Outbox,
     cache: SnapshotCache,
+    sights: Sights,
     executor: Arc<dyn Executor>,
     /// Totals over all snapshots, in bits.
     traffic: types::Traffic,
@@ -131,8 +141,11 @@ impl Server {
             owners: Owners::default(),
             ticked_at: None,
             events: VecDeque::new(),
+            letters: VecDeque::new(),
+            data: DataStore::default(),
             outbox: Outbox::default(),
             cache: SnapshotCache::default(),
+            sights: Sights::default(),
             order: Vec::new(),
             entities: Buckets::default(),
             executor: Arc::new(()),
@@ -169,6 +182,7 @@ impl Server {
             bytes_sent: peer.bytes_sent,
             bytes_received: peer.bytes_received,
             backlog: peer.stream.sender.len(),
+            message_backlog: peer.channel.backlog(),
             bytes_per_second: peer.congestion.bytes_per_second(),
         })
     }
@@ -185,6 +199,9 @@ impl Server {
             Some(index) if index == peer.id.index() => return Ok(()),
             Some(_) => return Err(PossessError::Taken),
             None => {}
+        }
+        if peer.camera.is_some() {
+            peer.begin_scene(self.world.tick());
         }
         match peer.unit.replace(unit) {
             Some(former) => {

@@ -5,24 +5,30 @@ use std::time::Duration;
 use super::acks::{AckTable, UnitAcks};
 use super::baselines::Baselines;
 use super::congestion::{Congestion, Sample};
+use super::game_data::SentData;
 use super::input_queue::InputQueue;
 use super::stream::Stream;
 use super::{PeerId, ServerSettings};
 use crate::limits::{
     BACKLOG_MAX, DATAGRAMS_PER_TICK_MAX, Limit, MALFORMED_MAX, SILENCE_SECONDS_MAX,
-    UNACKNOWLEDGED_SECONDS_MAX,
+    UNACKNOWLEDGED_SECONDS_MAX, UPLOAD_BYTES_PER_SECOND_MAX,
 };
+use crate::net::camera::Camera;
+use crate::net::channel::Channel;
 use crate::net::wire::Epoch;
 use crate::net::wire::inputs::Acks;
 use crate::net::{DisconnectReason, Malformed};
 use crate::prefetch::prefetch;
+use crate::space::Vec3;
 use crate::state::history::SUBTICKS;
-use crate::state::ids::UnitId;
+use crate::state::ids::{Team, UnitId};
 
 /// Epochs that may begin before a peer answers. After more, it would take the newest for an old one.
 const EPOCHS_MISSED_MAX: u8 = i8::MAX as u8;
 /// This many good datagrams make up for one that could not be read.
 const PARDON_DATAGRAMS: u32 = 32;
+/// Bytes a second. It leaves room for the receipts that a client sends on top of its messages.
+const UPLOAD_RATE: f64 = 1.5 * UPLOAD_BYTES_PER_SECOND_MAX as f64;
 
 /// One place for each limit that a snapshot can reach.
 pub(super) type LimitsReached = [Option<Limit>; 2];
@@ -31,6 +37,10 @@ pub(super) type LimitsReached = [Option<Limit>; 2];
 pub(super) struct Peer {
     pub id: PeerId,
     pub unit: Option<UnitId>,
+    /// Only a peer without a unit has one.
+    pub camera: Option<Camera>,
+    /// Where that camera is, and its team.
+    pub camera_place: (Vec3, Option<Team>),
     /// Whether its hello has been accepted.
     pub greeted: bool,
     /// Whether its join data includes the content.
@@ -58,6 +68,12 @@ pub(super) struct Peer {
     pub inputs: InputQueue,
     pub stream: Stream,
     pub replica: Replica,
+    pub channel: Channel,
+    pub sent_data: SentData,
+    /// Bytes of messages that it may still send at once.
+    upload_allowance: f64,
+    /// `bytes_sent` after its messages were last written.
+    pub bytes_at_messages: u64,
     pub bytes_sent: u64,
     pub bytes_received: u64,
 }
@@ -82,6 +98,8 @@ impl Peer {
         Self {
             id,
             unit: None,
+            camera: None,
+            camera_place: (Vec3::ZERO, None),
             greeted: false,
             needs_rules: true,
             epoch: Epoch::default(),
@@ -101,9 +119,18 @@ impl Peer {
             // the sequence numbers wrap.
             stream: Stream::starting_at(tick),
             replica: Replica::default(),
+            channel: Channel::default(),
+            sent_data: SentData::default(),
+            upload_allowance: UPLOAD_RATE,
+            bytes_at_messages: 0,
             bytes_sent: 0,
             bytes_received: 0,
         }
+    }
+
+    /// Whether it plays or observes.
+    pub fn has_view(&self) -> bool {
+        self.unit.is_some() || self.camera.is_some()
     }
 
     /// Counts a datagram against the rate limit.
@@ -120,6 +147,9 @@ impl Peer {
         self.download_allowance =
             (self.download_allowance + silence * bytes).min(bytes.max(32_768.0));
 
+        let most = UPLOAD_RATE * SILENCE_SECONDS_MAX as f64;
+        self.upload_allowance = (self.upload_allowance + silence * UPLOAD_RATE).min(most);
+
         // After a stall the server reads a backlog all at once, so the allowance earned during a
         // silence is kept until it is spent. Otherwise a peer saves up one second's worth at most.
         let per_second = datagrams_per_second(tick_rate);
@@ -130,6 +160,12 @@ impl Peer {
             true => Ok(()),
             false => Err(DisconnectReason::Flooding),
         }
+    }
+
+    /// Counts a datagram of messages against the limit on their bytes.
+    pub fn admit_upload(&mut self, bytes: usize) -> bool {
+        self.upload_allowance -= bytes as f64;
+        self.upload_allowance >= 0.0
     }
 
     /// Notes what was wrong with a datagram, if anything. Fails once too many have been unreadable.
@@ -196,10 +232,10 @@ impl Peer {
         self.congestion.restart();
     }
 
-    /// Like [`begin_epoch`](Self::begin_epoch), but it also loses its unit and undelivered reports.
+    /// Like [`begin_epoch`](Self::begin_epoch), but it also loses its unit or camera, and its reports.
     pub fn begin_scene(&mut self, tick: u64) {
         self.begin_epoch(tick);
-        (self.scene, self.unit) = (self.epoch, None);
+        (self.scene, self.unit, self.camera) = (self.epoch, None, None);
         self.stream = Stream::starting_at(self.stream.sender.end());
     }
 

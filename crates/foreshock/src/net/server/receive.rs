@@ -24,6 +24,7 @@ const LEAD_SECONDS_MAX: u64 = 2;
 enum Outcome {
     Nothing,
     Joined,
+    Messages,
     Disconnect(DisconnectReason),
 }
 
@@ -35,6 +36,7 @@ impl Server {
         match self.receive(now, peer, bytes) {
             Ok(Outcome::Nothing) => {}
             Ok(Outcome::Joined) => self.events.push_back(ServerEvent::Joined { peer }),
+            Ok(Outcome::Messages) => self.collect_messages(peer),
             Ok(Outcome::Disconnect(reason)) | Err(reason) => self.disconnect(peer, reason),
         }
     }
@@ -58,6 +60,7 @@ impl Server {
         let mut receiver = Receiver {
             peer,
             world: &self.world,
+            now,
             time,
             join_data: &self.join_data,
             outbox: &mut self.outbox,
@@ -83,6 +86,7 @@ impl Server {
 struct Receiver<'a> {
     peer: &'a mut Peer,
     world: &'a World,
+    now: Duration,
     /// The server's time in ticks.
     time: f64,
     join_data: &'a JoinData,
@@ -105,7 +109,14 @@ impl Receiver<'_> {
             },
             Packet::Tick if self.peer.greeted => self.read_inputs(r).map(|()| Outcome::Nothing),
             Packet::Goodbye => read_goodbye(r).map(|_| Outcome::Disconnect(DisconnectReason::Left)),
-            Packet::Tick | Packet::Chunk => Err(Malformed::Unexpected),
+            Packet::Messages if self.peer.greeted => {
+                if !self.peer.admit_upload(bytes.len()) {
+                    return Ok(Outcome::Disconnect(DisconnectReason::Flooding));
+                }
+                self.peer.channel.read(self.now, r)?;
+                Ok(Outcome::Messages)
+            }
+            Packet::Tick | Packet::Chunk | Packet::Messages => Err(Malformed::Unexpected),
         }
     }
 
@@ -143,6 +154,7 @@ impl Receiver<'_> {
             echo,
             time: (self.time * CLOCK_STEPS) as u64,
             unit: self.peer.unit,
+            observes: self.peer.camera.is_some(),
             stream: self.peer.stream.sender.first(),
         };
         welcome.write(self.writer);
@@ -173,7 +185,7 @@ impl Receiver<'_> {
     }
 
     fn read_inputs(&mut self, r: &mut BitReader<'_>) -> Decoded<()> {
-        if Epoch::read(r)? != self.peer.epoch || self.peer.unit.is_none() {
+        if Epoch::read(r)? != self.peer.epoch || !self.peer.has_view() {
             self.send_welcome(None);
             return Ok(());
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Server;
 use super::cache::SnapshotCache;
 use super::latency::Latency;
+use super::sight::Sights;
 use crate::rules::Rules;
 use crate::world::World;
 use crate::world::network::Intrusion;
@@ -43,6 +44,7 @@ impl Server {
                 let played = self.peers.iter().filter_map(|it| Some((it.id, it.unit?)));
                 let played: Vec<_> = played.filter(|_| same_match).collect();
                 self.release_all();
+                self.data.retain(|_| same_match);
                 self.restart_scenes();
                 for (peer, unit) in played {
                     // A peer whose unit the restored world lacks waits to be given another.
@@ -67,6 +69,7 @@ impl Server {
     pub fn change_scene(&mut self, world: World) -> World {
         self.reclaim_world();
         self.release_all();
+        self.data.retain(|_| false);
         let old = std::mem::replace(&mut self.world, world);
         self.restart_scenes();
         old
@@ -102,7 +105,7 @@ impl Server {
     fn renew_join_data(&mut self) {
         let former = std::mem::take(&mut self.join_data);
         self.join_data = former.renewed(self.world.settings(), self.world.rules().to_toml());
-        self.cache = SnapshotCache::default();
+        (self.cache, self.sights) = (SnapshotCache::default(), Sights::default());
         for peer in self.peers.iter_mut() {
             peer.needs_rules = true;
         }

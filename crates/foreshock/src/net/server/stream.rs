@@ -10,6 +10,7 @@ use crate::net::wire::bits::BitWriter;
 use crate::net::wire::reports::{REPORT_BITS_MAX, Report, STALE_SECONDS};
 use crate::net::wire::snapshot::{Packer, Section};
 use crate::state::events::Event;
+use crate::state::history::SUBTICKS;
 use crate::state::ids::UnitId;
 use crate::state::impact::Impact;
 use crate::world::reload::Translation;
@@ -49,7 +50,11 @@ impl Stream {
     pub fn push_death(&mut self, unit: UnitId, killer: Option<UnitId>, visibility: Visibility<'_>) {
         if visibility.sees(unit) {
             let killer = visibility.filter(killer);
-            self.sender.push(Report::Death { unit, killer });
+            let (tick, units) = (visibility.world.tick(), &visibility.world.state().units);
+            let aimer = killer.filter(|_| unit == visibility.viewer.id);
+            let seen = aimer.and_then(|id| units.get(id)?.viewpoint(tick));
+            let lag = seen.map_or(0, |seen| (tick as i64 * SUBTICKS - seen.time) as u16);
+            self.sender.push(Report::Death { unit, killer, lag });
         }
     }
 

@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::executor::Executor;
-use super::visibility::Visibility;
 use super::worker::{Outcome, Shared, Worker};
 use super::{Server, ServerEvent};
 use crate::limits::THREADS_MAX;
@@ -22,8 +21,9 @@ impl Server {
         self.release_inputs();
         self.world.step(hooks);
         if self.peers.iter().next().is_some() {
-            self.send_snapshots(now);
+            self.send_snapshots(now, hooks);
         }
+        self.send_messages(now);
         self.outbox.end_tick();
     }
 
@@ -39,18 +39,20 @@ impl Server {
     }
 
     fn release_inputs(&mut self) {
-        for peer in self.peers.iter_mut() {
-            if let Some(unit) = peer.unit {
-                debug_assert!(self.owners.of(unit).is_none_or(|it| it == peer.id.index()));
-                peer.inputs.release(unit, &mut self.world);
-                peer.replica.baselines.advance();
-            }
+        for peer in self.peers.iter_mut().filter(|it| it.has_view()) {
+            let (id, owner) = (peer.id, peer.unit.and_then(|unit| self.owners.of(unit)));
+            debug_assert!(owner.is_none_or(|it| it == id.index()));
+            let is_veiled = |unit| self.sights.veils(id, unit);
+            peer.inputs.release(peer.unit, &mut self.world, is_veiled);
+            peer.replica.baselines.advance();
         }
     }
 
-    fn send_snapshots(&mut self, now: Duration) {
-        self.route_events();
+    fn send_snapshots(&mut self, now: Duration, hooks: &impl Hooks) {
         self.cache.prepare(&self.world);
+        let scene = (&self.world, &self.cache);
+        (self.sights).update(self.peers.iter_mut(), scene, &self.settings, hooks);
+        self.route_events();
         self.entities.reset(self.peers.list.len());
         let owner = |unit| self.owners.of(unit);
         OwnedEntity::collect(&mut self.entities, self.world.state(), owner);
@@ -59,6 +61,7 @@ impl Server {
         let shared = Shared {
             world: &self.world,
             cache: &self.cache,
+            sights: &self.sights,
             entities: &self.entities,
             now,
         };
@@ -90,9 +93,9 @@ impl Server {
             {
                 if let Some(index) = self.owners.of(unit)
                     && let Some(peer) = &mut self.peers.list[index]
-                    && let Some(viewer) = world.state().units.get(unit)
+                    && let Some(visibility) = self.sights.visibility(peer, world)
                 {
-                    peer.stream.push(event, Visibility { world, viewer });
+                    peer.stream.push(event, visibility);
                 }
             }
         }

@@ -41,12 +41,32 @@ pub struct ServerSettings {
     /// less. Its own state always goes. When the rest does not fit, distant units are sent less
     /// often and others' hits are left out.
     pub bytes_per_second: u32,
+    /// Whether peers are told of enemies behind scenery. They are by default.
+    pub fog: Fog,
+    /// With fog, how long before a walking enemy could come into sight it is told of: 500 ms by
+    /// default. A player whose round trip is more than 60% of it may see enemies appear late.
+    pub look_ahead: Duration,
+}
+
+/// Which units that are no allies a peer is told of, among those in range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fog {
+    /// All.
+    #[default]
+    Off,
+    /// Those that its own unit has a line of sight to, or soon could have.
+    Player,
+    /// Those that any unit of its team has a line of sight to, or soon could have.
+    Team,
 }
 
 impl Default for ServerSettings {
     fn default() -> Self {
         Self {
             bytes_per_second: 128_000,
+            fog: Fog::Off,
+            look_ahead: Duration::from_millis(500),
         }
     }
 }
@@ -55,7 +75,7 @@ impl Default for ServerSettings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServerEvent {
-    /// The peer's protocol and pack are right. It waits for [`Server::possess`].
+    /// The peer's protocol and pack are right. It waits for [`Server::possess`] or [`Server::observe`].
     Joined {
         /// Who.
         peer: PeerId,
@@ -85,7 +105,7 @@ pub enum ServerEvent {
     },
 }
 
-/// Why [`Server::possess`] was refused.
+/// Why [`Server::possess`] or [`Server::observe`] was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum PossessError {
@@ -114,6 +134,8 @@ pub struct PeerStats {
     pub bytes_received: u64,
     /// Hits and cues that it has not acknowledged.
     pub backlog: usize,
+    /// Bytes of messages that wait to be sent to it.
+    pub message_backlog: usize,
     /// Its byte budget now: the settings' ceiling, or less if its link has proved slower.
     pub bytes_per_second: u32,
 }

@@ -1,5 +1,8 @@
 //! What one player may be told of.
 
+use super::sight::Sight;
+use crate::rules::defs::Visible;
+use crate::rules::step::Who;
 use crate::space::Vec3;
 use crate::state::events::Cue;
 use crate::state::ids::UnitId;
@@ -10,13 +13,35 @@ use crate::world::World;
 #[derive(Clone, Copy)]
 pub(super) struct Visibility<'a> {
     pub world: &'a World,
+    /// The player's unit, or an observer's stand-in for one.
     pub viewer: &'a Unit,
+    pub sight: &'a Sight,
 }
 
 impl Visibility<'_> {
     pub fn sees(&self, id: UnitId) -> bool {
         let unit = self.world.state().units.get(id);
-        unit.is_some_and(|unit| self.world.read().sees(self.viewer, unit))
+        unit.is_some_and(|unit| {
+            self.sight.revealed.contains(id.slot())
+                || (!self.sight.veiled.contains(id.slot())
+                    && self.world.read().sees(self.viewer, unit))
+        })
+    }
+
+    /// The narrowest audience of a unit that the player is in. `None` unless it sees the unit.
+    pub fn audience(&self, id: UnitId) -> Option<Visible> {
+        let unit = self.world.state().units.get(id).filter(|_| self.sees(id))?;
+        Some(
+            match self
+                .world
+                .read()
+                .is_among(unit, Who::Allies, self.viewer.side())
+            {
+                _ if id == self.viewer.id => Visible::Owner,
+                true => Visible::Allies,
+                false => Visible::All,
+            },
+        )
     }
 
     /// Leaves a unit blank unless the player sees it.

@@ -10,8 +10,8 @@ use super::cache::SnapshotCache;
 use super::outbox::Outbox;
 use super::peer::Peer;
 use super::records::Records;
+use super::sight::Sights;
 use super::snapshot::{Scratch, SnapshotWriter};
-use super::visibility::Visibility;
 use crate::limits::{DATAGRAM_BYTES_MAX, Limit};
 use crate::net::DisconnectReason;
 use crate::net::buckets::Buckets;
@@ -31,6 +31,7 @@ const BURST_BYTES_MAX: usize = 48 * DATAGRAM_BYTES_MAX;
 pub(super) struct Shared<'a> {
     pub world: &'a World,
     pub cache: &'a SnapshotCache,
+    pub sights: &'a Sights,
     /// By the index of their peer.
     pub entities: &'a Buckets<OwnedEntity>,
     pub now: Duration,
@@ -92,21 +93,21 @@ impl Worker {
         let Shared {
             world,
             cache,
+            sights,
             entities,
             now,
         } = shared;
         let peer = &mut *self.peers[place];
         let (id, tick_rate) = (peer.id, world.config().rate.0);
         peer.check_alive(now, world.tick(), tick_rate)?;
-        let Some(unit) = peer.unit else { return Ok(()) };
-        let Some(unit_index) = world.state().units.index_of(unit) else {
+        let unit_index = peer.unit.and_then(|id| world.state().units.index_of(id));
+        if let Some(unit) = peer.unit.filter(|_| unit_index.is_none()) {
             self.outcomes.push((id, Outcome::Lost(unit)));
             peer.begin_scene(world.tick());
+        }
+        let Some(visibility) = sights.visibility(peer, world).filter(|_| peer.listening) else {
             return Ok(());
         };
-        if !peer.listening {
-            return Ok(());
-        }
         let header = Header {
             epoch: peer.epoch,
             tick: world.tick(),
@@ -117,10 +118,7 @@ impl Worker {
         let send = |bits: &BitWriter| bytes += self.outbox.push(id, bits, &[]);
         let budget = (peer.congestion.bytes_per_second() / tick_rate) as usize;
         let writer = SnapshotWriter {
-            visibility: Visibility {
-                world,
-                viewer: &world.state().units[unit_index],
-            },
+            visibility,
             unit_index,
             cache,
             records: &mut self.records,
@@ -134,8 +132,10 @@ impl Worker {
         peer.overdraft = (peer.overdraft + bytes)
             .saturating_sub(budget)
             .min(budget / 2);
-        for limit in peer.limits_to_report(reached, now) {
-            self.outcomes.push((id, Outcome::LimitReached(unit, limit)));
+        if let Some(unit) = peer.unit {
+            for limit in peer.limits_to_report(reached, now) {
+                self.outcomes.push((id, Outcome::LimitReached(unit, limit)));
+            }
         }
         Ok(())
     }

@@ -80,6 +80,8 @@ pub(crate) struct Welcome {
     /// The server's time, in [`CLOCK_STEPS`].
     pub time: u64,
     pub unit: Option<UnitId>,
+    /// Whether the client has a camera in place of a unit.
+    pub observes: bool,
     /// The first entry of the reliable stream that the server still holds.
     pub stream: u64,
 }
@@ -92,6 +94,7 @@ impl Welcome {
         w.maybe(self.echo, BitWriter::wide);
         w.wide(self.time);
         SlotBits::ALL.write(w, self.unit);
+        w.flag(self.observes);
         w.wide(self.stream);
     }
 
@@ -102,6 +105,7 @@ impl Welcome {
             echo: r.maybe(BitReader::wide)?,
             time: within(r.wide()?, ..1 << 50)?,
             unit: SlotBits::ALL.read(r)?,
+            observes: r.flag()?,
             stream: within(r.wide()?, ..1 << 60)?,
         })
     }

@@ -7,6 +7,7 @@ pub(super) mod fragments;
 pub(super) mod handshake;
 pub(super) mod inputs;
 pub(crate) mod join_data;
+pub(super) mod messages;
 pub(super) mod receipt;
 pub(super) mod reports;
 pub(super) mod snapshot;
@@ -24,7 +25,7 @@ const TICK_BITS: u32 = 16;
 /// this range.
 pub(super) const SEQUENCE_BITS: u32 = 19;
 
-/// The first two bits of a datagram.
+/// The first two or three bits of a datagram.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Packet {
     /// A hello from a client, or a welcome from the server.
@@ -34,17 +35,25 @@ pub(crate) enum Packet {
     Goodbye,
     /// From the server only.
     Chunk,
+    Messages,
 }
 
 impl Packet {
     /// Starts a datagram.
     pub fn write(self, w: &mut BitWriter) {
         w.clear();
-        w.bits(self as u64, 2);
+        match self {
+            Self::Messages => w.bits(0b111, 3),
+            Self::Chunk => w.bits(0b011, 3),
+            _ => w.bits(self as u64, 2),
+        }
     }
 
     pub fn read(r: &mut BitReader<'_>) -> Decoded<Self> {
-        Ok([Self::Greeting, Self::Tick, Self::Goodbye, Self::Chunk][r.bits(2)? as usize])
+        Ok(match r.bits(2)? {
+            3 if r.flag()? => Self::Messages,
+            kind => [Self::Greeting, Self::Tick, Self::Goodbye, Self::Chunk][kind as usize],
+        })
     }
 }
 

@@ -181,6 +181,8 @@ pub(crate) enum Report {
     Death {
         unit: UnitId,
         killer: Option<UnitId>,
+        /// For the victim only: how far in the past its killer saw others, in sixteenths of a tick.
+        lag: u16,
     },
     /// A cue that is too old to play, or whose definition a reload has removed. It still confirms a
     /// prediction.
@@ -215,10 +217,11 @@ impl Report {
                 write_definition(w, *ability);
                 w.code(now - tick, 2);
             }
-            Self::Death { unit, killer } => {
+            Self::Death { unit, killer, lag } => {
                 w.bits(0b010, 3);
                 slot_bits.write(w, Some(*unit));
                 slot_bits.write(w, *killer);
+                w.small(*lag);
             }
             Self::SpentCue(id) => {
                 w.bits(0b111, 3);
@@ -259,6 +262,7 @@ impl Report {
             2 => Self::Death {
                 unit: slot_bits.read(r)?.ok_or(Malformed::OutOfRange)?,
                 killer: slot_bits.read(r)?,
+                lag: r.small()?,
             },
             _ => r
                 .maybe(|r| r.bits(REPORT_ID_BITS))?

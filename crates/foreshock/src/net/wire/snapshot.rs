@@ -20,11 +20,13 @@ pub(crate) enum Section {
     UnitFragments,
     /// Goes before [`Units`](Self::Units).
     Solids,
+    /// An observer has it in place of [`OwnerState`](Self::OwnerState).
+    Camera,
 }
 
 impl Section {
     const BITS: u32 = 4;
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 10] = [
         Self::Feedback,
         Self::OwnerState,
         Self::Stream,
@@ -34,6 +36,7 @@ impl Section {
         Self::Cues,
         Self::UnitFragments,
         Self::Solids,
+        Self::Camera,
     ];
 
     /// `None` ends the sections.

@@ -17,6 +17,7 @@ use super::types::Traffic;
 use super::visibility::Visibility;
 use crate::limits::Limit;
 use crate::net::DisconnectReason;
+use crate::net::camera::Camera;
 use crate::net::replication::Codec;
 use crate::net::replication::owner_state::OwnedEntity;
 use crate::net::wire::bits::BitWriter;
@@ -42,8 +43,8 @@ pub(super) struct Scratch {
 
 pub(super) struct SnapshotWriter<'a, F> {
     pub visibility: Visibility<'a>,
-    /// Where the viewer is among the world's units.
-    pub unit_index: UnitIndex,
+    /// Where the viewer is among the world's units. `None` for an observer.
+    pub unit_index: Option<UnitIndex>,
     pub cache: &'a SnapshotCache,
     pub records: &'a mut Records,
     pub scratch: &'a mut Scratch,
@@ -58,18 +59,30 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         peer: &mut Peer,
         entities: impl Iterator<Item = OwnedEntity>,
     ) -> Result<LimitsReached, DisconnectReason> {
-        let Visibility { world, viewer } = self.visibility;
+        let Visibility {
+            world,
+            viewer,
+            sight,
+        } = self.visibility;
         peer.replica.acks <<= 1;
         self.cache
             .find_units(viewer, self.visibility.world, &mut self.scratch.visible);
+        self.scratch.visible.remove_all(&sight.veiled);
+        self.scratch.visible.add_all(&sight.revealed);
         self.queue_casts(&mut peer.stream);
         self.queue_deaths(&mut peer.stream);
         self.packer.item(Section::Feedback, Feedback::BITS_MAX);
         peer.inputs.feedback().write(self.packer.w, world.tick());
 
         let start = self.packer.bits();
-        let has_shed = self.capture_owner_state(peer, entities);
-        self.write_owner_state(peer)?;
+        let mut has_shed = false;
+        if let Some(unit_index) = self.unit_index {
+            has_shed = self.capture_owner_state(peer, unit_index, entities);
+            self.write_owner_state(peer)?;
+        } else if let Some(camera) = peer.camera {
+            self.packer.item(Section::Camera, Camera::BITS_MAX);
+            camera.write(self.packer.w);
+        }
         let own_state = self.packer.bits();
         // However much comes first, a quarter of the budget is kept for the rest of the world.
         let reserve = self.budget_bits / 4;
@@ -116,9 +129,10 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
     fn capture_owner_state(
         &mut self,
         peer: &mut Peer,
+        unit_index: UnitIndex,
         entities: impl Iterator<Item = OwnedEntity>,
     ) -> bool {
-        let Visibility { world, viewer } = self.visibility;
+        let Visibility { world, viewer, .. } = self.visibility;
         let (state, baselines) = (world.state(), &mut peer.replica.baselines);
         let (visible, shedding) = (&self.scratch.visible, &mut self.scratch.shedding);
         let sees = |id| id == viewer.id || self.cache.is_among(visible, id);
@@ -126,14 +140,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         let has_shed = shedding.choose(state, seen);
         let mut owned = baselines.next.take().unwrap_or_default();
         let (kept, stream_end) = (shedding.kept.iter().copied(), peer.stream.sender.end());
-        owned.capture(
-            world.rules(),
-            state,
-            self.unit_index,
-            kept,
-            stream_end,
-            sees,
-        );
+        owned.capture(world.rules(), state, unit_index, kept, stream_end, sees);
         baselines.sent.push_back(owned);
         has_shed
     }

@@ -51,6 +51,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
     fn find_objects(&mut self, peer: &mut Peer) {
         let (viewer, cache, scratch) = (self.visibility.viewer, self.cache, &mut *self.scratch);
         cache.find_objects(viewer.position, &mut scratch.near_objects);
+        (scratch.near_objects).remove_all(&self.visibility.sight.veiled_objects);
         let sees = |id| id == viewer.id || cache.is_among(&scratch.visible, id);
         let inside = scratch.near_objects.iter().filter_map(|index| {
             let object = &cache.objects[index];

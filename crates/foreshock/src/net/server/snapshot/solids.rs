@@ -13,7 +13,7 @@ use crate::state::time::Time;
 
 impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
     pub(super) fn write_solids(&mut self, peer: &mut Peer) {
-        let Visibility { world, viewer } = self.visibility;
+        let Visibility { world, viewer, .. } = self.visibility;
         let (codec, legs) = (Codec::of(world), &world.history().solids.legs);
         let is_wanted = |leg: &Leg| {
             let time = Time::of_tick(leg.end_tick.unwrap_or(codec.tick));
