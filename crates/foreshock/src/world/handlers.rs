@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use crate::query::hooks::{Call, Deeds, Hooks};
 use crate::query::motion::Motion;
+use crate::query::relevance::Relevance;
 use crate::rules::Rules;
 use crate::rules::defs::HostKind;
 use crate::space::{MovingScenery, Scenery};
@@ -206,6 +207,10 @@ impl<G: Hooks> Hooks for Bound<'_, G> {
 
     fn move_corpse(&self, motion: &mut Motion<'_>) {
         self.1.move_corpse(motion);
+    }
+
+    fn relevance(&self, relevance: &mut Relevance<'_>) {
+        self.1.relevance(relevance);
     }
 
     fn action(&mut self, call: &Call<'_>, deeds: &mut Deeds<'_>) {
