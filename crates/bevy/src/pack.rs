@@ -7,12 +7,12 @@ use std::time::Duration;
 use bevy_app::prelude::*;
 use bevy_asset::io::Reader;
 use bevy_asset::{
-    Asset, AssetApp, AssetEvent, AssetLoadFailedEvent, AssetLoader, AssetPath, AssetServer, Assets,
-    Handle, LoadContext,
+    Asset, AssetApp, AssetEvent, AssetLoadFailedEvent, AssetLoader, AssetPath, AssetServer,
+    AssetServerMode, Assets, Handle, LoadContext,
 };
 use bevy_ecs::prelude::*;
 use bevy_reflect::TypePath;
-use bevy_tasks::futures::check_ready;
+use bevy_tasks::futures::{check_ready, now_or_never};
 use bevy_tasks::{IoTaskPool, Task};
 use bevy_time::{Real, Time};
 use foreshock::content::{Diagnostics, Pack};
@@ -50,8 +50,9 @@ impl PackPlugin {
 
 impl Plugin for PackPlugin {
     fn build(&self, app: &mut App) {
+        let loader = PackFileLoader::new(app.world().resource());
         app.init_asset::<PackFile>()
-            .register_asset_loader(PackFileLoader)
+            .register_asset_loader(loader)
             .add_message::<PackError>()
             .insert_resource(self.0.clone())
             .init_resource::<Handles>()
@@ -94,9 +95,25 @@ struct Handles(Vec<Handle<PackFile>>);
 #[derive(Asset, TypePath)]
 struct PackFile(String);
 
-/// It claims no extension, so a game may have another loader for TOML.
 #[derive(TypePath)]
-struct PackFileLoader;
+struct PackFileLoader {
+    extensions: Vec<&'static str>,
+}
+
+impl PackFileLoader {
+    /// The asset processor skips a file whose extension no loader claims. Otherwise files are loaded
+    /// by type. So this claims only what it must, and never what a loader of the game's has.
+    fn new(assets: &AssetServer) -> Self {
+        let mut extensions = match assets.mode() {
+            AssetServerMode::Unprocessed => Vec::new(),
+            AssetServerMode::Processed => vec!["toml", "csv", "tsv", "TOML", "CSV", "TSV"],
+        };
+        extensions.retain(|it| {
+            now_or_never(assets.get_asset_loader_with_extension(it)).is_some_and(|it| it.is_err())
+        });
+        Self { extensions }
+    }
+}
 
 impl AssetLoader for PackFileLoader {
     type Asset = PackFile;
@@ -117,6 +134,10 @@ impl AssetLoader for PackFileLoader {
             return Err(io::Error::other("its encoding is not UTF-8"));
         }
         Ok(PackFile(text.into_owned()))
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &self.extensions
     }
 }
 

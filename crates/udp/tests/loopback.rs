@@ -173,6 +173,27 @@ fn a_client_with_no_pack_joins_predicts_and_leaves() {
 }
 
 #[test]
+fn a_client_dials_another_address_than_its_tokens() {
+    let mut rig = Rig::new(None);
+    let token = Token::issue(&rig.key, &rig.grant()).unwrap();
+    rig.link = Some(ClientTransport::connect_via(token, rig.listener.local_addr()).unwrap());
+    rig.until(|rig| rig.client.unit().is_some());
+    assert!(rig.relay.upward.is_empty());
+}
+
+/// This address needs the same option of the socket as `[::]`, and stays on loopback.
+#[test]
+fn an_ipv6_socket_serves_ipv4() {
+    let mut rig = Rig::new(None);
+    let (mapped, grant) = ("[::ffff:127.0.0.1]:0".parse().unwrap(), rig.grant());
+    rig.listener = ServerTransport::bind_public(mapped, &[grant.server], &rig.key).unwrap();
+    let ipv4 = SocketAddr::from(([127, 0, 0, 1], rig.listener.local_addr().port()));
+    let token = Token::issue(&rig.key, &grant).unwrap();
+    rig.link = Some(ClientTransport::connect_via(token, ipv4).unwrap());
+    rig.until(|rig| rig.client.unit().is_some());
+}
+
+#[test]
 fn replayed_datagrams_are_refused_and_the_player_plays_on() {
     let mut rig = Rig::playing();
     rig.pray();

@@ -1,5 +1,6 @@
 //! Packs as assets, in a file system that lives in memory.
 
+use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,7 +8,8 @@ use std::time::Duration;
 use bevy_app::App;
 use bevy_asset::io::memory::{Dir, MemoryAssetReader};
 use bevy_asset::io::{AssetSourceBuilder, AssetSourceId};
-use bevy_asset::{AssetApp, AssetPlugin, AssetServer};
+use bevy_asset::processor::{AssetProcessor, FileTransactionLogFactory};
+use bevy_asset::{AssetApp, AssetMode, AssetPlugin, AssetServer};
 use bevy_ecs::prelude::*;
 use foreshock::{Rules, Spawn, Team, Vec3};
 use foreshock_bevy::*;
@@ -72,6 +74,35 @@ fn save(app: &mut App, dir: &Dir, text: &str) {
 fn shoot(app: &mut App) {
     app.tap("shoot");
     app.frames(50);
+}
+
+#[test]
+fn the_asset_processor_passes_a_pack_on() {
+    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("processed-pack");
+    fs::remove_dir_all(&root).ok();
+    fs::create_dir_all(root.join("source/combat")).unwrap();
+    let toml = "table.ranks.file = 'ranks.csv'\n[unit.mage]";
+    fs::write(root.join("source/combat/all.toml"), toml).unwrap();
+    fs::write(root.join("source/combat/ranks.csv"), "rank,damage\n1,5\n").unwrap();
+    let assets = AssetPlugin {
+        mode: AssetMode::Processed,
+        use_asset_processor_override: Some(true),
+        file_path: root.join("source").display().to_string(),
+        processed_file_path: root.join("processed").display().to_string(),
+        ..AssetPlugin::default()
+    };
+    let mut app = app();
+    app.add_plugins((assets, PackPlugin::folder("combat")))
+        .listen::<PackError>();
+    let log = Box::new(FileTransactionLogFactory {
+        file_path: root.join("log"),
+    });
+    let processor = app.world().resource::<AssetProcessor>();
+    processor.data().set_log_factory(log).unwrap();
+    until(&mut app, |app| {
+        loaded(app).is_some() || !errors(app).is_empty()
+    });
+    assert_eq!(errors(&app), [""; 0]);
 }
 
 #[test]
