@@ -43,6 +43,10 @@ mkdir "$unpacked"
   for name in "${published[@]}"; do
     tar -xf "$CARGO_TARGET_DIR/package/$name-$version.crate" -C "$unpacked" --touch
     ls "$unpacked/$name-$version"/{README.md,LICENSE-MIT,LICENSE-APACHE} >/dev/null
+    if grep -P '\]\((?!https://)' "$unpacked/$name-$version/README.md" >&2; then
+      echo "The links above would break on crates.io." >&2
+      exit 1
+    fi
     echo "$name.path = '$name-$version'"
   done
   sed -n '/^\[profile/,$p' Cargo.toml

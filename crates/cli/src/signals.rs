@@ -32,8 +32,17 @@ pub fn on_stop(stop: impl Fn() + Clone + Send + 'static) -> io::Result<()> {
         use tokio::signal::windows;
         forward!(windows::ctrl_c());
         forward!(windows::ctrl_break());
-        forward!(windows::ctrl_close());
-        forward!(windows::ctrl_shutdown());
+        // Windows kills the process five seconds after either of these, and nobody is left to send
+        // the second signal that cuts a long drain short.
+        let (mut close, mut shutdown) = (windows::ctrl_close()?, windows::ctrl_shutdown()?);
+        tokio::spawn(async move {
+            tokio::select! {
+                _ = close.recv() => stop(),
+                _ = shutdown.recv() => stop(),
+            }
+            tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+            stop();
+        });
     }
     Ok(())
 }

@@ -106,6 +106,7 @@ pub use {
     world::view::{CastView, EffectView, ObjectView, UnitView, View},
 };
 
-#[cfg(doctest)]
-#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+// The repository's tests have `unstable` on. A package's do not, and it lacks this file.
+#[cfg(all(doctest, feature = "unstable"))]
+#[doc = include_str!("../../../README.md")]
 struct Readme;
