@@ -1,5 +1,6 @@
 //! Builds a scenario's world, and runs it with no network.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -50,6 +51,8 @@ pub struct Roster {
     area: [f32; 2],
     /// The highest team so far.
     last_team: u32,
+    /// The last tick of the world that it took over, or 0.
+    resumed_after: u64,
 }
 
 impl Roster {
@@ -105,8 +108,18 @@ impl Roster {
     pub fn driver(&self, unit: UnitId, group: &Group) -> Driver {
         let seed = crate::subseed(self.seed, "unit", unit.to_bits().into());
         let script = (!group.script.is_empty())
-            .then(|| Script::new(&group.script, self.timeline, |group| self.groups[group][0]));
+            .then(|| Script::new(&group.script, self.timeline, |group| self.groups[group][0]))
+            .map(|script| script.after(self.resumed_after));
         Driver::new(group.bot.clone(), seed, self.timeline).with_script(script)
+    }
+
+    /// The drivers of all but the players.
+    fn crew(&self, scenario: &Scenario) -> Crew {
+        let mut crew = Crew::new(scenario.seed, self.timeline);
+        for (unit, group) in self.members(scenario).filter(|m| !m.1.player) {
+            crew.add(unit, self.driver(unit, group));
+        }
+        crew
     }
 
     /// A spot on a floor of the level, with room to stand if one can be found.
@@ -221,6 +234,7 @@ impl Stage {
             timeline: Timeline::new(rate, start, scenario.duration),
             rng: crate::stream(scenario.seed, "scatter", 0),
             area: size.unwrap_or([ROOM * (count as f32).sqrt(); 2]),
+            resumed_after: 0,
             last_team: teams.max().unwrap_or(0),
         };
         for group in &scenario.groups {
@@ -228,15 +242,28 @@ impl Stage {
             let units = units.collect::<Result<_, _>>()?;
             roster.groups.push(units);
         }
-        let mut crew = Crew::new(scenario.seed, roster.timeline);
-        for (unit, group) in roster.members(scenario).filter(|m| !m.1.player) {
-            crew.add(unit, roster.driver(unit, group));
-        }
+        let crew = roster.crew(scenario);
         Ok(Self {
             world,
             roster,
             crew,
         })
+    }
+
+    /// Goes on with a world that was saved from a hosted stage of the same spawns. Scripts do not
+    /// press again what they have pressed.
+    pub fn resume(&mut self, scenario: &Scenario, world: World) {
+        self.roster.resumed_after = world.tick();
+        self.crew = self.roster.crew(scenario);
+        let spawned = BTreeSet::from_iter(self.roster.groups.iter().flatten());
+        for unit in world
+            .view()
+            .units()
+            .filter(|it| it.bot().is_none() && !spawned.contains(&it.id()))
+        {
+            self.crew.add_summon(unit.id());
+        }
+        self.world = world;
     }
 
     pub(crate) fn is_over(&self) -> bool {

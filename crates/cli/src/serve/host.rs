@@ -14,6 +14,7 @@ use tracing::{error, info, warn};
 
 use super::monitor::Monitor;
 use super::slots::Slots;
+use super::state::StateFile;
 use crate::failure::Failure;
 use crate::recording::Recording;
 
@@ -23,6 +24,7 @@ pub struct Host {
     slots: Slots,
     crew: Crew,
     recording: Option<Recording>,
+    state: Option<StateFile>,
     monitor: Arc<Monitor>,
     /// Whether anyone has joined. Bots wait for that, so that a server in reserve stays fresh.
     begun: bool,
@@ -36,19 +38,27 @@ impl Host {
         executor: Arc<dyn Executor>,
         transport: ServerTransport,
         record: Option<&Path>,
+        mut state: Option<StateFile>,
         monitor: Arc<Monitor>,
     ) -> Result<Self, Failure> {
         // A scenario's duration and seed are for tests. Players could foresee rolls from the seed.
         scenario.duration = Duration::MAX;
         let mut secret = [0; 32];
         getrandom::fill(&mut secret).map_err(Failure::input)?;
+        let mut stage = Stage::with_secret(&scenario, Duration::ZERO, secret)?;
+        let seating = state.as_ref().map(|it| it.resume(&mut stage, &scenario));
+        let seating = seating.transpose()?.unwrap_or_default();
         let Stage {
             world,
             roster,
             mut crew,
             ..
-        } = Stage::with_secret(&scenario, Duration::ZERO, secret)?;
-        let slots = Slots::new(&scenario, &roster);
+        } = stage;
+        let mut slots = Slots::new(&scenario, &roster);
+        slots.restore(&seating.players);
+        if let Some(state) = &mut state {
+            state.save_now(&world, slots.players())?;
+        }
         for slot in slots.iter() {
             crew.add(slot.unit, slot.bot.clone());
         }
@@ -66,6 +76,7 @@ impl Host {
             slots,
             crew,
             recording,
+            state,
             monitor,
             begun: false,
             admitting: true,
@@ -98,6 +109,9 @@ impl Host {
         self.server.tick(now, &mut ());
         self.transport.send(now, &mut self.server);
         self.record();
+        if let Some(state) = &mut self.state {
+            state.save_if_due(self.server.world(), self.slots.players());
+        }
         self.measure();
     }
 
@@ -112,9 +126,12 @@ impl Host {
         }
     }
 
-    /// Closes the recording, and fails if it is not whole.
+    /// Saves the state and closes the recording. Fails if either is not whole.
     pub fn finish(self) -> Result<(), Failure> {
-        self.recording.map_or(Ok(()), Recording::finish)
+        let saved = self.state.map_or(Ok(()), |mut state| {
+            state.save_now(self.server.world(), self.slots.players())
+        });
+        self.recording.map_or(Ok(()), Recording::finish).and(saved)
     }
 
     fn handle_events(&mut self) {

@@ -11,6 +11,7 @@ mod monitor;
 mod record;
 mod run_loop;
 mod slots;
+mod state;
 mod tick_timer;
 
 use std::io;
@@ -31,6 +32,7 @@ use crate::{access, overrides, signals, starter};
 use host::Host;
 use monitor::Monitor;
 use run_loop::Ending;
+use state::{Saving, StateFile};
 
 /// Lines that may wait for the log's reader: enough for a full server to join and leave at once.
 const LOG_LINES_MAX: usize = 4096;
@@ -78,6 +80,8 @@ pub struct Args {
     ending: Ending,
     #[command(flatten)]
     threads: Threads,
+    #[command(flatten)]
+    saving: Saving,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -167,12 +171,14 @@ fn open(
     let record = args.record.as_deref().map(record::free_path).transpose()?;
     let mut settings = ServerSettings::default();
     settings.bytes_per_second = args.bandwidth;
+    let state = StateFile::new(&args.saving, &scenario, monitor);
     let host = Host::new(
         scenario,
         settings,
         args.threads.start()?,
         transport,
         record.as_deref(),
+        state,
         Arc::clone(monitor),
     )?;
     let record = (record.as_deref()).map(|path| tracing::field::display(path.display()));

@@ -96,6 +96,8 @@ pub struct Monitor {
     pub overruns: Counter,
     pub recording: Gauge,
     pub recording_failures: Counter,
+    pub saves: Counter,
+    pub save_failures: Counter,
     disconnects: Counters,
     limits_reached: Counters,
     log_lines_dropped: Option<ErrorCounter>,
@@ -218,6 +220,8 @@ impl Monitor {
         all.register("udp_bytes", "UDP payload", self.bytes.clone());
         all.register("recording", "1 while the match is being recorded", self.recording.clone());
         all.register("recording_failures", "Recordings cut short", self.recording_failures.clone());
+        all.register("saves", "Writes of --state", self.saves.clone());
+        all.register("save_failures", "Writes of --state that failed", self.save_failures.clone());
         all.register("log_lines_dropped", "Log lines not written", ConstCounter::new(dropped as u64));
         all
     }

@@ -40,6 +40,23 @@ impl Slots {
         self.0.iter().filter_map(|slot| slot.peer)
     }
 
+    /// Each unit that has been played, and its last player.
+    pub fn players(&self) -> impl Iterator<Item = (u32, u64)> {
+        self.0
+            .iter()
+            .filter_map(|slot| Some((slot.unit.to_bits(), slot.player?)))
+    }
+
+    /// Keeps slots for those who had them before a restart.
+    pub fn restore(&mut self, players: &[(u32, u64)]) {
+        for slot in &mut self.0 {
+            slot.player = players
+                .iter()
+                .find(|it| it.0 == slot.unit.to_bits())
+                .map(|it| it.1);
+        }
+    }
+
     /// Gives a player a slot, and returns the unit and the player's earlier connection if that held it.
     ///
     /// A player gets their own slot back. Otherwise the choice is among free slots: one that the

@@ -9,6 +9,8 @@ mod rig;
 mod secrets;
 #[cfg(target_os = "linux")]
 mod soak;
+#[cfg(unix)]
+mod state;
 
 use std::fs;
 

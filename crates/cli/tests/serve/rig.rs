@@ -155,7 +155,7 @@ impl Drop for Process {
 pub struct Server {
     pub process: Process,
     pub address: String,
-    http: String,
+    pub http: String,
 }
 
 impl Server {

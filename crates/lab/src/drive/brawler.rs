@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use foreshock::rng::DeterministicRng;
-use foreshock::{AbilityId, AbilityView, Aim, Controls, Input, Refusal, UnitId, UnitView, View};
+use foreshock::{
+    AbilityId, AbilityView, Aim, Controls, Input, Refusal, Relation, UnitId, UnitView, View,
+};
 
 use super::crowd::Crowd;
 use super::steer::{self, Flat, flat};
@@ -129,8 +131,9 @@ impl Brawler {
             me,
             tick,
         } = situation;
-        let fair =
-            |unit: &UnitView| unit.is_alive() && unit.team() != me.team() && !unit.is_hidden();
+        let fair = |unit: &UnitView| {
+            unit.is_alive() && me.relation(unit) == Relation::Enemies && !unit.is_hidden()
+        };
         let current = self.enemy.and_then(|unit| view.unit(unit)).filter(fair);
         if tick < self.search_at && current.is_some() == self.enemy.is_some() {
             return current;
@@ -190,7 +193,7 @@ impl Brawler {
         let info = me.ability(ability).filter(|info| info.charges > 0)?;
         let range = info.reach.unwrap_or(f32::INFINITY);
         let ally = if !info.targets_enemies && info.aim != Aim::Caster {
-            let friend = |unit: &UnitView| unit.is_alive() && unit.team() == me.team();
+            let friend = |unit: &UnitView| unit.is_alive() && me.relation(unit) == Relation::Allies;
             let share = |unit: &UnitView| (unit.health() / unit.max_health()) as f32;
             let weakest = crowd.lowest(view, (here, range.min(HELP_RANGE)), friend, share)?;
             (enemy.is_some() || share(&weakest) < 1.0).then_some(())?;

@@ -183,6 +183,12 @@ impl Crew {
         }
     }
 
+    pub(crate) fn add_summon(&mut self, unit: UnitId) {
+        self.summoned += 1;
+        let seed = crate::subseed(self.seed, "summon", self.summoned);
+        self.add(unit, Driver::new(Some(Bot::Brawler), seed, self.timeline));
+    }
+
     pub(crate) fn drivers(&self) -> impl Iterator<Item = (UnitId, &Driver)> {
         self.members.iter().map(|(unit, driver)| (*unit, driver))
     }
@@ -199,10 +205,7 @@ impl Crew {
             if let Event::Summoned { unit, .. } = *event
                 && view.unit(unit).is_none_or(|unit| unit.bot().is_none())
             {
-                self.summoned += 1;
-                let seed = crate::subseed(self.seed, "summon", self.summoned);
-                let driver = Driver::new(Some(Bot::Brawler), seed, self.timeline);
-                self.members.push((unit, driver));
+                self.add_summon(unit);
             }
         }
         let since_start = tick.checked_sub(self.timeline.start);

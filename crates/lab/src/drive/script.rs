@@ -52,6 +52,26 @@ impl Script {
         }
     }
 
+    /// The same script, without the presses that were due by `tick`.
+    pub fn after(mut self, tick: u64) -> Self {
+        let next = |Reverse((due, index, _)): Reverse<(u64, usize, u32)>| {
+            let line = &self.lines[index].0;
+            if line.press.is_none() || due > tick {
+                return Some(Reverse((due, index, 0)));
+            };
+            let repeats = (1..line.times).map(|repeat| {
+                (
+                    self.timeline.tick_at(line.time + line.every * repeat),
+                    index,
+                    repeat,
+                )
+            });
+            repeats.map(Reverse).find(|it| it.0.0 > tick)
+        };
+        self.agenda = self.agenda.drain().filter_map(next).collect();
+        self
+    }
+
     pub fn drive(&mut self, view: &View, tick: u64, controls: &mut Controls) {
         for (ability, _) in self.releases.extract_if(.., |release| release.1 <= tick) {
             controls.release(ability);
