@@ -97,13 +97,14 @@ impl<'a> Scene<'a> {
                 "a triangle names vertex {index}, which does not exist"
             )));
         }
-        let runs = indices.windows(3).enumerate();
+        let runs = indices.windows(3);
         let triangles = match primitive.mode {
             Valid(Mode::Triangles) => indices.as_chunks().0.to_vec(),
-            Valid(Mode::TriangleStrip) => {
-                (runs.map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]])).collect()
-            }
-            Valid(Mode::TriangleFan) => runs.map(|(_, run)| [run[1], run[2], indices[0]]).collect(),
+            Valid(Mode::TriangleStrip) => (runs
+                .enumerate()
+                .map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]))
+            .collect(),
+            Valid(Mode::TriangleFan) => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
             _ => Vec::new(),
         };
         let vertices = positions.into_iter().map(Vec3::from).collect();

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::captures::{Binding, Captures};
 use super::ids::UnitId;
 use super::status::Status;
+#[cfg(debug_assertions)]
 use super::time::Time;
 use super::unit::{Body, Unit};
 use crate::limits::{CAPTURES_MAX, UNITS_MAX};
