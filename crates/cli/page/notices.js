@@ -48,11 +48,8 @@ export function outage(net) {
   return seconds >= 1 ? `The server has not answered for ${seconds}\u00a0s.` : "";
 }
 
-/** Lists the deaths that the player has heard of, and counts them for each side. */
+/** Lists the deaths that the player has heard of, and shows the server's score. */
 export class Score {
-  #losses = { ours: 0, theirs: 0 };
-  #time = 0;
-
   /**
    * @param {News} news
    * @param {Omit<Easel, "pen">} sight
@@ -71,10 +68,8 @@ export class Score {
     if (news.type !== "died") return;
     const [unit, killer] = [units.get(news.unit), units.get(news.killer)];
     if (!unit) return;
-    // A turret or a pet is no point.
+    // A turret or a pet is no news.
     if (classes.length > 0 && !classes.some(({ kind }) => kind === unit.kind)) return;
-    if (unit.team === looks.side) this.#losses.ours += 1;
-    else if (killer?.team === looks.side) this.#losses.theirs += 1;
     const name = (/** @type {Unit} */ who) =>
       tinted(
         named(who.name ?? (who === me ? "You" : looks.of("unit", who.kind).name)),
@@ -99,16 +94,19 @@ export class Score {
    * @param {Frame} frame
    * @param {Easel} easel
    */
-  show({ time, playback }, { looks }) {
+  show({ time, playback, net }, { looks }) {
     const { side } = looks;
-    // Only a new match turns the clock back.
-    if (time < this.#time) this.#losses = { ours: 0, theirs: 0 };
-    this.#time = time;
-    const { ours, theirs } = this.#losses;
+    const kills = Object.entries(net?.score ?? {});
+    const total = (/** @type {boolean} */ isOurs) =>
+      kills.reduce(
+        (sum, [team, count]) => sum + ((Number(team) === side) === isOurs ? count : 0),
+        0,
+      );
+    const [ours, theirs] = [total(true), total(false)];
     const points = (/** @type {number} */ count, /** @type {number} */ team) =>
       tinted(make("b", "", String(count)), looks.team(team));
     refill(byId("score"), [ours, theirs, clock(time), side], () =>
-      playback || side === null ? [] : [points(theirs, side), clock(time), points(ours, side + 1)],
+      playback || side === null ? [] : [points(ours, side), clock(time), points(theirs, side + 1)],
     );
   }
 }

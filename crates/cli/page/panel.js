@@ -104,6 +104,12 @@ export class Panel {
     write(byId("measured"), outage(net) ? "no answer" : measured);
     this.#showControls(net);
     showTotals(net.totals, net.predict);
+    const [hits, touched] = net.dodging ?? [0, 0];
+    byId("dodging").hidden = hits === 0;
+    write(
+      byId("dodging"),
+      `${touched} of the ${hits} projectiles that hit you did so on your screen too.`,
+    );
   }
 
   /** @param {Net} net */

@@ -83,7 +83,17 @@
  * @property {?number} lead How long recent numbers stood before the server confirmed them.
  */
 
-/** @typedef {{link: ?Link, predict: boolean, roundTrip: ?number, silence: number, totals: Totals}} Net */
+/**
+ * @typedef {object} Net
+ * @property {?Link} link
+ * @property {boolean} predict
+ * @property {?number} roundTrip
+ * @property {number} silence
+ * @property {Totals} totals
+ * @property {Record<string, number>} score Each team's kills.
+ * @property {?[number, number]} dodging Projectiles that hit the player, and those that it saw do so.
+ */
+
 /** @typedef {{heading: string, details: string}} Problem */
 /** @typedef {{length: number, paused: boolean, speed: number}} Playback */
 

@@ -3,6 +3,7 @@
 mod access;
 mod bake;
 mod balance;
+mod board;
 mod bots;
 mod check;
 mod failure;

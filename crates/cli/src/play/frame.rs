@@ -19,7 +19,7 @@ pub struct WorldFrame {
 #[serde(rename_all = "camelCase")]
 struct Unit {
     id: u32,
-    /// What a recording calls it.
+    /// What a recording or its player calls it.
     name: Option<String>,
     kind: String,
     team: u32,
@@ -136,9 +136,9 @@ impl WorldFrame {
         self
     }
 
-    pub fn named(mut self, name: impl Fn(UnitId) -> String) -> Self {
+    pub fn named(mut self, name: impl Fn(UnitId) -> Option<String>) -> Self {
         for unit in &mut self.units {
-            unit.name = UnitId::from_bits(unit.id).map(&name);
+            unit.name = UnitId::from_bits(unit.id).and_then(&name);
         }
         self
     }

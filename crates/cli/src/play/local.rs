@@ -16,6 +16,7 @@ use super::request::{LinkControls, Request};
 use super::scene::{self, Class, Scene};
 use super::session::{Notices, Source};
 use super::watch::Watch;
+use crate::board::Board;
 use crate::failure::Failure;
 use crate::recording::Recording;
 use crate::starter;
@@ -39,6 +40,7 @@ pub struct Local {
     player_client: PlayerClient,
     recording: Option<Recording>,
     warned: WarnOnce,
+    board: Board,
 }
 
 /// Passes the events of one player's client to the feed, and the server's ticks to the recording.
@@ -47,11 +49,13 @@ struct Listener<'a> {
     feed: &'a mut Feed,
     recording: &'a mut Option<Recording>,
     warned: &'a mut WarnOnce,
+    board: &'a mut Board,
 }
 
 impl Observer for Listener<'_> {
     fn server_tick(&mut self, _: Duration, server: &Server) {
         self.warned.after_step(server.world());
+        self.board.count(server.world());
         if let Some(recording) = self.recording {
             recording.record(server.world());
         }
@@ -89,6 +93,7 @@ impl Local {
             player_client: PlayerClient::new(),
             recording: record.map(Recording::create).transpose()?,
             warned: WarnOnce::default(),
+            board: Board::default(),
         };
         local.warm_up();
         Ok(local)
@@ -99,6 +104,7 @@ impl Local {
         if let Some(recording) = &mut self.recording {
             recording.describe(self.game.scenario(), self.game.roster());
         }
+        self.board = Board::default();
         self.take_control(0);
         self.play_to(Duration::ZERO);
     }
@@ -122,8 +128,10 @@ impl Local {
             feed: &mut self.player_client.feed,
             recording: &mut self.recording,
             warned: &mut self.warned,
+            board: &mut self.board,
         };
         self.game.advance_to(time, &mut listener);
+        self.board.update(self.game.server_mut());
     }
 
     fn player(&mut self) -> &mut Player {
@@ -277,7 +285,9 @@ impl Source for Local {
     }
 
     fn frame(&mut self) -> Frame {
+        let victims = self.game.players()[self.player_index].victims();
         let simulation = Simulation {
+            dodging: [victims.hits, victims.touched],
             server_view: self.game.server().world().view(),
             link: LinkControls::of(&self.group.link),
         };

@@ -65,6 +65,11 @@ pub struct NetStatus {
     /// The seconds since the server was last heard from.
     pub silence: f64,
     pub totals: Totals,
+    /// Each team's kills, as the server counts them.
+    pub score: std::collections::BTreeMap<u32, u64>,
+    /// How many of others' projectiles have hit the player, and how many of those touched it on its
+    /// own screen. `None` over a real network.
+    pub dodging: Option<[u64; 2]>,
 }
 
 /// Where a recording stands.

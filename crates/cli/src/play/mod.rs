@@ -74,7 +74,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 
 fn open(args: &Args) -> Result<Box<dyn Source>, Failure> {
     if let Some(token) = args.remote.token()? {
-        return Ok(Box::new(Remote::join(token)?));
+        return Ok(Box::new(Remote::join(token, args.remote.name.as_deref())?));
     }
     if let Some(replay) = args
         .path

@@ -9,6 +9,7 @@ use super::frame::WorldFrame;
 use super::input::InputMapper;
 use super::message::{Frame, NetStatus};
 use super::request::{LinkControls, Request};
+use crate::board;
 
 pub struct PlayerClient {
     pub mapper: InputMapper,
@@ -21,6 +22,8 @@ pub struct Simulation<'a> {
     /// The server's own view.
     pub server_view: View<'a>,
     pub link: LinkControls,
+    /// See [`NetStatus::dodging`].
+    pub dodging: [u64; 2],
 }
 
 impl PlayerClient {
@@ -64,8 +67,11 @@ impl PlayerClient {
     ) -> Frame {
         let server_view = simulation.as_ref().map(|it| &it.server_view);
         let world = view.map(|it| {
-            WorldFrame::new(&it, server_view).with_player(&it, client.unit(), &self.mapper)
+            let name = |unit| Some(client.unit_data(unit)?.text(board::NAME)?.to_owned());
+            let frame = WorldFrame::new(&it, server_view).named(name);
+            frame.with_player(&it, client.unit(), &self.mapper)
         });
+        let score = client.match_data().get(board::SCORE).unwrap_or_default();
         Frame {
             time: time.as_secs_f64(),
             status: world
@@ -73,6 +79,8 @@ impl PlayerClient {
                 .then(|| "Catching up with the server…".to_owned()),
             world: world.unwrap_or_default(),
             net: Some(NetStatus {
+                score: serde_json::from_slice(score).unwrap_or_default(),
+                dodging: simulation.as_ref().map(|it| it.dodging),
                 link: simulation.map(|it| it.link),
                 predict: self.predict,
                 round_trip: client.stats().map(|stats| stats.round_trip.as_secs_f64()),

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use foreshock::{Client, ClientSettings, Controls};
+use foreshock::{Client, ClientSettings, Controls, Delivery};
 use foreshock_udp::{ClientTransport, ConnectionError, Grant, Token};
 
 use super::message::Frame;
@@ -12,8 +12,8 @@ use super::player_client::PlayerClient;
 use super::request::Request;
 use super::scene::Scene;
 use super::session::{Notices, Source};
-use crate::access;
 use crate::failure::Failure;
+use crate::{access, board};
 
 /// How long a server that answers may take to give the player a unit.
 const JOIN_TIMEOUT: Duration = Duration::from_secs(30);
@@ -31,6 +31,9 @@ pub struct Args {
     /// Use the token in this file, from `foreshock token`
     #[arg(long, value_name = "FILE", group = "pass")]
     token: Option<PathBuf>,
+    /// What other players see you as
+    #[arg(long, requires = "pass")]
+    pub name: Option<String>,
 }
 
 impl Args {
@@ -72,7 +75,7 @@ pub struct Remote {
 
 impl Remote {
     /// Returns once the server has sent its rules and given the player a unit.
-    pub fn join(token: Token) -> Result<Self, Failure> {
+    pub fn join(token: Token, name: Option<&str>) -> Result<Self, Failure> {
         let server = token.server();
         let failure = |reason: String| Failure::Input(format!("cannot join {server}: {reason}"));
         let mut remote = Self {
@@ -96,6 +99,10 @@ impl Remote {
                 .exchange()
                 .map_err(|error| failure(error.to_string()))?;
         }
+        if let Some(name) = name {
+            let naming = format!("{}{name}", board::NAMING);
+            (remote.client.send(naming.as_bytes(), Delivery::Reliable)).map_err(Failure::input)?;
+        }
         Ok(remote)
     }
 
@@ -105,6 +112,8 @@ impl Remote {
             self.client.tick(self.controls.next_input(), &mut ());
         }
         self.transport.send(&mut self.client);
+        // The page has no chat.
+        while self.client.poll_message().is_some() {}
         while let Some(event) = self.client.poll_event() {
             self.player_client
                 .feed

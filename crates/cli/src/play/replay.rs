@@ -265,7 +265,7 @@ impl Source for Replay {
         let world = world.interpolate_from(&self.before, self.timeline.locate(self.time).1);
         Frame {
             time: self.time,
-            world: world.named(|unit| self.replayer.label(unit).to_string()),
+            world: world.named(|unit| Some(self.replayer.label(unit).to_string())),
             playback: Some(Playback {
                 length: self.timeline.length,
                 paused: self.paused,

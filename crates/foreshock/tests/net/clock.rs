@@ -119,6 +119,22 @@ fn a_delay_longer_than_the_deepest_rollback_does_not_stop_the_clock_for_good() {
 }
 
 #[test]
+fn the_view_lag_is_right_half_a_second_after_joining() {
+    let mut rig = Rig::new(CONTENT);
+    let unit = rig.spawn("dummy", 1, [0.0, 0.0]);
+    rig.connect(unit, Link::rtt(215), rig.client());
+    rig.await_playing(0);
+    let [early, settled] = [15, 150].map(|ticks| {
+        rig.run(ticks);
+        rig.players[0].client.stats().unwrap().view_lag
+    });
+    assert!(
+        early.abs_diff(settled) < Duration::from_millis(33),
+        "{early:?} {settled:?}"
+    );
+}
+
+#[test]
 fn the_clock_follows_a_link_that_gets_slower_and_then_faster() {
     let (mut rig, ..) = duel(Link::rtt(40));
     for (milliseconds, seconds) in [(300, 2), (40, 8)] {

@@ -78,6 +78,8 @@ pub(super) struct Clock {
     /// How far behind a stamp others are shown, in [`SUBTICKS`].
     pub lag: u16,
     lag_limit: u16,
+    /// Whether the lag is rising as fast as it can, as it does after joining.
+    is_catching_up: bool,
     /// The offset that each recent stamp was made under.
     offsets: VecDeque<(u64, f64)>,
 }
@@ -102,6 +104,7 @@ impl Clock {
             fixed_margin: margin.map(|margin| margin.as_secs_f64().min(1.0) * rate),
             lag: 0,
             lag_limit: 0,
+            is_catching_up: false,
             offsets: VecDeque::new(),
         };
         for probe in probes {
@@ -181,13 +184,17 @@ impl Clock {
 
         // One more tick than arrival needs, to have a pose on both sides between ticks.
         let wanted = ((self.lead_ticks() + 1.0) * SUBTICKS as f64).ceil();
+        let is_short = wanted > f64::from(self.lag);
         let (wanted, lag) = (
             wanted.clamp(0.0, self.lag_limit.into()) as i64,
             i64::from(self.lag),
         );
+        // A lag that is too short aims at poses that have not come, so a rise goes all the way.
+        let is_far = (wanted - lag).abs() > 4 * SUBTICKS;
+        self.is_catching_up = is_short && (self.is_catching_up || is_far || lag == 0);
         // The server repeats the last lag when an input is missing, so it changes only when it must.
         let change = match wanted - lag {
-            error if error.abs() > 4 * SUBTICKS => error,
+            error if is_far || self.is_catching_up => error,
             1.. => 2,
             error if error < -SUBTICKS / 2 => -1,
             _ => 0,
