@@ -15,6 +15,7 @@ use tracing::{error, info, warn};
 use super::monitor::Monitor;
 use super::slots::Slots;
 use super::state::StateFile;
+use crate::board::{self, Board};
 use crate::failure::Failure;
 use crate::recording::Recording;
 
@@ -23,6 +24,7 @@ pub struct Host {
     transport: ServerTransport,
     slots: Slots,
     crew: Crew,
+    board: Board,
     recording: Option<Recording>,
     state: Option<StateFile>,
     monitor: Arc<Monitor>,
@@ -78,6 +80,7 @@ impl Host {
             recording,
             state,
             monitor,
+            board: Board::default(),
             begun: false,
             admitting: true,
         })
@@ -101,6 +104,7 @@ impl Host {
 
     pub fn tick(&mut self, now: Duration) {
         self.handle_events();
+        self.board.update(&mut self.server);
         if self.begun {
             self.crew.drive(self.server.world_mut());
         } else {
@@ -108,6 +112,7 @@ impl Host {
         }
         self.server.tick(now, &mut ());
         self.transport.send(now, &mut self.server);
+        self.board.count(self.server.world());
         self.record();
         if let Some(state) = &mut self.state {
             state.save_if_due(self.server.world(), self.slots.players());
@@ -182,6 +187,7 @@ impl Host {
                 .world_mut()
                 .set_input(slot.unit, Input::default());
             self.crew.add(slot.unit, slot.bot.clone());
+            board::rename(&mut self.server, slot.unit, "");
         }
         let player = self
             .transport

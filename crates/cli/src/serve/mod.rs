@@ -62,6 +62,9 @@ pub struct Args {
     /// The most bytes a second that each player is sent. A slower link gets less
     #[arg(long, value_name = "BYTES", default_value_t = ServerSettings::default().bytes_per_second, value_parser = clap::value_parser!(u32).range(1_000..))]
     bandwidth: u32,
+    /// Tell each player only of the enemies that it, or its team, could see past the walls
+    #[arg(long, value_name = "SIGHT", value_parser = ["player", "team"])]
+    fog: Option<String>,
     /// Report ready, health and shutdown to Agones, and take the public address from it
     #[arg(long, hide = cfg!(not(feature = "agones")))]
     agones: bool,
@@ -171,6 +174,11 @@ fn open(
     let record = args.record.as_deref().map(record::free_path).transpose()?;
     let mut settings = ServerSettings::default();
     settings.bytes_per_second = args.bandwidth;
+    settings.fog = match args.fog.as_deref() {
+        Some("player") => foreshock::Fog::Player,
+        Some(_) => foreshock::Fog::Team,
+        None => foreshock::Fog::Off,
+    };
     let state = StateFile::new(&args.saving, &scenario, monitor);
     let host = Host::new(
         scenario,

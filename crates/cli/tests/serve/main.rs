@@ -2,6 +2,7 @@
 
 #[cfg(all(feature = "agones", unix))]
 mod agones;
+mod board;
 mod limits;
 #[cfg(target_os = "linux")]
 mod recording;
