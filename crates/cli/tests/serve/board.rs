@@ -38,7 +38,7 @@ fn a_player_is_named_heard_and_told_the_score() {
             client.tick(controls.next_input(), &mut ());
         }
         transport.send(&mut client);
-        if let Some(message) = client.poll_message() {
+        if let Some(message) = client.unit().and_then(|_| client.poll_message()) {
             assert_eq!(message.bytes, b"Ada: hello");
             controls.press(client.rules().unwrap().find("zap").unwrap());
         }
