@@ -337,7 +337,7 @@ fn mistakes_in_a_list_are_found_at_load() {
     ];
     for (line, expected) in cases {
         let mut pack = Pack::new();
-        pack.add_file("test.toml", &content(&format!("priority = [{line}]"), ""));
+        pack.add_file("test.toml", content(&format!("priority = [{line}]"), ""));
         let found = pack.check().to_string();
         assert!(found.contains(expected), "{found}");
     }
