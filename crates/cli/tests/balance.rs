@@ -109,7 +109,12 @@ fn a_mirror_match_is_even_for_every_starter_class() {
     for class in ["knight", "mage", "ranger", "soldier", "cleric"] {
         let duel = include_str!("../starter/duel.toml").replace("\".\"", "\"starter\"");
         let mirror = ["knight", "mage"].iter().fold(duel, |duel, unit| {
-            duel.replace(&format!("unit = \"{unit}\""), &format!("unit = '{class}'"))
+            ["unit", "bot"].iter().fold(duel, |duel, key| {
+                duel.replace(
+                    &format!("{key} = \"{unit}\""),
+                    &format!("{key} = '{class}'"),
+                )
+            })
         });
         desk.write("match.toml", &mirror);
         let results = desk.json(&format!("--runs|{runs}|--duration|20s"));
