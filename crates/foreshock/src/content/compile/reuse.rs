@@ -42,13 +42,15 @@ pub(super) fn hidden_name(template: &str, parameter: &str) -> String {
     format!("{template}.{parameter}")
 }
 
+/// A parameter, and the name that it stands for.
+type Alias = (Box<str>, Box<str>);
+
 impl<'a> Templates<'a> {
     pub fn read(document: &'a Document, report: &mut Report) -> Self {
         let mut section = |spec: &'static TableSpec, body: &str| {
-            let template = |(name, entry): (&'a Box<str>, &'a _)| {
-                (&**name, Template::read(spec, body, entry, report))
-            };
-            document.section(spec.name).iter().map(template).collect()
+            (document.section(spec.name).iter())
+                .map(|(name, entry)| (&**name, Template::read(spec, body, entry, report)))
+                .collect()
         };
         Self {
             formulas: section(&NAMED_FORMULA, "value"),
@@ -286,7 +288,7 @@ impl<'a> Compiler<'a> {
         arguments: Vec<Argument>,
         span: Span,
         scope: &mut Scope,
-    ) -> (Vec<Step>, Vec<(Box<str>, Box<str>)>) {
+    ) -> (Vec<Step>, Vec<Alias>) {
         let site = self.report.site(span);
         let step = |id, value| Step {
             trigger: Trigger::new().then(Instruction::new(Verb::Let(id, value), None)),
