@@ -18,19 +18,18 @@ const CONTENT: &str = r#"
     [unit.imp]
     [ability.storm]
     cooldown = "100ms"
-    channel = "1s"
-    every = "100ms"
+    channel = { duration = "1s", every = "100ms" }
     on_pulse = [
       { let = "power", value = "roll(1, 9)" },
       { spawn = "bolt" },
       { summon = "imp", lifetime = "150ms" },
-      { do = [{ heal = "power" }], after = "300ms" },
+      { do = [{ heal = "power", to = "source" }], after = "300ms" },
     ]
     [object.bolt]
     speed = 10
     range = 9
     max_hits = 3
-    on_hit = [{ damage = "power" }, { apply = "burn" }, { push = 1, time = "200ms" }]
+    on_hit = [{ damage = "power" }, { apply = "burn" }, { push = 1, over = "200ms" }]
     [effect.burn]
     duration = "1s"
     every = "70ms"

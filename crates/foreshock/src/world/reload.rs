@@ -163,8 +163,14 @@ impl<'a> Translation<'a> {
             moved.pools[id.index()] = old.map_or(full, |old| unit.pools[old.index()]);
         }
         let passives = &self.new.units[body.unit_type].effects;
-        let stays =
-            |it: &Effect| it.lifetime != Lifetime::Passive || passives.contains(&it.effect_type);
+        // A summoned copy has passives that its type never listed, and keeps them.
+        let had = &self.old.units[unit.unit_type].effects;
+        let was_listed = |id| had.iter().any(|old| self.id(*old) == Some(id));
+        let stays = |it: &Effect| {
+            it.lifetime != Lifetime::Passive
+                || passives.contains(&it.effect_type)
+                || !was_listed(it.effect_type)
+        };
         moved.effects.extend(
             unit.effects
                 .iter()

@@ -144,6 +144,20 @@ fn what_the_content_has_lost_is_left_out_and_new_passives_are_given() {
 }
 
 #[test]
+fn a_summoned_copy_keeps_its_passives_through_a_load_and_a_reload() {
+    let content =
+        rules(&CONTENT.replace("lifetime = \"1s\" }", "lifetime = \"1s\", copy = true }"));
+    let mut duel = duel_at(1);
+    duel.world.reload(content.clone()).unwrap();
+    (1..BUSY_TICK).for_each(|_| duel.step());
+    let loaded = reopened(&duel.world, content.clone()).unwrap();
+    duel.world.reload(content).unwrap();
+    for world in [loaded, duel.world] {
+        assert_eq!(world.view().units().last().unwrap().effects().count(), 1);
+    }
+}
+
+#[test]
 fn a_recording_can_begin_at_any_tick() {
     for start in [2, DELAY_TICK, BUSY_TICK, 94] {
         let (mut duel, mut recorder) = (duel_at(start - 1), Recorder::new(Vec::new()).unwrap());

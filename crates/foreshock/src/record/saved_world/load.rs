@@ -33,7 +33,9 @@ type Loaded<T> = Result<T, SavedWorldError>;
 pub(super) fn load(rules: Arc<Rules>, saved: &SavedWorld) -> Loaded<World> {
     let mut world = World::new(rules.clone(), saved.settings.clone())?;
     let (mut tables, queues) = TableReader::new(&rules, &saved.parts)?;
+    let given = BTreeSet::from_iter(tables.table("unit.passive")?);
     let mut loader = Loader {
+        given: &given,
         rules: &rules,
         config: world.config(),
         tick: tables.value("tick")?,
@@ -42,7 +44,6 @@ pub(super) fn load(rules: Arc<Rules>, saved: &SavedWorld) -> Loaded<World> {
     };
     let state = loader.state()?;
     let history = loader.history(&state)?;
-    let given = BTreeSet::from_iter(loader.tables.table("unit.passive")?);
     loader.tables.finish()?;
     restore(&mut world, state, history, &queues, &given)?;
     Ok(world)
@@ -53,6 +54,8 @@ struct Loader<'a> {
     config: &'a Config,
     tables: TableReader<'a>,
     tick: u64,
+    /// The passives that each unit had from its type.
+    given: &'a BTreeSet<(UnitId, EffectTypeId)>,
     effect_captures: SavedCaptures<EffectTypeId>,
 }
 
@@ -158,9 +161,12 @@ impl Loader<'_> {
             self.list(&name("remainder"))? => |unit, it| unit.remainders.push(it);
         }
         for unit in &mut units {
-            let passives = &rules.units[unit.unit_type].effects;
+            let (id, passives) = (unit.id, &rules.units[unit.unit_type].effects);
+            // A summoned copy has passives that its type never listed, and keeps them.
             unit.effects.retain(|it| {
-                it.lifetime != Lifetime::Passive || passives.contains(&it.effect_type)
+                it.lifetime != Lifetime::Passive
+                    || passives.contains(&it.effect_type)
+                    || !self.given.contains(&(id, it.effect_type))
             });
             unit.bases.sort_by_key(|base| base.0);
             validate::unit(unit, self.tick, self.config)?;

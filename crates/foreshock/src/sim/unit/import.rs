@@ -69,11 +69,14 @@ impl Cx<'_> {
         let unit = self.unit_mut(unit_index);
         unit.slots.iter_mut().for_each(|slot| slot.spent = 0);
         unit.groups.clear();
+        let mut effects = self.rules.effects.defs.iter();
+        // A modifier may have given it more charges than the definition does.
+        let is_modifiable = effects.any(|def| !def.ability_modifiers.is_empty());
         for (name, cooldown) in &saved.cooldowns {
             let Some(id) = self.rules.find::<AbilityId>(name) else {
                 continue;
             };
-            let charges = fixed_count(&self.rules.abilities[id].charges);
+            let charges = fixed_count(&self.rules.abilities[id].charges).filter(|_| !is_modifiable);
             let refill_at = self.after(cooldown.next_charge_in);
             let period = self.config.rate.span(cooldown.period);
             let slot = self.unit_mut(unit_index).slot_mut(id);
