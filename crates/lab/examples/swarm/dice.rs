@@ -10,16 +10,18 @@ pub struct Dice {
     pub predictable: bool,
     /// Whether to draw only what a saved unit takes along: no rolls, objects, delays or movement.
     pub solo: bool,
+    /// Whether to draw only what no round trip may change: no rolls, and nothing that moves a unit.
+    pub still: bool,
 }
 
 impl Dice {
     pub fn new(seed: u64, predictable: bool) -> Self {
         let rng = DeterministicRng::from_key(seed);
-        let solo = false;
         Self {
             rng,
             predictable,
-            solo,
+            solo: false,
+            still: false,
         }
     }
 
@@ -28,6 +30,17 @@ impl Dice {
             solo: true,
             ..Self::new(seed.rotate_left(32) ^ 1, false)
         }
+    }
+
+    pub fn still(seed: u64) -> Self {
+        Self {
+            still: true,
+            ..Self::new(seed.rotate_left(32) ^ 2, true)
+        }
+    }
+
+    pub fn has_rolls(&self) -> bool {
+        !self.solo && !self.still
     }
 
     /// Both ends included.

@@ -51,7 +51,12 @@ impl Scope {
 
     pub fn place(&self, dice: &mut Dice) -> String {
         let role = self.role(dice);
-        dice.word(&[role, role, "point"])
+        match dice.roll(0, 11) {
+            0 => quote(format!("at({role})")),
+            1 => quote(format!("offset({role}, point, {})", dice.roll(-3, 3))),
+            2 => quote(format!("ahead({role}, {})", dice.roll(1, 4))),
+            _ => dice.word(&[role, role, "point"]),
+        }
     }
 
     /// A number for a TOML value, usually between `low` and `high`.
@@ -72,7 +77,9 @@ impl Scope {
             return self.leaf(dice);
         }
         let [a, b] = [(); 2].map(|()| self.number(dice, depth - 1));
-        match dice.roll(0, 6) {
+        match dice.roll(0, 8) {
+            7 => format!("scaled(lookup(ranks, gain, {a}))"),
+            8 => format!("lerp({a}, {b}, {}(60))", dice.pick(&["sin", "cos"])),
             0..=2 => format!("({a} {} {b})", dice.pick(&["+", "+", "-", "*", "/"])),
             3 => format!("{}({a}, {b})", dice.pick(&["min", "max", "pow", "mod"])),
             4 => format!(
@@ -104,13 +111,18 @@ impl Scope {
             15 if !(dice.predictable && self.effect) => {
                 format!("{}({a}, {b})", dice.pick(&["distance", "off_facing"]))
             }
+            16 => format!("stacks({a}, {}, source)", dice.pick(&EFFECTS)),
+            17 => format!("min(remaining({a}, {}) / 1s, 9)", dice.pick(&EFFECTS)),
+            18 if !dice.solo => format!("owner({a}).power"),
             _ => dice.roll(0, 15).to_string(),
         }
     }
 
     pub fn condition(&self, dice: &mut Dice, depth: u32) -> String {
         let [a, b] = [(); 2].map(|()| self.role(dice));
-        match dice.roll(0, 15) {
+        match dice.roll(0, 17) {
+            13 => format!("sees({a}, {b})"),
+            14 if !dice.solo => format!("tagged(last_cast({a}), {})", dice.pick(&TAGS)),
             0..=2 if depth > 0 => {
                 let [a, b] = [(); 2].map(|()| self.condition(dice, depth - 1));
                 format!("({a} {} {b})", dice.pick(&["and", "or", "or not"]))

@@ -1,7 +1,8 @@
 //! The swarm test. Each seed draws a pack, links, outages, joins and leaves, plays the match, and
 //! checks every invariant. Every fifth seed uses only rules that a client can predict, so any wrong
-//! number fails it. Each seed also plays an [`offline`] match and one of [`twins`], which test the
-//! [`rules`] themselves. `cargo test` runs a few seeds; this runs any number, on all cores:
+//! number fails it. Each seed also plays an [`offline`] match, one of [`twins`] and one at two
+//! [`pings`], which test the [`rules`] themselves, and is [`resumed`] from a save.
+//! `cargo test` runs a few seeds; this runs any number, on all cores:
 //!
 //! ```sh
 //! cargo run --release -p foreshock-lab --example swarm -- --count 10000
@@ -11,8 +12,10 @@ mod dice;
 mod formula;
 mod offline;
 mod pack;
+mod pings;
 mod plan;
 mod probes;
+mod resumed;
 mod rules;
 mod steps;
 mod trial;
@@ -110,7 +113,7 @@ mod tests {
             verdicts += played.1;
         }
         let often_tested = verdicts.tested.values().filter(|count| **count > 20);
-        assert_eq!(often_tested.count(), 16, "{:#?}", verdicts.tested);
+        assert_eq!(often_tested.count(), 19, "{:#?}", verdicts.tested);
         let Numbers {
             confirmed,
             corrected,

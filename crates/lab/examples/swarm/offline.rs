@@ -13,6 +13,7 @@ use crate::dice::Dice;
 use crate::pack::{ABILITIES, FIGHTERS, pack};
 use crate::plan::{DIVIDER_REACH, divider};
 use crate::probes::{PROBES, Probes};
+use crate::resumed::Resumed;
 use crate::rules::{Checker, Verdicts};
 
 const SECONDS: u32 = 6;
@@ -44,6 +45,7 @@ pub fn play(seed: u64, verbose: bool) -> Result<Verdicts, Box<dyn Error>> {
 
     let mut checker = Checker::new(&probes, level.walls(), 0);
     let mut verdicts = Verdicts::default();
+    let mut resumed = Resumed::new(seed, (SECONDS * rate).into())?;
     for _ in 0..SECONDS * rate {
         let ids: Vec<_> = units.iter().map(|it| it.0).collect();
         for (unit, controls) in &mut units {
@@ -66,10 +68,12 @@ pub fn play(seed: u64, verbose: bool) -> Result<Verdicts, Box<dyn Error>> {
         }
         world.step(&mut level);
         checker.after_tick(&world, &mut verdicts);
+        resumed.after_tick(&world);
         for event in world.events().iter().filter(|_| verbose) {
             println!("offline, tick {}: {event:?}", world.tick());
         }
     }
+    resumed.judge(&mut level, &mut verdicts)?;
     Ok(verdicts)
 }
 

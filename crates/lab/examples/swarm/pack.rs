@@ -3,7 +3,7 @@
 use crate::dice::{Dice, Table, list, quote};
 use crate::formula::Scope;
 use crate::probes::{HALO, PROBES, Probes};
-use crate::steps::{attack, step_list, steps, verdict};
+use crate::steps::{NOTHING, attack, step_list, steps, verdict};
 
 pub const ABILITIES: [&str; 5] = ["a0", "a1", "a2", "a3", "a4"];
 pub const OBJECTS: [&str; 3] = ["o0", "o1", "o2"];
@@ -16,6 +16,20 @@ const STATES: [&str; 5] = ["stunned", "silenced", "rooted", "invulnerable", "hid
 /// Enough that nobody dies in a predictable match.
 pub const PREDICTABLE_HEALTH: i32 = 1_000_000;
 
+/// What is written once and used anywhere.
+const REUSED: &str = r#"[table.ranks]
+rows = [["rank", "gain"], [0, 2], [10, 6], [30, 9]]
+
+[formula.scaled]
+with = ["base"]
+value = "base + source.power / 4"
+
+[steps.flourish]
+with = ["size"]
+do = [{ cue = "flash", with = { size = "size" } }, { gain = "mana", amount = "abs(size)", to = "source" }]
+
+"#;
+
 /// With `probes`, a fighter has each of them so many times in a hundred.
 pub fn pack(dice: &mut Dice, probes: Option<(&Probes, i32)>) -> String {
     let mut text = basics(dice) + probes.map_or("", |it| &it.0.toml);
@@ -27,7 +41,7 @@ pub fn pack(dice: &mut Dice, probes: Option<(&Probes, i32)>) -> String {
     }
     for (index, name) in order.iter().enumerate() {
         let scope = Scope {
-            rolls: !dice.solo,
+            rolls: dice.has_rolls(),
             creates: order[index + 1..].to_vec(),
             ..Scope::default()
         };
@@ -35,7 +49,7 @@ pub fn pack(dice: &mut Dice, probes: Option<(&Probes, i32)>) -> String {
             "a" => ability(dice, name, scope).under(&format!("ability.{name}")),
             "o" => object(dice, scope).under(&format!("object.{name}")),
             "e" => effect(dice, scope).under(&format!("effect.{name}")),
-            _ => minion().under("unit.minion"),
+            _ => minion(dice).under("unit.minion") + &bot(dice).under("bot.pet"),
         };
     }
     for name in FIGHTERS {
@@ -46,6 +60,7 @@ pub fn pack(dice: &mut Dice, probes: Option<(&Probes, i32)>) -> String {
 
 fn basics(dice: &mut Dice) -> String {
     let mut text = String::from("[const]\nhalf = 0.5\n\n[host]\nactions = [\"notify\"]\n\n");
+    text += REUSED;
     let mut stat = Table::default();
     stat.set("default", dice.roll(0, 20))
         .maybe(dice, 30, "min", |_| 0)
@@ -60,20 +75,24 @@ fn basics(dice: &mut Dice) -> String {
         .maybe(dice, regenerates, "regen", |d| d.roll(-2, 40))
         .maybe(dice, 30, "regen_delay", |d| d.time(0, 900))
         .under("resource.mana");
-    text += "[tag.magic]\n\n";
+    text += "[tag.magic]\n\n[stat.haste]\ndefault = 1\n\n";
+    text += &Table::default()
+        .maybe(dice, 50, "rate", |_| quote("haste"))
+        .under("lane.side");
     text += &Table::default()
         .maybe(dice, 50, "blocks", |d| d.words(&["move", "cast", "magic"]))
+        .maybe(dice, 25, "parent", |_| quote("magic"))
         .under("tag.heavy");
     let hit = Scope {
         target: true,
-        rolls: !dice.solo,
+        rolls: dice.has_rolls(),
         ..Scope::default()
     };
     let formulas = [
         "amount * 100 / (100 + target.armour)",
         "amount * if(crit, 2, 1) + roll(0, 2)",
     ];
-    let formulas = &formulas[..formulas.len() - usize::from(dice.solo)];
+    let formulas = &formulas[..formulas.len() - usize::from(!dice.has_rolls())];
     for name in DAMAGE_TYPES {
         text += &Table::default()
             .maybe(dice, 50, "crit", |d| quote(hit.condition(d, 1)))
@@ -105,11 +124,29 @@ fn fighter(dice: &mut Dice, probe_percent: i32) -> Table {
     unit
 }
 
-fn minion() -> Table {
+fn bot(dice: &mut Dice) -> Table {
+    let scope = Scope {
+        target: true,
+        ..Scope::default()
+    };
+    let mut line = Table::default();
+    line.set("press", quote(ABILITIES[4]))
+        .maybe(dice, 40, "if", |d| quote(scope.condition(d, 1)));
+    let mut bot = Table::default();
+    bot.set("priority", list([line.inline()]))
+        .maybe(dice, 40, "pick", |d| {
+            d.word(&["nearest", "furthest", "random"])
+        })
+        .maybe(dice, 30, "distance", |d| d.roll(1, 6));
+    bot
+}
+
+fn minion(dice: &mut Dice) -> Table {
     let mut unit = Table::default();
     unit.set("extends", quote(FIGHTERS[0]))
         .set("abilities", list([quote(ABILITIES[4])]))
-        .set("effects", "[]");
+        .set("effects", "[]")
+        .maybe(dice, 60, "bot", |_| quote("pet"));
     unit
 }
 
@@ -121,7 +158,12 @@ fn ability(dice: &mut Dice, name: &str, mut scope: Scope) -> Table {
         .set("aim", quote(aim))
         .set("cooldown", dice.time(120, 1200));
     if aim == "unit" || aim == "point" {
-        ability.set("range", dice.roll(3, 25));
+        ability
+            .set("range", dice.roll(3, 25))
+            .maybe(dice, 25, "sight", |_| true);
+    }
+    if aim == "point" {
+        ability.maybe(dice, 50, "beyond_range", |_| quote("clamp"));
     }
     if aim == "unit" {
         ability.maybe(dice, 30, "who", |d| d.word(&["allies", "all"]));
@@ -139,6 +181,8 @@ fn ability(dice: &mut Dice, name: &str, mut scope: Scope) -> Table {
         .maybe(dice, 10, "requires", |d| quote(certain.condition(d, 1)))
         .maybe(dice, 25, "tags", |d| d.words(&TAGS))
         .maybe(dice, 20, "moving", |d| d.word(&["free", "stop", "cancel"]))
+        .maybe(dice, 20, "lane", |_| quote("side"))
+        .maybe(dice, 10, "despite", |_| "[\"stunned\"]")
         .maybe(dice, 20, "group", |_| quote("global"));
     if ability.has("group") {
         ability.set("group_cooldown", dice.time(50, 500));
@@ -147,9 +191,10 @@ fn ability(dice: &mut Dice, name: &str, mut scope: Scope) -> Table {
         0..=1 => ability.set("repeat", true),
         2 => {
             let (duration, every) = (dice.time(200, 900), dice.time(60, 200));
+            let hold = dice.chance(60);
             ability.set(
                 "channel",
-                format!("{{ duration = {duration}, every = {every} }}"),
+                format!("{{ duration = {duration}, every = {every}, hold = {hold} }}"),
             );
             ability.set("on_pulse", steps(dice, &scope))
         }
@@ -202,12 +247,12 @@ fn object(dice: &mut Dice, mut scope: Scope) -> Table {
         .filter(|name| EFFECTS.contains(name))
         .collect();
     let hit = scope.targeted().with(&["hits", "hit_height"]);
-    let in_server_time = dice.unpredictable(15);
+    let (in_server_time, breakable) = (dice.unpredictable(15), dice.unpredictable(15));
     object
         .set("lifetime", dice.time(1, 1500))
         .maybe(dice, 50, "tags", |d| d.words(&TAGS))
         .maybe(dice, 30, "who", |d| {
-            d.word(&["enemies", "allies", "all", "none"])
+            d.word(&["enemies", "allies", "all", "none", "target"])
         })
         .maybe(dice, 40, "max_hits", |d| {
             d.pick(&["2", "3", "\"unlimited\""])
@@ -216,7 +261,21 @@ fn object(dice: &mut Dice, mut scope: Scope) -> Table {
         .maybe(dice, in_server_time, "rewind", |_| false)
         .maybe(dice, 85, "on_hit", |d| steps(d, &hit))
         .maybe(dice, 25, "every", |d| d.time(150, 600))
+        .maybe(dice, 12, "where", |d| {
+            quote(
+                Scope {
+                    rolls: false,
+                    ..scope.targeted()
+                }
+                .condition(d, 1),
+            )
+        })
+        .maybe(dice, breakable, "health", |d| d.roll(1, 40))
+        .maybe(dice, 15, "on_signal.go", |d| list(step_list(d, &scope, 1)))
         .maybe(dice, 20, "intercepts", |d| d.word(&TAGS));
+    if object.has("health") {
+        object.maybe(dice, 40, "hurt_by", |d| d.word(&["allies", "all"]));
+    }
     if !effects.is_empty() {
         object.maybe(dice, 25, "while_inside", |d| d.word(&effects));
     }
@@ -224,7 +283,9 @@ fn object(dice: &mut Dice, mut scope: Scope) -> Table {
         let first = dice.pick(&[
             "{ destroy = true }",
             "{ redirect = true, yaw = 180, take = true }",
+            "{ set = \"power\", value = 1.5 }",
         ]);
+        object.maybe(dice, 40, "intercepts_from", |d| d.word(&["allies", "all"]));
         let rest = step_list(dice, &scope, 0);
         object.set(
             "on_intercept",
@@ -244,10 +305,17 @@ fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
     let mut effect = Table::default();
     (scope.target, scope.effect) = (true, true);
     scope.numbers.push("stacks");
+    let compels = if dice.solo { 0 } else { dice.unpredictable(10) };
     let state = dice.pick(&STATES[..STATES.len() - usize::from(dice.predictable)]);
     effect
         .maybe(dice, 85, "duration", |d| d.time(1, 2000))
-        .maybe(dice, 30, "per", |d| d.word(&["source", "target"]))
+        .maybe(dice, 30, "per", |d| {
+            d.word(&["source", "target", "application"])
+        })
+        .maybe(dice, 20, "group", |_| quote("blessing"))
+        .maybe(dice, compels, "team", |_| quote("applier"))
+        .maybe(dice, compels, "compel", compulsion)
+        .maybe(dice, 12, "on_signal.go", |d| list(step_list(d, &scope, 1)))
         .maybe(dice, 40, "max_stacks", |d| d.roll(1, 5))
         .maybe(dice, 30, "expire", |d| d.word(&["all", "one"]))
         .maybe(dice, 50, "refresh", |d| {
@@ -261,6 +329,15 @@ fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
         .maybe(dice, 45, "modifiers", |d| list([modifier(d), modifier(d)]))
         .maybe(dice, 20, "absorb", |d| d.roll(1, 50))
         .maybe(dice, 45, "every", |d| d.time(150, 700));
+    if effect.has("group") {
+        effect.maybe(dice, 70, "strength", |d| {
+            Scope {
+                effect: false,
+                ..scope.clone()
+            }
+            .amount(d, 0, 5)
+        });
+    }
     if effect.has("every") {
         effect.set("on_pulse", list(step_list(dice, &scope, 1)));
     }
@@ -268,7 +345,7 @@ fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
         for hook in hooks {
             match *hook {
                 "on_taken" | "on_healed" if dice.predictable => &mut effect,
-                "before_taken" | "before_healed" | "before_effect" if dice.predictable => {
+                _ if dice.predictable && hook.starts_with("before_") && *hook != "before_dealt" => {
                     effect.maybe(dice, percent, hook, |d| list([verdict(d, scope)]))
                 }
                 _ => effect.maybe(dice, percent, hook, |d| list(step_list(d, scope, 1))),
@@ -293,6 +370,22 @@ fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
             ..scope.clone()
         },
     );
+    hooks(
+        &["before_pushed"],
+        8,
+        &Scope {
+            sets: Some("distance"),
+            ..scope.clone()
+        },
+    );
+    hooks(
+        &["before_targeted"],
+        6,
+        &Scope {
+            sets: Some(NOTHING),
+            ..scope.clone()
+        },
+    );
     let mut hit = Scope {
         hit: true,
         ..scope.with(&["amount"])
@@ -305,12 +398,30 @@ fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
     effect
 }
 
+fn compulsion(dice: &mut Dice) -> String {
+    let mut compel = Table::default();
+    compel.maybe(dice, 50, "cast", |d| d.word(&ABILITIES));
+    let walks = if compel.has("cast") { 50 } else { 100 };
+    compel
+        .maybe(dice, walks, "move", |d| d.word(&["toward", "away"]))
+        .inline()
+}
+
 fn modifier(dice: &mut Dice) -> String {
+    if dice.chance(15) {
+        let key = dice.word(&["cooldown", "cast_time", "range", "charges", "cost"]);
+        let (ability, factor) = (
+            dice.word(&[&ABILITIES[..], &TAGS].concat()),
+            dice.pick(&[0.5, 2.0]),
+        );
+        return format!("{{ ability = {ability}, key = {key}, multiply = {factor} }}");
+    }
     let stats = [
         "power",
         "armour",
         "move_speed",
         "cast_speed",
+        "haste",
         "cooldown_speed",
         "max_mana",
         "max_health",

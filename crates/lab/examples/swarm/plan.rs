@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use foreshock::{Vec3, Wall};
+use foreshock::{Relation, Vec3, Wall};
 
 use crate::dice::{Dice, Table, list, quote};
 use crate::pack::{ABILITIES, EFFECTS, FIGHTERS, PREDICTABLE_HEALTH, pack};
@@ -38,6 +38,8 @@ pub enum Incident {
     /// The rules of this scenario replace the running ones.
     Reload(String),
     Scene(String),
+    Defect(usize, u32),
+    Relate([usize; 2], Relation),
 }
 
 impl Plan {
@@ -52,7 +54,12 @@ impl Plan {
         let mut incidents = Vec::new();
         for _ in 0..dice.roll(0, dice.unpredictable(4)) {
             let (time, player) = (millis(dice, MATCH_MS), dice.index(8));
-            let incident = match dice.roll(0, 19) {
+            let incident = match dice.roll(0, 25) {
+                20..=22 => Incident::Defect(player, dice.roll(0, 2) as u32),
+                23..=25 => Incident::Relate(
+                    [player, player + 1],
+                    dice.pick(&[Relation::Enemies, Relation::Allies, Relation::Neutral]),
+                ),
                 0..=3 => Incident::Join,
                 4..=6 => Incident::Leave(player),
                 7..=10 => Incident::Reconnect(player),
@@ -104,6 +111,10 @@ fn scenario(dice: &mut Dice, rate: i32, probes: &Probes) -> String {
         .maybe(dice, 25, "interest", |d| d.roll(4, 20))
         .maybe(dice, 15, "max_rewind", |d| d.time(0, 1_500))
         .maybe(dice, 15, "input_buffer", |d| d.time(0, 500))
+        .maybe(dice, 20, "allies", |_| "[[1, 2]]")
+        .maybe(dice, 20, "neutral", |_| "[[0, 2]]")
+        .maybe(dice, 40, "overkill", |_| true)
+        .maybe(dice, 40, "trade_window", |d| d.time(1, 400))
         .under("match");
     text += &link(dice).under("link");
     for _ in 0..dice.roll(0, 2) {

@@ -5,7 +5,7 @@ use crate::formula::Scope;
 use crate::pack::{ABILITIES, DAMAGE_TYPES, EFFECTS, MINION, OBJECTS, TAGS};
 
 /// Each verb, and how often it is drawn.
-pub const VERBS: [(&str, usize); 23] = [
+pub const VERBS: [(&str, usize); 26] = [
     ("damage", 12),
     ("heal", 2),
     ("apply", 8),
@@ -29,8 +29,12 @@ pub const VERBS: [(&str, usize); 23] = [
     ("set", 8),
     ("do", 3),
     ("call", 1),
+    ("dismiss", 1),
+    ("signal", 1),
+    ("run", 1),
 ];
-const NEED_A_UNIT: [&str; 8] = [
+const NEED_A_UNIT: [&str; 9] = [
+    "dismiss",
     "damage",
     "heal",
     "apply",
@@ -40,7 +44,11 @@ const NEED_A_UNIT: [&str; 8] = [
     "interrupt",
     "revive",
 ];
+/// What a before-hook that can only `cancel` may set.
+pub const NOTHING: &str = "";
 const WHO: [&str; 4] = ["enemies", "enemies", "allies", "all"];
+
+const LANDED: &str = "if(landed, 3, 1)";
 
 /// A list of one to three steps.
 pub fn steps(dice: &mut Dice, scope: &Scope) -> String {
@@ -65,12 +73,17 @@ pub fn step_list(dice: &mut Dice, scope: &Scope, depth: u32) -> Vec<String> {
         .collect();
     while steps.len() < count {
         match dice.pick(&verbs) {
-            "summon" | "call" if dice.predictable => {}
-            "spawn" | "summon" | "push" | "dash" | "teleport" if dice.solo => {}
+            "summon" | "call" | "dismiss" if dice.predictable => {}
+            "push" | "dash" | "teleport" if dice.still => {}
+            "spawn" | "summon" | "push" | "dash" | "teleport" | "dismiss" if dice.solo => {}
             "let" if !scope.numbers.contains(&"kept") => {
                 let value = scope.amount(dice, 0, 20);
                 steps.push(format!("{{ let = \"kept\", value = {value} }}"));
                 scope.numbers.push("kept");
+            }
+            "damage" if !scope.numbers.contains(&LANDED) && dice.chance(30) => {
+                steps.push(step(dice, "damage", &scope, 0).expect("damage has a use in any scope"));
+                scope.numbers.push(LANDED);
             }
             verb => steps.extend(step(dice, verb, &scope, depth)),
         }
@@ -81,7 +94,7 @@ pub fn step_list(dice: &mut Dice, scope: &Scope, depth: u32) -> Vec<String> {
 /// `None` if the verb has no use in this scope.
 fn step(dice: &mut Dice, verb: &'static str, outer: &Scope, depth: u32) -> Option<String> {
     let (mut step, mut scope) = (Table::default(), outer.clone());
-    let addressed = !["redirect", "destroy", "set", "summon", "cast"].contains(&verb);
+    let addressed = !["redirect", "destroy", "set", "summon", "cast", "signal"].contains(&verb);
     // Another unit that is teleported escapes shots already on their way.
     if dice.predictable && verb == "teleport" && outer.addressed {
         return None;
@@ -92,14 +105,16 @@ fn step(dice: &mut Dice, verb: &'static str, outer: &Scope, depth: u32) -> Optio
         if dice.chance(25) {
             return quote(outer.role(dice));
         }
-        scope = outer.targeted().with(&["index"]);
+        scope = outer.targeted().with(&["index", "found"]);
         selector(dice, outer)
     });
     scope.addressed |= to.is_some();
     match verb {
         "spawn" | "redirect" | "destroy" => on_objects(dice, verb, &scope, &mut step)?,
         "summon" | "push" | "dash" | "teleport" => on_places(dice, verb, &scope, &mut step)?,
-        "cue" | "call" | "set" | "do" => on_the_flow(dice, verb, &scope, depth, &mut step)?,
+        "cue" | "call" | "set" | "do" | "signal" | "run" => {
+            on_the_flow(dice, verb, &scope, depth, &mut step)?
+        }
         _ => on_units(dice, verb, &scope, &mut step)?,
     };
     if let Some(to) = to {
@@ -140,6 +155,7 @@ fn on_units<'t>(
             .maybe(dice, 20, "duration", |d| d.time(0, 1500)),
         "remove" => step
             .set(verb, dice.word(&EFFECTS))
+            .maybe(dice, 30, "mine", |_| true)
             .maybe(dice, 40, "stacks", |d| d.roll(1, 2)),
         "dispel" if dice.solo => step.set(verb, dice.word(&TAGS)),
         "dispel" => step
@@ -148,8 +164,13 @@ fn on_units<'t>(
         "gain" | "spend" => step
             .set(verb, dice.word(&["mana", "mana", "health"]))
             .set("amount", scope.amount(dice, 1, 40)),
-        "interrupt" => step.set(verb, true),
-        "cast" => step.set(verb, creation(dice, scope, &ABILITIES)?),
+        "interrupt" | "dismiss" => step.set(verb, true),
+        "cast" if !dice.solo && dice.chance(3) => {
+            step.set(verb, quote("last_cast(source)")).set("pay", true)
+        }
+        "cast" => step
+            .set(verb, creation(dice, scope, &ABILITIES)?)
+            .maybe(dice, 30, "pay", |_| true),
         "reduce_cooldown" => step
             .set(verb, dice.word(&ABILITIES))
             .maybe(dice, 70, "by", |d| d.time(20, 500)),
@@ -186,18 +207,26 @@ fn on_places<'t>(
     scope: &Scope,
     step: &'t mut Table,
 ) -> Option<&'t mut Table> {
+    let direction = dice.pick(&["from", "from", "toward"]);
     Some(match verb {
         "summon" => step
             .set(verb, creation(dice, scope, &[MINION])?)
             .set("lifetime", dice.time(0, 900))
+            .maybe(dice, 15, "copy", |_| true)
+            .maybe(dice, 30, "credit", |_| quote("owner"))
+            .maybe(dice, 30, "stats", |d| {
+                format!("{{ power = {} }}", scope.amount(d, 0, 20))
+            })
             .maybe(dice, 50, "at", |d| scope.place(d)),
         "push" => step
             .set(verb, scope.amount(dice, -4, 6))
-            .maybe(dice, 40, "from", |d| scope.place(d))
+            .maybe(dice, 50, direction, |d| scope.place(d))
+            .maybe(dice, 20, "height", |d| d.roll(1, 3))
             .maybe(dice, 70, "over", |d| d.time(0, 400)),
         "dash" => step
             .set(verb, scope.amount(dice, -3, 6))
             .maybe(dice, 50, "toward", |d| d.word(&["move", "aim"]))
+            .maybe(dice, 20, "height", |d| d.roll(1, 3))
             .maybe(dice, 70, "over", |d| d.time(0, 400)),
         _ => step.set(verb, scope.place(dice)),
     })
@@ -218,8 +247,15 @@ fn on_the_flow<'t>(
         "call" => step
             .set(verb, quote("notify"))
             .maybe(dice, 40, "with", values),
+        "signal" => step.set(verb, quote("go")),
+        "run" => step.set(verb, quote("flourish")).set("with", values(dice)),
         "set" => match scope.sets? {
-            _ if dice.chance(25) => step.set("cancel", true),
+            what if what == NOTHING || dice.chance(25) => {
+                step.set("cancel", dice.pick(&["true", "\"dodged\""]))
+            }
+            "distance" => step
+                .set(verb, quote("distance"))
+                .set("value", quote("distance / 2")),
             "amount" => step
                 .set(verb, quote("amount"))
                 .set("value", scope.amount(dice, 0, 30)),
@@ -255,6 +291,7 @@ fn selector(dice: &mut Dice, scope: &Scope) -> String {
             .maybe(dice, 25, "count", |d| d.roll(1, 4))
             .maybe(dice, 25, "spread", |d| d.roll(0, 30))
             .maybe(dice, 25, "scatter", |d| d.roll(0, 20))
+            .maybe(dice, 40, "tags", |d| d.words(&TAGS))
             .maybe(dice, 30, "cue", |_| quote("tracer")),
     };
     let each = scope.targeted();
@@ -265,6 +302,7 @@ fn selector(dice: &mut Dice, scope: &Scope) -> String {
         .maybe(dice, 15, "from", |d| scope.place(d))
         .maybe(dice, 30, "pick", |d| match d.chance(30) {
             true => format!("{{ lowest = {} }}", quote(each.number(d, 1))),
+            false if d.still => d.word(&["nearest", "furthest"]),
             false => d.word(&["nearest", "furthest", "random"]),
         })
         .inline()

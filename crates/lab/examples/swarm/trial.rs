@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 use foreshock::limits::BACKLOG_MAX;
 use foreshock::{
     ClientEvent, Command, Controls, DisconnectReason, ReloadError, ResourceId, Server, ServerEvent,
-    StatId, Vec3, View,
+    StatId, Team, Vec3, View,
 };
 use foreshock_lab::{Loader, Match, Observer, Options, Player, Report, Scenario};
 
 use crate::plan::{Incident, Plan};
+use crate::resumed::Resumed;
 use crate::rules::{Checker, Verdicts};
-use crate::{offline, twins};
+use crate::{offline, pings, twins};
 
 /// A tick of a handful of units that takes this long has run away, on any machine.
 const TICK_TIME_MAX: Duration = Duration::from_secs(5);
@@ -23,7 +24,7 @@ const TICK_TIME_MAX: Duration = Duration::from_secs(5);
 /// predictable match the player waits this long for them.
 const OPENING: Duration = Duration::from_millis(500);
 
-/// Plays the three matches that `seed` stands for. With `verbose`, prints every event.
+/// Plays the matches that `seed` stands for. With `verbose`, prints every event.
 pub fn trial(seed: u64, verbose: bool) -> Result<(Report, Verdicts), String> {
     let played = catch_unwind(|| play_all(seed, verbose).map_err(|e| e.to_string()));
     let played = played.unwrap_or_else(|_| Err("panicked".to_owned()));
@@ -31,9 +32,10 @@ pub fn trial(seed: u64, verbose: bool) -> Result<(Report, Verdicts), String> {
 }
 
 fn play_all(seed: u64, verbose: bool) -> Result<(Report, Verdicts), Box<dyn Error>> {
-    let (report, mut verdicts) = play(&Plan::draw(seed), verbose)?;
+    let (report, mut verdicts) = play(seed, &Plan::draw(seed), verbose)?;
     verdicts += offline::play(seed, verbose)?;
     verdicts += twins::play(seed, verbose)?;
+    verdicts += pings::play(seed, verbose)?;
     let broken = verdicts.broken.iter();
     let broken = Vec::from_iter(broken.map(|(it, detail)| format!("\n  untrue: {it}: {detail}")));
     match broken.is_empty() {
@@ -56,7 +58,7 @@ fn checker(plan: &Plan, game: &Match) -> Checker {
     Checker::new(&plan.probes, Vec::new(), rewind.as_millis() as i32)
 }
 
-fn play(plan: &Plan, verbose: bool) -> Result<(Report, Verdicts), Box<dyn Error>> {
+fn play(seed: u64, plan: &Plan, verbose: bool) -> Result<(Report, Verdicts), Box<dyn Error>> {
     if verbose {
         println!("{}", plan.scenario);
     }
@@ -74,6 +76,7 @@ fn play(plan: &Plan, verbose: bool) -> Result<(Report, Verdicts), Box<dyn Error>
         predictable: plan.predictable,
         problem: None,
         rules: checker(plan, &game),
+        resumed: Resumed::new(seed, 3 * u64::from(scenario.settings.tick_rate))?,
         verdicts: Verdicts::default(),
     };
     if plan.predictable {
@@ -100,6 +103,7 @@ fn play(plan: &Plan, verbose: bool) -> Result<(Report, Verdicts), Box<dyn Error>
         }
     }
     let report = game.finish(&mut checks);
+    checks.resumed.judge(&mut (), &mut checks.verdicts)?;
     match checks
         .problem
         .or(report.violations.first().map(ToString::to_string))
@@ -119,6 +123,21 @@ fn apply(game: &mut Match, incident: &Incident) -> Result<(), Box<dyn Error>> {
             let unit = game.players()[player % count].unit();
             // It may be gone already.
             _ = game.server_mut().world_mut().command(unit, Command::Remove);
+        }
+        Incident::Defect(player, team) => {
+            let unit = game.players()[player % count].unit();
+            _ = game
+                .server_mut()
+                .world_mut()
+                .command(unit, Command::SetTeam(Team(team)));
+        }
+        Incident::Relate(players, relation) => {
+            let [a, b] = players.map(|player| game.players()[player % count].unit());
+            // They may be the same unit.
+            _ = game
+                .server_mut()
+                .world_mut()
+                .command(a, Command::SetRelation(b, Some(relation)));
         }
         Incident::Freeze(player, frozen) => game.players_mut()[player % count].frozen = frozen,
         Incident::Reroute(player, rtt) => {
@@ -146,6 +165,7 @@ struct MatchChecks {
     predictable: bool,
     problem: Option<String>,
     rules: Checker,
+    resumed: Resumed,
     verdicts: Verdicts,
 }
 
@@ -165,6 +185,7 @@ impl Observer for MatchChecks {
             println!("{time:?} server, tick {}: {event:?}", world.tick());
         }
         self.rules.after_tick(world, &mut self.verdicts);
+        self.resumed.after_tick(world);
         let took = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed();
         self.require(
             self.verbose || took < TICK_TIME_MAX,

@@ -63,7 +63,7 @@ pub fn play(seed: u64, verbose: bool) -> Result<Verdicts, Box<dyn Error>> {
             .world
             .view()
             .unit(original.unit)
-            .is_some_and(|it| it.cast().is_some());
+            .is_some_and(|it| it.casts().next().is_some());
         if tick > rate / 5 && !casts {
             break;
         }

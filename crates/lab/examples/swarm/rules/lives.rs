@@ -12,6 +12,8 @@ type Life = (UnitId, usize);
 
 #[derive(Default)]
 pub struct Lives {
+    /// A passive that one reload takes and the next gives back spawns a second aura.
+    pub has_reloaded: bool,
     /// The ticks on which each unit came back.
     revivals: BTreeMap<UnitId, Vec<u64>>,
     /// By caster, whom its newest press of `hex` was for, and whom the cast under way is for.
@@ -59,7 +61,9 @@ impl Lives {
                         tick.require("a cast stays in its target's life", same_life, cue);
                     } else {
                         self.begun.insert(source, life);
-                        if let Some(pressed) = self.pressed.get(&source) {
+                        // An older press, for another unit, may be the one that has begun.
+                        if let Some(pressed) = self.pressed.get(&source).filter(|it| it.0 == target)
+                        {
                             tick.require(
                                 "a press stays in its target's life",
                                 *pressed == life,
@@ -108,7 +112,7 @@ impl Lives {
                 let halos = carried.filter(|it| Some(it.object_type) == object).count();
                 tick.require(
                     "a passive keeps one aura in every life",
-                    halos == 1,
+                    halos == 1 || (halos > 1 && self.has_reloaded),
                     (unit, halos),
                 );
             }

@@ -116,6 +116,7 @@ impl Checker {
     /// A reload drops every waiting delay, as documented.
     pub fn reloaded(&mut self) {
         self.silence = silence::Silence::default();
+        self.lives.has_reloaded = true;
     }
 
     pub fn after_tick(&mut self, world: &World, verdicts: &mut Verdicts) {
