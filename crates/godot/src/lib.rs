@@ -10,6 +10,7 @@ mod convert;
 mod cue;
 mod error;
 mod hooks;
+mod message;
 mod mirror;
 mod number;
 mod object;

@@ -77,6 +77,43 @@ func test_the_server_drives_and_changes_units() -> void:
 	check_equal(player.get_health(), 5.0)
 
 
+func test_messages_and_data_reach_the_client() -> void:
+	var rig := Rig.new(root)
+	var heard: Array[PackedByteArray] = []
+	rig.server.message_received.connect(rig.server.send_message)
+	rig.client.message_received.connect(heard.append)
+	rig.begin()
+	rig.link.loss = 0.2
+	rig.client.send_message([1, 2, 3])
+	rig.wolf.set_data("name", [4])
+	rig.wolf.set_data("secret", [5], "owner")
+	rig.server.set_match_data("score", [6])
+	rig.play(5.0)
+	var wolf := rig.client.get_unit(rig.wolf.id)
+	check_equal(heard, [PackedByteArray([1, 2, 3])])
+	check_equal([wolf.get_data("name")[0], wolf.get_data("secret").size()], [4, 0])
+	check_equal(rig.client.get_match_data("score"), PackedByteArray([6]))
+
+
+func test_a_saved_world_resumes_for_a_spectator() -> void:
+	var rig := Rig.new(root)
+	rig.begin()
+	rig.wolf.set_relation(rig.mage, "neutral")
+	rig.play(TICK)
+	var ids: Array[int] = [rig.mage.id, rig.wolf.id]
+	var next := Rig.new(root)
+	next.server.resume(rig.server.save_world())
+	check_equal(next.server.get_state_hash(), rig.server.get_state_hash())
+	next.mage = next.server.get_unit(ids[0])
+	check_equal(next.mage.get_relation(next.server.get_unit(ids[1])), &"neutral")
+	next.link.join()
+	next.play(2.0)
+	next.server.observe_unit(next.link.peer, next.mage)
+	next.play(2.0)
+	check(next.client.get_player() == null, "a spectator plays no unit")
+	check_equal(next.client.get_units().size(), 2)
+
+
 func test_a_pack_loads_from_its_folder_and_reloads_into_the_match() -> void:
 	var folder := DirAccess.create_temp("pack")
 	var path := folder.get_current_dir().path_join("pack.toml")

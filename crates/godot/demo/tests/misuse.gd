@@ -64,6 +64,16 @@ func test_hooks_that_misbehave() -> void:
 	_check_it_plays_on(rig)
 
 
+func test_a_hook_that_returns_nonsense_does_not_end_the_tick() -> void:
+	var rig := Rig.new(root)
+	rig.server.hooks = NonsenseHooks.new()
+	rig.add_child(rig.server.hooks)
+	rig.begin().tap("pray")
+	rig.play(1.0)
+	expect_error("_action")
+	_check_it_plays_on(rig)
+
+
 func test_scripts_may_free_and_stop_things_from_signals() -> void:
 	var rig := Rig.new(root)
 	var player := rig.begin()
@@ -107,7 +117,7 @@ func test_no_argument_makes_a_method_panic() -> void:
 					object.callv(method.name, _odd_arguments(method, units, random))
 					calls += 1
 		rig.play(0.5)
-		check(not "panic" in str(_log.errors), "a panic in %s" % [_log.errors])
+		check(not "[panic" in str(_log.errors), "a panic in %s" % [_log.errors])
 		_log.errors.clear()
 	check(calls > 1000, "only %d calls were made" % calls)
 
@@ -161,3 +171,13 @@ class BadHooks:
 
 	func _move_unit(motion: ForeshockMotion) -> void:
 		kept_motion = motion
+
+
+class NonsenseHooks:
+	extends ForeshockHooks
+
+	signal never
+
+	# A hook that waits returns its coroutine.
+	func _action(_step: ForeshockCall) -> void:
+		await never

@@ -5,13 +5,14 @@ mod running;
 use std::rc::Rc;
 
 use foreshock::{Client, ClientSettings, Status};
-use foreshock_udp::ClientTransport;
+use foreshock_udp::{ClientTransport, Token};
 use godot::prelude::*;
 
 use crate::convert::{self, record};
 use crate::cue::ForeshockCue;
 use crate::error::{Answer, Done};
 use crate::hooks::ForeshockHooks;
+use crate::message;
 use crate::mirror::{Mirror, Scenes};
 use crate::number::ForeshockNumber;
 use crate::object::ForeshockObject;
@@ -105,6 +106,15 @@ impl ForeshockClient {
     /// An object has ended or gone out of sight, and its node is about to be freed.
     #[signal]
     fn object_exiting(object: Gd<ForeshockObject>);
+    /// The server sent these bytes with `send_message`.
+    #[signal]
+    fn message_received(bytes: PackedByteArray);
+    /// A unit's data has changed.
+    #[signal]
+    fn unit_data_changed(unit: Gd<ForeshockUnit>);
+    /// The match's data has changed.
+    #[signal]
+    fn match_data_changed();
     /// The server's content is now in force. Buttons that were held have been released.
     #[signal]
     fn pack_changed();
@@ -118,10 +128,14 @@ impl ForeshockClient {
         Self::begin(this, None)
     }
 
-    /// Starts to join the server that a connect token names, over encrypted UDP.
+    /// Starts to join the server that a connect token names, over encrypted UDP. With `via`
+    /// (`HOST:PORT`) it sends there instead, as it must on an IPv6-only network.
     #[func(gd_self)]
-    fn join_udp(this: Gd<Self>, token: GString) -> Done {
-        let transport = ClientTransport::connect(token.to_string().parse()?)?;
+    fn join_udp(this: Gd<Self>, token: GString, #[opt(default = "")] via: GString) -> Done {
+        let token: Token = token.to_string().parse()?;
+        let via = (!via.is_empty()).then(|| convert::address(&via));
+        let server = via.transpose()?.unwrap_or(token.server());
+        let transport = ClientTransport::connect_via(token, server)?;
         Self::begin(this, Some(transport))
     }
 
@@ -222,6 +236,25 @@ impl ForeshockClient {
     #[func(gd_self)]
     fn is_playing(this: Gd<Self>) -> Answer<bool> {
         Self::ask(&this, |side| Ok(side.client()?.status() == Status::Playing))
+    }
+
+    /// Sends the server bytes of your own. Reliable messages arrive once and in order.
+    #[func(gd_self)]
+    fn send_message(
+        this: Gd<Self>,
+        bytes: PackedByteArray,
+        #[opt(default = true)] reliable: bool,
+    ) -> Done {
+        let side = &Self::running(&this)?.side;
+        Ok((side.client()?).send(bytes.as_slice(), message::delivery(reliable))?)
+    }
+
+    /// What the server's `set_match_data` gave, or empty bytes.
+    #[func(gd_self)]
+    fn get_match_data(this: Gd<Self>, key: StringName) -> Answer<PackedByteArray> {
+        Self::ask(&this, |side| {
+            Ok(message::value(Some(side.client()?.match_data()), &key))
+        })
     }
 
     /// For a transport of your own: takes one datagram from the server.

@@ -57,6 +57,7 @@ impl Running {
             }
             self.send()?;
             side.update_nodes()?;
+            self.emit_messages()?;
             Ok(match side.client()?.status() {
                 Status::Disconnected(reason) => Some(reason.to_string()),
                 _ => None,
@@ -114,6 +115,16 @@ impl Running {
             side.emit("possessed", vslice![node]);
         }
         Ok(())
+    }
+
+    fn emit_messages(&self) -> Answer<()> {
+        loop {
+            let Some(message) = self.side.client()?.poll_message() else {
+                return Ok(());
+            };
+            let bytes = PackedByteArray::from(message.bytes);
+            self.side.emit("message_received", vslice![bytes]);
+        }
     }
 
     fn emit_event(&self, event: ClientEvent) -> Answer<()> {
@@ -181,6 +192,10 @@ impl Running {
             ClientEvent::Died { unit, killer, .. } => {
                 side.emit_for("unit_died", unit, vslice![side.unit(killer)?])?;
             }
+            ClientEvent::DataChanged { unit, .. } => match unit {
+                Some(unit) => side.emit_for("unit_data_changed", unit, &[])?,
+                None => side.emit("match_data_changed", &[]),
+            },
             ClientEvent::Cleared => {
                 self.player.set(None);
                 self.void_predictions();

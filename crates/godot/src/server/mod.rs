@@ -1,12 +1,14 @@
 //! The server's node.
 
+mod messages;
 mod running;
 mod transport;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use foreshock::{DisconnectReason, Mesh, Server, ServerSettings, Settings, Spawn, Team, World};
+use foreshock::{DisconnectReason, Fog, Mesh, Rules, Server, ServerSettings, Settings};
+use foreshock::{SavedWorld, Spawn, Team, World};
 use godot::classes::notify::NodeNotification;
 use godot::classes::{Engine as Godot, Os};
 use godot::prelude::*;
@@ -53,6 +55,13 @@ pub struct ForeshockServer {
     #[export(range = (0.0, 2.0))]
     #[init(val = 0.7)]
     max_rewind: f64,
+    /// Whether a hit on a unit that was alive on the shooter's screen, and has died since, stands as
+    /// a number. It changes nothing.
+    #[export]
+    overkill: bool,
+    /// Fog of war: whether a client is told only of enemies that its player, or its team, could see.
+    #[export(enum = (Off, Player, Team))]
+    fog: i64,
     /// With 0, rolls come from the system's random source. Any other seed repeats them, and lets
     /// players foresee them, so it is for tests.
     #[export]
@@ -113,6 +122,9 @@ impl ForeshockServer {
     /// world for you to `despawn` or keep.
     #[signal]
     fn peer_left(peer: i64, unit: Option<Gd<ForeshockUnit>>, reason: GString);
+    /// A peer sent these bytes with `send_message`. Trust nothing in them.
+    #[signal]
+    fn message_received(peer: i64, bytes: PackedByteArray);
     /// The match has ended, and its peers' numbers mean nothing any more.
     #[signal]
     fn stopped();
@@ -152,15 +164,26 @@ impl ForeshockServer {
 
     /// Starts a match with no units.
     #[func(gd_self)]
-    fn start(mut this: Gd<Self>) -> Done {
-        if this.bind().running.is_some() {
-            return Err("the server is running already".into());
-        }
+    fn start(this: Gd<Self>) -> Done {
         let level = this.bind().level.clone();
         let level = level.map(read_level).transpose()?;
-        let running = this.bind().build(&this.clone().upcast(), level)?;
-        this.bind_mut().running = Some(Rc::new(running));
-        Ok(())
+        let settings = this.bind().settings(level)?;
+        Self::begin(this, |rules| Ok(World::new(rules, settings)?))
+    }
+
+    /// Starts from what `save_world` gave, with the level and settings that were saved. The `pack`
+    /// may have changed. Units keep their `id`s, and peers must join again.
+    #[func(gd_self)]
+    fn resume(this: Gd<Self>, saved: PackedByteArray) -> Done {
+        let saved = SavedWorld::from_bytes(saved.as_slice())?;
+        Self::begin(this, |rules| Ok(World::load(rules, &saved)?))
+    }
+
+    /// The whole match, for `resume`. It holds the secret of every roll, so keep it from players.
+    #[func(gd_self)]
+    fn save_world(this: Gd<Self>) -> Answer<PackedByteArray> {
+        let saved = Self::side(&this)?.server()?.world().save();
+        Ok(saved.to_bytes()?.into())
     }
 
     /// Ends the match, tells every peer so, and frees the units' nodes.
@@ -278,12 +301,11 @@ impl ForeshockServer {
         Ok(Self::running(this)?.side.clone())
     }
 
-    fn offered_rules(&self) -> Option<Arc<foreshock::Rules>> {
+    fn offered_rules(&self) -> Option<Arc<Rules>> {
         self.pack.as_ref()?.bind().rules_if_valid().cloned()
     }
 
-    fn build(&self, node: &Gd<Node>, level: Option<Mesh>) -> Answer<Running> {
-        let pack = self.pack.as_ref().ok_or("the server has no `pack`")?;
+    fn settings(&self, level: Option<Mesh>) -> Answer<Settings> {
         let mut settings = Settings::seeded(self.seed.cast_unsigned());
         if self.seed == 0 {
             getrandom::fill(&mut settings.secret)?;
@@ -291,13 +313,31 @@ impl ForeshockServer {
         settings.tick_rate = convert::narrow("`tick_rate`", self.tick_rate)?;
         settings.interest = self.interest;
         settings.max_rewind = convert::duration(self.max_rewind)?;
+        settings.overkill = self.overkill;
         settings.level = level.map(Arc::new);
+        Ok(settings)
+    }
+
+    fn begin(mut this: Gd<Self>, make: impl FnOnce(Arc<Rules>) -> Answer<World>) -> Done {
+        let node = this.clone().upcast();
+        let mut this = this.bind_mut();
+        if this.is_running() {
+            return Err("the server is running already".into());
+        }
+        let pack = this.pack.as_ref().ok_or("the server has no `pack`")?;
         let rules = pack.bind().rules()?;
-        let world = World::new(rules.clone(), settings)?;
-        let server = Engine::Server(Box::new(Server::new(world, ServerSettings::default())));
-        let mirror = Mirror::new(&self.unit_scenes, &self.object_scenes);
-        let side = Side::new(node, server, self.hooks.as_ref(), mirror);
-        Ok(Running::new(side, rules))
+        let mut settings = ServerSettings::default();
+        settings.fog = match this.fog {
+            0 => Fog::Off,
+            1 => Fog::Player,
+            2 => Fog::Team,
+            _ => return Err("`fog` is 0 for off, 1 by player or 2 by team".into()),
+        };
+        let server = Box::new(Server::new(make(rules.clone())?, settings));
+        let mirror = Mirror::new(&this.unit_scenes, &this.object_scenes);
+        let side = Side::new(&node, Engine::Server(server), this.hooks.as_ref(), mirror);
+        this.running = Some(Rc::new(Running::new(side, rules)));
+        Ok(())
     }
 }
 

@@ -60,6 +60,7 @@ impl Running {
         side.run(|| {
             self.receive(now)?;
             self.emit_peer_events()?;
+            self.emit_messages()?;
             let tick = side.server()?.world().tick() + 1;
             side.emit("ticking", vslice![tick.cast_signed()]);
             for (unit, controls) in side.controls.borrow_mut().iter_mut() {
@@ -147,6 +148,19 @@ impl Running {
                 ServerEvent::LimitReached { limit, .. } => self.warn(limit.name(), limit),
                 _ => {}
             }
+        }
+    }
+
+    fn emit_messages(&self) -> Answer<()> {
+        loop {
+            let Some((peer, message)) = self.side.server()?.poll_message() else {
+                return Ok(());
+            };
+            let (peer, bytes) = (
+                convert::peer_number(peer),
+                PackedByteArray::from(message.bytes),
+            );
+            self.side.emit("message_received", vslice![peer, bytes]);
         }
     }
 

@@ -1,6 +1,6 @@
 //! How the server's scripts change a unit.
 
-use foreshock::{Command, SavedUnit};
+use foreshock::{Command, Relation, SavedUnit, Team};
 use godot::prelude::*;
 
 use super::{ForeshockUnit, UnitArgument};
@@ -73,6 +73,30 @@ impl ForeshockUnit {
     fn remove_effect(this: Gd<Self>, effect: StringName) -> Done {
         let effect = Self::find(&this, "effect", &effect)?;
         Self::command(&this, Command::RemoveEffect(effect))
+    }
+
+    /// Moves it to another team. Server only.
+    #[func(gd_self)]
+    fn set_team(this: Gd<Self>, team: i64) -> Done {
+        Self::command(
+            &this,
+            Command::SetTeam(Team(convert::narrow("a team", team)?)),
+        )
+    }
+
+    /// Makes it and another unit `enemies`, `allies` or `neutral` whatever their teams, as in a duel
+    /// or a party. An empty relation leaves it to their teams again. Server only.
+    #[func(gd_self)]
+    fn set_relation(this: Gd<Self>, other: UnitArgument, relation: StringName) -> Done {
+        let other = Self::required_id_on(&Self::locate(&this)?.0, &other)?;
+        let relation = match relation.to_string().as_str() {
+            "" => None,
+            "enemies" => Some(Relation::Enemies),
+            "allies" => Some(Relation::Allies),
+            "neutral" => Some(Relation::Neutral),
+            word => return Err(format!("`{word}` is not `enemies`, `allies` or `neutral`").into()),
+        };
+        Self::command(&this, Command::SetRelation(other, relation))
     }
 
     /// Moves it at once, out of reach of shots at where it was. Server only.

@@ -4,10 +4,11 @@ mod abilities;
 mod body;
 mod commands;
 mod controls;
+mod data;
 
 use std::rc::{Rc, Weak};
 
-use foreshock::{Rules, UnitId, UnitView};
+use foreshock::{Relation, Rules, UnitId, UnitView};
 use godot::prelude::*;
 
 use crate::convert::{self, find, record};
@@ -23,7 +24,7 @@ use crate::side::Side;
 /// for the player's own unit, and on the server for any that no peer possesses. On the server, also
 /// change it with commands such as `apply_effect`, which act at the start of the next tick.
 ///
-/// While it is in no view, every query gives zero, false or empty.
+/// Unless it `is_in_view`, every query gives zero, false or empty.
 #[derive(GodotClass)]
 #[class(init, base = Node3D)]
 pub struct ForeshockUnit {
@@ -98,6 +99,13 @@ impl ForeshockUnit {
 
 #[godot_api]
 impl ForeshockUnit {
+    /// False once it has left, and for the moments in which a client has no view: while it takes new
+    /// content or recovers from a freeze. Leave its looks as they are meanwhile.
+    #[func(gd_self)]
+    fn is_in_view(this: Gd<Self>) -> Answer<bool> {
+        Self::ask(&this, |_, _| Ok(true))
+    }
+
     /// Whether it is the unit that this client plays.
     #[func(gd_self)]
     fn is_player(this: Gd<Self>) -> Answer<bool> {
@@ -108,6 +116,22 @@ impl ForeshockUnit {
     #[func(gd_self)]
     fn get_team(this: Gd<Self>) -> Answer<i64> {
         Self::ask(&this, |unit, _| Ok(unit.team().0.into()))
+    }
+
+    /// Whether it and another unit are `enemies`, `allies` or `neutral`.
+    #[func(gd_self)]
+    fn get_relation(this: Gd<Self>, other: UnitArgument) -> Answer<StringName> {
+        let (side, id) = Self::locate(&this)?;
+        let other = Self::required_id_on(&side, &other)?;
+        side.view(|view| {
+            let pair = view.unit(id).zip(view.unit(other));
+            Ok(StringName::from(match pair.map(|(a, b)| a.relation(&b)) {
+                Some(Relation::Enemies) => "enemies",
+                Some(Relation::Allies) => "allies",
+                Some(_) => "neutral",
+                None => "",
+            }))
+        })
     }
 
     /// The unit that summoned it, or null.

@@ -21,6 +21,11 @@ var _to_server: Array[Datagram] = []
 var _to_client: Array[Datagram] = []
 
 
+func _init() -> void:
+	# Before the server's tick, or an input that has arrived would miss it.
+	process_priority = -1
+
+
 func _process(_delta: float) -> void:
 	deliver()
 
