@@ -5,7 +5,6 @@ use super::peer::Peer;
 use super::sight::Sights;
 use crate::net::channel::Channel;
 use crate::net::game_data::{DataError, GameData, PerUnit};
-use crate::net::wire::Epoch;
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::messages::Postmark;
 use crate::net::wire::values::SlotBits;
@@ -26,18 +25,6 @@ pub(super) struct DataStore {
     /// The units that have data.
     holders: Vec<UnitId>,
     version: u64,
-}
-
-/// What one peer has been sent.
-#[derive(Debug, Default)]
-pub(super) struct SentData {
-    of_match: u64,
-    /// The audience that it was in, and the version.
-    of_units: PerUnit<(Visible, u64)>,
-    /// The scene that `of_units` is of.
-    scene: Epoch,
-    /// The place among the holders to check next.
-    cursor: usize,
 }
 
 impl Server {

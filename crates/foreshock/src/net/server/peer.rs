@@ -5,7 +5,6 @@ use std::time::Duration;
 use super::acks::{AckTable, UnitAcks};
 use super::baselines::Baselines;
 use super::congestion::{Congestion, Sample};
-use super::game_data::SentData;
 use super::input_queue::InputQueue;
 use super::stream::Stream;
 use super::{PeerId, ServerSettings};
@@ -15,10 +14,12 @@ use crate::limits::{
 };
 use crate::net::camera::Camera;
 use crate::net::channel::Channel;
+use crate::net::game_data::PerUnit;
 use crate::net::wire::Epoch;
 use crate::net::wire::inputs::Acks;
 use crate::net::{DisconnectReason, Malformed};
 use crate::prefetch::prefetch;
+use crate::rules::defs::Visible;
 use crate::space::Vec3;
 use crate::state::history::SUBTICKS;
 use crate::state::ids::{Team, UnitId};
@@ -91,6 +92,18 @@ pub(super) struct Replica {
     pub baselines: Baselines,
     /// Bits of fragmented unit records that its budget has yet to make up for.
     pub fragment_debt: usize,
+}
+
+/// What a peer has been sent of the game's data.
+#[derive(Debug, Default)]
+pub(super) struct SentData {
+    pub of_match: u64,
+    /// The audience that it was in, and the version.
+    pub of_units: PerUnit<(Visible, u64)>,
+    /// The scene that `of_units` is of.
+    pub scene: Epoch,
+    /// The place among the holders to check next.
+    pub cursor: usize,
 }
 
 impl Peer {

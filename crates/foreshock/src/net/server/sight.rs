@@ -6,7 +6,7 @@ use super::bitset::BitSet;
 use super::cache::SnapshotCache;
 use super::fog::{Lookout, head, unit_in};
 use super::peer::Peer;
-use super::visibility::Visibility;
+use super::visibility::{Sight, Visibility};
 use super::{Fog, PeerId, PossessError, Server, ServerSettings};
 use crate::net::camera::Camera;
 use crate::query::context::ReadCx;
@@ -22,19 +22,6 @@ use crate::world::World;
 
 /// The team of a camera that has none.
 const NO_TEAM: Team = Team(u32::MAX);
-
-/// How one peer's sight differs from all that is in range and not hidden.
-#[derive(Debug, Default)]
-pub(super) struct Sight {
-    /// Slots that it is not told of.
-    pub veiled: BitSet,
-    /// Slots that it is told of in any case.
-    pub revealed: BitSet,
-    /// Indexes of objects that it is not told of.
-    pub veiled_objects: BitSet,
-    /// For an observer: a unit that is in no world, and stands where the camera is.
-    stand_in: Option<Box<Unit>>,
-}
 
 #[derive(Debug, Default)]
 pub(super) struct Sights {

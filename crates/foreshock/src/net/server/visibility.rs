@@ -1,6 +1,6 @@
 //! What one player may be told of.
 
-use super::sight::Sight;
+use super::bitset::BitSet;
 use crate::rules::defs::Visible;
 use crate::rules::step::Who;
 use crate::space::Vec3;
@@ -8,6 +8,19 @@ use crate::state::events::Cue;
 use crate::state::ids::UnitId;
 use crate::state::unit::Unit;
 use crate::world::World;
+
+/// How one peer's sight differs from all that is in range and not hidden.
+#[derive(Debug, Default)]
+pub(super) struct Sight {
+    /// Slots that it is not told of.
+    pub veiled: BitSet,
+    /// Slots that it is told of in any case.
+    pub revealed: BitSet,
+    /// Indexes of objects that it is not told of.
+    pub veiled_objects: BitSet,
+    /// For an observer: a unit that is in no world, and stands where the camera is.
+    pub stand_in: Option<Box<Unit>>,
+}
 
 /// The world as one player may know it.
 #[derive(Clone, Copy)]
