@@ -45,7 +45,7 @@ fn memory_is_flat_through_an_hour_of_fighting_joining_and_leaving() {
 /// Buffers grow to the busiest tick so far, so the warm-up is a larger and faster fight on a worse
 /// link.
 #[test]
-fn a_warmed_up_server_allocates_nothing_and_a_client_next_to_nothing() {
+fn a_warmed_up_server_and_client_allocate_nothing() {
     let mut rig = Rig::melee(30);
     let units = [0; 10].map(|_| rig.spawn_fighter());
     let bad = Link {
@@ -79,11 +79,7 @@ fn a_warmed_up_server_allocates_nothing_and_a_client_next_to_nothing() {
     }
     assert!(rig.players[0].tally().predicted > numbers + 200);
     assert!(warm.iter().all(|count| *count > 0));
-    let now = counts(&rig);
-    assert_eq!(now[0], warm[0]);
-    // With some dice a client allocates a few times more, presumably as a buffer finds a new peak.
-    // Once for each tick or number would be hundreds.
-    assert!((1..3).all(|it| now[it] - warm[it] <= 8), "{warm:?} {now:?}");
+    assert_eq!(counts(&rig), warm);
 }
 
 #[test]
