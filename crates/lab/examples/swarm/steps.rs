@@ -198,7 +198,8 @@ fn on_objects<'t>(
             .maybe(dice, 30, "take", |_| true),
     };
     step.maybe(dice, 25, "toward", |d| scope.place(d));
-    Some(step.maybe(dice, 20, "scatter", |d| d.roll(0, 60)))
+    let scatters = if dice.still { 0 } else { 20 };
+    Some(step.maybe(dice, scatters, "scatter", |d| d.roll(0, 60)))
 }
 
 fn on_places<'t>(
@@ -277,6 +278,7 @@ fn on_the_flow<'t>(
 
 fn selector(dice: &mut Dice, scope: &Scope) -> String {
     let mut to = Table::default();
+    let scatters = if dice.still { 0 } else { 25 };
     match dice.roll(0, 9) {
         0..=1 if scope.target => to
             .set("chain", dice.roll(1, 4))
@@ -290,7 +292,7 @@ fn selector(dice: &mut Dice, scope: &Scope) -> String {
             .maybe(dice, 30, "width", |d| d.roll(0, 2))
             .maybe(dice, 25, "count", |d| d.roll(1, 4))
             .maybe(dice, 25, "spread", |d| d.roll(0, 30))
-            .maybe(dice, 25, "scatter", |d| d.roll(0, 20))
+            .maybe(dice, scatters, "scatter", |d| d.roll(0, 20))
             .maybe(dice, 40, "tags", |d| d.words(&TAGS))
             .maybe(dice, 30, "cue", |_| quote("tracer")),
     };

@@ -12,6 +12,8 @@ type Life = (UnitId, usize);
 
 #[derive(Default)]
 pub struct Lives {
+    /// A chain that was cut short may have been about to spawn an aura.
+    has_overrun: bool,
     /// A passive that one reload takes and the next gives back spawns a second aura.
     pub has_reloaded: bool,
     /// The ticks on which each unit came back.
@@ -43,8 +45,12 @@ impl Lives {
             match (event, tick.name(event)) {
                 (Event::Revived { unit, .. }, _) => {
                     self.revivals.entry(*unit).or_default().push(tick.number());
+                    // A button that is still down counts as a new press.
+                    self.pressed.remove(unit);
                 }
-                (Event::Hit(hit), "doom") => {
+                (Event::Overrun(_), _) => self.has_overrun = true,
+                // A cast that is cancelled by name shows a number at once.
+                (Event::Hit(hit), "doom") if hit.cancelled_as.is_none() => {
                     let after_the_cast = tick.number() + 2 - tick.ticks(tick.probes.delay_ms);
                     let same_life = !self.came_back_since(hit.target, after_the_cast);
                     tick.require("a delayed step stays in its target's life", same_life, hit);
@@ -61,9 +67,7 @@ impl Lives {
                         tick.require("a cast stays in its target's life", same_life, cue);
                     } else {
                         self.begun.insert(source, life);
-                        // An older press, for another unit, may be the one that has begun.
-                        if let Some(pressed) = self.pressed.get(&source).filter(|it| it.0 == target)
-                        {
+                        if let Some(pressed) = self.pressed.get(&source) {
                             tick.require(
                                 "a press stays in its target's life",
                                 *pressed == life,
@@ -103,7 +107,9 @@ impl Lives {
         let rules = tick.view.rules();
         let (effect, object) = (rules.find(HALO), rules.find(HALO));
         for unit in tick.view.units() {
-            let settled = unit.is_alive() && !self.came_back_since(unit.id(), tick.number() - 1);
+            let settled = !self.has_overrun
+                && unit.is_alive()
+                && !self.came_back_since(unit.id(), tick.number() - 1);
             if settled && unit.effects().any(|it| Some(it.effect_type) == effect) {
                 let carried = tick
                     .view
