@@ -70,7 +70,7 @@ impl Observer for Lagged {
     }
 }
 
-/// Units stand on whole metres, which a snapshot carries exactly. The first is the player.
+/// Units stand on whole metres, which a snapshot carries exactly. Number 0 is the player.
 fn spawn(dice: &mut Dice, index: i32, unit: &str) -> String {
     Table::default()
         .set("name", quote(format!("u{index}")))
@@ -95,10 +95,9 @@ fn press(dice: &mut Dice, ability: &str, target: i32) -> Table {
 
 fn standing(dice: &mut Dice) -> String {
     let fighter = dice.pick(&FIGHTERS);
-    let mut text = spawn(dice, 0, fighter);
-    for index in 1..4 {
-        text += &spawn(dice, index, "dummy");
-    }
+    // Offline there is no warm-up, and a passive's `on_apply` finds only the units spawned before.
+    let mut text = String::from_iter((1..4).map(|index| spawn(dice, index, "dummy")));
+    text += &spawn(dice, 0, fighter);
     for ability in ABILITIES {
         let target = dice.roll(1, 3);
         text += &press(dice, ability, target)

@@ -67,7 +67,9 @@ impl Lives {
                         tick.require("a cast stays in its target's life", same_life, cue);
                     } else {
                         self.begun.insert(source, life);
-                        if let Some(pressed) = self.pressed.get(&source) {
+                        // That press may begin just before a newer one, for another unit.
+                        let pressed = self.pressed.get(&source);
+                        if let Some(pressed) = pressed.filter(|it| it.0 == target) {
                             tick.require(
                                 "a press stays in its target's life",
                                 *pressed == life,

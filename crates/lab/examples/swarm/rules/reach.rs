@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foreshock::{Event, ObjectId, UnitId, Vec3};
+use foreshock::{Event, ObjectId, StatId, UnitId, Vec3};
 
 use super::{Tick, distance_to_axis};
 
@@ -25,16 +25,18 @@ impl Reach {
                     let Some(caster) = cue.source.and_then(|id| tick.view.unit(id)) else {
                         continue;
                     };
-                    // It may have been moved within the tick, so any of three places will do.
+                    // It may have been moved within the tick, so any of three places will do: a
+                    // tick's walk from where it was, where it is, and where the step ran.
                     let height = caster.height();
-                    let places = [
-                        self.feet.get(&caster.id()).copied(),
-                        Some(caster.position()),
+                    let from = |feet| distance_to_axis(cue.point, feet, height);
+                    let walk =
+                        caster.stat(StatId::MOVE_SPEED) as f32 / tick.view.tick_rate() as f32;
+                    let distances = [
+                        self.feet.get(&caster.id()).map(|feet| from(*feet) - walk),
+                        Some(from(caster.position())),
+                        cue.value(rules, "distance").map(|it| it - height / 2.0),
                     ];
-                    let distances = places.into_iter().flatten();
-                    let distances = distances.map(|feet| distance_to_axis(cue.point, feet, height));
-                    let at_the_step = cue.value(rules, "distance").map(|it| it - height / 2.0);
-                    let reaches = distances.chain(at_the_step).any(|it| it <= range);
+                    let reaches = distances.into_iter().flatten().any(|it| it <= range);
                     tick.require("an aimed point stays in range", reaches, cue);
                 }
                 (Event::Cue(cue), "hop") => {
