@@ -141,7 +141,7 @@ typedef struct FsAmount {
 // A unit to be made.
 typedef struct FsSpawn {
   FsId unit_type;
-  // Units of different teams are enemies.
+  // Units of different teams are enemies, unless a relation is set.
   uint32_t team;
   // Where its feet are, now and on each respawn.
   struct FsVec3 position;
@@ -215,6 +215,16 @@ typedef struct FsInput {
   uint64_t reserved[2];
 } FsInput;
 
+// How two units or teams stand to each other. It is the same both ways.
+typedef uint32_t FsRelation;
+
+// Two teams that are not simply enemies.
+typedef struct FsTeamRelation {
+  uint32_t team;
+  uint32_t other;
+  FsRelation relation;
+} FsTeamRelation;
+
 // The settings of one match. Start from `fs_settings_seeded`.
 typedef struct FsSettings {
   // The root of every roll. A real server fills it from the system's random source.
@@ -236,7 +246,15 @@ typedef struct FsSettings {
   size_t wall_count;
   // A level whose triangles do what walls do, or 0.
   FsHandle level;
-  uint64_t reserved[7];
+  // Teams that are not simply enemies. Of two entries for the same teams, the later counts.
+  const struct FsTeamRelation *relations;
+  size_t relation_count;
+  // How long a player's casts go on after its death, while it cannot yet know of it.
+  double trade_window;
+  // Whether damage to a unit that was alive on the shooter's screen, and has died since, stands as a
+  // number.
+  bool overkill;
+  uint64_t reserved[3];
 } FsSettings;
 
 // Fills `contact` and returns true if the sweep meets something. One that starts touching or inside
@@ -349,7 +367,10 @@ typedef struct FsHooks {
                 double from_tick,
                 double to_tick,
                 struct FsVec3 *by);
-  uint64_t reserved[5];
+  // On a server, for each peer after each step: shows or hides units through `fs_relevance_set`.
+  // `viewer` is the unit that the peer plays or follows.
+  void (*relevance)(void *user, FsHandle relevance, FsUnitId viewer);
+  uint64_t reserved[4];
 } FsHooks;
 
 // What a deed does, and which fields of `FsDeed` it reads.
@@ -489,6 +510,8 @@ typedef struct FsNumber {
   uint32_t occurrences;
   // Whether it took the target's last health. A ledger does not keep this.
   bool is_fatal;
+  // Whether the target was dead already, so that it changed nothing.
+  bool is_overkill;
   // The name that a `cancel` step gave it, such as `dodged`, in `FS_TABLE_OUTCOME`. A ledger does
   // not keep this.
   FsId cancelled_as;
@@ -626,8 +649,32 @@ typedef struct FsObject {
   struct FsVec3 size;
   // Its radius, or that of the sphere around its box.
   float radius;
+  // What is left of its `health`. Infinite if it has none, and on a client for others' objects.
+  float health;
   uint64_t reserved[3];
 } FsObject;
+
+// What a peer without a unit is shown: all within `interest` of one spot.
+typedef struct FsCamera {
+  // The unit that it follows, as one of its team. With 0 it stays at `position`.
+  FsUnitId follow;
+  struct FsVec3 position;
+  // If `has_team`, whose hidden units a fixed camera sees, and whose fog it has.
+  uint32_t team;
+  bool has_team;
+  uint64_t reserved[2];
+} FsCamera;
+
+// The last seconds before the player's death, as its killer saw them.
+typedef struct FsKillCam {
+  // For `fs_kill_cam_seek` and the `fs_view` functions. Destroy it when it has been shown.
+  FsHandle handle;
+  // The unit to put the camera on.
+  FsUnitId killer;
+  // How long it plays. The death is at its end.
+  double length;
+  uint64_t reserved[2];
+} FsKillCam;
 
 // How a client behaves. Start from `fs_client_settings_default`.
 typedef struct FsClientSettings {
@@ -639,7 +686,9 @@ typedef struct FsClientSettings {
   // The game's own copy of the level: the client then joins only a server that has the same. With 0
   // it downloads the server's.
   FsHandle level;
-  uint64_t reserved[7];
+  // How many seconds to keep for `fs_client_take_kill_cam`, up to 10.
+  double kill_cam;
+  uint64_t reserved[6];
 } FsClientSettings;
 
 // Where a client stands with its server.
@@ -666,11 +715,36 @@ typedef struct FsClientInfo {
   uint64_t reserved[2];
 } FsClientInfo;
 
+// Which clients are told of one of a unit's values.
+typedef uint32_t FsVisible;
+
+// How a message travels.
+typedef uint32_t FsDelivery;
+
+// Bytes that the game at the other end sent.
+typedef struct FsMessage {
+  FsDelivery delivery;
+  // On a server, who sent it.
+  FsPeerId peer;
+  // The server's tick that it left with, or that it arrived after.
+  uint64_t tick;
+  // They last until the next `fs_poll_message` in this context.
+  const uint8_t *bytes;
+  size_t length;
+  uint64_t reserved[2];
+} FsMessage;
+
+// Which units that are no allies a peer is told of, among those in range.
+typedef uint32_t FsFog;
+
 // How a server uses the network. Start from `fs_server_settings_default`.
 typedef struct FsServerSettings {
   // What one peer is sent at most.
   uint32_t bytes_per_second;
-  uint64_t reserved[8];
+  // With fog, how long before a walking enemy could come into sight it is told of.
+  double look_ahead;
+  FsFog fog;
+  uint64_t reserved[6];
 } FsServerSettings;
 
 // One connection's figures.
@@ -684,7 +758,9 @@ typedef struct FsPeerInfo {
   uint64_t backlog;
   // Its byte budget now: the settings' ceiling, or less if its link has proved slower.
   uint32_t bytes_per_second;
-  uint64_t reserved[3];
+  // Bytes of messages that wait to be sent to it.
+  uint64_t message_backlog;
+  uint64_t reserved[2];
 } FsPeerInfo;
 
 // What a login service allows: one player, once, on one server.
@@ -819,7 +895,7 @@ typedef struct FsReplayerInfo {
 // There is no such name, definition, unit or peer.
 #define FS_NOT_FOUND 7
 
-// A pack, level or recording cannot be used. The message lists a pack's errors with file and line.
+// A pack, level, recording or save cannot be used. The message lists a pack's errors by line.
 #define FS_INVALID_CONTENT 8
 
 // The call is sound but cannot be done now, as when the world is full or a client is not playing.
@@ -947,6 +1023,12 @@ typedef struct FsReplayerInfo {
 // Ends a ride, where the unit is.
 #define FS_COMMAND_DISMOUNT 16
 
+// Moves the unit to the team `id`, with its objects and the effects that it has applied.
+#define FS_COMMAND_SET_TEAM 17
+
+// Sets how the unit and `other` stand to each other, whatever their teams, to the `FsRelation` in `id`.
+#define FS_COMMAND_SET_RELATION 18
+
 // It went down, and stays down.
 #define FS_BUTTON_PRESS 0
 
@@ -960,6 +1042,16 @@ typedef struct FsReplayerInfo {
 
 // Jump went down. It takes no ability.
 #define FS_BUTTON_JUMP 4
+
+// In a command: as their teams are.
+#define FS_RELATION_NONE 0
+
+#define FS_RELATION_ENEMIES 1
+
+#define FS_RELATION_ALLIES 2
+
+// Only `who = "all"` reaches one from the other.
+#define FS_RELATION_NEUTRAL 3
 
 #define FS_HANDLER_ACTION 1
 
@@ -1083,6 +1175,13 @@ typedef struct FsReplayerInfo {
 // impact now, at `cue.point`. `cue.id` is the object's id.
 #define FS_EVENT_TOUCHED 21
 
+// With the setting `overkill`: `number` hit a unit that was dead already, and changed nothing. On a
+// client it follows the event that settled or reported that number. Leave it out of damage meters.
+#define FS_EVENT_OVERKILL 22
+
+// Client: the server has changed the data of `unit`, or with 0 that of the match.
+#define FS_EVENT_DATA_CHANGED 23
+
 #define FS_KIND_DAMAGE 0
 
 #define FS_KIND_HEAL 1
@@ -1096,11 +1195,26 @@ typedef struct FsReplayerInfo {
 // Shaking hands, downloading, or waiting for a unit: also after a change of rules or scene.
 #define FS_PHASE_JOINING 0
 
-// It has a unit, a view and ticks.
+// It has a view and ticks, and a unit or a camera.
 #define FS_PHASE_PLAYING 1
 
 // For good. To come back, make a new client and a new connection.
 #define FS_PHASE_DISCONNECTED 2
+
+#define FS_VISIBLE_OWNER 0
+
+#define FS_VISIBLE_ALLIES 1
+
+#define FS_VISIBLE_ALL 2
+
+// There was no message to take.
+#define FS_DELIVERY_NONE 0
+
+// Once, and in order with the other reliable messages. Up to 2 MiB.
+#define FS_DELIVERY_RELIABLE 1
+
+// At most once, in any order. Up to 1,000 bytes.
+#define FS_DELIVERY_UNRELIABLE 2
 
 // It has not ended.
 #define FS_REASON_NONE 0
@@ -1129,6 +1243,15 @@ typedef struct FsReplayerInfo {
 
 // The client brought a level that is not the server's.
 #define FS_REASON_LEVEL_MISMATCH 11
+
+// All.
+#define FS_FOG_OFF 0
+
+// Those that its own unit has a line of sight to, or soon could have.
+#define FS_FOG_PLAYER 1
+
+// Those that any unit of its team has a line of sight to, or soon could have.
+#define FS_FOG_TEAM 2
 
 // It is opening, or open.
 #define FS_CONNECTION_ERROR_NONE 0
@@ -1321,6 +1444,60 @@ FsStatus fs_controls_tap_host(const struct FsContext *context,
 FsStatus fs_controls_next(const struct FsContext *context,
                           FsHandle controls,
                           struct FsInput *input);
+
+// How two units stand to each other. A client knows of pairs only where its own unit is one of them.
+FsStatus fs_view_relation(const struct FsContext *context,
+                          FsHandle view,
+                          FsUnitId unit,
+                          FsUnitId other,
+                          FsRelation *out);
+
+// Copies all that a world, a server or a replayer needs to play on the same, with any bytes of the
+// game's own. Peers are not saved. It holds the match's secret, so keep it from players.
+FsStatus fs_world_save(const struct FsContext *context,
+                       FsHandle world,
+                       const uint8_t *game_data,
+                       size_t length,
+                       FsHandle *out);
+
+// Makes a world that goes on from a save. Changed content is matched by name. To serve it, see
+// `fs_server_adopt`.
+FsStatus fs_world_load(const struct FsContext *context,
+                       FsHandle rules,
+                       FsHandle saved,
+                       FsHandle *out);
+
+// Has the world go on under other settings. Its secret and first tick stay, and its tick rate must.
+FsStatus fs_saved_set_settings(const struct FsContext *context,
+                               FsHandle saved,
+                               const struct FsSettings *settings);
+
+// Lists the game's own bytes.
+FsStatus fs_saved_game_data(const struct FsContext *context,
+                            FsHandle saved,
+                            uint8_t *items,
+                            size_t capacity,
+                            size_t *count);
+
+// Lists a save's bytes, which every later release reads.
+FsStatus fs_saved_to_bytes(const struct FsContext *context,
+                           FsHandle saved,
+                           uint8_t *items,
+                           size_t capacity,
+                           size_t *count);
+
+// The reverse of `fs_saved_to_bytes`. The bytes are checked, and may come from anywhere.
+FsStatus fs_saved_from_bytes(const struct FsContext *context,
+                             const uint8_t *bytes,
+                             size_t length,
+                             FsHandle *out);
+
+// Replaces a file whole or not at all, and waits for the disk. A file that is not a saved world is
+// left alone.
+FsStatus fs_saved_write(const struct FsContext *context, FsHandle saved, const char *path);
+
+// Reads a file that `fs_saved_write` or `serve --state` made.
+FsStatus fs_saved_read(const struct FsContext *context, const char *path, FsHandle *out);
 
 // The default settings, with a secret that anyone can work out from `seed`.
 struct FsSettings fs_settings_seeded(uint64_t seed);
@@ -1616,6 +1793,31 @@ FsStatus fs_view_objects(const struct FsContext *context,
                          size_t capacity,
                          size_t *count);
 
+// Makes a peer an observer, or moves its camera. If it had a unit, that goes back to the game.
+FsStatus fs_server_observe(const struct FsContext *context,
+                           FsHandle server,
+                           FsPeerId peer,
+                           const struct FsCamera *camera);
+
+// What the server has a client observe. `FS_NOT_FOUND` unless it is an observer.
+FsStatus fs_client_camera(const struct FsContext *context, FsHandle client, struct FsCamera *out);
+
+// Takes the replay of the player's last death, from its `FS_EVENT_DIED` on. `FS_NOT_FOUND` without
+// the setting `kill_cam`, or if the client could not see the killer.
+FsStatus fs_client_take_kill_cam(const struct FsContext *context,
+                                 FsHandle client,
+                                 struct FsKillCam *out);
+
+// Makes a kill-cam's view what to draw this long after its start.
+FsStatus fs_kill_cam_seek(const struct FsContext *context, FsHandle kill_cam, double elapsed);
+
+// In the hook `relevance`, for this tick: tells the peer of a unit at any distance and in spite of
+// fog, or keeps the unit and its objects from it.
+FsStatus fs_relevance_set(const struct FsContext *context,
+                          FsHandle relevance,
+                          FsUnitId unit,
+                          bool is_shown);
+
 // The default settings of a client.
 struct FsClientSettings fs_client_settings_default(void);
 
@@ -1669,6 +1871,53 @@ FsStatus fs_client_set_predict(const struct FsContext *context, FsHandle client,
 FsStatus fs_client_leave(const struct FsContext *context,
                          FsHandle client);
 
+// Sets a value of a unit, such as a name. With a `unit` of 0 it is the match's, and `visible` must be
+// `FS_VISIBLE_ALL`. An empty value removes the key.
+FsStatus fs_server_set_data(const struct FsContext *context,
+                            FsHandle server,
+                            FsUnitId unit,
+                            const char *key,
+                            FsVisible visible,
+                            const uint8_t *bytes,
+                            size_t length);
+
+// Lists the bytes of a value that a server has set or a client has been told, or none. With a `unit`
+// of 0 it is the match's.
+FsStatus fs_data_get(const struct FsContext *context,
+                     FsHandle holder,
+                     FsUnitId unit,
+                     const char *key,
+                     uint8_t *items,
+                     size_t capacity,
+                     size_t *count);
+
+// Writes the keys that have a value, in order, each followed by a zero byte.
+FsStatus fs_data_keys(const struct FsContext *context,
+                      FsHandle holder,
+                      FsUnitId unit,
+                      uint8_t *items,
+                      size_t capacity,
+                      size_t *count);
+
+// Sends a message to a peer, with the next tick. `FS_REFUSED` if it has left, or too much is waiting.
+FsStatus fs_server_send(const struct FsContext *context,
+                        FsHandle server,
+                        FsPeerId peer,
+                        const uint8_t *bytes,
+                        size_t length,
+                        FsDelivery delivery);
+
+// Sends a message to the server, also while joining. `FS_REFUSED` if the connection has ended, or too
+// much is waiting.
+FsStatus fs_client_send(const struct FsContext *context,
+                        FsHandle client,
+                        const uint8_t *bytes,
+                        size_t length,
+                        FsDelivery delivery);
+
+// Takes the next message that has come to a server or a client.
+FsStatus fs_poll_message(const struct FsContext *context, FsHandle receiver, struct FsMessage *out);
+
 // The default settings of a server.
 struct FsServerSettings fs_server_settings_default(void);
 
@@ -1685,6 +1934,9 @@ FsStatus fs_server_change_scene(const struct FsContext *context,
                                 FsHandle server,
                                 FsHandle rules,
                                 const struct FsSettings *settings);
+
+// Like `fs_server_change_scene`, but goes on in a copy of a world, such as one that was loaded.
+FsStatus fs_server_adopt(const struct FsContext *context, FsHandle server, FsHandle world);
 
 // Opens a connection, for each new one of the transport.
 FsStatus fs_server_connect(const struct FsContext *context,

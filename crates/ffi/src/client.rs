@@ -19,7 +19,7 @@ use crate::values::{FsHandle, FsUnitId, seconds_out, unit_out};
 pub type FsPhase = u32;
 /// Shaking hands, downloading, or waiting for a unit: also after a change of rules or scene.
 pub const FS_PHASE_JOINING: FsPhase = 0;
-/// It has a unit, a view and ticks.
+/// It has a view and ticks, and a unit or a camera.
 pub const FS_PHASE_PLAYING: FsPhase = 1;
 /// For good. To come back, make a new client and a new connection.
 pub const FS_PHASE_DISCONNECTED: FsPhase = 2;
@@ -35,7 +35,9 @@ pub struct FsClientSettings {
     /// The game's own copy of the level: the client then joins only a server that has the same. With 0
     /// it downloads the server's.
     pub level: FsHandle,
-    pub reserved: [u64; 7],
+    /// How many seconds to keep for `fs_client_take_kill_cam`, up to 10.
+    pub kill_cam: f64,
+    pub reserved: [u64; 6],
 }
 
 /// A client's state. Its unit and its figures of the link are 0 unless it is playing.
@@ -77,6 +79,7 @@ pub extern "C" fn fs_client_settings_default() -> FsClientSettings {
         has_margin: settings.margin.is_some(),
         predict: settings.predict,
         level: 0,
+        kill_cam: settings.kill_cam.as_secs_f64(),
         reserved: [0; _],
     }
 }
@@ -96,6 +99,7 @@ pub extern "C" fn fs_client_create(
         let margin = given.has_margin.then(|| seconds(given.margin, "margin"));
         let mut settings = ClientSettings::default();
         (settings.predict, settings.margin) = (given.predict, margin.transpose()?);
+        settings.kill_cam = seconds(given.kill_cam, "kill_cam")?;
         let rules = (rules != 0).then(|| context.shared_rules(rules));
         let mut client = Client::new(rules.transpose()?, settings);
         if let Some(level) = context.optional_level(given.level)? {

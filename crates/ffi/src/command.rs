@@ -7,6 +7,7 @@ use foreshock::{Command, CommandError, SavedUnit, Spawn, Team};
 
 use crate::arguments::{array, check_reserved, named_values, required, seconds, text};
 use crate::context::{FsContext, answer, guard};
+use crate::relation::{FS_RELATION_NONE, relation_in};
 use crate::status::{Error, FS_NOT_FOUND, FS_REFUSED, FsStatus, Result};
 use crate::values::{
     FsHandle, FsId, FsUnitId, FsValue, FsVec3, id_in, optional_unit_in, unit_in, unit_out,
@@ -23,7 +24,7 @@ pub struct FsAmount {
 #[repr(C)]
 pub struct FsSpawn {
     pub unit_type: FsId,
-    /// Units of different teams are enemies.
+    /// Units of different teams are enemies, unless a relation is set.
     pub team: u32,
     /// Where its feet are, now and on each respawn.
     pub position: FsVec3,
@@ -81,6 +82,10 @@ pub const FS_COMMAND_IMPORT: FsCommandType = 14;
 pub const FS_COMMAND_RIDE: FsCommandType = 15;
 /// Ends a ride, where the unit is.
 pub const FS_COMMAND_DISMOUNT: FsCommandType = 16;
+/// Moves the unit to the team `id`, with its objects and the effects that it has applied.
+pub const FS_COMMAND_SET_TEAM: FsCommandType = 17;
+/// Sets how the unit and `other` stand to each other, whatever their teams, to the `FsRelation` in `id`.
+pub const FS_COMMAND_SET_RELATION: FsCommandType = 18;
 
 /// A change to one unit.
 #[repr(C)]
@@ -170,6 +175,11 @@ impl FsCommand {
                 seat: position,
             },
             FS_COMMAND_DISMOUNT => Command::Dismount,
+            FS_COMMAND_SET_TEAM => Command::SetTeam(Team(id)),
+            FS_COMMAND_SET_RELATION => {
+                let relation = (id != FS_RELATION_NONE).then(|| relation_in(id));
+                Command::SetRelation(unit_in(self.other)?, relation.transpose()?)
+            }
             FS_COMMAND_UNPOSE => Command::Unpose,
             FS_COMMAND_TELEPORT => Command::Teleport(position),
             FS_COMMAND_SET_HOME => Command::SetHome(position),

@@ -28,6 +28,8 @@ pub struct FsContext {
     scopes: RefCell<Vec<(FsHandle, NonNull<RefCell<HookScope<'static>>>)>>,
     texts: RefCell<FxHashMap<Box<str>, CString>>,
     last_error: RefCell<CString>,
+    /// The bytes of the last message that was polled.
+    pub(crate) message: RefCell<Vec<u8>>,
     handles_given: Cell<u64>,
     calls_under_way: Cell<u32>,
 }
@@ -204,6 +206,7 @@ pub extern "C" fn fs_context_create() -> *mut FsContext {
         scopes: RefCell::default(),
         texts: RefCell::default(),
         last_error: RefCell::default(),
+        message: RefCell::default(),
         handles_given: Cell::new(0),
         calls_under_way: Cell::new(0),
     }))

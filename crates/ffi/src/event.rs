@@ -65,6 +65,11 @@ pub const FS_EVENT_LIMIT_REACHED: FsEventType = 20;
 /// Client: another's moving object, of `object_type`, has touched the player on this screen. Play the
 /// impact now, at `cue.point`. `cue.id` is the object's id.
 pub const FS_EVENT_TOUCHED: FsEventType = 21;
+/// With the setting `overkill`: `number` hit a unit that was dead already, and changed nothing. On a
+/// client it follows the event that settled or reported that number. Leave it out of damage meters.
+pub const FS_EVENT_OVERKILL: FsEventType = 22;
+/// Client: the server has changed the data of `unit`, or with 0 that of the match.
+pub const FS_EVENT_DATA_CHANGED: FsEventType = 23;
 
 /// Something for the display to play once.
 #[repr(C)]
@@ -125,6 +130,7 @@ impl From<&Hit> for FsNumber {
             occurrences: 1,
             tick: 0,
             is_fatal: hit.fatal,
+            is_overkill: false,
             cancelled_as: hit.cancelled_as.map_or(0, id_out),
         }
     }
@@ -143,6 +149,7 @@ impl From<Number> for FsNumber {
             occurrences: number.occurrences,
             tick: number.tick,
             is_fatal: number.fatal,
+            is_overkill: number.overkill,
             cancelled_as: number.cancelled_as.map_or(0, id_out),
         }
     }
@@ -187,15 +194,20 @@ fn numbered(event_type: FsEventType, handle: Handle, number: impl Into<FsNumber>
     event!(event_type, handle: handle.get(), number: number.into())
 }
 
+fn of_hit(event_type: FsEventType, hit: &Hit) -> FsEvent {
+    event!(
+        event_type,
+        number: FsNumber { is_overkill: event_type == FS_EVENT_OVERKILL, ..hit.into() },
+        impact: hit.impact.into(),
+        ability: hit.ability.map_or(0, id_out),
+        effect: hit.effect.map_or(0, id_out),
+    )
+}
+
 fn of_world(context: &FsContext, rules: &Rules, event: &Event) -> Option<FsEvent> {
     Some(match *event {
-        Event::Hit(ref hit) => event!(
-            FS_EVENT_HIT,
-            number: hit.into(),
-            impact: hit.impact.into(),
-            ability: hit.ability.map_or(0, id_out),
-            effect: hit.effect.map_or(0, id_out),
-        ),
+        Event::Hit(ref hit) => of_hit(FS_EVENT_HIT, hit),
+        Event::Overkill(ref hit) => of_hit(FS_EVENT_OVERKILL, hit),
         Event::Cue(ref cue) => {
             event!(FS_EVENT_CUE, cue: FsCue::new(context, Some(rules), cue), impact: cue.impact.into())
         }
@@ -321,6 +333,12 @@ fn of_client(context: &FsContext, client: &Client, event: ClientEvent) -> Option
             object_type: id_out(object_type),
             cue: FsCue { id: object.0, point: point.into(), ..FsCue::default() },
         ),
+        ClientEvent::Overkill { number, .. } => {
+            event!(FS_EVENT_OVERKILL, number: number.into(), impact: number.impact.into())
+        }
+        ClientEvent::DataChanged { unit, .. } => {
+            event!(FS_EVENT_DATA_CHANGED, unit: unit_out(unit))
+        }
         ClientEvent::Cleared => event!(FS_EVENT_CLEARED),
         ClientEvent::RulesChanged => event!(FS_EVENT_RULES_CHANGED),
         _ => return None,

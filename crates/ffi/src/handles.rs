@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foreshock::record::Replayer;
-use foreshock::{Client, Rules, Server, View, World};
+use foreshock::{Client, KillCam, Rules, Server, View, World};
 
 use crate::context::{FsContext, Object};
 use crate::hooks::{Callbacks, FsHooks};
@@ -70,6 +70,16 @@ pub(crate) struct HeldReplayer {
 
 impl Object for HeldReplayer {
     const NAME: &str = "a replayer";
+}
+
+pub(crate) struct HeldKillCam {
+    pub kill_cam: KillCam,
+    /// What `fs_kill_cam_seek` asked for.
+    pub elapsed: Duration,
+}
+
+impl Object for HeldKillCam {
+    const NAME: &str = "a kill-cam";
 }
 
 /// Another handle's view, which asks the game's hooks.
@@ -162,10 +172,10 @@ impl FsContext {
                 body(world.view())
             } else if let Some(client) = object.downcast_ref::<HeldClient>() {
                 body(client.view()?)
+            } else if let Some(HeldKillCam { kill_cam, elapsed }) = object.downcast_ref() {
+                body(kill_cam.view_at(*elapsed))
             } else {
-                Err(Error::wrong_handle(
-                    "a world, a server, a client, a replayer or a call",
-                ))
+                Err(Error::wrong_handle("anything with a view"))
             }
         })
     }

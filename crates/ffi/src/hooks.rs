@@ -2,7 +2,9 @@
 
 use std::ffi::c_void;
 
-use foreshock::{Call, Contact, Deeds, Hooks, Motion, MovingScenery, Scenery, UnitId, Vec3};
+use foreshock::{
+    Call, Contact, Deeds, Hooks, Motion, MovingScenery, Relevance, Scenery, UnitId, Vec3,
+};
 
 use crate::arguments::check_reserved;
 use crate::call::FsCall;
@@ -11,7 +13,7 @@ use crate::motion::{FsContact, FsSweep};
 use crate::mover::FsMotion;
 use crate::scope::HookScope;
 use crate::status::Result;
-use crate::values::FsVec3;
+use crate::values::{FsHandle, FsUnitId, FsVec3, unit_out};
 
 /// Fills `contact` and returns true if the sweep meets something. One that starts touching or inside
 /// a thing meets it only if it moves further in.
@@ -56,7 +58,11 @@ pub struct FsHooks {
             by: *mut FsVec3,
         ),
     >,
-    pub reserved: [u64; 5],
+    /// On a server, for each peer after each step: shows or hides units through `fs_relevance_set`.
+    /// `viewer` is the unit that the peer plays or follows.
+    pub relevance:
+        Option<unsafe extern "C" fn(user: *mut c_void, relevance: FsHandle, viewer: FsUnitId)>,
+    pub reserved: [u64; 4],
 }
 
 /// Hooks whose callbacks are sound to call.
@@ -182,6 +188,20 @@ impl Hooks for Callbacks<'_> {
             Some(callback) => self.run_mover(callback, motion),
             None => ().move_corpse(motion),
         }
+    }
+
+    fn relevance(&self, relevance: &mut Relevance<'_>) {
+        let Some(callback) = self.hooks.relevance else {
+            return;
+        };
+        let viewer = unit_out(relevance.viewer());
+        let mut set = |unit, is_shown| match is_shown {
+            true => relevance.show(unit),
+            false => relevance.hide(unit),
+        };
+        // SAFETY: the caller of `new` guarantees it.
+        let run = |handle| unsafe { callback(self.hooks.user, handle, viewer) };
+        self.context.lend(HookScope::Relevance(&mut set), run);
     }
 
     fn action(&mut self, call: &Call<'_>, deeds: &mut Deeds<'_>) {

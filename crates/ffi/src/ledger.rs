@@ -42,6 +42,8 @@ pub struct FsNumber {
     pub occurrences: u32,
     /// Whether it took the target's last health. A ledger does not keep this.
     pub is_fatal: bool,
+    /// Whether the target was dead already, so that it changed nothing.
+    pub is_overkill: bool,
     /// The name that a `cancel` step gave it, such as `dodged`, in `FS_TABLE_OUTCOME`. A ledger does
     /// not keep this.
     pub cancelled_as: FsId,

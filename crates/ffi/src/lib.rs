@@ -26,6 +26,8 @@ mod rules;
 
 mod command;
 mod input;
+mod relation;
+mod saved;
 mod settings;
 mod world;
 
@@ -41,7 +43,10 @@ mod ledger;
 mod unit;
 mod view;
 
+mod camera;
 mod client;
+mod data;
+mod message;
 mod server;
 
 mod token;

@@ -128,10 +128,7 @@ pub(crate) fn open(path: &str) -> Result<Reader<File>> {
     let reader = File::open(path)
         .map_err(ReadError::Io)
         .and_then(Reader::new);
-    reader.map_err(|error| {
-        let Error { status, message } = error.into();
-        Error::new(status, format_args!("{path}: {message}"))
-    })
+    reader.map_err(|error| Error::from(error).of_file(path))
 }
 
 /// Opens a recording to read its log as it was, with no rules compiled or run.

@@ -14,6 +14,8 @@ pub(crate) enum HookScope<'a> {
     Condition(&'a dyn HookCall),
     Selector(&'a dyn HookCall, &'a mut Vec<UnitId>),
     Mover(&'a mut dyn Mover),
+    /// Shows or hides a unit.
+    Relevance(&'a mut dyn FnMut(UnitId, bool)),
 }
 
 impl HookScope<'_> {
@@ -27,7 +29,9 @@ impl HookScope<'_> {
     pub fn call(&self) -> Result<&dyn HookCall> {
         match self {
             Self::Action(call, _) | Self::Condition(call) | Self::Selector(call, _) => Ok(*call),
-            Self::Mover(_) => Err(Error::wrong_handle("an action, condition or selector")),
+            Self::Mover(_) | Self::Relevance(_) => {
+                Err(Error::wrong_handle("an action, condition or selector"))
+            }
         }
     }
 }

@@ -4,11 +4,11 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use foreshock::limits::DATAGRAM_BYTES_MAX;
-use foreshock::{DisconnectReason, Malformed, PeerId, PossessError, Server, ServerSettings};
+use foreshock::{DisconnectReason, Fog, Malformed, PeerId, PossessError, Server, ServerSettings};
 
 use crate::arguments::{Buffer, array, check_reserved, required, seconds};
 use crate::context::{FsContext, answer, guard};
-use crate::handles::HeldServer;
+use crate::handles::{HeldServer, HeldWorld};
 use crate::hooks::{Callbacks, FsHooks};
 use crate::settings::{FsSettings, new_world};
 use crate::status::{Error, FS_NOT_FOUND, FS_REFUSED, FsStatus, Result};
@@ -60,12 +60,24 @@ const REASONS: [(FsReason, DisconnectReason); 11] = [
     (FS_REASON_LEVEL_MISMATCH, DisconnectReason::LevelMismatch),
 ];
 
+/// Which units that are no allies a peer is told of, among those in range.
+pub type FsFog = u32;
+/// All.
+pub const FS_FOG_OFF: FsFog = 0;
+/// Those that its own unit has a line of sight to, or soon could have.
+pub const FS_FOG_PLAYER: FsFog = 1;
+/// Those that any unit of its team has a line of sight to, or soon could have.
+pub const FS_FOG_TEAM: FsFog = 2;
+
 /// How a server uses the network. Start from `fs_server_settings_default`.
 #[repr(C)]
 pub struct FsServerSettings {
     /// What one peer is sent at most.
     pub bytes_per_second: u32,
-    pub reserved: [u64; 8],
+    /// With fog, how long before a walking enemy could come into sight it is told of.
+    pub look_ahead: f64,
+    pub fog: FsFog,
+    pub reserved: [u64; 6],
 }
 
 /// One connection's figures.
@@ -80,7 +92,9 @@ pub struct FsPeerInfo {
     pub backlog: u64,
     /// Its byte budget now: the settings' ceiling, or less if its link has proved slower.
     pub bytes_per_second: u32,
-    pub reserved: [u64; 3],
+    /// Bytes of messages that wait to be sent to it.
+    pub message_backlog: u64,
+    pub reserved: [u64; 2],
 }
 
 impl From<PossessError> for Error {
@@ -101,7 +115,7 @@ pub(crate) fn malformed_out(context: &FsContext, malformed: Option<Malformed>) -
     context.intern(&malformed.map(|it| it.to_string()).unwrap_or_default())
 }
 
-fn change(
+pub(crate) fn change(
     context: Option<&FsContext>,
     server: FsHandle,
     body: impl FnOnce(&mut Server) -> Result,
@@ -114,8 +128,11 @@ fn change(
 /// The default settings of a server.
 #[unsafe(no_mangle)]
 pub extern "C" fn fs_server_settings_default() -> FsServerSettings {
+    let settings = ServerSettings::default();
     FsServerSettings {
-        bytes_per_second: ServerSettings::default().bytes_per_second,
+        bytes_per_second: settings.bytes_per_second,
+        look_ahead: settings.look_ahead.as_secs_f64(),
+        fog: FS_FOG_OFF,
         reserved: [0; _],
     }
 }
@@ -135,6 +152,13 @@ pub unsafe extern "C" fn fs_server_create(
         check_reserved(&given.reserved, "FsServerSettings")?;
         let mut server_settings = ServerSettings::default();
         server_settings.bytes_per_second = given.bytes_per_second;
+        server_settings.look_ahead = seconds(given.look_ahead, "look_ahead")?;
+        server_settings.fog = match given.fog {
+            FS_FOG_OFF => Fog::Off,
+            FS_FOG_PLAYER => Fog::Player,
+            FS_FOG_TEAM => Fog::Team,
+            other => return Err(Error::unknown_constant("FsFog", other)),
+        };
         // SAFETY: the header's rule for pointers.
         let world = unsafe { new_world(context, rules, settings) }?;
         let server = Server::new(world, server_settings);
@@ -155,6 +179,23 @@ pub unsafe extern "C" fn fs_server_change_scene(
         let world = unsafe { new_world(context, rules, settings) }?;
         context.with(server, |held: &mut HeldServer| {
             held.server.change_scene(world);
+            Ok(())
+        })
+    })
+}
+
+/// Like `fs_server_change_scene`, but goes on in a copy of a world, such as one that was loaded.
+#[unsafe(no_mangle)]
+pub extern "C" fn fs_server_adopt(
+    context: Option<&FsContext>,
+    server: FsHandle,
+    world: FsHandle,
+) -> FsStatus {
+    guard(context, |context| {
+        let world = context.with(world, |held: &mut HeldWorld| Ok(held.world.clone()))?;
+        context.with(server, |held: &mut HeldServer| {
+            held.server.change_scene(world);
+            held.polled = usize::MAX;
             Ok(())
         })
     })
@@ -240,6 +281,7 @@ pub extern "C" fn fs_server_peer_info(
                 bytes_sent: stats.bytes_sent,
                 bytes_received: stats.bytes_received,
                 backlog: stats.backlog as u64,
+                message_backlog: stats.message_backlog as u64,
                 bytes_per_second: stats.bytes_per_second,
                 reserved: [0; _],
             })

@@ -2,10 +2,11 @@
 
 use std::ptr;
 
-use foreshock::{Settings, Wall, World};
+use foreshock::{Settings, Team, Wall, World};
 
 use crate::arguments::{array, check_reserved, required, seconds};
 use crate::context::FsContext;
+use crate::relation::{FsTeamRelation, relation_in};
 use crate::status::{Error, Result};
 use crate::values::{FsHandle, FsVec3};
 
@@ -46,7 +47,15 @@ pub struct FsSettings {
     pub wall_count: usize,
     /// A level whose triangles do what walls do, or 0.
     pub level: FsHandle,
-    pub reserved: [u64; 7],
+    /// Teams that are not simply enemies. Of two entries for the same teams, the later counts.
+    pub relations: *const FsTeamRelation,
+    pub relation_count: usize,
+    /// How long a player's casts go on after its death, while it cannot yet know of it.
+    pub trade_window: f64,
+    /// Whether damage to a unit that was alive on the shooter's screen, and has died since, stands as a
+    /// number.
+    pub overkill: bool,
+    pub reserved: [u64; 3],
 }
 
 /// The default settings, with a secret that anyone can work out from `seed`.
@@ -66,21 +75,39 @@ pub extern "C" fn fs_settings_seeded(seed: u64) -> FsSettings {
         walls: ptr::null(),
         wall_count: 0,
         level: 0,
+        relations: ptr::null(),
+        relation_count: 0,
+        trade_window: settings.trade_window.as_secs_f64(),
+        overkill: settings.overkill,
         reserved: [0; _],
     }
 }
 
 /// # Safety
-/// `walls` in the settings is null or valid.
+/// The pointers in the settings are null or valid.
 pub(crate) unsafe fn new_world(
     context: &FsContext,
     rules: FsHandle,
     given: Option<&FsSettings>,
 ) -> Result<World> {
-    let given = required(given, "settings")?;
+    // SAFETY: the caller guarantees it.
+    let settings = unsafe { settings_in(context, required(given, "settings")?) }?;
+    World::new(context.shared_rules(rules)?, settings).map_err(Error::invalid)
+}
+
+/// # Safety
+/// The pointers in the settings are null or valid.
+pub(crate) unsafe fn settings_in(context: &FsContext, given: &FsSettings) -> Result<Settings> {
     check_reserved(&given.reserved, "FsSettings")?;
     // SAFETY: the caller guarantees it.
-    let walls = unsafe { array(given.walls, given.wall_count, "walls") }?;
+    let (walls, relations) = unsafe {
+        (
+            array(given.walls, given.wall_count, "walls")?,
+            array(given.relations, given.relation_count, "relations")?,
+        )
+    };
+    let relation =
+        |it: &FsTeamRelation| Ok((Team(it.team), Team(it.other), relation_in(it.relation)?));
     let wall = |wall: &FsWall| Wall::new(wall.min.into(), wall.max.into());
     let mut settings = Settings::new(given.secret);
     settings.tick_rate = given.tick_rate;
@@ -91,5 +118,8 @@ pub(crate) unsafe fn new_world(
     settings.first_tick = given.first_tick;
     settings.walls = walls.iter().map(wall).collect();
     settings.level = context.optional_level(given.level)?;
-    World::new(context.shared_rules(rules)?, settings).map_err(Error::invalid)
+    settings.relations = relations.iter().map(relation).collect::<Result<_>>()?;
+    settings.trade_window = seconds(given.trade_window, "trade_window")?;
+    settings.overkill = given.overkill;
+    Ok(settings)
 }

@@ -20,7 +20,7 @@ pub const FS_BUFFER_TOO_SMALL: FsStatus = 5;
 pub const FS_INVALID_ARGUMENT: FsStatus = 6;
 /// There is no such name, definition, unit or peer.
 pub const FS_NOT_FOUND: FsStatus = 7;
-/// A pack, level or recording cannot be used. The message lists a pack's errors with file and line.
+/// A pack, level, recording or save cannot be used. The message lists a pack's errors by line.
 pub const FS_INVALID_CONTENT: FsStatus = 8;
 /// The call is sound but cannot be done now, as when the world is full or a client is not playing.
 pub const FS_REFUSED: FsStatus = 9;
@@ -63,6 +63,10 @@ impl Error {
 
     pub fn busy() -> Self {
         Self::new(FS_BUSY, "a callback cannot use what is calling it")
+    }
+
+    pub fn of_file(self, path: &str) -> Self {
+        Self::new(self.status, format_args!("{path}: {}", self.message))
     }
 
     pub fn no_unit() -> Self {

@@ -46,6 +46,8 @@ pub struct FsObject {
     pub size: FsVec3,
     /// Its radius, or that of the sphere around its box.
     pub radius: f32,
+    /// What is left of its `health`. Infinite if it has none, and on a client for others' objects.
+    pub health: f32,
     pub reserved: [u64; 3],
 }
 
@@ -62,6 +64,7 @@ impl From<ObjectView> for FsObject {
             heading: object.heading.into(),
             size: object.size.unwrap_or_default().into(),
             radius: object.radius,
+            health: object.health.unwrap_or(f32::INFINITY),
             reserved: [0; _],
         }
     }

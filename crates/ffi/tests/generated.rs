@@ -23,9 +23,11 @@ const CSHARP_TYPES: &[(&str, &str)] = &[
     ("FsAbility", "AbilityView"),
     ("FsAmount", "Cost"),
     ("FsButton", "ButtonChange"),
+    ("FsCamera", "Viewpoint"),
     ("FsCast", "CastView"),
     ("FsClientInfo", "ClientInfo"),
     ("FsContact", "Contact"),
+    ("FsDelivery", "Delivery"),
     ("FsEffect", "EffectView"),
     ("FsHandle", "ulong"),
     ("FsId", "uint"),
@@ -39,6 +41,7 @@ const CSHARP_TYPES: &[(&str, &str)] = &[
     ("FsPreview", "Preview"),
     ("FsReason", "DisconnectReason"),
     ("FsRefusal", "Refusal"),
+    ("FsRelation", "Relation"),
     ("FsStatus", "Status"),
     ("FsSweep", "Sweep"),
     ("FsTable", "Table"),
@@ -47,6 +50,7 @@ const CSHARP_TYPES: &[(&str, &str)] = &[
     ("FsUnitId", "UnitId"),
     ("FsVec3", "Vec3"),
     ("FsViewInfo", "ViewInfo"),
+    ("FsVisible", "Visible"),
     ("FsWall", "Wall"),
 ];
 

@@ -31,7 +31,7 @@ template <class R, class... A> struct plain<R(A...)> {
     {
         [typeof(bool)] = "bool", [typeof(byte)] = "uint8_t", [typeof(uint)] = "uint32_t", [typeof(ulong)] = "uint64_t",
         [typeof(float)] = "float", [typeof(double)] = "double", [typeof(nuint)] = "size_t", [typeof(IntPtr)] = "uint8_t *",
-        [typeof(UnitInput)] = "FsInput", [typeof(Cost)] = "FsAmount",
+        [typeof(UnitInput)] = "FsInput", [typeof(Cost)] = "FsAmount", [typeof(Viewpoint)] = "FsCamera",
     };
 
     static readonly Dictionary<Type, string> Prefixes = new Dictionary<Type, string>

@@ -8,6 +8,7 @@ sealed class Pair
     public readonly Client Client;
     public readonly PeerId Peer;
     public UnitInput Input;
+    public Hooks Hooks;
     double now;
 
     /// <summary>Runs until the client plays a new unit of that type, or has been refused.</summary>
@@ -18,6 +19,12 @@ sealed class Pair
         Until(() => client.Info.Phase != Phase.Joining);
     }
 
+    public void Run(double seconds)
+    {
+        var end = now + seconds;
+        Until(() => now >= end);
+    }
+
     public void Until(Func<bool> isDone)
     {
         for (var end = now + 10; !isDone(); now += 1 / 30.0)
@@ -25,7 +32,7 @@ sealed class Pair
             if (now > end) throw new TimeoutException();
             while (Client.PollTick(now, out _)) Client.Tick(Input);
             while (Client.PollTransmit(out var up)) Server.HandlePacket(now, Peer, up);
-            Server.Tick(now);
+            Server.Tick(now, Hooks);
             while (Server.PollTransmit(out _, out var down)) Client.HandlePacket(now, down);
         }
     }

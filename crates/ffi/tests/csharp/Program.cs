@@ -30,7 +30,8 @@ static class Program
                 TransportTests.Join(args[1], File.ReadAllText(args[2]));
                 break;
             default:
-                Run(typeof(WorldTests), typeof(HookTests), typeof(NumberTests), typeof(BodyTests), typeof(LevelTests), typeof(RecordingTests), typeof(TransportTests));
+                Run(typeof(WorldTests), typeof(HookTests), typeof(NumberTests), typeof(BodyTests), typeof(LevelTests), typeof(GameTests),
+                    typeof(RecordingTests), typeof(TransportTests));
                 break;
         }
     }

@@ -7,7 +7,7 @@ namespace Foreshock
     {
         /// <summary>Shaking hands, downloading, or waiting for a unit: also after a change of rules or scene.</summary>
         Joining,
-        /// <summary>It has a unit, a view and ticks.</summary>
+        /// <summary>It has a view and ticks, and a unit or a viewpoint.</summary>
         Playing,
         /// <summary>For good. To come back, make a new client and a new connection.</summary>
         Disconnected,
@@ -43,6 +43,7 @@ namespace Foreshock
     {
         readonly byte[] datagram = new byte[Native.DatagramBytesMax];
         readonly Lists lists = new Lists();
+        byte[] received = Array.Empty<byte>();
 
         /// <summary>Joins only a server with the same rules, or without any downloads the server's.</summary>
         /// <param name="context">Its owner.</param>
@@ -50,13 +51,15 @@ namespace Foreshock
         /// <param name="predict">Without it the unit moves, and its hits show, only when the server says so.</param>
         /// <param name="margin">How early inputs are to reach the server. By default it adapts to the link.</param>
         /// <param name="level">The player's copy of the level, which must be the server's. Without it, that is downloaded.</param>
-        public Client(Context context, Rules rules = null, bool predict = true, double? margin = null, Level level = null) : base(context)
+        /// <param name="killCam">How many seconds to keep for <see cref="TakeKillCam"/>, up to 10.</param>
+        public Client(Context context, Rules rules = null, bool predict = true, double? margin = null, Level level = null, double killCam = 0)
+            : base(context)
         {
             var settings = Native.fs_client_settings_default();
             settings.Predict = Convert.ToByte(predict);
             settings.HasMargin = Convert.ToByte(margin.HasValue);
             settings.Margin = margin.GetValueOrDefault();
-            settings.Level = level?.Handle ?? 0;
+            (settings.Level, settings.KillCam) = (level?.Handle ?? 0, killCam);
             Check(Native.fs_client_create(Pointer, rules?.Handle ?? 0, &settings, out var handle));
             Handle = handle;
         }
@@ -71,6 +74,10 @@ namespace Foreshock
         public event Action<UnitId, AbilityId, ulong> CastCompleted;
         /// <summary>Another's moving object has touched the player on this screen, at that point. Play the impact now.</summary>
         public event Action<ObjectId, ObjectTypeId, Vec3> Touched;
+        /// <summary>The number that was just settled or reported hit a unit that was dead already. Leave it out of damage meters.</summary>
+        public event Action<Number> Overkill;
+        /// <summary>The server has changed the <see cref="Data"/> of a unit, or with none that of the match.</summary>
+        public event Action<UnitId> DataChanged;
         /// <summary>The scene or unit has changed, or the connection has ended. No event will end the handles so far.</summary>
         public event Action Cleared;
         /// <summary>Other rules are in force. Look ids up again.</summary>
@@ -137,6 +144,34 @@ namespace Foreshock
             }
         }
 
+        /// <summary>Sends the game's own bytes, also while joining. Throws if the connection has ended, or too much is waiting.</summary>
+        public void Send(ReadOnlySpan<byte> message, Delivery delivery = Delivery.Reliable)
+        {
+            fixed (byte* bytes = message) Check(Native.fs_client_send(Pointer, Handle, bytes, (nuint)message.Length, delivery));
+        }
+
+        /// <summary>The next message from the server. While playing, it waits for the state of its tick.</summary>
+        public bool PollMessage(out Message message) => Message.Poll(this, ref received, out message);
+
+        /// <summary>The values that it has been told of a unit, or without one those of the match.</summary>
+        public GameData Data(UnitId unit = UnitId.None) => new GameData(this, unit);
+
+        /// <summary>What the server has it observe. False unless it is an observer.</summary>
+        public bool TryGetViewpoint(out Viewpoint viewpoint)
+        {
+            var found = default(Viewpoint);
+            var status = Native.fs_client_camera(Pointer, Handle, &found);
+            viewpoint = found;
+            return Context.Found(status);
+        }
+
+        /// <summary>The replay of the player's last death, from its <see cref="Died"/> on. Null if there is none.</summary>
+        public KillCam TakeKillCam()
+        {
+            FsKillCam raw;
+            return Context.Found(Native.fs_client_take_kill_cam(Pointer, Handle, &raw)) ? new KillCam(Context, raw) : null;
+        }
+
         /// <summary>Turns prediction on or off. What is pending is still settled.</summary>
         public void SetPredict(bool predict) => Check(Native.fs_client_set_predict(Pointer, Handle, predict));
 
@@ -157,6 +192,8 @@ namespace Foreshock
                 case EventType.Died: Died?.Invoke(e.Unit, e.Other); break;
                 case EventType.Cast: CastCompleted?.Invoke(e.Unit, e.Ability, e.Number.Tick); break;
                 case EventType.Touched: Touched?.Invoke((ObjectId)e.Cue.Id, e.ObjectType, e.Cue.Point); break;
+                case EventType.Overkill: Overkill?.Invoke(new Number(e)); break;
+                case EventType.DataChanged: DataChanged?.Invoke(e.Unit); break;
                 case EventType.Cleared: Cleared?.Invoke(); break;
                 case EventType.RulesChanged: RulesChanged?.Invoke(); break;
                 default: base.Raise(e); break;
@@ -170,6 +207,7 @@ namespace Foreshock
         public double Margin;
         public byte HasMargin, Predict;
         public ulong Level;
-        Reserved7 reserved;
+        public double KillCam;
+        Reserved6 reserved;
     }
 }

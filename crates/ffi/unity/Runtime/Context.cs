@@ -91,13 +91,15 @@ namespace Foreshock
         internal unsafe delegate Status Write(byte* items, nuint capacity, out nuint count);
 
         /// <summary>Takes text that the library writes into a buffer.</summary>
-        internal unsafe string Read(Write write)
+        internal string Read(Write write) => Encoding.UTF8.GetString(ReadBytes(write)).TrimEnd('\0');
+
+        internal unsafe ReadOnlySpan<byte> ReadBytes(Write write)
         {
             var bytes = new byte[4096];
             while (true)
                 fixed (byte* items = bytes)
                     if (Fitted(write(items, (nuint)bytes.Length, out var count), ref bytes, count))
-                        return Encoding.UTF8.GetString(items, (int)count - 1);
+                        return bytes.AsSpan(0, (int)count);
         }
 
         /// <summary>Whether something was there. Any other failure throws.</summary>

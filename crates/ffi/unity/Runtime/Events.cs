@@ -24,6 +24,8 @@ namespace Foreshock
         public uint Occurrences;
         /// <summary>Whether it took the target's last health. A ledger does not keep this.</summary>
         public bool IsFatal;
+        /// <summary>Whether the target was dead already, so that it changed nothing.</summary>
+        public bool IsOverkill;
         /// <summary>The name that a <c>cancel</c> step gave it. Its outcome is then <c>Immune</c>. A ledger does not keep this.</summary>
         public OutcomeId CancelledAs;
         /// <summary>On a client, when it landed or is predicted to.</summary>
@@ -38,7 +40,7 @@ namespace Foreshock
             var raw = e.Number;
             (Hit, Source, Target, Kind, DamageType, Amount) = (raw.Hit, raw.Source, raw.Target, raw.Kind, raw.DamageType, raw.Amount);
             (Outcome, Occurrences, IsFatal, CancelledAs, Tick) = (raw.Outcome, raw.Occurrences, raw.IsFatal, raw.CancelledAs, raw.Tick);
-            (Impact, IsLate) = (e.Impact.OrNull, e.IsLate);
+            (IsOverkill, Impact, IsLate) = (raw.IsOverkill, e.Impact.OrNull, e.IsLate);
         }
 
         /// <summary>As much of it as a ledger reads.</summary>
@@ -133,7 +135,8 @@ namespace Foreshock
     enum EventType : uint
     {
         Predicted = 1, Confirmed, Corrected, Rejected, Reported, Cue, CueConfirmed, CueCancelled, Died, Cleared,
-        RulesChanged, Hit, Cast, Revived, Summoned, Removed, Overrun, Joined, Left, LimitReached, Touched,
+        RulesChanged, Hit, Cast, Revived, Summoned, Removed, Overrun, Joined, Left, LimitReached, Touched, Overkill,
+        DataChanged,
     }
 
     struct FsNumber
@@ -145,7 +148,7 @@ namespace Foreshock
         public uint Amount;
         public Outcome Outcome;
         public uint Occurrences;
-        public bool IsFatal;
+        public bool IsFatal, IsOverkill;
         public OutcomeId CancelledAs;
         public ulong Tick;
     }

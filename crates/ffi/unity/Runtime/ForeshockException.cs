@@ -16,7 +16,7 @@ namespace Foreshock
         InvalidArgument,
         /// <summary>There is no such name, definition, unit or peer.</summary>
         NotFound,
-        /// <summary>A pack, level or recording cannot be used. The message lists a pack's errors with file and line.</summary>
+        /// <summary>A pack, level, recording or save cannot be used. The message lists a pack's errors with file and line.</summary>
         InvalidContent,
         /// <summary>The call is sound but cannot be done now, as when a client is not playing.</summary>
         Refused,

@@ -16,6 +16,8 @@ namespace Foreshock
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         delegate void CarryFn(IntPtr user, Vec3* feet, double fromTick, double toTick, Vec3* by);
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        delegate void RelevanceFn(IntPtr user, ulong handle, UnitId viewer);
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         delegate void MoveFn(IntPtr user, FsMotion* motion);
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         delegate void CallFn(IntPtr user, FsCall* call);
@@ -24,6 +26,7 @@ namespace Foreshock
 
         // A function pointer lives only as long as its delegate.
         static readonly CastFn cast = OnCast, castCapsule = OnCastCapsule, castMoving = OnCastMoving;
+        static readonly RelevanceFn relevance = OnRelevance;
         static readonly CarryFn carry = OnCarry;
         static readonly MoveFn moveUnit = OnMoveUnit, moveCorpse = OnMoveCorpse;
         static readonly CallFn action = OnAction, select = OnSelect;
@@ -39,6 +42,7 @@ namespace Foreshock
             MoveCorpse = Marshal.GetFunctionPointerForDelegate(moveCorpse),
             CastMoving = Marshal.GetFunctionPointerForDelegate(castMoving),
             Carry = Marshal.GetFunctionPointerForDelegate(carry),
+            Relevance = Marshal.GetFunctionPointerForDelegate(relevance),
         };
 
         [ThreadStatic] static HookBridge spare;
@@ -66,6 +70,7 @@ namespace Foreshock
                 MoveCorpse = hooks?.MoveCorpse == null ? default : all.MoveCorpse,
                 CastMoving = hooks?.CastMoving == null ? default : all.CastMoving,
                 Carry = hooks?.Carry == null ? default : all.Carry,
+                Relevance = hooks?.Relevance == null ? default : all.Relevance,
             };
             return bridge;
         }
@@ -104,6 +109,14 @@ namespace Foreshock
         {
             var bridge = Of(user);
             return bridge.Sweep(bridge.hooks.CastMoving, sweep, contact);
+        }
+
+        [MonoPInvokeCallback(typeof(RelevanceFn))]
+        static void OnRelevance(IntPtr user, ulong handle, UnitId viewer)
+        {
+            var bridge = Of(user);
+            try { bridge.hooks.Relevance(new Relevance(bridge.context, handle, viewer)); }
+            catch (Exception e) { bridge.thrown ??= e; }
         }
 
         [MonoPInvokeCallback(typeof(CarryFn))]
@@ -189,7 +202,7 @@ namespace Foreshock
 
     struct FsHooks
     {
-        public IntPtr User, Cast, CastCapsule, MoveUnit, Action, Condition, Select, MoveCorpse, CastMoving, Carry;
-        Reserved5 reserved;
+        public IntPtr User, Cast, CastCapsule, MoveUnit, Action, Condition, Select, MoveCorpse, CastMoving, Carry, Relevance;
+        Reserved4 reserved;
     }
 }

@@ -3,6 +3,7 @@ namespace Foreshock
     public delegate bool SceneryHook(in Sweep sweep, out Contact contact);
     public delegate Vec3 CarryHook(Vec3 feet, double fromTick, double toTick);
     public delegate void MoverHook(UnitMotion motion);
+    public delegate void RelevanceHook(Relevance relevance);
     public delegate void CallHook(Call call);
     public delegate bool ConditionHook(Call call);
 
@@ -27,6 +28,8 @@ namespace Foreshock
         public MoverHook MoveUnit { get; set; }
         /// <summary>Like <see cref="MoveUnit"/>, for a dead unit. Without it, one with <c>gravity</c> falls.</summary>
         public MoverHook MoveCorpse { get; set; }
+        /// <summary>On a server, for each peer after each step: shows or hides units.</summary>
+        public RelevanceHook Relevance { get; set; }
         /// <summary>Functions by name. A name that they lack goes to one of the next three.</summary>
         public Handlers Handlers { get; set; }
         /// <summary>Runs a <c>call</c> step.</summary>

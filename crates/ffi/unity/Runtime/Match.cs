@@ -62,6 +62,13 @@ namespace Foreshock
 
         public void Dismount(UnitId unit) => Send(unit, CommandType.Dismount);
 
+        /// <summary>Moves the unit to another team, with its objects and the effects that it has applied.</summary>
+        public void SetTeam(UnitId unit, uint team) => Send(unit, CommandType.SetTeam, team);
+
+        /// <summary>Sets how two units stand to each other, whatever their teams: a duel or a party.</summary>
+        public void SetRelation(UnitId unit, UnitId other, Relation relation) =>
+            Send(unit, new FsCommand { CommandType = CommandType.SetRelation, Other = other, Id = (uint)relation });
+
         /// <summary>Sets where the unit respawns.</summary>
         public void SetHome(UnitId unit, Vec3 position) => Send(unit, CommandType.SetHome, position: position);
 
@@ -104,7 +111,7 @@ namespace Foreshock
     enum CommandType : uint
     {
         Remove = 1, SetStat, ResetStat, SetResource, Learn, Forget, Apply, RemoveEffect, Pose, Unpose, Teleport, SetHome, Fire,
-        Import, Ride, Dismount,
+        Import, Ride, Dismount, SetTeam, SetRelation,
     }
 
     unsafe struct FsCommand

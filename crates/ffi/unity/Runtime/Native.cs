@@ -24,7 +24,5 @@ namespace Foreshock
     struct Reserved2 { ulong a, b; }
     struct Reserved3 { ulong a, b, c; }
     struct Reserved4 { ulong a, b, c, d; }
-    struct Reserved5 { Reserved4 a; ulong b; }
-    struct Reserved7 { Reserved4 a; Reserved3 b; }
-    struct Reserved8 { Reserved4 a, b; }
+    struct Reserved6 { Reserved3 a, b; }
 }

@@ -9,6 +9,9 @@ namespace Foreshock
         LevelMismatch,
     }
 
+    /// <summary>Whose line of sight a peer needs to be told of a unit that is no ally: nobody's, its own unit's, or any of its team's.</summary>
+    public enum Fog : uint { Off, Player, Team }
+
     /// <summary>One connection's figures.</summary>
     public readonly struct PeerInfo
     {
@@ -20,7 +23,9 @@ namespace Foreshock
         public readonly ulong Backlog;
         /// <summary>Its byte budget now: the ceiling, or less if its link has proved slower.</summary>
         public readonly uint BytesPerSecond;
-        readonly Reserved3 reserved;
+        /// <summary>Bytes of messages that wait to be sent to it.</summary>
+        public readonly ulong MessageBacklog;
+        readonly Reserved2 reserved;
     }
 
     /// <summary>
@@ -32,15 +37,20 @@ namespace Foreshock
     {
         readonly byte[] datagram = new byte[Native.DatagramBytesMax];
         PeerId[] peers = Array.Empty<PeerId>();
+        byte[] received = Array.Empty<byte>();
 
-        /// <summary>Starts with an empty world. No peer is sent more than <paramref name="bytesPerSecond"/>.</summary>
-        public Server(Rules rules, Settings settings, uint? bytesPerSecond = null) : base(rules.Context)
+        /// <summary>
+        /// Starts with an empty world. No peer is sent more than <paramref name="bytesPerSecond"/>. With fog, it is told
+        /// of a walking enemy <paramref name="lookAhead"/> seconds before that could come into sight.
+        /// </summary>
+        public Server(Rules rules, Settings settings, uint? bytesPerSecond = null, Fog fog = Fog.Off, double? lookAhead = null) : base(rules.Context)
         {
             ulong handle = 0;
             Check(settings.Pin(raw =>
             {
                 var own = Native.fs_server_settings_default();
                 own.BytesPerSecond = bytesPerSecond ?? own.BytesPerSecond;
+                (own.Fog, own.LookAhead) = (fog, lookAhead ?? own.LookAhead);
                 return Native.fs_server_create(Pointer, rules.Handle, raw, &own, out handle);
             }));
             Handle = handle;
@@ -59,6 +69,28 @@ namespace Foreshock
 
         /// <summary>Gives a peer a unit to play, in place of any that it had.</summary>
         public void Possess(PeerId peer, UnitId unit) => Check(Native.fs_server_possess(Pointer, Handle, peer, unit));
+
+        /// <summary>Makes a peer an observer, or moves its viewpoint. If it had a unit, that goes back to the game.</summary>
+        public void Observe(PeerId peer, Viewpoint viewpoint) => Check(Native.fs_server_observe(Pointer, Handle, peer, &viewpoint));
+
+        /// <summary>Sends the game's own bytes with the next tick. Throws if the peer has left, or too much is waiting.</summary>
+        public void Send(PeerId peer, ReadOnlySpan<byte> message, Delivery delivery = Delivery.Reliable)
+        {
+            fixed (byte* bytes = message) Check(Native.fs_server_send(Pointer, Handle, peer, bytes, (nuint)message.Length, delivery));
+        }
+
+        /// <summary>The next message from a peer. Check it as you would any input from a player.</summary>
+        public bool PollMessage(out Message message) => Message.Poll(this, ref received, out message);
+
+        /// <summary>Sets one of the game's own values on a unit, such as a name. An empty value removes it.</summary>
+        public void SetUnitData(UnitId unit, string key, Visible visible, ReadOnlySpan<byte> value) =>
+            SetData(unit != UnitId.None ? unit : throw new ArgumentOutOfRangeException(nameof(unit)), key, visible, value);
+
+        /// <summary>Sets one of the game's own values for every peer, such as the score. An empty value removes it.</summary>
+        public void SetMatchData(string key, ReadOnlySpan<byte> value) => SetData(UnitId.None, key, Visible.All, value);
+
+        /// <summary>The values of a unit, or without one those of the match.</summary>
+        public GameData Data(UnitId unit = UnitId.None) => new GameData(this, unit);
 
         public void Disconnect(PeerId peer, DisconnectReason reason) => Check(Native.fs_server_disconnect(Pointer, Handle, peer, reason));
 
@@ -86,6 +118,9 @@ namespace Foreshock
         public void ChangeScene(Rules rules, Settings settings) =>
             Check(settings.Pin(raw => Native.fs_server_change_scene(Pointer, Handle, rules.Handle, raw)));
 
+        /// <summary>Goes on in a copy of a world, such as one that was loaded. Peers wait to be given a unit again.</summary>
+        public void ChangeScene(World world) => Check(Native.fs_server_adopt(Pointer, Handle, world.Handle));
+
         public void HandlePacket(double now, PeerId peer, ReadOnlySpan<byte> packet)
         {
             fixed (byte* bytes = packet) Check(Native.fs_server_handle_packet(Pointer, Handle, now, peer, bytes, (nuint)packet.Length));
@@ -111,6 +146,11 @@ namespace Foreshock
             }
         }
 
+        void SetData(UnitId unit, string key, Visible visible, ReadOnlySpan<byte> value)
+        {
+            fixed (byte* bytes = value) Check(Native.fs_server_set_data(Pointer, Handle, unit, Context.Name(key), visible, bytes, (nuint)value.Length));
+        }
+
         private protected override void Raise(in FsEvent e)
         {
             switch (e.EventType)
@@ -125,6 +165,8 @@ namespace Foreshock
     struct FsServerSettings
     {
         public uint BytesPerSecond;
-        Reserved8 reserved;
+        public double LookAhead;
+        public Fog Fog;
+        Reserved6 reserved;
     }
 }

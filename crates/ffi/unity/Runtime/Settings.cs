@@ -12,6 +12,18 @@ namespace Foreshock
         public Wall(Vec3 min, Vec3 max) => (Min, Max) = (min, max);
     }
 
+    /// <summary>How two units or teams stand to each other. <c>None</c> leaves two units as their teams are.</summary>
+    public enum Relation : uint { None, Enemies, Allies, Neutral }
+
+    /// <summary>Two teams that are not simply enemies.</summary>
+    public struct TeamRelation
+    {
+        public uint Team, Other;
+        public Relation Relation;
+
+        public TeamRelation(uint team, uint other, Relation relation) => (Team, Other, Relation) = (team, other, relation);
+    }
+
     /// <summary>The settings of one match. Times are in seconds.</summary>
     public sealed unsafe class Settings
     {
@@ -41,6 +53,11 @@ namespace Foreshock
         public double InputBuffer { get => raw.InputBuffer; set => raw.InputBuffer = value; }
         /// <summary>The tick that the world is at before its first step.</summary>
         public ulong FirstTick { get => raw.FirstTick; set => raw.FirstTick = value; }
+        /// <summary>Whether damage to a unit that was alive on the shooter's screen, and has died since, stands as a number.</summary>
+        public bool Overkill { get => raw.Overkill != 0; set => raw.Overkill = Convert.ToByte(value); }
+        /// <summary>How long a player's casts go on after its death, while it cannot yet know of it.</summary>
+        public double TradeWindow { get => raw.TradeWindow; set => raw.TradeWindow = value; }
+        public List<TeamRelation> Relations { get; } = new List<TeamRelation>();
         public List<Wall> Walls { get; } = new List<Wall>();
         /// <summary>Triangles that do what walls do. A server sends them to each client that brings none.</summary>
         public Level Level { get; set; }
@@ -52,7 +69,10 @@ namespace Foreshock
             var copy = raw;
             copy.Level = Level?.Handle ?? 0;
             fixed (Wall* walls = Walls.ToArray())
+            fixed (TeamRelation* relations = Relations.ToArray())
             {
+                copy.Relations = relations;
+                copy.RelationCount = (nuint)Relations.Count;
                 copy.Walls = walls;
                 copy.WallCount = (nuint)Walls.Count;
                 return use(&copy);
@@ -70,6 +90,10 @@ namespace Foreshock
         public Wall* Walls;
         public nuint WallCount;
         public ulong Level;
-        Reserved7 reserved;
+        public TeamRelation* Relations;
+        public nuint RelationCount;
+        public double TradeWindow;
+        public byte Overkill;
+        Reserved3 reserved;
     }
 }

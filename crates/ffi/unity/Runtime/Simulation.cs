@@ -10,6 +10,8 @@ namespace Foreshock
         private protected Simulation(Context context) : base(context) { }
 
         public event Action<Hit> HitLanded;
+        /// <summary>With <see cref="Settings.Overkill"/>: a hit on a unit that was dead already, which changed nothing.</summary>
+        public event Action<Hit> Overkill;
         public event Action<Cue> CuePlayed;
         public event Action<UnitId, AbilityId> CastCompleted;
         /// <summary>The unit, and its killer if it has one.</summary>
@@ -32,6 +34,16 @@ namespace Foreshock
             return hash;
         }
 
+        /// <summary>Copies all that is needed to play on the same, with any bytes of the game's own. Peers are not saved.</summary>
+        public SavedWorld Save(ReadOnlySpan<byte> gameData = default)
+        {
+            fixed (byte* bytes = gameData)
+            {
+                Check(Native.fs_world_save(Pointer, Handle, bytes, (nuint)gameData.Length, out var saved));
+                return new SavedWorld(Context, saved);
+            }
+        }
+
         /// <summary>A unit's cooldowns, resources and effects, as text to store. Every later release reads it.</summary>
         public string Export(UnitId unit) =>
             Context.Read((byte* items, nuint capacity, out nuint count) => Native.fs_world_export(Pointer, Handle, unit, items, capacity, out count));
@@ -41,6 +53,7 @@ namespace Foreshock
             switch (e.EventType)
             {
                 case EventType.Hit: HitLanded?.Invoke(new Hit(e)); break;
+                case EventType.Overkill: Overkill?.Invoke(new Hit(e)); break;
                 case EventType.Cue: CuePlayed?.Invoke(new Cue(Context, e)); break;
                 case EventType.Cast: CastCompleted?.Invoke(e.Unit, e.Ability); break;
                 case EventType.Died: Died?.Invoke(e.Unit, e.Other); break;

@@ -8,7 +8,7 @@ namespace Foreshock
         public Spawn(UnitTypeId unitType, uint team, Vec3 position) => (UnitType, Team, Position) = (unitType, team, position);
 
         public UnitTypeId UnitType { get; set; }
-        /// <summary>Units of different teams are enemies.</summary>
+        /// <summary>Units of different teams are enemies, unless a relation is set.</summary>
         public uint Team { get; set; }
         /// <summary>Where its feet are, now and on each respawn.</summary>
         public Vec3 Position { get; set; }

@@ -44,6 +44,13 @@ namespace Foreshock
             return context.Found(status);
         }
 
+        /// <summary>A client knows of pairs only where its own unit is one of them.</summary>
+        public Relation Relation(UnitId unit, UnitId other)
+        {
+            context.Check(Native.fs_view_relation(context.Pointer, handle, unit, other, out var relation));
+            return relation;
+        }
+
         /// <summary>What an animator needs of a unit.</summary>
         public BodyView Body(UnitId unit)
         {

@@ -67,6 +67,8 @@ namespace Foreshock
         /// <summary>Its box: across its heading, up, and along its heading. Zeros for a sphere.</summary>
         public readonly Vec3 Size;
         public readonly float Radius;
+        /// <summary>Infinite if it has none, and on a client for others' objects.</summary>
+        public readonly float Health;
         readonly Reserved3 reserved;
     }
 

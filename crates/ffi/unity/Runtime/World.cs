@@ -10,6 +10,13 @@ namespace Foreshock
             Handle = handle;
         }
 
+        /// <summary>Goes on from a save. Changed content is matched by name.</summary>
+        public World(Rules rules, SavedWorld saved) : base(rules.Context)
+        {
+            Check(Native.fs_world_load(Pointer, rules.Handle, saved.Handle, out var handle));
+            Handle = handle;
+        }
+
         /// <summary>A copy of a world or of a server's or a replayer's, without its event handlers.</summary>
         public World(Simulation original) : base(original.Context)
         {
