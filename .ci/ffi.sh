@@ -17,8 +17,10 @@ mono=${XDG_CACHE_HOME:-$HOME/.cache}/foreshock/mono
 export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 \
   DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false
 
-# `--workspace` keeps the features of `cargo test --workspace`, and so reuses its build.
-cargo build -q --locked --workspace --lib --bins --example duel
+# .ci/run sets FORESHOCK once it has built the whole workspace, and `--workspace` reuses that build.
+packages=(--package=foreshock-{cli,ffi})
+[[ -z ${FORESHOCK:-} ]] || packages=(--workspace)
+cargo build -q --locked "${packages[@]}" --lib --bins --example duel
 built=$(realpath "${CARGO_TARGET_DIR:-target}")/debug
 out=$built/ffi-check
 mkdir -p "$out"
@@ -59,12 +61,21 @@ dotnet=(env -u LD_LIBRARY_PATH FORESHOCK_LIBRARY="$built" dotnet "$out/csharp/Te
 "${dotnet[@]}" layout | c++ -std=c++17 -Wall -Werror -fsyntax-only -Iinclude -x c++ -
 check_csharp "${dotnet[@]}"
 
+echo "== The manual's first C# program"
+first=$out/first-hit
+rm -rf "$first"
+dotnet new console -o "$first" --no-update-check >/dev/null
+cp unity/Runtime/*.cs "$first"
+awk '$0 == "```csharp" { n++; next } n == 1 && /^```/ { exit } n == 1' ../../docs/c-and-csharp.md >"$first/Program.cs"
+env -u LD_LIBRARY_PATH dotnet run --project "$first" --disable-build-servers \
+  -p:AllowUnsafeBlocks=true -p:Nullable=disable -- "$built" | grep -E '^[0-9]+ damage$'
+
 echo "== C# on Mono"
 PATH=$PATH:$mono/bin
 mkdir -p "$out/mono"
 csc=("$mono/bin/csc" -nologo -langversion:9 -unsafe -warnaserror @unity/Runtime/csc.rsp unity/Runtime/*.cs)
-# Layout.cs needs parts of .NET that Mono lacks.
-"${csc[@]}" tests/csharp/!(Layout).cs -out:"$out/mono/Tests.exe"
+# The two left out need parts of .NET that Mono lacks, or code made at run time.
+"${csc[@]}" tests/csharp/!(Layout|MisuseTests).cs -out:"$out/mono/Tests.exe"
 check_csharp "$mono/bin/mono" "$out/mono/Tests.exe"
 
 echo "== C# on Mono, with no code made at run time, as under IL2CPP"

@@ -368,7 +368,7 @@ typedef struct FsHooks {
                 double to_tick,
                 struct FsVec3 *by);
   // On a server, for each peer after each step: shows or hides units through `fs_relevance_set`.
-  // `viewer` is the unit that the peer plays or follows.
+  // `viewer` is the unit that the peer plays or follows. The `fs_view` functions take `relevance` too.
   void (*relevance)(void *user, FsHandle relevance, FsUnitId viewer);
   uint64_t reserved[4];
 } FsHooks;
@@ -744,6 +744,9 @@ typedef struct FsServerSettings {
   // With fog, how long before a walking enemy could come into sight it is told of.
   double look_ahead;
   FsFog fog;
+  // How many threads write snapshots and encrypt, up to 256. With 0 or 1 it starts none. The world is
+  // stepped, and hooks are called, on the calling thread in any case.
+  uint32_t threads;
   uint64_t reserved[6];
 } FsServerSettings;
 
@@ -904,7 +907,7 @@ typedef struct FsReplayerInfo {
 // A bug in Foreshock. The handle that it happened in can only be destroyed; others are unharmed.
 #define FS_PANIC 10
 
-// The system refused a file or a socket.
+// The system refused a file, a socket or a thread.
 #define FS_IO 11
 
 // Deals `amount` of the damage type `id` (0: untyped).
@@ -1412,6 +1415,15 @@ FsStatus fs_rules_to_toml(const struct FsContext *context,
                           size_t capacity,
                           size_t *count);
 
+// Writes the names in a text of `fs_world_export` that the rules lack, and that an import so leaves
+// out, each followed by a zero byte.
+FsStatus fs_rules_unknown_names(const struct FsContext *context,
+                                FsHandle rules,
+                                const char *saved_unit,
+                                uint8_t *items,
+                                size_t capacity,
+                                size_t *count);
+
 // Makes a unit in a world or a server. It is in the view at once, and gets its effects in the next
 // step.
 FsStatus fs_world_spawn(const struct FsContext *context,
@@ -1461,46 +1473,57 @@ FsStatus fs_world_save(const struct FsContext *context,
                        FsHandle *out);
 
 // Makes a world that goes on from a save. Changed content is matched by name. To serve it, see
-// `fs_server_adopt`.
+// `fs_server_change_scene_to`.
 FsStatus fs_world_load(const struct FsContext *context,
                        FsHandle rules,
                        FsHandle saved,
                        FsHandle *out);
 
+// What the loaded world will be made with, on the terms of `fs_world_settings`.
+FsStatus fs_saved_world_settings(const struct FsContext *context,
+                                 FsHandle saved,
+                                 struct FsSettings *out);
+
 // Has the world go on under other settings. Its secret and first tick stay, and its tick rate must.
-FsStatus fs_saved_set_settings(const struct FsContext *context,
-                               FsHandle saved,
-                               const struct FsSettings *settings);
+FsStatus fs_saved_world_set_settings(const struct FsContext *context,
+                                     FsHandle saved,
+                                     const struct FsSettings *settings);
 
 // Lists the game's own bytes.
-FsStatus fs_saved_game_data(const struct FsContext *context,
-                            FsHandle saved,
-                            uint8_t *items,
-                            size_t capacity,
-                            size_t *count);
+FsStatus fs_saved_world_game_data(const struct FsContext *context,
+                                  FsHandle saved,
+                                  uint8_t *items,
+                                  size_t capacity,
+                                  size_t *count);
 
 // Lists a save's bytes, which every later release reads.
-FsStatus fs_saved_to_bytes(const struct FsContext *context,
-                           FsHandle saved,
-                           uint8_t *items,
-                           size_t capacity,
-                           size_t *count);
+FsStatus fs_saved_world_to_bytes(const struct FsContext *context,
+                                 FsHandle saved,
+                                 uint8_t *items,
+                                 size_t capacity,
+                                 size_t *count);
 
-// The reverse of `fs_saved_to_bytes`. The bytes are checked, and may come from anywhere.
-FsStatus fs_saved_from_bytes(const struct FsContext *context,
-                             const uint8_t *bytes,
-                             size_t length,
-                             FsHandle *out);
+// The reverse of `fs_saved_world_to_bytes`. The bytes are checked, and may come from anywhere.
+FsStatus fs_saved_world_from_bytes(const struct FsContext *context,
+                                   const uint8_t *bytes,
+                                   size_t length,
+                                   FsHandle *out);
 
 // Replaces a file whole or not at all, and waits for the disk. A file that is not a saved world is
 // left alone.
-FsStatus fs_saved_write(const struct FsContext *context, FsHandle saved, const char *path);
+FsStatus fs_saved_world_write(const struct FsContext *context, FsHandle saved, const char *path);
 
-// Reads a file that `fs_saved_write` or `serve --state` made.
-FsStatus fs_saved_read(const struct FsContext *context, const char *path, FsHandle *out);
+// Reads a file that `fs_saved_world_write` or `serve --state` made.
+FsStatus fs_saved_world_read(const struct FsContext *context, const char *path, FsHandle *out);
 
 // The default settings, with a secret that anyone can work out from `seed`.
 struct FsSettings fs_settings_seeded(uint64_t seed);
+
+// What a world, a server or a replayer was made with. The lists last until settings are next read in
+// this context. A `level` is a new handle, which is yours to destroy.
+FsStatus fs_world_settings(const struct FsContext *context,
+                           FsHandle world,
+                           struct FsSettings *out);
 
 // Makes an empty world, for a game that is offline or has its own rollback.
 FsStatus fs_world_create(const struct FsContext *context,
@@ -1871,33 +1894,39 @@ FsStatus fs_client_set_predict(const struct FsContext *context, FsHandle client,
 FsStatus fs_client_leave(const struct FsContext *context,
                          FsHandle client);
 
-// Sets a value of a unit, such as a name. With a `unit` of 0 it is the match's, and `visible` must be
-// `FS_VISIBLE_ALL`. An empty value removes the key.
-FsStatus fs_server_set_data(const struct FsContext *context,
-                            FsHandle server,
-                            FsUnitId unit,
-                            const char *key,
-                            FsVisible visible,
-                            const uint8_t *bytes,
-                            size_t length);
+// Sets a value of a unit, such as a name. An empty value removes the key.
+FsStatus fs_server_set_unit_data(const struct FsContext *context,
+                                 FsHandle server,
+                                 FsUnitId unit,
+                                 const char *key,
+                                 FsVisible visible,
+                                 const uint8_t *bytes,
+                                 size_t length);
+
+// Sets a value that every peer is told of, such as the score. An empty value removes the key.
+FsStatus fs_server_set_match_data(const struct FsContext *context,
+                                  FsHandle server,
+                                  const char *key,
+                                  const uint8_t *bytes,
+                                  size_t length);
 
 // Lists the bytes of a value that a server has set or a client has been told, or none. With a `unit`
 // of 0 it is the match's.
-FsStatus fs_data_get(const struct FsContext *context,
-                     FsHandle holder,
-                     FsUnitId unit,
-                     const char *key,
-                     uint8_t *items,
-                     size_t capacity,
-                     size_t *count);
+FsStatus fs_game_data_get(const struct FsContext *context,
+                          FsHandle holder,
+                          FsUnitId unit,
+                          const char *key,
+                          uint8_t *items,
+                          size_t capacity,
+                          size_t *count);
 
 // Writes the keys that have a value, in order, each followed by a zero byte.
-FsStatus fs_data_keys(const struct FsContext *context,
-                      FsHandle holder,
-                      FsUnitId unit,
-                      uint8_t *items,
-                      size_t capacity,
-                      size_t *count);
+FsStatus fs_game_data_keys(const struct FsContext *context,
+                           FsHandle holder,
+                           FsUnitId unit,
+                           uint8_t *items,
+                           size_t capacity,
+                           size_t *count);
 
 // Sends a message to a peer, with the next tick. `FS_REFUSED` if it has left, or too much is waiting.
 FsStatus fs_server_send(const struct FsContext *context,
@@ -1936,7 +1965,9 @@ FsStatus fs_server_change_scene(const struct FsContext *context,
                                 const struct FsSettings *settings);
 
 // Like `fs_server_change_scene`, but goes on in a copy of a world, such as one that was loaded.
-FsStatus fs_server_adopt(const struct FsContext *context, FsHandle server, FsHandle world);
+FsStatus fs_server_change_scene_to(const struct FsContext *context,
+                                   FsHandle server,
+                                   FsHandle world);
 
 // Opens a connection, for each new one of the transport.
 FsStatus fs_server_connect(const struct FsContext *context,

@@ -171,3 +171,10 @@ impl Buffer<'_, c_char> {
         )
     }
 }
+
+impl Buffer<'_, u8> {
+    /// Writes each name with a zero byte after it.
+    pub fn names<'n>(self, names: impl IntoIterator<Item = &'n str>) -> Result {
+        self.list(names.into_iter().flat_map(|name| name.bytes().chain([0])))
+    }
+}

@@ -133,7 +133,7 @@ pub extern "C" fn fs_relevance_set(
 ) -> FsStatus {
     guard(context, |context| {
         context.with_scope(relevance, |scope| match scope {
-            HookScope::Relevance(set) => unit_in(unit).map(|unit| set(unit, is_shown)),
+            HookScope::Relevance(it) => unit_in(unit).map(|unit| it.set(unit, is_shown)),
             _ => Err(Error::wrong_handle("the hook `relevance`")),
         })
     })

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::arguments::{c_string, required};
 use crate::scope::HookScope;
+use crate::settings::SettingsLists;
 use crate::status::{Error, FS_BUSY, FS_NULL, FS_OK, FS_PANIC, FS_STALE_HANDLE, FsStatus, Result};
 use crate::values::{FsHandle, FsValue, FsValues};
 
@@ -30,6 +31,8 @@ pub struct FsContext {
     last_error: RefCell<CString>,
     /// The bytes of the last message that was polled.
     pub(crate) message: RefCell<Vec<u8>>,
+    /// The lists of the last settings that were read.
+    pub(crate) settings_lists: RefCell<SettingsLists>,
     handles_given: Cell<u64>,
     calls_under_way: Cell<u32>,
 }
@@ -207,6 +210,7 @@ pub extern "C" fn fs_context_create() -> *mut FsContext {
         texts: RefCell::default(),
         last_error: RefCell::default(),
         message: RefCell::default(),
+        settings_lists: RefCell::default(),
         handles_given: Cell::new(0),
         calls_under_way: Cell::new(0),
     }))

@@ -59,7 +59,7 @@ pub struct FsHooks {
         ),
     >,
     /// On a server, for each peer after each step: shows or hides units through `fs_relevance_set`.
-    /// `viewer` is the unit that the peer plays or follows.
+    /// `viewer` is the unit that the peer plays or follows. The `fs_view` functions take `relevance` too.
     pub relevance:
         Option<unsafe extern "C" fn(user: *mut c_void, relevance: FsHandle, viewer: FsUnitId)>,
     pub reserved: [u64; 4],
@@ -195,13 +195,9 @@ impl Hooks for Callbacks<'_> {
             return;
         };
         let viewer = unit_out(relevance.viewer());
-        let mut set = |unit, is_shown| match is_shown {
-            true => relevance.show(unit),
-            false => relevance.hide(unit),
-        };
         // SAFETY: the caller of `new` guarantees it.
         let run = |handle| unsafe { callback(self.hooks.user, handle, viewer) };
-        self.context.lend(HookScope::Relevance(&mut set), run);
+        self.context.lend(HookScope::Relevance(relevance), run);
     }
 
     fn action(&mut self, call: &Call<'_>, deeds: &mut Deeds<'_>) {

@@ -27,7 +27,7 @@ mod rules;
 mod command;
 mod input;
 mod relation;
-mod saved;
+mod saved_world;
 mod settings;
 mod world;
 
@@ -45,7 +45,7 @@ mod view;
 
 mod camera;
 mod client;
-mod data;
+mod game_data;
 mod message;
 mod server;
 

@@ -8,7 +8,7 @@ use foreshock::content::{Diagnostics, Pack, Severity};
 
 use crate::arguments::{Buffer, c_string, text};
 use crate::context::{FsContext, Object, answer, guard};
-use crate::status::{Error, FS_INVALID_CONTENT, FsStatus};
+use crate::status::{Error, FS_INVALID_CONTENT, FsStatus, Result};
 use crate::values::FsHandle;
 
 /// How much a diagnostic matters.
@@ -71,6 +71,22 @@ pub unsafe extern "C" fn fs_pack_create(
     })
 }
 
+/// Runs one of a pack's methods that take two texts.
+fn edit<'a>(
+    context: Option<&FsContext>,
+    pack: FsHandle,
+    [first, second]: [Result<&'a str>; 2],
+    method: fn(&mut Pack, &'a str, &'a str),
+) -> FsStatus {
+    guard(context, |context| {
+        let (first, second) = (first?, second?);
+        context.with(pack, |held: &mut HeldPack| {
+            method(&mut held.pack, first, second);
+            Ok(())
+        })
+    })
+}
+
 /// Adds a file from memory. Diagnostics call it `name`. One whose name ends in `.csv` or `.tsv` is
 /// there for a table to name.
 #[unsafe(no_mangle)]
@@ -80,14 +96,9 @@ pub unsafe extern "C" fn fs_pack_add_file(
     name: *const c_char,
     toml: *const c_char,
 ) -> FsStatus {
-    guard(context, |context| {
-        // SAFETY: the header's rule for text.
-        let (name, toml) = unsafe { (text(name, "name")?, text(toml, "toml")?) };
-        context.with(pack, |held: &mut HeldPack| {
-            held.pack.add_file(name, toml);
-            Ok(())
-        })
-    })
+    // SAFETY: the header's rule for text.
+    let texts = unsafe { [text(name, "name"), text(toml, "toml")] };
+    edit(context, pack, texts, Pack::add_file)
 }
 
 /// Adds a scenario, or any file whose keys replace those of the files and of earlier overlays.
@@ -98,14 +109,9 @@ pub unsafe extern "C" fn fs_pack_add_overlay(
     name: *const c_char,
     toml: *const c_char,
 ) -> FsStatus {
-    guard(context, |context| {
-        // SAFETY: the header's rule for text.
-        let (name, toml) = unsafe { (text(name, "name")?, text(toml, "toml")?) };
-        context.with(pack, |held: &mut HeldPack| {
-            held.pack.add_overlay(name, toml);
-            Ok(())
-        })
-    })
+    // SAFETY: the header's rule for text.
+    let texts = unsafe { [text(name, "name"), text(toml, "toml")] };
+    edit(context, pack, texts, Pack::add_overlay)
 }
 
 /// Reads from disk each CSV file that a table names and the pack lacks. Its path starts from the name
@@ -125,14 +131,9 @@ pub unsafe extern "C" fn fs_pack_set(
     key: *const c_char,
     value: *const c_char,
 ) -> FsStatus {
-    guard(context, |context| {
-        // SAFETY: the header's rule for text.
-        let (key, value) = unsafe { (text(key, "key")?, text(value, "value")?) };
-        context.with(pack, |held: &mut HeldPack| {
-            held.pack.set(key, value);
-            Ok(())
-        })
-    })
+    // SAFETY: the header's rule for text.
+    let texts = unsafe { [text(key, "key"), text(value, "value")] };
+    edit(context, pack, texts, Pack::set)
 }
 
 /// Lists every error, warning and note.

@@ -34,6 +34,14 @@ pub(crate) fn relation_in(relation: FsRelation) -> Result<Relation> {
     }
 }
 
+pub(crate) fn relation_out(relation: Relation) -> FsRelation {
+    match relation {
+        Relation::Enemies => FS_RELATION_ENEMIES,
+        Relation::Allies => FS_RELATION_ALLIES,
+        _ => FS_RELATION_NEUTRAL,
+    }
+}
+
 /// How two units stand to each other. A client knows of pairs only where its own unit is one of them.
 #[unsafe(no_mangle)]
 pub extern "C" fn fs_view_relation(
@@ -46,11 +54,7 @@ pub extern "C" fn fs_view_relation(
     answer(context, out, |context| {
         context.with_view(view, |view| {
             let find = |id| view.unit(unit_in(id)?).ok_or_else(Error::no_unit);
-            Ok(match find(unit)?.relation(&find(other)?) {
-                Relation::Enemies => FS_RELATION_ENEMIES,
-                Relation::Allies => FS_RELATION_ALLIES,
-                _ => FS_RELATION_NEUTRAL,
-            })
+            Ok(relation_out(find(unit)?.relation(&find(other)?)))
         })
     })
 }

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use foreshock::content::suggest;
 use foreshock::{
     AbilityId, BotId, CueTypeId, DamageTypeId, Definition, EffectTypeId, Meta, ObjectTypeId,
-    OutcomeId, PartId, ResourceId, Rules, StatId, TagId, UnitTypeId,
+    OutcomeId, PartId, ResourceId, Rules, SavedUnit, StatId, TagId, UnitTypeId,
 };
 
 use crate::arguments::{Buffer, text};
@@ -209,5 +209,26 @@ pub unsafe extern "C" fn fs_rules_to_toml(
         // SAFETY: the header's rule for lists.
         let buffer = unsafe { Buffer::new(items, capacity, count) }?;
         context.with_rules(rules, |rules| buffer.text(rules.to_toml()))
+    })
+}
+
+/// Writes the names in a text of `fs_world_export` that the rules lack, and that an import so leaves
+/// out, each followed by a zero byte.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fs_rules_unknown_names(
+    context: Option<&FsContext>,
+    rules: FsHandle,
+    saved_unit: *const c_char,
+    items: *mut u8,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> FsStatus {
+    guard(context, |context| {
+        // SAFETY: the header's rule for lists.
+        let buffer = unsafe { Buffer::new(items, capacity, count) }?;
+        // SAFETY: the header's rule for text.
+        let saved = unsafe { text(saved_unit, "saved_unit") }?;
+        let saved = SavedUnit::from_json(saved).map_err(Error::invalid)?;
+        context.with_rules(rules, |rules| buffer.names(saved.unknown_names(rules)))
     })
 }

@@ -1,7 +1,7 @@
 //! What the engine lends to a hook while that hook runs.
 
 use foreshock::event::Stream;
-use foreshock::{Call, UnitId, View};
+use foreshock::{Call, Relevance, UnitId, View};
 
 use crate::deed::DeedSink;
 use crate::mover::Mover;
@@ -14,14 +14,14 @@ pub(crate) enum HookScope<'a> {
     Condition(&'a dyn HookCall),
     Selector(&'a dyn HookCall, &'a mut Vec<UnitId>),
     Mover(&'a mut dyn Mover),
-    /// Shows or hides a unit.
-    Relevance(&'a mut dyn FnMut(UnitId, bool)),
+    Relevance(&'a mut dyn HookRelevance),
 }
 
 impl HookScope<'_> {
     pub fn view(&self) -> Result<View<'_>> {
         match self {
             Self::Mover(mover) => Ok(mover.motion().view()),
+            Self::Relevance(relevance) => Ok(relevance.view()),
             _ => Ok(self.call()?.view()),
         }
     }
@@ -49,5 +49,25 @@ impl HookCall for Call<'_> {
 
     fn rng(&self) -> &Stream {
         self.rng()
+    }
+}
+
+/// A [`Relevance`] without its lifetime.
+pub(crate) trait HookRelevance {
+    fn view(&self) -> View<'_>;
+    fn set(&mut self, unit: UnitId, is_shown: bool);
+}
+
+impl HookRelevance for Relevance<'_> {
+    fn view(&self) -> View<'_> {
+        self.view()
+    }
+
+    fn set(&mut self, unit: UnitId, is_shown: bool) {
+        if is_shown {
+            self.show(unit);
+        } else {
+            self.hide(unit);
+        }
     }
 }

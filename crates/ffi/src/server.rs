@@ -2,16 +2,18 @@
 
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
+use std::sync::Arc;
 
-use foreshock::limits::DATAGRAM_BYTES_MAX;
+use foreshock::limits::{DATAGRAM_BYTES_MAX, THREADS_MAX};
 use foreshock::{DisconnectReason, Fog, Malformed, PeerId, PossessError, Server, ServerSettings};
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use crate::arguments::{Buffer, array, check_reserved, required, seconds};
 use crate::context::{FsContext, answer, guard};
 use crate::handles::{HeldServer, HeldWorld};
 use crate::hooks::{Callbacks, FsHooks};
 use crate::settings::{FsSettings, new_world};
-use crate::status::{Error, FS_NOT_FOUND, FS_REFUSED, FsStatus, Result};
+use crate::status::{Error, FS_IO, FS_NOT_FOUND, FS_REFUSED, FsStatus, Result};
 use crate::values::{FsHandle, FsUnitId, unit_in, unit_out};
 
 /// The longest datagram.
@@ -77,6 +79,9 @@ pub struct FsServerSettings {
     /// With fog, how long before a walking enemy could come into sight it is told of.
     pub look_ahead: f64,
     pub fog: FsFog,
+    /// How many threads write snapshots and encrypt, up to 256. With 0 or 1 it starts none. The world is
+    /// stepped, and hooks are called, on the calling thread in any case.
+    pub threads: u32,
     pub reserved: [u64; 6],
 }
 
@@ -125,6 +130,15 @@ pub(crate) fn change(
     })
 }
 
+fn start_threads(count: usize) -> Result<ThreadPool> {
+    if count > THREADS_MAX {
+        let message = format_args!("`threads` must be at most {THREADS_MAX}, not {count}");
+        return Err(Error::invalid(message));
+    }
+    let pool = ThreadPoolBuilder::new().num_threads(count).build();
+    pool.map_err(|error| Error::new(FS_IO, format_args!("cannot start threads: {error}")))
+}
+
 /// The default settings of a server.
 #[unsafe(no_mangle)]
 pub extern "C" fn fs_server_settings_default() -> FsServerSettings {
@@ -133,6 +147,7 @@ pub extern "C" fn fs_server_settings_default() -> FsServerSettings {
         bytes_per_second: settings.bytes_per_second,
         look_ahead: settings.look_ahead.as_secs_f64(),
         fog: FS_FOG_OFF,
+        threads: 0,
         reserved: [0; _],
     }
 }
@@ -161,7 +176,10 @@ pub unsafe extern "C" fn fs_server_create(
         };
         // SAFETY: the header's rule for pointers.
         let world = unsafe { new_world(context, rules, settings) }?;
-        let server = Server::new(world, server_settings);
+        let mut server = Server::new(world, server_settings);
+        if given.threads > 1 {
+            server.set_executor(Arc::new(start_threads(given.threads as usize)?));
+        }
         Ok(context.insert(HeldServer { server, polled: 0 }))
     })
 }
@@ -186,7 +204,7 @@ pub unsafe extern "C" fn fs_server_change_scene(
 
 /// Like `fs_server_change_scene`, but goes on in a copy of a world, such as one that was loaded.
 #[unsafe(no_mangle)]
-pub extern "C" fn fs_server_adopt(
+pub extern "C" fn fs_server_change_scene_to(
     context: Option<&FsContext>,
     server: FsHandle,
     world: FsHandle,

@@ -1,13 +1,14 @@
 //! What a world is made with.
 
+use std::mem::MaybeUninit;
 use std::ptr;
 
 use foreshock::{Settings, Team, Wall, World};
 
 use crate::arguments::{array, check_reserved, required, seconds};
-use crate::context::FsContext;
-use crate::relation::{FsTeamRelation, relation_in};
-use crate::status::{Error, Result};
+use crate::context::{FsContext, answer};
+use crate::relation::{FsTeamRelation, relation_in, relation_out};
+use crate::status::{Error, FsStatus, Result};
 use crate::values::{FsHandle, FsVec3};
 
 /// A box that stops units, rays and moving objects.
@@ -58,10 +59,15 @@ pub struct FsSettings {
     pub reserved: [u64; 3],
 }
 
-/// The default settings, with a secret that anyone can work out from `seed`.
-#[unsafe(no_mangle)]
-pub extern "C" fn fs_settings_seeded(seed: u64) -> FsSettings {
-    let settings = Settings::seeded(seed);
+/// What the pointers lead to in settings that the library gave out.
+#[derive(Default)]
+pub(crate) struct SettingsLists {
+    walls: Vec<FsWall>,
+    relations: Vec<FsTeamRelation>,
+}
+
+/// All but the lists and the level, which need a context to own them.
+fn numbers_out(settings: &Settings) -> FsSettings {
     let [width, depth] = settings.size.unwrap_or_default();
     FsSettings {
         secret: settings.secret,
@@ -81,6 +87,44 @@ pub extern "C" fn fs_settings_seeded(seed: u64) -> FsSettings {
         overkill: settings.overkill,
         reserved: [0; _],
     }
+}
+
+pub(crate) fn settings_out(context: &FsContext, settings: &Settings) -> FsSettings {
+    let relation = |&(Team(team), Team(other), relation)| FsTeamRelation {
+        team,
+        other,
+        relation: relation_out(relation),
+    };
+    let mut lists = context.settings_lists.borrow_mut();
+    lists.walls = settings.walls.iter().map(FsWall::from).collect();
+    lists.relations = settings.relations.iter().map(relation).collect();
+    FsSettings {
+        walls: lists.walls.as_ptr(),
+        wall_count: lists.walls.len(),
+        relations: lists.relations.as_ptr(),
+        relation_count: lists.relations.len(),
+        level: settings.level.clone().map_or(0, |it| context.insert(it)),
+        ..numbers_out(settings)
+    }
+}
+
+/// The default settings, with a secret that anyone can work out from `seed`.
+#[unsafe(no_mangle)]
+pub extern "C" fn fs_settings_seeded(seed: u64) -> FsSettings {
+    numbers_out(&Settings::seeded(seed))
+}
+
+/// What a world, a server or a replayer was made with. The lists last until settings are next read in
+/// this context. A `level` is a new handle, which is yours to destroy.
+#[unsafe(no_mangle)]
+pub extern "C" fn fs_world_settings(
+    context: Option<&FsContext>,
+    world: FsHandle,
+    out: Option<&mut MaybeUninit<FsSettings>>,
+) -> FsStatus {
+    answer(context, out, |context| {
+        context.read_world(world, |world| Ok(settings_out(context, world.settings())))
+    })
 }
 
 /// # Safety

@@ -26,7 +26,7 @@ pub const FS_INVALID_CONTENT: FsStatus = 8;
 pub const FS_REFUSED: FsStatus = 9;
 /// A bug in Foreshock. The handle that it happened in can only be destroyed; others are unharmed.
 pub const FS_PANIC: FsStatus = 10;
-/// The system refused a file or a socket.
+/// The system refused a file, a socket or a thread.
 pub const FS_IO: FsStatus = 11;
 
 #[derive(Debug)]

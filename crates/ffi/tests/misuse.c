@@ -79,6 +79,11 @@ static void is_refused_everywhere(FsHandle handle, FsStatus status) {
   GIVES(status, fs_recorder_finish(fs, handle));
   GIVES(status, fs_reader_next(fs, handle, &(FsRecordedTick){0}));
   GIVES(status, fs_replayer_seek(fs, handle, 1, NULL));
+  GIVES(status, fs_poll_message(fs, handle, &(FsMessage){0}));
+  GIVES(status, fs_game_data_keys(fs, handle, 0, NULL, 0, &count));
+  GIVES(status, fs_kill_cam_seek(fs, handle, 0));
+  GIVES(status, fs_relevance_set(fs, handle, mage, true));
+  GIVES(status, fs_saved_world_settings(fs, handle, &(FsSettings){0}));
   GIVES(status, fs_destroy(fs, handle));
 }
 
@@ -324,6 +329,31 @@ static void keys_levels_and_recordings(void) {
   GIVES(FS_WRONG_HANDLE, fs_world_command(fs, made, mage, &(FsCommand){.command_type = FS_COMMAND_REMOVE}));
 }
 
+static void messages_data_and_saves(void) {
+  FsHandle saved, made;
+  FsPeerId peer;
+  FsSettings settings;
+  const uint8_t byte = 1;
+  OK(fs_server_connect(fs, server, 0, &peer));
+  GIVES(FS_NULL, fs_server_send(fs, server, peer, NULL, 1, FS_DELIVERY_RELIABLE));
+  GIVES(FS_INVALID_ARGUMENT, fs_client_send(fs, client, &byte, 1, FS_DELIVERY_NONE));
+  GIVES(FS_WRONG_HANDLE, fs_poll_message(fs, world, &(FsMessage){0}));
+  GIVES(FS_NULL, fs_server_set_match_data(fs, server, NULL, &byte, 1));
+  GIVES(FS_NOT_FOUND, fs_server_set_unit_data(fs, server, mage, "name", FS_VISIBLE_ALL, &byte, 1));
+  GIVES(FS_INVALID_ARGUMENT, fs_server_observe(fs, server, peer, &(FsCamera){.reserved = {1}}));
+  GIVES(FS_NOT_FOUND, fs_client_take_kill_cam(fs, client, &(FsKillCam){0}));
+
+  GIVES(FS_INVALID_CONTENT, fs_saved_world_from_bytes(fs, &byte, 1, &made));
+  OK(fs_world_save(fs, world, NULL, 0, &saved));
+  OK(fs_saved_world_settings(fs, saved, &settings));
+  OK(fs_saved_world_set_settings(fs, saved, &settings));
+  settings.tick_rate++;
+  CHECK(fs_saved_world_set_settings(fs, saved, &settings) != FS_OK);
+  GIVES(FS_WRONG_HANDLE, fs_server_change_scene_to(fs, server, saved));
+  OK(fs_world_load(fs, rules, saved, &made));
+  OK(fs_server_change_scene_to(fs, server, made));
+}
+
 static void any_order_of_destruction(void) {
   OK(fs_destroy(fs, pack));
   OK(fs_destroy(fs, rules));
@@ -341,6 +371,7 @@ int main(int argc, char **argv) {
   bad_values();
   callbacks_that_reenter();
   keys_levels_and_recordings();
+  messages_data_and_saves();
   any_order_of_destruction();
   printf("%d checks passed\n", checks);
 }

@@ -34,9 +34,10 @@ sealed class GameTests : Fixture
         pair.Server.SetUnitData(enemy, "name", Visible.All, Utf8("Bo"));
         pair.Server.SetMatchData("score", Utf8("1:0"));
         pair.Run(1);
-        Equal((enemy, "Bo", "", "1:0"), (changed, pair.Client.Data(enemy).Text("name"), pair.Client.Data(enemy).Text("gold"), pair.Client.Data().Text("score")));
-        Equal("gold name", string.Join(" ", pair.Server.Data(enemy).Keys()));
-        Throws<ArgumentOutOfRangeException>(() => pair.Server.SetUnitData(UnitId.None, "name", Visible.All, Utf8("Bo")));
+        Equal((enemy, "Bo", "", "1:0"), (changed, pair.Client.UnitData(enemy).Text("name"), pair.Client.UnitData(enemy).Text("gold"), pair.Client.MatchData.Text("score")));
+        Equal("gold name", string.Join(" ", pair.Server.UnitData(enemy).Keys()));
+        Throws<ArgumentOutOfRangeException>(() => pair.Client.UnitData(UnitId.None));
+        Fails(Status.InvalidArgument, "FsVisible", () => pair.Server.SetUnitData(enemy, "name", (Visible)9, Utf8("Bo")));
     }
 
     public void FogHidesWhatTheGameDoesNotShowAndAnObserverSeesAll()
@@ -51,7 +52,16 @@ sealed class GameTests : Fixture
             return (pair.Client.View.TryGetUnit(near, out _), pair.Client.View.TryGetUnit(far, out _));
         }
         Equal((true, false), Seen());
-        pair.Hooks = new Hooks { Relevance = relevance => { Equal(own, relevance.Viewer); relevance.Show(far); relevance.Hide(near); } };
+        pair.Hooks = new Hooks
+        {
+            Relevance = relevance =>
+            {
+                Equal(own, relevance.Viewer);
+                foreach (var unit in relevance.View.Units())
+                    if (unit.Position.X > 20) relevance.Show(unit.Id);
+                    else relevance.Hide(unit.Id);
+            },
+        };
         Equal(((false, true), false), (Seen(), pair.Client.TryGetViewpoint(out _)));
 
         pair.Hooks = null;
@@ -93,11 +103,46 @@ sealed class GameTests : Fixture
         Equal((true, onClient.Amount), (onServer.IsOverkill, onServer.Amount));
     }
 
+    public void SettingsAreReadBackAsTheyWereGiven()
+    {
+        var given = world.CopySettings();
+        given.Relations.Add(new TeamRelation(1, 3, Relation.Allies));
+        given.Level = new Level(context, new[] { default, new Vec3(0, 0, 1), new Vec3(1, 0, 0) }, new[] { 0, 1, 2 });
+        (given.TradeWindow, given.Overkill) = (0.25, true);
+        var read = new Server(rules, given).CopySettings();
+        Equal((60f, -3f, 0.25, true), (read.Depth, read.Walls[0].Min.X, read.TradeWindow, read.Overkill));
+        Equal((given.Relations[0], given.Level.Info.Hash), (read.Relations[0], read.Level.Info.Hash));
+    }
+
+    public void APeerIsHeldToTheCeilingAndThreadsChangeNothing()
+    {
+        (uint Budget, ulong Sent) Play(uint threads)
+        {
+            var pair = Join(new Server(rules, Settings.Seeded(1), bytesPerSecond: 9000, threads: threads));
+            pair.Server.Send(pair.Peer, new byte[100_000]);
+            pair.Run(4);
+            pair.Server.TryGetPeer(pair.Peer, out var peer);
+            return (peer.BytesPerSecond, peer.BytesSent);
+        }
+        var alone = Play(1);
+        Equal((9000u, true), (alone.Budget, alone.Sent > 20_000 && alone.Sent < 50_000));
+        Equal(alone, Play(3));
+        Fails(Status.InvalidArgument, "threads", () => Play(257));
+    }
+
+    public void RulesSayWhatAnImportWouldLeaveOut()
+    {
+        var saved = world.Export(mage);
+        Equal(0, rules.Definitions.UnknownNames(saved).Length);
+        Equal(true, Array.IndexOf(Compile("[unit.mage]").Definitions.UnknownNames(saved), "mana") >= 0);
+        Fails(Status.InvalidArgument, "", () => rules.Definitions.UnknownNames("{"));
+    }
+
     public void RelationsComeFromTeamsAndPairsAndAreSaved()
     {
-        var settings = Settings.Seeded(1);
-        settings.Relations.Add(new TeamRelation(1, 3, Relation.Neutral));
         var saved = world.Save(Utf8("mine"));
+        var settings = saved.CopySettings();
+        settings.Relations.Add(new TeamRelation(1, 3, Relation.Neutral));
         saved.SetSettings(settings);
         var loaded = new World(rules, saved);
         loaded.SetTeam(wolf, 3);

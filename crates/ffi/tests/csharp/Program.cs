@@ -32,6 +32,9 @@ static class Program
             default:
                 Run(typeof(WorldTests), typeof(HookTests), typeof(NumberTests), typeof(BodyTests), typeof(LevelTests), typeof(GameTests),
                     typeof(RecordingTests), typeof(TransportTests));
+#if NET
+                Run(typeof(MisuseTests));
+#endif
                 break;
         }
     }

@@ -76,7 +76,7 @@ namespace Foreshock
         public event Action<ObjectId, ObjectTypeId, Vec3> Touched;
         /// <summary>The number that was just settled or reported hit a unit that was dead already. Leave it out of damage meters.</summary>
         public event Action<Number> Overkill;
-        /// <summary>The server has changed the <see cref="Data"/> of a unit, or with none that of the match.</summary>
+        /// <summary>The server has changed the <see cref="UnitData"/> of a unit, or with none the <see cref="MatchData"/>.</summary>
         public event Action<UnitId> DataChanged;
         /// <summary>The scene or unit has changed, or the connection has ended. No event will end the handles so far.</summary>
         public event Action Cleared;
@@ -153,8 +153,10 @@ namespace Foreshock
         /// <summary>The next message from the server. While playing, it waits for the state of its tick.</summary>
         public bool PollMessage(out Message message) => Message.Poll(this, ref received, out message);
 
-        /// <summary>The values that it has been told of a unit, or without one those of the match.</summary>
-        public GameData Data(UnitId unit = UnitId.None) => new GameData(this, unit);
+        /// <summary>The values that it has been told of a unit.</summary>
+        public GameData UnitData(UnitId unit) => GameData.OfUnit(this, unit);
+
+        public GameData MatchData => new GameData(this, UnitId.None);
 
         /// <summary>What the server has it observe. False unless it is an observer.</summary>
         public bool TryGetViewpoint(out Viewpoint viewpoint)

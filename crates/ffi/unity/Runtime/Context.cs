@@ -93,6 +93,9 @@ namespace Foreshock
         /// <summary>Takes text that the library writes into a buffer.</summary>
         internal string Read(Write write) => Encoding.UTF8.GetString(ReadBytes(write)).TrimEnd('\0');
 
+        /// <summary>Takes names that each end in a zero byte.</summary>
+        internal string[] ReadNames(Write write) => Read(write).Split('\0', StringSplitOptions.RemoveEmptyEntries);
+
         internal unsafe ReadOnlySpan<byte> ReadBytes(Write write)
         {
             var bytes = new byte[4096];

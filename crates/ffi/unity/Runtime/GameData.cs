@@ -14,18 +14,18 @@ namespace Foreshock
 
         internal GameData(Owned holder, UnitId unit) => (this.holder, this.unit) = (holder, unit);
 
+        /// <summary>The library would take no unit to mean the match.</summary>
+        internal static GameData OfUnit(Owned holder, UnitId unit) =>
+            unit != UnitId.None ? new GameData(holder, unit) : throw new ArgumentOutOfRangeException(nameof(unit));
+
         /// <summary>Empty if there is none, or if this client may not know it.</summary>
         public byte[] Bytes(string key) => holder.Context.ReadBytes((byte* items, nuint capacity, out nuint count) =>
-            Native.fs_data_get(holder.Context.Pointer, holder.Handle, unit, Context.Utf8(key), items, capacity, out count)).ToArray();
+            Native.fs_game_data_get(holder.Context.Pointer, holder.Handle, unit, Context.Utf8(key), items, capacity, out count)).ToArray();
 
         /// <summary>The bytes as UTF-8.</summary>
         public string Text(string key) => Encoding.UTF8.GetString(Bytes(key));
 
-        public string[] Keys()
-        {
-            var keys = holder.Context.Read((byte* items, nuint capacity, out nuint count) =>
-                Native.fs_data_keys(holder.Context.Pointer, holder.Handle, unit, items, capacity, out count));
-            return keys.Split('\0', StringSplitOptions.RemoveEmptyEntries);
-        }
+        public string[] Keys() => holder.Context.ReadNames((byte* items, nuint capacity, out nuint count) =>
+            Native.fs_game_data_keys(holder.Context.Pointer, holder.Handle, unit, items, capacity, out count));
     }
 }

@@ -115,7 +115,7 @@ namespace Foreshock
         static void OnRelevance(IntPtr user, ulong handle, UnitId viewer)
         {
             var bridge = Of(user);
-            try { bridge.hooks.Relevance(new Relevance(bridge.context, handle, viewer)); }
+            try { bridge.hooks.Relevance(new Relevance(bridge.context, bridge.hooks.Lists, handle, viewer)); }
             catch (Exception e) { bridge.thrown ??= e; }
         }
 

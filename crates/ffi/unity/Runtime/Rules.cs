@@ -38,6 +38,14 @@ namespace Foreshock
             return context.Read((byte* items, nuint capacity, out nuint count) => Native.fs_rules_to_toml(pointer, rules, items, capacity, out count));
         }
 
+        /// <summary>The names in a text of <see cref="Simulation.Export"/> that these rules lack, and that an import so leaves out.</summary>
+        public string[] UnknownNames(string savedUnit)
+        {
+            var (pointer, rules, text) = (context.Pointer, handle, Context.Utf8(savedUnit));
+            return context.ReadNames((byte* items, nuint capacity, out nuint count) =>
+                Native.fs_rules_unknown_names(pointer, rules, text, items, capacity, out count));
+        }
+
         /// <summary>How many there are of one sort. Their ids run from 1 to this.</summary>
         public int Count<T>() where T : unmanaged, Enum
         {

@@ -41,16 +41,18 @@ namespace Foreshock
 
         /// <summary>
         /// Starts with an empty world. No peer is sent more than <paramref name="bytesPerSecond"/>. With fog, it is told
-        /// of a walking enemy <paramref name="lookAhead"/> seconds before that could come into sight.
+        /// of a walking enemy <paramref name="lookAhead"/> seconds before that could come into sight. More than one
+        /// of <paramref name="threads"/> share the snapshots and the encryption; events and hooks stay on yours.
         /// </summary>
-        public Server(Rules rules, Settings settings, uint? bytesPerSecond = null, Fog fog = Fog.Off, double? lookAhead = null) : base(rules.Context)
+        public Server(Rules rules, Settings settings, uint? bytesPerSecond = null, Fog fog = Fog.Off, double? lookAhead = null, uint threads = 1)
+            : base(rules.Context)
         {
             ulong handle = 0;
             Check(settings.Pin(raw =>
             {
                 var own = Native.fs_server_settings_default();
                 own.BytesPerSecond = bytesPerSecond ?? own.BytesPerSecond;
-                (own.Fog, own.LookAhead) = (fog, lookAhead ?? own.LookAhead);
+                (own.Fog, own.LookAhead, own.Threads) = (fog, lookAhead ?? own.LookAhead, threads);
                 return Native.fs_server_create(Pointer, rules.Handle, raw, &own, out handle);
             }));
             Handle = handle;
@@ -83,14 +85,20 @@ namespace Foreshock
         public bool PollMessage(out Message message) => Message.Poll(this, ref received, out message);
 
         /// <summary>Sets one of the game's own values on a unit, such as a name. An empty value removes it.</summary>
-        public void SetUnitData(UnitId unit, string key, Visible visible, ReadOnlySpan<byte> value) =>
-            SetData(unit != UnitId.None ? unit : throw new ArgumentOutOfRangeException(nameof(unit)), key, visible, value);
+        public void SetUnitData(UnitId unit, string key, Visible visible, ReadOnlySpan<byte> value)
+        {
+            fixed (byte* bytes = value) Check(Native.fs_server_set_unit_data(Pointer, Handle, unit, Context.Name(key), visible, bytes, (nuint)value.Length));
+        }
 
         /// <summary>Sets one of the game's own values for every peer, such as the score. An empty value removes it.</summary>
-        public void SetMatchData(string key, ReadOnlySpan<byte> value) => SetData(UnitId.None, key, Visible.All, value);
+        public void SetMatchData(string key, ReadOnlySpan<byte> value)
+        {
+            fixed (byte* bytes = value) Check(Native.fs_server_set_match_data(Pointer, Handle, Context.Name(key), bytes, (nuint)value.Length));
+        }
 
-        /// <summary>The values of a unit, or without one those of the match.</summary>
-        public GameData Data(UnitId unit = UnitId.None) => new GameData(this, unit);
+        public GameData UnitData(UnitId unit) => GameData.OfUnit(this, unit);
+
+        public GameData MatchData => new GameData(this, UnitId.None);
 
         public void Disconnect(PeerId peer, DisconnectReason reason) => Check(Native.fs_server_disconnect(Pointer, Handle, peer, reason));
 
@@ -119,7 +127,7 @@ namespace Foreshock
             Check(settings.Pin(raw => Native.fs_server_change_scene(Pointer, Handle, rules.Handle, raw)));
 
         /// <summary>Goes on in a copy of a world, such as one that was loaded. Peers wait to be given a unit again.</summary>
-        public void ChangeScene(World world) => Check(Native.fs_server_adopt(Pointer, Handle, world.Handle));
+        public void ChangeScene(World world) => Check(Native.fs_server_change_scene_to(Pointer, Handle, world.Handle));
 
         public void HandlePacket(double now, PeerId peer, ReadOnlySpan<byte> packet)
         {
@@ -146,11 +154,6 @@ namespace Foreshock
             }
         }
 
-        void SetData(UnitId unit, string key, Visible visible, ReadOnlySpan<byte> value)
-        {
-            fixed (byte* bytes = value) Check(Native.fs_server_set_data(Pointer, Handle, unit, Context.Name(key), visible, bytes, (nuint)value.Length));
-        }
-
         private protected override void Raise(in FsEvent e)
         {
             switch (e.EventType)
@@ -167,6 +170,7 @@ namespace Foreshock
         public uint BytesPerSecond;
         public double LookAhead;
         public Fog Fog;
+        public uint Threads;
         Reserved6 reserved;
     }
 }

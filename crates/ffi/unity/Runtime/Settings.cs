@@ -37,6 +37,15 @@ namespace Foreshock
 
         Settings(ulong seed) => raw = Native.fs_settings_seeded(seed);
 
+        /// <summary>Copies the lists, which the library will reuse. <see cref="Pin"/> replaces the pointers to them.</summary>
+        internal Settings(Context context, in FsSettings read)
+        {
+            raw = read;
+            Walls.AddRange(new ReadOnlySpan<Wall>(read.Walls, (int)read.WallCount).ToArray());
+            Relations.AddRange(new ReadOnlySpan<TeamRelation>(read.Relations, (int)read.RelationCount).ToArray());
+            Level = read.Level == 0 ? null : new Level(context, read.Level);
+        }
+
         /// <summary>The defaults, with rolls that anyone can work out from the seed: for tests and offline games.</summary>
         public static Settings Seeded(ulong seed) => new Settings(seed);
 

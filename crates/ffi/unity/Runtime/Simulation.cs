@@ -34,6 +34,14 @@ namespace Foreshock
             return hash;
         }
 
+        /// <summary>What it was made with. Its <see cref="Settings.Level"/> is a new one, which is yours to dispose.</summary>
+        public Settings CopySettings()
+        {
+            FsSettings raw;
+            Check(Native.fs_world_settings(Pointer, Handle, &raw));
+            return new Settings(Context, raw);
+        }
+
         /// <summary>Copies all that is needed to play on the same, with any bytes of the game's own. Peers are not saved.</summary>
         public SavedWorld Save(ReadOnlySpan<byte> gameData = default)
         {

@@ -1,6 +1,6 @@
 namespace Foreshock
 {
-    /// <summary>What an observer is shown: all within the match's interest of one spot.</summary>
+    /// <summary>What an observer is shown: all within the match's interest of one spot. Rust and C call it a camera, a name that Unity has taken.</summary>
     public struct Viewpoint
     {
         /// <summary>The unit that it follows, as one of its team. With none it stays at <see cref="Position"/>.</summary>
@@ -42,12 +42,16 @@ namespace Foreshock
     public readonly ref struct Relevance
     {
         readonly Context context;
+        readonly Lists lists;
         readonly ulong handle;
 
-        internal Relevance(Context context, ulong handle, UnitId viewer) => (this.context, this.handle, Viewer) = (context, handle, viewer);
+        internal Relevance(Context context, Lists lists, ulong handle, UnitId viewer) =>
+            (this.context, this.lists, this.handle, Viewer) = (context, lists, handle, viewer);
 
         /// <summary>The unit that the peer plays or follows.</summary>
         public UnitId Viewer { get; }
+        /// <summary>The whole match, after the step.</summary>
+        public View View => new View(context, handle, lists);
 
         /// <summary>Tells the peer of a unit at any distance, in spite of fog.</summary>
         public void Show(UnitId unit) => context.Check(Native.fs_relevance_set(context.Pointer, handle, unit, true));

@@ -8,7 +8,7 @@ use foreshock::{SavedWorld, SavedWorldError, World};
 use crate::arguments::{Buffer, array, required, text};
 use crate::context::{FsContext, Object, answer, guard};
 use crate::handles::HeldWorld;
-use crate::settings::{FsSettings, settings_in};
+use crate::settings::{FsSettings, settings_in, settings_out};
 use crate::status::{Error, FS_INVALID_CONTENT, FS_IO, FsStatus};
 use crate::values::FsHandle;
 
@@ -46,7 +46,7 @@ pub unsafe extern "C" fn fs_world_save(
 }
 
 /// Makes a world that goes on from a save. Changed content is matched by name. To serve it, see
-/// `fs_server_adopt`.
+/// `fs_server_change_scene_to`.
 #[unsafe(no_mangle)]
 pub extern "C" fn fs_world_load(
     context: Option<&FsContext>,
@@ -63,9 +63,23 @@ pub extern "C" fn fs_world_load(
     })
 }
 
+/// What the loaded world will be made with, on the terms of `fs_world_settings`.
+#[unsafe(no_mangle)]
+pub extern "C" fn fs_saved_world_settings(
+    context: Option<&FsContext>,
+    saved: FsHandle,
+    out: Option<&mut MaybeUninit<FsSettings>>,
+) -> FsStatus {
+    answer(context, out, |context| {
+        context.with(saved, |saved: &mut SavedWorld| {
+            Ok(settings_out(context, saved.settings()))
+        })
+    })
+}
+
 /// Has the world go on under other settings. Its secret and first tick stay, and its tick rate must.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn fs_saved_set_settings(
+pub unsafe extern "C" fn fs_saved_world_set_settings(
     context: Option<&FsContext>,
     saved: FsHandle,
     settings: Option<&FsSettings>,
@@ -81,7 +95,7 @@ pub unsafe extern "C" fn fs_saved_set_settings(
 
 /// Lists the game's own bytes.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn fs_saved_game_data(
+pub unsafe extern "C" fn fs_saved_world_game_data(
     context: Option<&FsContext>,
     saved: FsHandle,
     items: *mut u8,
@@ -99,7 +113,7 @@ pub unsafe extern "C" fn fs_saved_game_data(
 
 /// Lists a save's bytes, which every later release reads.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn fs_saved_to_bytes(
+pub unsafe extern "C" fn fs_saved_world_to_bytes(
     context: Option<&FsContext>,
     saved: FsHandle,
     items: *mut u8,
@@ -115,9 +129,9 @@ pub unsafe extern "C" fn fs_saved_to_bytes(
     })
 }
 
-/// The reverse of `fs_saved_to_bytes`. The bytes are checked, and may come from anywhere.
+/// The reverse of `fs_saved_world_to_bytes`. The bytes are checked, and may come from anywhere.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn fs_saved_from_bytes(
+pub unsafe extern "C" fn fs_saved_world_from_bytes(
     context: Option<&FsContext>,
     bytes: *const u8,
     length: usize,
@@ -133,7 +147,7 @@ pub unsafe extern "C" fn fs_saved_from_bytes(
 /// Replaces a file whole or not at all, and waits for the disk. A file that is not a saved world is
 /// left alone.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn fs_saved_write(
+pub unsafe extern "C" fn fs_saved_world_write(
     context: Option<&FsContext>,
     saved: FsHandle,
     path: *const c_char,
@@ -149,9 +163,9 @@ pub unsafe extern "C" fn fs_saved_write(
     })
 }
 
-/// Reads a file that `fs_saved_write` or `serve --state` made.
+/// Reads a file that `fs_saved_world_write` or `serve --state` made.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn fs_saved_read(
+pub unsafe extern "C" fn fs_saved_world_read(
     context: Option<&FsContext>,
     path: *const c_char,
     out: Option<&mut MaybeUninit<FsHandle>>,

@@ -10,7 +10,7 @@ use crate::context::{FsContext, guard};
 use crate::handles::{HeldClient, HeldServer};
 use crate::server;
 use crate::status::{Error, FS_REFUSED, FsStatus, Result};
-use crate::values::{FsHandle, FsUnitId, optional_unit_in};
+use crate::values::{FsHandle, FsUnitId, optional_unit_in, unit_in};
 
 /// Which clients are told of one of a unit's values.
 pub type FsVisible = u32;
@@ -48,10 +48,9 @@ impl FsContext {
     }
 }
 
-/// Sets a value of a unit, such as a name. With a `unit` of 0 it is the match's, and `visible` must be
-/// `FS_VISIBLE_ALL`. An empty value removes the key.
+/// Sets a value of a unit, such as a name. An empty value removes the key.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn fs_server_set_data(
+pub unsafe extern "C" fn fs_server_set_unit_data(
     context: Option<&FsContext>,
     server: FsHandle,
     unit: FsUnitId,
@@ -63,21 +62,36 @@ pub unsafe extern "C" fn fs_server_set_data(
     server::change(context, server, |server| {
         // SAFETY: the header's rules for text and pointers.
         let (key, value) = unsafe { (text(key, "key")?, array(bytes, length, "bytes")?) };
-        let (unit, visible) = match (optional_unit_in(unit)?, visible) {
-            (None, FS_VISIBLE_ALL) => return Ok(server.set_match_data(key, value)?),
-            (Some(unit), FS_VISIBLE_OWNER) => (unit, Visible::Owner),
-            (Some(unit), FS_VISIBLE_ALLIES) => (unit, Visible::Allies),
-            (Some(unit), FS_VISIBLE_ALL) => (unit, Visible::All),
-            (_, other) => return Err(Error::unknown_constant("FsVisible", other)),
+        let visible = match visible {
+            FS_VISIBLE_OWNER => Visible::Owner,
+            FS_VISIBLE_ALLIES => Visible::Allies,
+            FS_VISIBLE_ALL => Visible::All,
+            other => return Err(Error::unknown_constant("FsVisible", other)),
         };
-        Ok(server.set_unit_data(unit, key, visible, value)?)
+        Ok(server.set_unit_data(unit_in(unit)?, key, visible, value)?)
+    })
+}
+
+/// Sets a value that every peer is told of, such as the score. An empty value removes the key.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fs_server_set_match_data(
+    context: Option<&FsContext>,
+    server: FsHandle,
+    key: *const c_char,
+    bytes: *const u8,
+    length: usize,
+) -> FsStatus {
+    server::change(context, server, |server| {
+        // SAFETY: the header's rules for text and pointers.
+        let (key, value) = unsafe { (text(key, "key")?, array(bytes, length, "bytes")?) };
+        Ok(server.set_match_data(key, value)?)
     })
 }
 
 /// Lists the bytes of a value that a server has set or a client has been told, or none. With a `unit`
 /// of 0 it is the match's.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn fs_data_get(
+pub unsafe extern "C" fn fs_game_data_get(
     context: Option<&FsContext>,
     holder: FsHandle,
     unit: FsUnitId,
@@ -98,7 +112,7 @@ pub unsafe extern "C" fn fs_data_get(
 
 /// Writes the keys that have a value, in order, each followed by a zero byte.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn fs_data_keys(
+pub unsafe extern "C" fn fs_game_data_keys(
     context: Option<&FsContext>,
     holder: FsHandle,
     unit: FsUnitId,
@@ -111,7 +125,7 @@ pub unsafe extern "C" fn fs_data_keys(
         let buffer = unsafe { Buffer::new(items, capacity, count) }?;
         context.with_data(holder, unit, |data| {
             let values = data.into_iter().flat_map(GameData::iter);
-            buffer.list(values.flat_map(|(key, _)| key.bytes().chain([0])))
+            buffer.names(values.map(|(key, _)| key))
         })
     })
 }
