@@ -55,8 +55,7 @@ echo "== The editor imports the project: $("$godot" --version)"
 run "$out/project" --import >/dev/null
 
 echo "== GDScript plays to the same hash as Rust"
-# `--workspace` keeps the features of `cargo test --workspace`, and so reuses its build.
-cargo build -q --locked --workspace --bin foreshock --example duel
+cargo build -q --locked --package=foreshock-{cli,ffi} --bin foreshock --example duel
 "$target/debug/examples/duel" | tee "$out/expected"
 run "$out/project" -s tests/duel.gd -- "$PWD/crates/ffi/examples/duel.toml" | diff "$out/expected" -
 

@@ -6,10 +6,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use foreshock::{Client, Controls, Rules, Server, UnitId, View};
+use foreshock::{AbilityId, Client, Controls, Rules, Server, UnitId, View};
 use godot::prelude::*;
 
-use crate::convert::Weak;
+use crate::convert::{self, Weak};
 use crate::error::Answer;
 use crate::hooks::{ForeshockHooks, ScriptHooks, call};
 use crate::mirror::Mirror;
@@ -73,6 +73,23 @@ impl Side {
         Ok(())
     }
 
+    pub fn emit_cast(
+        self: &Rc<Self>,
+        rules: &Rules,
+        unit: UnitId,
+        ability: AbilityId,
+    ) -> Answer<()> {
+        self.emit_for(
+            "cast_completed",
+            unit,
+            vslice![convert::name(rules, ability)],
+        )
+    }
+
+    pub fn emit_death(self: &Rc<Self>, unit: UnitId, killer: Option<UnitId>) -> Answer<()> {
+        self.emit_for("unit_died", unit, vslice![self.unit(killer)?])
+    }
+
     /// Frees the nodes. What is left of a loop under way then emits nothing and makes no more.
     pub fn close(&self) {
         self.is_closed.set(true);
@@ -134,6 +151,11 @@ impl Side {
             Engine::Server(_) => None,
             Engine::Client(client) => client.unit(),
         })
+    }
+
+    pub fn has_line_of_sight(self: &Rc<Self>, from: Vector3, to: Vector3) -> Answer<bool> {
+        let (from, to) = (convert::vec3(from)?, convert::vec3(to)?);
+        self.view(|view| Ok(view.line_of_sight(from, to)))
     }
 
     /// Asks the view, or inside a hook the view of that hook's step. A client that is not playing

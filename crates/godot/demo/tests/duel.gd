@@ -56,9 +56,9 @@ func _run() -> void:
 		if in_flight.size() == DELAY_TICKS:
 			var arrived: Array = in_flight.pop_front()
 			for bytes: PackedByteArray in arrived[0]:
-				_server.receive(peer, bytes)
+				_server.handle_packet(peer, bytes)
 			for bytes: PackedByteArray in arrived[1]:
-				_client.receive(bytes)
+				_client.handle_packet(bytes)
 		_server.tick()
 		if _joined != 0:
 			_server.possess(_joined, mage)

@@ -42,6 +42,48 @@ func test_it_plays_alone_twice() -> void:
 			_press(game.hud, "Leave")
 
 
+func test_the_player_jumps_and_crouches() -> void:
+	var game := await _alone_at(Vector3(0, 0, 14))
+	var own := game.client.get_player()
+	var height := own.get_height()
+	_act(&"jump", true)
+	_act(&"jump", false)
+	await _see(
+		func() -> bool: return own.get_stance() == &"airborne" and own.position.y > 1, "jump"
+	)
+	await until(func() -> bool: return own.get_stance() == &"standing", "the landing")
+	_act(&"crouch", true)
+	var is_low := func() -> bool: return game.player.position.y < height - 0.5
+	await _see(func() -> bool: return own.get_stance() == &"crouching" and is_low.call(), "crouch")
+	_act(&"crouch", false)
+	await until(func() -> bool: return own.get_height() == height, "the full height")
+
+
+func test_the_door_stops_the_player_until_it_opens() -> void:
+	var game := await _alone_at(Vector3(0, 0, 1.5))
+	var own := game.client.get_player()
+	var door := _object(game, &"door")
+	await until(func() -> bool: return door.position.length() > 2, "the door to open")
+	await until(func() -> bool: return door.position.length() < 1.61, "the door to shut")
+	_act(&"forward", true)
+	await until(func() -> bool: return own.position.z < 0.7, "the walk to the door")
+	await create_timer(0.5).timeout
+	await _see(func() -> bool: return own.position.z > 0.5, "door shut")
+	await _see(func() -> bool: return own.position.z < -0.5, "door passed")
+	_act(&"forward", false)
+	check(door.position.length() > 2, "the player went through a shut door")
+
+
+func test_the_lift_takes_the_player_to_the_terrace() -> void:
+	var game := await _alone_at(Vector3(-13.5, 2.6, 6.6))
+	var own := game.client.get_player()
+	await _see(func() -> bool: return own.position.y < 0.4, "lift down")
+	await _see(func() -> bool: return own.position.y > 2.35, "lift up")
+	_act(&"forward", true)
+	await until(func() -> bool: return own.position.z < 3 and own.position.y > 2.35, "the terrace")
+	_act(&"forward", false)
+
+
 func test_the_level_for_serve_is_current() -> void:
 	var level: ForeshockLevel = _open(root, "").get_node(^"Level")
 	var state := GLTFState.new()
@@ -56,6 +98,40 @@ func test_the_level_for_serve_is_current() -> void:
 	check(gap.length() < 0.05, "run game/level/save_for_serve.gd")
 
 
+## Starts a match in which nobody pushes or kills the player, who looks along -Z from a place.
+func _alone_at(place: Vector3) -> Main:
+	var game := _open(root, "Solo")
+	_press(game.menu, "Alone")
+	await until(game.hud.is_visible, "the match")
+	for unit: ForeshockUnit in game.server.get_units():
+		if unit.id == game.client.get_player().id:
+			unit.teleport(place)
+		elif unit.unit_type == &"sentry":
+			unit.forget("volley")
+		else:
+			unit.remove()
+	var own := game.client.get_player()
+	await until(func() -> bool: return own.position.distance_to(place) < 0.5, "the teleport")
+	game.player.rotation.y = 0
+	game.player.has_controls = true
+	return game
+
+
+## Waits for a moment worth seeing. With a window, it saves a picture of it in the user's folder.
+## Without a graphics card, add `--disable-render-loop`, or frames are too slow to play.
+func _see(condition: Callable, what: String) -> void:
+	if await until(condition, what) and DisplayServer.get_name() != "headless":
+		RenderingServer.force_draw()
+		root.get_texture().get_image().save_png("user://%s.png" % what)
+
+
+func _object(game: Main, object_type: StringName) -> ForeshockObject:
+	for node: Node in game.client.get_children():
+		if node is ForeshockObject and (node as ForeshockObject).object_type == object_type:
+			return node
+	return null
+
+
 ## Fires at heads until the server has confirmed five hits, of which one is a headshot.
 func _fight(game: Main) -> void:
 	var confirmed: Array[StringName] = []
@@ -68,7 +144,7 @@ func _fight(game: Main) -> void:
 		_act(&"rifle", true)
 		_act(&"rifle", false)
 		return confirmed.size() >= 5 and &"head" in confirmed
-	await until(fire, "confirmed hits")
+	await _see(fire, "confirmed hits")
 	game.client.number_settled.disconnect(count)
 
 

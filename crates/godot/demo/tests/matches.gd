@@ -51,7 +51,7 @@ func test_nodes_come_from_scenes_and_follow_the_view() -> void:
 	check(player.position.x > 4.0 and player.position.x > rig.mage.position.x, "the walk leads")
 	check((-player.basis.z).dot(Vector3.RIGHT) > 0.99, "its -Z is its facing")
 	check(bolts[0].source == player and bolts[0].position.x > 8.0, "the bolt flies")
-	rig.wolf.despawn()
+	rig.wolf.remove()
 	rig.play(3.0)
 	await process_frame
 	check(not is_instance_valid(wolf) and not is_instance_valid(bolts[0]), "nodes are freed")
@@ -67,12 +67,12 @@ func test_the_server_drives_and_changes_units() -> void:
 	check_equal(player.preview("zap", null).damage, Vector2(10, 10))
 	rig.mage.fire_event("burnt", null, {"heat": 95})
 	rig.play(TICK)
-	var saved := rig.mage.save()
+	var saved := rig.mage.export_state()
 	rig.wolf.aim_at(rig.mage.get_center())
 	rig.wolf.tap("zap")
 	rig.play(1.0)
 	check_equal(deaths, [[player, rig.wolf.id]])
-	rig.mage.restore(saved)
+	rig.mage.import_state(saved)
 	rig.play(1.0)
 	check_equal(player.get_health(), 5.0)
 
@@ -95,14 +95,14 @@ func test_messages_and_data_reach_the_client() -> void:
 	check_equal(rig.client.get_match_data("score"), PackedByteArray([6]))
 
 
-func test_a_saved_world_resumes_for_a_spectator() -> void:
+func test_a_saved_world_resumes_for_an_observer() -> void:
 	var rig := Rig.new(root)
 	rig.begin()
 	rig.wolf.set_relation(rig.mage, "neutral")
 	rig.play(TICK)
 	var ids: Array[int] = [rig.mage.id, rig.wolf.id]
 	var next := Rig.new(root)
-	next.server.resume(rig.server.save_world())
+	next.server.load_world(rig.server.save_world())
 	check_equal(next.server.get_state_hash(), rig.server.get_state_hash())
 	next.mage = next.server.get_unit(ids[0])
 	check_equal(next.mage.get_relation(next.server.get_unit(ids[1])), &"neutral")
@@ -110,7 +110,7 @@ func test_a_saved_world_resumes_for_a_spectator() -> void:
 	next.play(2.0)
 	next.server.observe_unit(next.link.peer, next.mage)
 	next.play(2.0)
-	check(next.client.get_player() == null, "a spectator plays no unit")
+	check(next.client.get_player() == null, "an observer plays no unit")
 	check_equal(next.client.get_units().size(), 2)
 
 

@@ -22,7 +22,7 @@ func test_calls_on_the_wrong_side_or_at_the_wrong_time() -> void:
 	_fails(rig.server.tick(), "call `start` first")
 	var player := rig.begin()
 	_fails(rig.server.start(), "running already")
-	_fails(player.despawn(), "only the server")
+	_fails(player.remove(), "only the server")
 	_fails(rig.client.get_unit(rig.wolf.id).tap("zap"), "only its player's own unit")
 	_fails(player.set_target(rig.wolf), "another server or client")
 	_fails(rig.server.possess(rig.link.peer, null), "the unit is null")
@@ -120,6 +120,42 @@ func test_no_argument_makes_a_method_panic() -> void:
 		check(not "[panic" in str(_log.errors), "a panic in %s" % [_log.errors])
 		_log.errors.clear()
 	check(calls > 1000, "only %d calls were made" % calls)
+
+
+## Untyped GDScript gets past the parser with any value.
+func test_arguments_of_the_wrong_type_are_errors() -> void:
+	var rig := Rig.new(root)
+	var player := rig.begin()
+	var stranger := Node.new()
+	rig.add_child(stranger)
+	for object: Object in [rig.server, rig.client, rig.server.pack, player, rig.wolf]:
+		for method: Dictionary in ClassDB.class_get_method_list(object.get_class(), true):
+			var declared: Array = method.args
+			var arguments := []
+			arguments.resize(declared.size())
+			if arguments.is_empty() or method.name == "set_level":
+				continue
+			for wrong: Variant in [stranger, Transform3D.IDENTITY]:
+				arguments.fill(wrong)
+				object.callv(method.name, arguments)
+				check(not _log.errors.is_empty(), "%s took %s" % [method.name, wrong])
+				_log.errors.clear()
+	_check_it_plays_on(rig)
+
+
+func test_a_freed_node_is_an_error_as_an_argument_or_a_property() -> void:
+	var rig := Rig.new(root)
+	rig.begin()
+	var freed := ForeshockUnit.new()
+	var arguments := [freed]
+	freed.free()
+	rig.mage.callv("set_target", arguments)
+	expect_error("no longer alive")
+	_check_it_plays_on(rig)
+	rig.server.stop()
+	rig.server.level = ForeshockLevel.new()
+	rig.server.level.free()
+	_fails(rig.server.start(), "`level` has been freed")
 
 
 func _odd_arguments(method: Dictionary, units: Array, random: RandomNumberGenerator) -> Array:

@@ -3,6 +3,7 @@
 mod running;
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use foreshock::{Client, ClientSettings, Status};
 use foreshock_udp::{ClientTransport, Token};
@@ -90,7 +91,7 @@ impl ForeshockClient {
     fn cue_played(cue: Gd<ForeshockCue>);
     /// An `animated` unit in sight completed a cast. The player's own come as they are predicted.
     #[signal]
-    fn ability_cast(unit: Gd<ForeshockUnit>, ability: StringName);
+    fn cast_completed(unit: Gd<ForeshockUnit>, ability: StringName);
     /// A unit in sight died. The killer may be null.
     #[signal]
     fn unit_died(unit: Gd<ForeshockUnit>, killer: Option<Gd<ForeshockUnit>>);
@@ -117,7 +118,7 @@ impl ForeshockClient {
     fn match_data_changed();
     /// The server's content is now in force. Buttons that were held have been released.
     #[signal]
-    fn pack_changed();
+    fn rules_changed();
     /// For a transport of your own: send these bytes to the server, unreliably.
     #[signal]
     fn datagram_ready(bytes: PackedByteArray);
@@ -161,10 +162,7 @@ impl ForeshockClient {
     /// unless you turn its processing off.
     #[func(gd_self)]
     fn poll(mut this: Gd<Self>) -> Done {
-        let (running, now) = (
-            Self::running(&this)?,
-            convert::now(this.bind().manual_time)?,
-        );
+        let (running, now) = (Self::running(&this)?, Self::now(&this)?);
         let predict = this.bind().predict;
         running.side.client()?.set_predict(predict);
         let Some(reason) = running.poll(now)? else {
@@ -204,10 +202,7 @@ impl ForeshockClient {
     /// Whether no scenery stands between two points.
     #[func(gd_self)]
     fn has_line_of_sight(this: Gd<Self>, from: Vector3, to: Vector3) -> Answer<bool> {
-        let (from, to) = (convert::vec3(from)?, convert::vec3(to)?);
-        Self::ask(&this, |side| {
-            side.view(|view| Ok(view.line_of_sight(from, to)))
-        })
+        Self::ask(&this, |side| side.has_line_of_sight(from, to))
     }
 
     /// The content in force, which may have come from the server, or null.
@@ -259,17 +254,18 @@ impl ForeshockClient {
 
     /// For a transport of your own: takes one datagram from the server.
     #[func(gd_self)]
-    fn receive(this: Gd<Self>, bytes: PackedByteArray) -> Done {
-        let (running, now) = (
-            Self::running(&this)?,
-            convert::now(this.bind().manual_time)?,
-        );
+    fn handle_packet(this: Gd<Self>, bytes: PackedByteArray) -> Done {
+        let (running, now) = (Self::running(&this)?, Self::now(&this)?);
         running.side.client()?.handle_packet(now, bytes.as_slice());
         Ok(())
     }
 }
 
 impl ForeshockClient {
+    fn now(this: &Gd<Self>) -> Answer<Duration> {
+        convert::now(this.bind().manual_time)
+    }
+
     fn running(this: &Gd<Self>) -> Answer<Rc<Running>> {
         let running = this.bind().running.clone();
         Ok(running.ok_or("the client has not joined: call `join` or `join_udp` first")?)

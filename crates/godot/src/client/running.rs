@@ -10,7 +10,6 @@ use foreshock::{ClientEvent, Controls, Status, UnitId};
 use foreshock_udp::ClientTransport;
 use godot::prelude::*;
 
-use crate::convert;
 use crate::cue::ForeshockCue;
 use crate::error::Answer;
 use crate::hooks::ScriptHooks;
@@ -182,16 +181,8 @@ impl Running {
                     cue.emit_signal("cancelled", &[]);
                 }
             }
-            ClientEvent::Cast { unit, ability, .. } => {
-                side.emit_for(
-                    "ability_cast",
-                    unit,
-                    vslice![convert::name(&rules, ability)],
-                )?;
-            }
-            ClientEvent::Died { unit, killer, .. } => {
-                side.emit_for("unit_died", unit, vslice![side.unit(killer)?])?;
-            }
+            ClientEvent::Cast { unit, ability, .. } => side.emit_cast(&rules, unit, ability)?,
+            ClientEvent::Died { unit, killer, .. } => side.emit_death(unit, killer)?,
             ClientEvent::DataChanged { unit, .. } => match unit {
                 Some(unit) => side.emit_for("unit_data_changed", unit, &[])?,
                 None => side.emit("match_data_changed", &[]),
@@ -203,7 +194,7 @@ impl Running {
             }
             ClientEvent::RulesChanged => {
                 side.release_buttons();
-                side.emit("pack_changed", &[]);
+                side.emit("rules_changed", &[]);
             }
             _ => {}
         }

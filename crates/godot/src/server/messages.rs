@@ -1,4 +1,4 @@
-//! The rest of the game: messages, the match's data and spectators.
+//! The rest of the game: messages, the match's data and observers.
 
 use foreshock::{Camera, Team};
 use godot::prelude::*;
@@ -37,7 +37,7 @@ impl ForeshockServer {
         Ok(message::value(Some(side.server()?.match_data()), &key))
     }
 
-    /// Makes a peer a spectator, who sees what this unit does.
+    /// Makes a peer an observer, who sees what this unit does.
     #[func(gd_self)]
     fn observe_unit(this: Gd<Self>, peer: i64, unit: UnitArgument) -> Done {
         let side = Self::side(&this)?;
@@ -45,7 +45,7 @@ impl ForeshockServer {
         Ok(side.server()?.observe(convert::peer(peer), camera)?)
     }
 
-    /// Makes a peer a spectator, who sees what a unit of this team would from a place.
+    /// Makes a peer an observer, who sees what a unit of this team would from a place.
     #[func(gd_self)]
     fn observe_place(this: Gd<Self>, peer: i64, place: Vector3, team: i64) -> Done {
         let camera = Camera::Place {

@@ -6,6 +6,7 @@ mod transport;
 
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use foreshock::{DisconnectReason, Fog, Mesh, Rules, Server, ServerSettings, Settings};
 use foreshock::{SavedWorld, Spawn, Team, World};
@@ -87,8 +88,8 @@ impl INode for ForeshockServer {
         let Ok(running) = Self::running(&this) else {
             return;
         };
-        let (time, rules) = (this.bind().manual_time, this.bind().offered_rules());
-        if let Err(error) = convert::now(time).and_then(|now| running.run_due(now, rules)) {
+        let rules = this.bind().offered_rules();
+        if let Err(error) = Self::now(&this).and_then(|now| running.run_due(now, rules)) {
             error.report();
         }
     }
@@ -119,7 +120,7 @@ impl ForeshockServer {
     #[signal]
     fn peer_joined(peer: i64);
     /// A connection has ended, whether or not it had joined. Its unit, if it had one, stays in the
-    /// world for you to `despawn` or keep.
+    /// world for you to `remove` or keep.
     #[signal]
     fn peer_left(peer: i64, unit: Option<Gd<ForeshockUnit>>, reason: GString);
     /// A peer sent these bytes with `send_message`. Trust nothing in them.
@@ -139,7 +140,7 @@ impl ForeshockServer {
     fn cue_played(cue: Gd<ForeshockCue>);
     /// A cast completed.
     #[signal]
-    fn ability_cast(unit: Gd<ForeshockUnit>, ability: StringName);
+    fn cast_completed(unit: Gd<ForeshockUnit>, ability: StringName);
     /// A unit died. The killer may be null.
     #[signal]
     fn unit_died(unit: Gd<ForeshockUnit>, killer: Option<Gd<ForeshockUnit>>);
@@ -165,6 +166,10 @@ impl ForeshockServer {
     /// Starts a match with no units.
     #[func(gd_self)]
     fn start(this: Gd<Self>) -> Done {
+        let is_freed = |level: &Gd<Node>| !level.is_instance_valid();
+        if this.bind().level.as_ref().is_some_and(is_freed) {
+            return Err("the `level` has been freed".into());
+        }
         let level = this.bind().level.clone();
         let level = level.map(read_level).transpose()?;
         let settings = this.bind().settings(level)?;
@@ -174,12 +179,12 @@ impl ForeshockServer {
     /// Starts from what `save_world` gave, with the level and settings that were saved. The `pack`
     /// may have changed. Units keep their `id`s, and peers must join again.
     #[func(gd_self)]
-    fn resume(this: Gd<Self>, saved: PackedByteArray) -> Done {
+    fn load_world(this: Gd<Self>, saved: PackedByteArray) -> Done {
         let saved = SavedWorld::from_bytes(saved.as_slice())?;
         Self::begin(this, |rules| Ok(World::load(rules, &saved)?))
     }
 
-    /// The whole match, for `resume`. It holds the secret of every roll, so keep it from players.
+    /// The whole match, for `load_world`. It holds the secret of every roll, so keep it from players.
     #[func(gd_self)]
     fn save_world(this: Gd<Self>) -> Answer<PackedByteArray> {
         let saved = Self::side(&this)?.server()?.world().save();
@@ -190,7 +195,7 @@ impl ForeshockServer {
     #[func(gd_self)]
     fn stop(mut this: Gd<Self>) -> Done {
         if let Ok(running) = Self::running(&this) {
-            let now = convert::now(this.bind().manual_time)?;
+            let now = Self::now(&this)?;
             running.side.server()?;
             this.bind_mut().running = None;
             running.shut_down(now)?;
@@ -207,7 +212,7 @@ impl ForeshockServer {
     /// Runs one tick now. This is for a node whose processing you have turned off.
     #[func(gd_self)]
     fn tick(this: Gd<Self>) -> Done {
-        let now = convert::now(this.bind().manual_time)?;
+        let now = Self::now(&this)?;
         let rules = this.bind().offered_rules();
         Ok(Self::running(&this)?.run_one(now, rules)?)
     }
@@ -278,8 +283,7 @@ impl ForeshockServer {
     /// Whether no scenery stands between two points.
     #[func(gd_self)]
     fn has_line_of_sight(this: Gd<Self>, from: Vector3, to: Vector3) -> Answer<bool> {
-        let (from, to) = (convert::vec3(from)?, convert::vec3(to)?);
-        Self::side(&this)?.view(|view| Ok(view.line_of_sight(from, to)))
+        Self::side(&this)?.has_line_of_sight(from, to)
     }
 
     /// A hash of the match's state, as 16 hexadecimal digits. The same calls give the same hash on
@@ -292,6 +296,10 @@ impl ForeshockServer {
 }
 
 impl ForeshockServer {
+    fn now(this: &Gd<Self>) -> Answer<Duration> {
+        convert::now(this.bind().manual_time)
+    }
+
     fn running(this: &Gd<Self>) -> Answer<Rc<Running>> {
         let running = this.bind().running.clone();
         Ok(running.ok_or("the server is not running: call `start` first")?)

@@ -175,12 +175,8 @@ impl Running {
                 let cue = ForeshockCue::of(side, rules, cue, false)?;
                 side.emit("cue_played", vslice![cue]);
             }
-            Event::Cast { unit, ability, .. } => {
-                side.emit_for("ability_cast", unit, vslice![convert::name(rules, ability)])?;
-            }
-            Event::Died { unit, killer, .. } => {
-                side.emit_for("unit_died", unit, vslice![side.unit(killer)?])?;
-            }
+            Event::Cast { unit, ability, .. } => side.emit_cast(rules, unit, ability)?,
+            Event::Died { unit, killer, .. } => side.emit_death(unit, killer)?,
             Event::Revived { unit, .. } => side.emit_for("unit_revived", unit, &[])?,
             Event::Overrun(ref overrun) => self.warn("steps", overrun),
             Event::LimitReached { limit, .. } => self.warn(limit.name(), limit),

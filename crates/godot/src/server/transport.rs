@@ -63,10 +63,7 @@ impl ForeshockServer {
     /// For a transport of your own: opens a connection and gives its peer, or 0 on an error.
     #[func(gd_self)]
     fn add_peer(this: Gd<Self>) -> Answer<i64> {
-        let (running, now) = (
-            Self::running(&this)?,
-            convert::now(this.bind().manual_time)?,
-        );
+        let (running, now) = (Self::running(&this)?, Self::now(&this)?);
         if running.udp.borrow().is_some() {
             return Err("the server is listening on UDP, which cannot share it".into());
         }
@@ -83,8 +80,8 @@ impl ForeshockServer {
 
     /// For a transport of your own: takes one datagram from a peer.
     #[func(gd_self)]
-    fn receive(this: Gd<Self>, peer: i64, bytes: PackedByteArray) -> Done {
-        let (side, now) = (Self::side(&this)?, convert::now(this.bind().manual_time)?);
+    fn handle_packet(this: Gd<Self>, peer: i64, bytes: PackedByteArray) -> Done {
+        let (side, now) = (Self::side(&this)?, Self::now(&this)?);
         (side.server()?).handle_packet(now, convert::peer(peer), bytes.as_slice());
         Ok(())
     }

@@ -11,7 +11,7 @@ use crate::error::{Answer, Done};
 impl ForeshockUnit {
     /// Takes it out of the world, which frees this node. Server only.
     #[func(gd_self)]
-    fn despawn(this: Gd<Self>) -> Done {
+    fn remove(this: Gd<Self>) -> Done {
         Self::command(&this, Command::Remove)
     }
 
@@ -168,18 +168,18 @@ impl ForeshockUnit {
         Self::command(&this, fire)
     }
 
-    /// Its cooldowns, resources and effects as text, which every later release can `restore`.
+    /// Its cooldowns, resources and effects as text, which every later release can import.
     /// Server only.
     #[func(gd_self)]
-    fn save(this: Gd<Self>) -> Answer<GString> {
+    fn export_state(this: Gd<Self>) -> Answer<GString> {
         let (side, id) = Self::locate(&this)?;
         let saved = side.server()?.world().export(id);
         Ok(GString::from(&saved.ok_or("the unit has left")?.to_json()))
     }
 
-    /// Replaces its cooldowns, resources and effects with those from `save`. Server only.
+    /// Replaces its cooldowns, resources and effects with those from `export_state`. Server only.
     #[func(gd_self)]
-    fn restore(this: Gd<Self>, saved: GString) -> Done {
+    fn import_state(this: Gd<Self>, saved: GString) -> Done {
         let saved = SavedUnit::from_json(&saved.to_string())?;
         Self::command(&this, Command::Import(saved))
     }

@@ -178,7 +178,7 @@ impl ForeshockUnit {
 
     /// Seconds until it respawns, or 0 if it is not waiting to. A client knows only its own.
     #[func(gd_self)]
-    fn get_respawn_time(this: Gd<Self>) -> Answer<f64> {
+    fn get_respawn_in(this: Gd<Self>) -> Answer<f64> {
         let seconds = |unit: UnitView<'_>| unit.respawn_in().unwrap_or_default().as_secs_f64();
         Self::ask(&this, |unit, _| Ok(seconds(unit)))
     }

@@ -57,11 +57,11 @@ func join() -> Error:
 func deliver() -> void:
 	while _has_arrived(_to_server):
 		var datagram: Datagram = _to_server.pop_front()
-		server.receive(peer, datagram.bytes)
+		server.handle_packet(peer, datagram.bytes)
 	while _has_arrived(_to_client):
 		var datagram: Datagram = _to_client.pop_front()
 		if client.is_active():
-			client.receive(datagram.bytes)
+			client.handle_packet(datagram.bytes)
 
 
 func _on_server_datagram(to: int, bytes: PackedByteArray) -> void:

@@ -64,10 +64,10 @@ func _to_server(bytes: PackedByteArray) -> void:
 	if id not in _peer_by_id:
 		_peer_by_id[id] = server.add_peer()
 		_id_by_peer[_peer_by_id[id]] = id
-	server.receive(_peer_by_id[id], bytes)
+	server.handle_packet(_peer_by_id[id], bytes)
 
 
 @rpc("authority", "call_remote", "unreliable")
 func _to_client(bytes: PackedByteArray) -> void:
 	if client != null and client.is_active():
-		client.receive(bytes)
+		client.handle_packet(bytes)

@@ -58,7 +58,7 @@ func _process(delta: float) -> void:
 		return
 	_health.value = unit.get_health() / unit.get_max_health()
 	_health_text.text = "%d" % ceilf(unit.get_health())
-	_notice.text = "" if unit.is_alive() else "Back in %d" % maxf(ceilf(unit.get_respawn_time()), 1)
+	_notice.text = "" if unit.is_alive() else "Back in %d" % maxf(ceilf(unit.get_respawn_in()), 1)
 	for ability: StringName in _slots:
 		var button := unit.get_ability(ability)
 		_slots[ability].value = 1.0 - button.cooldown_left / maxf(button.cooldown, 0.001)
