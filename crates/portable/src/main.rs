@@ -11,7 +11,7 @@ use foreshock::content::Pack;
 
 /// Any change to the engine's behaviour or state moves this. `cargo run -p foreshock-portable`
 /// prints the present value.
-const PINNED_HASH: u64 = 0xfc1aa735db4841d0;
+const PINNED_HASH: u64 = 0x4161e23771626884;
 
 fn pack() -> Pack {
     let mut pack = Pack::new();
