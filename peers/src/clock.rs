@@ -10,6 +10,16 @@ pub const TICK_RATE: usize = 30;
 /// How many ticks of a run are timed.
 pub const TIMED_TICKS: usize = 10 * TICK_RATE;
 
+/// When the server runs a tick, on the match's simulated clock.
+pub fn tick_time(tick: usize) -> Duration {
+    Duration::from_secs(tick as u64) / TICK_RATE as u32
+}
+
+/// When each client runs its one frame of a tick: halfway to the server's next.
+pub fn frame_time(tick: usize) -> Duration {
+    (tick_time(tick) + tick_time(tick + 1)) / 2
+}
+
 pub fn time(work: impl FnOnce()) -> Duration {
     let start = ThreadTime::now();
     work();

@@ -1,53 +1,42 @@
-//! Measures Foreshock beside bevy_replicon and bevy_gauge, on the same work and on one thread.
+//! Measures Foreshock beside bevy_replicon and lightyear, on the same work and on one thread.
 
+mod check;
 mod clock;
-mod effects;
-mod replication;
+mod link;
+mod plan;
+mod rig;
+mod sides;
 mod table;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
+use link::Network;
+use plan::{Plan, Work};
+use rig::Times;
+use sides::{Entrant, Side};
 use table::Table;
 
 const USAGE: &str = "\
 usage: foreshock-peers [ROW [SIDE [RUNS]]]
 
-  ROW   all (default), replicate-32, replicate-128 or effects
+  ROW   all (default), perfect-32, replicate-32, replicate-128, fight-32 or fight-128
   SIDE  both (default), foreshock or peer
-  RUNS  how many runs to take the best of: 5 by default, more for a profile";
+  RUNS  how many runs to take the best of: by default 8 with 32 players, and 3 with 128";
 
-const ROWS: [(&str, Work); 3] = [
-    ("replicate-32", Work::Replicate { units: 32 }),
-    ("replicate-128", Work::Replicate { units: 128 }),
-    ("effects", Work::Effects),
+/// Each row's name, work, network and number of players.
+const ROWS: [(&str, Work, Network, usize); 5] = [
+    ("perfect-32", Work::Replicate, Network::Perfect, 32),
+    ("replicate-32", Work::Replicate, Network::Mixed, 32),
+    ("replicate-128", Work::Replicate, Network::Mixed, 128),
+    ("fight-32", Work::Fight, Network::Mixed, 32),
+    ("fight-128", Work::Fight, Network::Mixed, 128),
 ];
-
-#[derive(Clone, Copy)]
-enum Work {
-    Replicate { units: usize },
-    Effects,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Foreshock,
-    Peer,
-}
-
-/// One library in one configuration, ready to do a row's work.
-struct Entrant {
-    side: Side,
-    name: &'static str,
-    /// Sent to a client in a second, where there are clients.
-    bytes: Option<f64>,
-    /// Does the work afresh, checks the outcome, and gives the mean seconds of a tick.
-    run: Box<dyn Fn() -> f64>,
-}
 
 struct Options<'a> {
     row: &'a str,
     sides: &'static [Side],
-    runs: u32,
+    runs: Option<u32>,
 }
 
 impl<'a> Options<'a> {
@@ -60,9 +49,9 @@ impl<'a> Options<'a> {
             "peer" => &[Side::Peer],
             _ => return None,
         };
-        let runs = argument(2, "5").parse().ok()?;
-        let known = row == "all" || ROWS.iter().any(|(name, _)| *name == row);
-        (known && runs > 0 && arguments.len() <= 3).then_some(Self { row, sides, runs })
+        let runs = arguments.get(2).map(|it| it.parse()).transpose().ok()?;
+        let known = row == "all" || ROWS.iter().any(|(name, ..)| *name == row);
+        (known && runs != Some(0) && arguments.len() <= 3).then_some(Self { row, sides, runs })
     }
 }
 
@@ -76,27 +65,38 @@ fn main() -> ExitCode {
         eprintln!("These times mean nothing without --release.");
     }
     let mut table = Table::default();
-    for (row, work) in ROWS {
+    for (row, work, network, players) in ROWS {
         if options.row != "all" && options.row != row {
             continue;
         }
         eprintln!("measuring {row}");
-        let entrants = options.sides.iter().flat_map(|side| match work {
-            Work::Replicate { units } => replication::entrants(*side, units),
-            Work::Effects => vec![effects::entrant(*side)],
-        });
-        let entrants: Vec<Entrant> = entrants.collect();
-        // Taking turns gives every entrant the same share of the machine's quiet moments.
-        let mut op_seconds = f64::INFINITY;
-        let mut tick_seconds = vec![f64::INFINITY; entrants.len()];
-        for _ in 0..options.runs {
-            op_seconds = op_seconds.min(clock::yardstick());
-            for (entrant, best) in entrants.iter().zip(&mut tick_seconds) {
-                *best = best.min((entrant.run)());
-            }
-        }
-        table.add(row, &entrants, &tick_seconds, op_seconds);
+        let plan = Arc::new(Plan::new(work, players));
+        let play = |side: &Side| sides::entrants(*side, &plan, network);
+        let entrants: Vec<Entrant> = options.sides.iter().flat_map(play).collect();
+        let scores: Vec<_> = entrants
+            .iter()
+            .filter_map(|it| it.played.outcome.score)
+            .collect();
+        scores.iter().for_each(|it| check::alike(it, &scores[0]));
+        let runs = options.runs.unwrap_or(if players > 32 { 3 } else { 8 });
+        let (times, op_seconds) = best_times(&entrants, runs);
+        table.add(row, &entrants, &times, op_seconds);
     }
     print!("{table}");
     ExitCode::SUCCESS
+}
+
+/// Each entrant's least times, and the least seconds of a reference op.
+fn best_times(entrants: &[Entrant], runs: u32) -> (Vec<Times>, f64) {
+    // Taking turns gives every entrant the same share of the machine's quiet moments.
+    let run = || entrants.iter().map(|it| (it.played.time)());
+    let (mut best, mut op_seconds) = (Vec::from_iter(run()), clock::yardstick());
+    for _ in 1..runs {
+        for (best, times) in best.iter_mut().zip(run()) {
+            best.server = best.server.min(times.server);
+            best.client = best.client.zip(times.client).map(|(a, b)| a.min(b));
+        }
+        op_seconds = op_seconds.min(clock::yardstick());
+    }
+    (best, op_seconds)
 }
