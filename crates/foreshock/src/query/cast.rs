@@ -217,7 +217,7 @@ impl ReadCx<'_> {
             (Aim::Point, Some(point)) if !def.clamps_range => own.axis_distance(point),
             (Aim::Unit, _) => {
                 let target = frame.target.and_then(|id| self.state.units.get(id));
-                let target = target.filter(|target| self.can_aim_at(unit, def, target));
+                let target = target.filter(|target| self.can_aim_at(unit, def, target, frame));
                 let target = target.ok_or(Refusal::NoTarget)?;
                 self.capsule(target, frame.viewpoint).gap(own.centre())
             }
@@ -231,10 +231,12 @@ impl ReadCx<'_> {
         )
     }
 
-    fn can_aim_at(&self, unit: &Unit, def: &AbilityDef, target: &Unit) -> bool {
+    fn can_aim_at(&self, unit: &Unit, def: &AbilityDef, target: &Unit, frame: &Frame) -> bool {
+        let is_overkill =
+            || frame.overkill && self.overkill_capsule(target, frame.viewpoint).is_some();
         self.is_among(target, def.who, unit.side())
             && self.sees(unit, target)
-            && (target.is_alive() || def.takes_the_dead)
+            && (target.is_alive() || def.takes_the_dead || is_overkill())
     }
 
     /// Moves an aimed point that is beyond the ability's range to the edge of the range.

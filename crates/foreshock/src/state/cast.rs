@@ -96,6 +96,12 @@ pub(crate) struct PlayerView {
 }
 
 impl Press {
+    /// Counts a shot. Even with no cast time and no cooldown, the next is later than `time`.
+    pub fn fired(&mut self, time: Time) {
+        (self.shot, self.waiting) = (self.shot.wrapping_add(1), false);
+        self.since = time + Time(1);
+    }
+
     /// Holds the press back until `until`, and numbers its later shots from a new block. A client
     /// that did not foresee the refusal has used up the next few numbers, and had them rejected.
     pub fn refused(&mut self, until: Time) {

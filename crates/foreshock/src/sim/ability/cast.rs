@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::scratch::CastHook;
 use crate::event::Stream;
 use crate::limits::{Limit, ROUNDS_PER_TICK_MAX, STACKS_MAX};
+use crate::query::cast::Refusal;
 use crate::query::scope::Scope;
 use crate::query::trace::TraceEvent;
 use crate::rules::defs::{AbilityDef, Aim};
@@ -94,15 +95,16 @@ impl Cx<'_> {
         let lateness = Time::of_tick(self.state.tick - start.tick());
         let frame = self.opening_frame(unit, press, start + lateness);
         let movement = unit.control.input.movement;
-        if self
-            .read()
-            .check_start(unit, press.ability, movement, now, &frame)
-            .is_err()
-        {
-            self.unit_mut(unit_index).presses[index].refused(now + Time::TICK);
-            return false;
+        let ability = press.ability;
+        if let Err(refusal) = (self.read()).check_start(unit, ability, movement, now, &frame) {
+            let is_overkill = refusal == Refusal::NoTarget
+                && self.press_as_overkill(unit_index, index, &frame, lateness);
+            if !is_overkill {
+                self.unit_mut(unit_index).presses[index].refused(now + Time::TICK);
+            }
+            return is_overkill;
         }
-        let lane = self.rules.abilities[press.ability].lane;
+        let lane = self.rules.abilities[ability].lane;
         self.start_cast(unit_index, index, &frame, lateness);
         self.advance_cast(unit_index, lane, Some(&frame));
         true
@@ -136,12 +138,28 @@ impl Cx<'_> {
     }
 
     fn start_cast(&mut self, unit_index: UnitIndex, index: usize, frame: &Frame, lateness: Time) {
-        let (read, unit) = (self.read(), self.unit(unit_index));
+        let unit = self.unit(unit_index);
         let press = &unit.presses[index];
         self.trace(TraceEvent::Press(press, frame));
-        let def = &self.rules.abilities[press.ability];
+        let cast = self.new_cast(unit, press, frame, lateness);
+        let lane = self.rules.abilities[cast.ability].lane;
+        self.start_group_cooldown(unit_index, cast.ability, frame.time - lateness, frame);
+        let unit = self.unit_mut(unit_index);
+        unit.lane_mut(lane).cast = Some(cast);
+        unit.presses[index].fired(frame.time - lateness);
+        self.queue_hook(CastHook::Start, &cast, frame);
+    }
+
+    pub(super) fn new_cast(
+        &self,
+        unit: &Unit,
+        press: &Press,
+        frame: &Frame,
+        lateness: Time,
+    ) -> Cast {
+        let read = self.read();
         let charge_up = read.charge_up(unit, press.ability, frame);
-        let cast = Cast {
+        Cast {
             ability: press.ability,
             path: frame.path,
             target: frame.target,
@@ -157,15 +175,7 @@ impl Cx<'_> {
             every: Time::NEVER,
             pulses: 0,
             charge: if charge_up.is_some() { 0.0 } else { 1.0 },
-        };
-        self.start_group_cooldown(unit_index, cast.ability, frame.time - lateness, frame);
-        let unit = self.unit_mut(unit_index);
-        unit.lane_mut(def.lane).cast = Some(cast);
-        let press = &mut unit.presses[index];
-        (press.shot, press.waiting) = (press.shot.wrapping_add(1), false);
-        // Even with no cast time and no cooldown, the next shot is later than this one.
-        press.since = frame.time - lateness + Time(1);
-        self.queue_hook(CastHook::Start, &cast, frame);
+        }
     }
 
     pub(super) fn start_group_cooldown(
@@ -220,7 +230,12 @@ impl Cx<'_> {
         let frame = self.frame_at(unit_index, &cast, time);
         match self.read().check_completion(unit, cast.ability, &frame) {
             Ok(()) => self.complete_cast(unit_index, cast, &frame),
-            Err(_) => self.break_cast(unit_index, &cast, &frame),
+            Err(refusal) => {
+                if refusal == Refusal::NoTarget {
+                    self.complete_as_overkill(unit_index, &cast, &frame);
+                }
+                self.break_cast(unit_index, &cast, &frame);
+            }
         }
         true
     }

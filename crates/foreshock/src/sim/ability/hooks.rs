@@ -55,7 +55,7 @@ impl Cx<'_> {
 
     fn run_cast_event(&mut self, event: &CastEvent) {
         match event.hook {
-            CastHook::Cast => {
+            CastHook::Cast if !event.frame.overkill => {
                 let took_effect = self.run_on_cast(event.ability, &event.frame);
                 self.finish_on_cast(event, took_effect);
             }

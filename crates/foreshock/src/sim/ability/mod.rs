@@ -4,4 +4,5 @@ mod cast;
 mod compel;
 mod hooks;
 mod input;
+mod overkill;
 pub(super) mod scratch;

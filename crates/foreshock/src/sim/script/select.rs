@@ -148,13 +148,17 @@ impl Cx<'_> {
             return Ok(());
         };
         let mut at = self.read().capsule(start, scope.frame.viewpoint).centre();
-        let is_valid = start.is_alive()
+        let overkill = !start.is_alive();
+        let is_valid = (!overkill || scope.is_overkill())
             && self.read().is_among(
                 start,
                 search.selection.who,
                 self.read().side_of(&scope.frame.credit),
             );
-        let start = is_valid.then_some(Candidate::new(start.id, at, 0.0, 0.5));
+        let start = is_valid.then_some(Candidate {
+            overkill,
+            ..Candidate::new(start.id, at, 0.0, 0.5)
+        });
         self.scratch.script.candidates.clear();
         self.scratch.script.candidates.extend(start);
         for index in 0..targets {
