@@ -86,7 +86,7 @@ impl ClientTransport {
             IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
         };
         Ok(Self {
-            socket: Socket::bind(SocketAddr::new(local, 0))?,
+            socket: Socket::bind(SocketAddr::new(local, 0), 4)?,
             server,
             netcode: NetcodeClient::new(token),
             started_at: None,
@@ -99,7 +99,7 @@ impl ClientTransport {
     ///
     /// Once the connection is over, for whatever reason, this and every later call say why.
     pub fn receive(&mut self, now: Duration, client: &mut Client) -> Result<(), ConnectionError> {
-        self.socket.receive(|_, datagram| {
+        self.socket.receive(|_, _, datagram| {
             if let Some(payload) = self.netcode.receive(datagram) {
                 client.handle_packet(now, payload);
             }
@@ -121,10 +121,10 @@ impl ClientTransport {
             && let Some(payload) = client.poll_transmit()
             && let Some(datagram) = self.netcode.encrypt(payload)
         {
-            self.socket.send(self.server, datagram);
+            self.socket.sender().send(self.server, datagram);
         }
         if let Some(datagram) = self.netcode.poll_control() {
-            self.socket.send(self.server, datagram);
+            self.socket.sender().send(self.server, datagram);
         }
     }
 }
@@ -133,7 +133,7 @@ impl Drop for ClientTransport {
     fn drop(&mut self) {
         if let Some(datagram) = self.netcode.close() {
             for _ in 0..DISCONNECT_COPIES {
-                self.socket.send(self.server, datagram);
+                self.socket.sender().send(self.server, datagram);
             }
         }
     }

@@ -17,6 +17,7 @@
 
 pub mod limits;
 
+mod batching;
 mod client;
 mod filter;
 mod key;

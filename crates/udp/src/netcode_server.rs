@@ -33,14 +33,24 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
-    /// Encrypts what is queued, and gives each datagram to `send`. It is `None` if the client has
-    /// closed the channel.
-    pub fn flush(&mut self, mut send: impl FnMut(SocketAddr, Option<&[u8]>)) {
-        for (channel, to, range) in self.queued.drain(..) {
-            let (slot, id, payload) = (channel.slot, channel.token_id.0, &self.bytes[range]);
-            let sealed = self.netcode.generate_payload_packet(slot, id, payload);
-            send(to, sealed.ok().map(|(_, _, datagram)| &*datagram));
-        }
+    /// Encrypts what is queued, and gives the datagrams to `send`. It drops those of a client that
+    /// has closed its channel.
+    pub fn flush(&mut self, send: impl FnOnce(&[(SocketAddr, &[u8])])) {
+        self.queued.retain_mut(|(channel, _, range)| {
+            let (slot, id) = (channel.slot, channel.token_id.0);
+            let sealed =
+                (self.netcode).generate_payload_packet(slot, id, &self.bytes[range.clone()]);
+            let Ok((_, _, datagram)) = sealed else {
+                return false;
+            };
+            *range = self.bytes.len()..self.bytes.len() + datagram.len();
+            self.bytes.extend_from_slice(datagram);
+            true
+        });
+        let datagrams = self.queued.drain(..);
+        send(&Vec::from_iter(
+            datagrams.map(|(_, to, range)| (to, &self.bytes[range])),
+        ));
         self.bytes.clear();
     }
 }

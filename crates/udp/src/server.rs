@@ -9,12 +9,15 @@ use std::time::Duration;
 use foreshock::{DisconnectReason, Executor, PeerId, Server};
 
 use crate::netcode_server::{Channel, NetcodeServer, Received};
-use crate::socket::Socket;
+use crate::socket::{Sender, Socket};
 use crate::token::{TokenId, unix_time};
 use crate::{Identity, Key};
 
 /// How long a connection outlasts its peer, so that the reason for the end gets through.
 const LINGER: Duration = Duration::from_secs(1);
+
+/// Enough for what a thousand players send in the moment between two reads.
+const DATAGRAMS_PER_READ: usize = 32;
 
 /// Counts since the socket was bound. Bytes are those of UDP payloads, encryption included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,9 +40,14 @@ pub struct Traffic {
 }
 
 impl Traffic {
-    fn send(&mut self, socket: &Socket, to: SocketAddr, datagram: Option<&[u8]>) {
-        let Some(datagram) = datagram else { return };
-        if socket.send(to, datagram) {
+    fn send(&mut self, socket: Sender<'_>, to: SocketAddr, datagram: Option<&[u8]>) {
+        if let Some(datagram) = datagram {
+            self.count(datagram, socket.send(to, datagram));
+        }
+    }
+
+    fn count(&mut self, datagram: &[u8], is_sent: bool) {
+        if is_sent {
             self.sent += 1;
             self.sent_bytes += datagram.len() as u64;
         } else {
@@ -85,7 +93,7 @@ impl ServerTransport {
             let message = "a wildcard address needs a public one for tokens to name";
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         }
-        let socket = Socket::bind(address)?;
+        let socket = Socket::bind(address, DATAGRAMS_PER_READ)?;
         let address = socket.local_addr()?;
         Ok(Self {
             socket,
@@ -128,7 +136,7 @@ impl ServerTransport {
             ..
         } = self;
         netcode.set_time(unix_time());
-        socket.receive(|from, datagram| {
+        socket.receive(|socket, from, datagram| {
             traffic.received += 1;
             traffic.received_bytes += datagram.len() as u64;
             match netcode.receive(from, datagram, |reply| {
@@ -170,6 +178,7 @@ impl ServerTransport {
             traffic,
             ..
         } = self;
+        let socket = socket.sender();
         while let Some((peer, payload)) = server.poll_transmit() {
             if let Some(Connection {
                 channel, identity, ..
@@ -203,7 +212,7 @@ impl ServerTransport {
 /// Encrypts and sends all that is queued. Each thread takes one batch after another.
 fn flush(
     netcode: &mut NetcodeServer,
-    socket: &Socket,
+    socket: Sender<'_>,
     traffic: &mut Traffic,
     executor: &dyn Executor,
 ) {
@@ -216,7 +225,7 @@ fn flush(
     executor.run(&|_| {
         let (mut own, next) = (Traffic::default(), || lock().0.next());
         while let Some(batch) = next() {
-            batch.flush(|to, datagram| own.send(socket, to, datagram));
+            batch.flush(|all| socket.send_all(all, |it, is_sent| own.count(it, is_sent)));
         }
         let total = &mut *lock().1;
         total.sent += own.sent;

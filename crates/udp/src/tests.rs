@@ -202,7 +202,7 @@ fn a_datagram_is_accepted_once_and_only_unchanged() {
     let mut down = Vec::new();
     server.queue(channel, "127.0.0.1:1".parse().unwrap(), b"hit");
     for batch in server.queued_batches() {
-        batch.flush(|_, datagram| down.extend(datagram.unwrap()));
+        batch.flush(|all| down.extend(all.iter().flat_map(|it| it.1)));
     }
     assert_eq!(client.receive(&mut down.clone()), Some(b"hit".as_slice()));
     assert_eq!(client.receive(&mut down.clone()), None);
