@@ -21,6 +21,7 @@ pub struct Config {
     /// The name of the bot that plays.
     pub style: String,
     pub duration: Duration,
+    pub is_light: bool,
 }
 
 /// Why a bot's run failed.
@@ -59,9 +60,11 @@ impl Bot {
         let transport = ClientTransport::connect(token).map_err(|error| {
             Failure::Input(format!("cannot open a socket for each bot: {error}"))
         })?;
+        let mut settings = ClientSettings::default();
+        settings.predict = !config.is_light;
         Ok(Self {
             grant,
-            client: Client::new(config.rules.clone(), ClientSettings::default()),
+            client: Client::new(config.rules.clone(), settings),
             transport,
             play: None,
             outcome: None,

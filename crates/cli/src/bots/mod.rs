@@ -25,6 +25,8 @@ use report::Report;
 
 /// Each bot runs this often, as a game would once a frame.
 const FRAME: Duration = Duration::from_millis(8);
+/// The same with `--light`.
+const LIGHT_FRAME: Duration = Duration::from_millis(100);
 /// By default, one more thread is used for so many bots.
 const BOTS_PER_THREAD: usize = 64;
 
@@ -55,6 +57,9 @@ pub struct Args {
     /// [default: one for each 64 bots, up to the number of cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
+    /// Predict nothing and run ten times a second, so that one machine can hold thousands
+    #[arg(long)]
+    light: bool,
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
@@ -66,6 +71,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         rules: args.pack.as_deref().map(read_rules).transpose()?,
         style: args.bot.clone(),
         duration: args.duration,
+        is_light: args.light,
     };
     let first = args.first_player.unwrap_or_else(access::random_player);
     let grants =
@@ -123,6 +129,7 @@ fn work(bots: &mut [Bot], config: &Config, origin: Instant, busy: &AtomicUsize) 
                 let _ = busy.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
             }
         }
-        thread::sleep(FRAME.saturating_sub(frame.elapsed()));
+        let period = if config.is_light { LIGHT_FRAME } else { FRAME };
+        thread::sleep(period.saturating_sub(frame.elapsed()));
     }
 }
