@@ -18,7 +18,7 @@ rust_names() {
     item=${page%.html}
     echo "$item"
     # Past these headings, a page lists what belongs to other types and traits.
-    sed -zE 's/ id="(deref-methods|trait-implementations|implementors|foreign-impls).*//' "$page" |
+    sed -zE 's/ id="(deref-methods|(trait|synthetic|blanket)-implementations|implementors|foreign-impls).*//' "$page" |
       grep -o ' id="[^"]*"' | sed -nE "s,^ id=\"(($members)\.[A-Za-z0-9_.]+)[-\"].*,$item \1,p"
     sed -zE 's/ id="blanket-implementations.*//' "$page" |
       grep -o ' id="[^"]*"' | sed -nE "s,^ id=\"impl-($traits)-for-.*,$item impl.\1,p"

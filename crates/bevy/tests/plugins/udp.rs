@@ -43,6 +43,8 @@ fn a_player_joins_with_a_token_lands_a_hit_and_is_told_why_it_ended() {
     let peer = apps[0].server().peers().next().unwrap();
     let socket = apps[0].world().resource::<UdpServer>();
     assert_eq!(socket.identity(peer).unwrap().player, 42);
+    // A unit's first pose is newer than the view, so for a tick or two no hit on it is predicted.
+    (0..20).for_each(|_| apps.iter_mut().for_each(App::update));
     apps[1].tap("shoot");
     until(&mut apps, |player| player.confirmed() == [10]);
 
