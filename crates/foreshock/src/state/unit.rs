@@ -169,16 +169,27 @@ impl Clone for Unit {
     /// Keeps the lists' memory, so that restoring allocates nothing.
     fn clone_from(&mut self, other: &Self) {
         (self.body, self.access) = (other.body, other.access);
-        self.pools.clone_from(&other.pools);
-        self.stats.clone_from(&other.stats);
-        self.lanes.clone_from(&other.lanes);
+        copy_list(&mut self.pools, &other.pools);
+        copy_list(&mut self.stats, &other.stats);
+        copy_list(&mut self.lanes, &other.lanes);
         self.effects.clone_from(&other.effects);
         self.bases.clone_from(&other.bases);
-        self.slots.clone_from(&other.slots);
-        self.groups.clone_from(&other.groups);
+        copy_list(&mut self.slots, &other.slots);
+        copy_list(&mut self.groups, &other.groups);
         self.presses.clone_from(&other.presses);
         self.remainders.clone_from(&other.remainders);
         self.pairs.clone_from(&other.pairs);
+    }
+}
+
+/// `SmallVec::clone_from` goes item by item, and a client copies every unit in each rollback.
+#[inline]
+fn copy_list<A: smallvec::Array<Item: Copy>>(own: &mut SmallVec<A>, other: &[A::Item]) {
+    if own.len() != other.len() {
+        own.clear();
+        own.extend_from_slice(other);
+    } else if !other.is_empty() {
+        own.copy_from_slice(other);
     }
 }
 

@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 
 use super::events::ClientEvent;
 use crate::query::context::ReadCx;
+use crate::rules::Rules;
 use crate::rules::defs::{ObjectDef, OnScenery};
 use crate::rules::step::Who;
 use crate::space::{Scenery, Vec3, Volume};
@@ -60,6 +61,28 @@ impl Trail {
     }
 }
 
+/// The circle that a unit covers on the ground.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Footprint {
+    centre: [f32; 2],
+    radius: f32,
+}
+
+impl Footprint {
+    pub fn of(unit: &Unit, rules: &Rules) -> Self {
+        Self {
+            centre: [unit.position.x, unit.position.z],
+            radius: unit.capsule_at(rules, unit.position).radius,
+        }
+    }
+
+    /// Metres between it and a line on the ground.
+    fn gap(&self, from: Vec3, heading: Vec3) -> f32 {
+        let [x, z] = [self.centre[0] - from.x, self.centre[1] - from.z];
+        (x * heading.z - z * heading.x).abs() - self.radius
+    }
+}
+
 /// One tick of the player's screen.
 pub(super) struct Perception<'a> {
     /// The predicted world at the end of the tick.
@@ -68,6 +91,8 @@ pub(super) struct Perception<'a> {
     /// Where its feet are drawn at the start and the end of the tick.
     pub feet: [Vec3; 2],
     pub trail: &'a Trail,
+    /// Where each unit is, in the order of the state's list. Each object is compared with them all.
+    pub footprints: &'a [Footprint],
     /// The view time at the start of the tick.
     pub seen: Time,
 }
@@ -161,9 +186,7 @@ impl Perception<'_> {
         feet: Vec3,
     ) -> Option<Pass> {
         let body = unit.capsule_at(self.read.rules, feet);
-        let velocity = Some(velocity.flat())
-            .filter(|it| it.length() > 1.0)
-            .unwrap_or(velocity);
+        let velocity = level_flight(velocity).unwrap_or(velocity);
         let (heading, offset) = (velocity.normalized()?, body.centre() - from);
         let (along, reach) = (offset.dot(heading), body.radius + object.volume.reach());
         (along > -reach).then(|| Pass {
@@ -208,7 +231,13 @@ impl Perception<'_> {
             object.credit,
         );
         let abreast = 2.0 * NEAR / velocity.length() * self.read.config.rate.0 as f32;
-        let units = self.read.state.units.iter().filter(|unit| {
+        let heading = level_flight(velocity)
+            .and_then(Vec3::normalized)
+            .unwrap_or_default();
+        let reach = NEAR + object.volume.reach() + SKIN;
+        let units = self.footprints.iter().zip(self.read.state.units.iter());
+        let units = units.filter(|it| it.0.gap(from, heading) < reach);
+        let units = units.map(|it| it.1).filter(|unit| {
             unit.id != self.own.id
                 && unit.id != credit.source
                 && self.read.is_among(unit, who, self.read.side_of(&credit))
@@ -342,4 +371,9 @@ impl Perception<'_> {
         remote.has_touched |= touch.is_some();
         event
     }
+}
+
+/// The level part of a velocity. `None` for a plain drop.
+fn level_flight(velocity: Vec3) -> Option<Vec3> {
+    Some(velocity.flat()).filter(|it| it.length() > 1.0)
 }
