@@ -458,9 +458,14 @@ records! {
 impl Unit {
     /// All but its effects, and what is derived.
     pub fn put(&self, writer: &mut impl StateWriter) {
-        writer.value(&self.body);
+        self.put_with(&self.body, &self.pools, writer);
+    }
+
+    /// As [`put`](Self::put), with these in place of its own body and resources.
+    pub fn put_with(&self, body: &Body, pools: &[Pool], writer: &mut impl StateWriter) {
+        writer.value(body);
         put_list(&self.lanes, writer);
-        put_list(&self.pools, writer);
+        put_list(pools, writer);
         // Most games use none of this, so it is a list of one or none.
         let motion = ((self.figure, self.lead), self.locomotion);
         put_list(

@@ -15,7 +15,11 @@ pub(crate) const SUBTICKS: i64 = 16;
 /// Steps of a quantised position in a metre.
 pub(crate) const POSE_STEPS: f32 = 64.0;
 
-/// How many ticks a unit is extrapolated past its last pose. After that it stands still.
+/// The most ticks between two poses of a distant unit in a crowd.
+pub(crate) const PERIOD_TICKS_MAX: u32 = 16;
+
+/// How many ticks a unit is extrapolated past its last pose, or as many as lay between its last two
+/// if it is sent less often. After that it stands still.
 const EXTRAPOLATION_TICKS: i64 = 4;
 
 /// The moment at which one player sees all others.
@@ -144,8 +148,9 @@ impl Track {
         else {
             return still(last);
         };
-        let ahead = since.min(EXTRAPOLATION_TICKS * SUBTICKS);
-        let span = (last.0 - earlier.0) as i64 * SUBTICKS;
+        let ticks = (last.0 - earlier.0) as i64;
+        let reach = ticks.clamp(EXTRAPOLATION_TICKS, PERIOD_TICKS_MAX.into());
+        let (span, ahead) = (ticks * SUBTICKS, since.min(reach * SUBTICKS));
         Sample {
             feet: between(earlier, last, span + ahead).feet,
             ..still(last)

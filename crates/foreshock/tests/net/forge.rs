@@ -90,7 +90,7 @@ pub fn inputs(honest: &[u8], claims: &[Claim]) -> Vec<u8> {
         bits.code(0, 0).flag(false);
         last = Some(claim);
     }
-    bits.flag(false).bytes()
+    bits.flag(false).flag(false).bytes()
 }
 
 /// A change to one word of a player's own state.
@@ -112,11 +112,13 @@ pub fn own_state(honest: &[u8], lie: Lie) -> Option<Vec<u8>> {
     if bits.0.len() < 31 || bits.get(0, 2) != 1 || bits.get(26, 1) != 1 {
         return None;
     }
-    let mut state = Bits::default();
+    // Every state has at least two records.
+    let (mut state, last) = (Bits::default(), lie.record.max(1));
     state
         .code(lie.age.into(), 2)
-        .code(u64::from(lie.record) + 1, 0);
-    for record in 0..=lie.record {
+        .flag(false)
+        .code(u64::from(last) + 1, 0);
+    for record in 0..=last {
         state.flag(true).code(0, 0).signed(0, 0);
         if record == lie.record {
             state.code(u64::from(lie.word) + 1, 0);

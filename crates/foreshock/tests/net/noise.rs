@@ -32,7 +32,7 @@ fn a_forged_own_state_is_stepped() {
     let lie = Lie {
         age: 1,
         record: 0,
-        word: 2,
+        word: 1,
         anchor: 2,
         offset: 2 * u64::from(9f32.to_bits()),
     };

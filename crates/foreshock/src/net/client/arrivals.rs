@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use smallvec::SmallVec;
 
-use crate::net::replication::owner_state::{BASELINES, OwnerState, StatePool};
+use crate::net::replication::owner_state::{BASELINES, Forecasts, OwnerState, StatePool};
 use crate::net::wire::bits::BitReader;
 use crate::net::wire::fragments::{Fragment, Reassembly};
 use crate::net::wire::snapshot::{Ending, Header};
@@ -23,7 +23,7 @@ struct Parts {
     /// A bit for each part.
     seen: SmallVec<[u64; 2]>,
     applied: u32,
-    /// AckState once the last has come: how many there are, and how the snapshot ended.
+    /// Known once the last has come: how many there are, and how the snapshot ended.
     last: Option<(u32, Ending)>,
 }
 
@@ -93,6 +93,7 @@ pub(super) struct OwnerStates {
     /// Oldest first.
     held: VecDeque<OwnerState>,
     spare: StatePool,
+    pub forecasts: Forecasts,
     /// The tick that `fragments` belong to.
     partial: u64,
     fragments: Reassembly,
@@ -120,7 +121,7 @@ impl OwnerStates {
         let r = &mut BitReader::new(bytes);
         let (age, mut state) = (r.code(2)?, self.spare.take());
         if age == 0 {
-            state.read(tick, &OwnerState::default(), r)?;
+            state.read(tick, &OwnerState::default(), &self.forecasts, r)?;
         } else {
             let baseline = self
                 .held
@@ -131,7 +132,7 @@ impl OwnerStates {
                 self.held
                     .drain(..baseline.ok_or(Malformed::MissingBaseline)?),
             );
-            state.read(tick, &self.held[0], r)?;
+            state.read(tick, &self.held[0], &self.forecasts, r)?;
         }
         if self.held.len() == BASELINES {
             self.spare.extend(self.held.pop_front());

@@ -1,7 +1,7 @@
 //! The newest that a client has heard of other units and their objects.
 
 use super::objects::RemoteObjects;
-use crate::net::replication::pose::{self, PoseUpdate};
+use crate::net::replication::pose::{self, PoseBaseline, PoseUpdate};
 use crate::net::replication::record::{Baseline, read_identity};
 use crate::net::replication::{Codec, Component, ComponentSet};
 use crate::net::wire::bits::BitReader;
@@ -68,7 +68,7 @@ impl Mirror {
         let (rules, rate) = (world.rules, world.config.rate);
         let codec = Codec { rules, rate, tick };
         let mut known = self.state.units.in_slot(slot.into());
-        let age = match baseline {
+        let held = match baseline {
             Baseline::Gone => {
                 if let Some((id, _)) = known.filter(|_| current) {
                     self.state.units.remove(id);
@@ -83,14 +83,14 @@ impl Mirror {
                 if known.is_none() && current {
                     known = Some((body.id, self.introduce(body, rules, tick)));
                 }
-                0
+                PoseBaseline::default()
             }
-            Baseline::Age(age) => age,
+            Baseline::Held(held) => held,
         };
-        let update = PoseUpdate::read(age, &codec, r)?;
+        let update = PoseUpdate::read(held, &codec, r)?;
         let is_usable = current || !matches!(update, PoseUpdate::Unchanged);
         let posed = known.filter(|_| is_usable);
-        let pose = posed.and_then(|(id, _)| record_pose(world.history, id, update, tick, age));
+        let pose = posed.and_then(|(id, _)| record_pose(world.history, id, update, tick, held));
 
         let changed = ComponentSet::read(r)?;
         let unit_index = known.map(|it| it.1).filter(|_| current);
@@ -167,7 +167,13 @@ impl Mirror {
     /// Call it when a whole snapshot has come: every unit that it left out stands where it stood.
     pub fn repeat_poses(&self, tick: u64, history: &mut History) {
         for unit in self.state.units.iter().filter(|unit| unit.as_of < tick) {
-            record_pose(history, unit.id, PoseUpdate::Unchanged, tick, 0);
+            record_pose(
+                history,
+                unit.id,
+                PoseUpdate::Unchanged,
+                tick,
+                PoseBaseline::default(),
+            );
         }
     }
 }
@@ -178,9 +184,9 @@ fn record_pose(
     id: UnitId,
     update: PoseUpdate,
     tick: u64,
-    age: u16,
+    baseline: PoseBaseline,
 ) -> Option<Pose> {
-    let pose = update.resolve(history.track(id), tick, age)?;
+    let pose = update.resolve(history.track(id), tick, baseline)?;
     history.insert(id, tick, pose);
     Some(pose)
 }

@@ -366,7 +366,14 @@ impl Client {
 
         let session = self.playing()?;
         let (world, sent) = (&session.world, session.owned.newest()?);
-        let mut state = session.mirror.state.clone();
+        let mut state = crate::state::State::default();
+        for unit in sent
+            .bearers()
+            .filter_map(|it| session.mirror.state.units.get(it))
+        {
+            let unit_index = state.units.insert(world.rules(), unit.body);
+            state.units[unit_index].clone_from(unit);
+        }
         let left_out = sent
             .restore(session.unit, world.rules(), world.config(), &mut state)
             .ok()?;
@@ -393,17 +400,16 @@ impl Client {
         Some(self.playing()?.own().ok()?.position)
     }
 
-    /// For each other unit, by how many ticks its newest pose is behind the newest snapshot.
-    pub fn staleness(&self) -> impl Iterator<Item = u64> {
+    /// For each other unit: its distance in metres, and by how many ticks its newest pose is behind
+    /// the newest snapshot.
+    pub fn staleness(&self) -> impl Iterator<Item = (f32, u64)> {
         self.playing().into_iter().flat_map(|session| {
             let heard = session.arrivals.heard.unwrap_or(0);
-            let tracks = session
-                .mirror
-                .state
-                .units
-                .iter()
-                .filter_map(|it| session.world.history().track(it.id));
-            tracks.map(move |track| heard.saturating_sub(track.newest().0))
+            session.mirror.state.units.iter().filter_map(move |unit| {
+                let (tick, _) = session.world.history().track(unit.id)?.newest();
+                let distance = unit.position.distance(session.own().ok()?.position);
+                Some((distance, heard.saturating_sub(tick)))
+            })
         })
     }
 }

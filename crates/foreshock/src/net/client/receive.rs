@@ -8,7 +8,7 @@ use super::settlement::Settlement;
 use crate::net::camera::Camera;
 use crate::net::replication::Codec;
 use crate::net::replication::objects::read_serial;
-use crate::net::replication::record::Cursor;
+use crate::net::replication::record::{read_header, read_run};
 use crate::net::wire::bits::{BitReader, expand};
 use crate::net::wire::fragments::Fragment;
 use crate::net::wire::reports::{Report, read_cue, read_number};
@@ -44,9 +44,9 @@ impl Session {
                     Ok(())
                 }),
                 Section::Stream => self.read_stream(header, r),
-                Section::Units => self.read_units(tick, current, r),
+                Section::Units => self.read_units(header, current, r),
                 Section::UnitFragments => {
-                    read_items(r, |r| self.read_unit_fragment(tick, current, r))
+                    read_items(r, |r| self.read_unit_fragment(header, current, r))
                 }
                 Section::Solids => self.read_solids(tick, current, r),
                 Section::Objects => self.read_objects(header, current, r),
@@ -116,22 +116,23 @@ impl Session {
         })
     }
 
-    fn read_units(&mut self, tick: u64, current: bool, r: &mut BitReader<'_>) -> Decoded<()> {
-        let (mut cursor, mut world) = (Cursor::START, self.world.client_parts());
+    fn read_units(&mut self, header: &Header, current: bool, r: &mut BitReader<'_>) -> Decoded<()> {
+        let (mirror, mut world) = (&mut self.mirror, self.world.client_parts());
         read_items(r, |r| {
-            self.mirror
-                .read_unit(cursor.read(r)?, tick, current, &mut world, r)
+            read_run(header.slot_bits, r, |record, r| {
+                mirror.read_unit(record, header.tick, current, &mut world, r)
+            })
         })
     }
 
     fn read_unit_fragment(
         &mut self,
-        tick: u64,
+        header: &Header,
         current: bool,
         r: &mut BitReader<'_>,
     ) -> Decoded<()> {
-        let mut cursor = Cursor::START;
-        let ((slot, baseline), fragment) = (cursor.read(r)?, Fragment::read(r)?);
+        let ((slot, baseline), tick) = (read_header(header.slot_bits, r)?, header.tick);
+        let fragment = Fragment::read(r)?;
         if current && let Some(bytes) = self.long_records.of(tick, slot)?.add(fragment) {
             let (world, record) = (&mut self.world.client_parts(), &mut BitReader::new(bytes));
             self.mirror

@@ -8,14 +8,14 @@ use super::clock::Clock;
 use super::diagnosis::{Diagnosis, Digest, Divergences};
 use super::kill_cam::{KillCam, Tape};
 use super::mirror::Mirror;
-use super::perception::{Perception, Trail};
+use super::perception::{Footprint, Perception, Trail};
 use super::settlement::Settlement;
 use super::smoothing::Smoothing;
 use crate::limits::{DATAGRAM_BYTES_MAX, ROLLBACK_TICKS_MAX};
 use crate::net::camera::Camera;
 use crate::net::reliable::Inbox;
 use crate::net::wire::bits::BitWriter;
-use crate::net::wire::inputs::{Acks, RECEIVED_UNIT, WireInput};
+use crate::net::wire::inputs::{Acks, Forecast, RECEIVED_UNIT, WireInput};
 use crate::net::wire::reports::{Report, STALE_SECONDS};
 use crate::net::wire::{Decoded, Epoch, Malformed};
 use crate::query::context::ReadCx;
@@ -53,6 +53,8 @@ pub(super) struct Session {
     pub inputs: VecDeque<WireInput>,
     /// The newest stamp given out.
     pub stamp: u64,
+    /// Of that stamp's tick.
+    forecast: Option<Forecast>,
     /// The server's tick that `world` was last restored to.
     pub restored: Option<u64>,
     /// What the player's unit was predicted to be on each tick after that.
@@ -60,6 +62,8 @@ pub(super) struct Session {
     pub divergences: Divergences,
     pub smoothing: Smoothing,
     trail: Trail,
+    /// Scratch for drawing objects.
+    footprints: Vec<Footprint>,
     /// An observer's, from the newest snapshot.
     pub camera: Option<Camera>,
     pub tape: Option<Tape>,
@@ -90,11 +94,13 @@ impl Session {
             received: 0,
             inputs: VecDeque::new(),
             stamp: 0,
+            forecast: None,
             restored: None,
             digests: VecDeque::new(),
             divergences: Divergences::default(),
             smoothing: Smoothing::default(),
             trail: Trail::default(),
+            footprints: Vec::new(),
             camera: None,
             tape: None,
             kill_cam: None,
@@ -148,7 +154,7 @@ impl Session {
             return None;
         }
         self.clock.advance(stamp, stamp - self.stamp);
-        self.stamp = stamp;
+        (self.stamp, self.forecast) = (stamp, None);
         Some(stamp)
     }
 
@@ -193,6 +199,7 @@ impl Session {
         self.deliver_reports(now, settlement);
         if predict {
             self.predict(shown, self.fresh_from(now), hooks, settlement)?;
+            self.make_forecast();
         }
         settlement.sweep(
             mark,
@@ -203,6 +210,13 @@ impl Session {
         self.smooth(hooks)?;
         self.advance_objects(predict, hooks, settlement);
         Ok(())
+    }
+
+    fn make_forecast(&mut self) {
+        let (settled, tick) = (self.owned.newest_tick(), self.world.tick());
+        let unit = self.world.state().units.get(self.unit);
+        let unit = unit.filter(|_| tick == self.stamp);
+        self.forecast = unit.map(|unit| self.owned.forecasts.add(unit, tick, settled));
     }
 
     pub(super) fn deliver_reports(&mut self, now: Duration, settlement: &mut Settlement) {
@@ -229,7 +243,11 @@ impl Session {
         let Some(own) = self.world.state().units.get(self.unit).filter(|_| predict) else {
             return remotes.for_each(|remote| remote.lead = None);
         };
+        let units = self.world.state().units.iter();
+        self.footprints.clear();
+        (self.footprints).extend(units.map(|it| Footprint::of(it, self.world.rules())));
         let perception = Perception {
+            footprints: &self.footprints,
             read: ReadCx {
                 hooks,
                 ..self.world.read()
@@ -274,6 +292,7 @@ impl Session {
         loop {
             Acks::write(acks.as_ref(), w, self.epoch);
             WireInput::write_all(self.inputs.range(first..), w);
+            Forecast::write(self.forecast, w);
             if w.len() <= DATAGRAM_BYTES_MAX * 8 {
                 break;
             }

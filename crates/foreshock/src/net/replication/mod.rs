@@ -23,8 +23,8 @@ mod team;
 
 pub(super) use codec::Codec;
 
-use super::wire::Decoded;
 use super::wire::bits::{BitReader, BitWriter};
+use super::wire::{Decoded, within};
 use crate::rules::Rules;
 use crate::rules::defs::Visible;
 use crate::state::unit::Unit;
@@ -104,7 +104,7 @@ macro_rules! components {
     };
 }
 
-// The first changes most often, and has the shortest code.
+// The earlier a component is, the more often it changes and the shorter its code is.
 components! {
     resources::Resources,
     cast::CastBar,
@@ -132,17 +132,27 @@ impl ComponentSet {
         all.filter(move |it| self.0 >> *it as u32 & 1 != 0)
     }
 
-    /// Writes a bit for the first component, and one for whether any other follows.
+    /// Writes a bit for the first component. Then, for as long as any is left, a set bit and how
+    /// many it skips.
     pub fn write(self, w: &mut BitWriter) {
         w.flag(self.0 & 1 != 0);
-        if w.flag(self.0 > 1) {
-            w.bits((self.0 >> 1).into(), Component::COUNT as u32 - 1);
+        let mut rest = self.0 >> 1;
+        while w.flag(rest != 0) {
+            let count = rest.trailing_zeros() + 1;
+            w.bits(rest.into(), count);
+            rest >>= count;
         }
     }
 
     pub fn read(r: &mut BitReader<'_>) -> Decoded<Self> {
-        let first = r.bits(1)?;
-        let rest = r.maybe(|r| r.bits(Component::COUNT as u32 - 1))?;
-        Ok(Self((rest.unwrap_or(0) << 1 | first) as u32))
+        let (mut set, mut last) = (r.bits(1)? as u32, 0);
+        while r.flag()? {
+            last += 1;
+            while !r.flag()? {
+                last += 1;
+            }
+            set |= 1 << within(last, ..Component::COUNT)?;
+        }
+        Ok(Self(set))
     }
 }

@@ -1,7 +1,7 @@
 //! A unit's position and facing.
 //!
-//! Unlike a component, a pose travels as a difference from the client's baseline, and goes into the
-//! pose history even when its datagram comes out of order.
+//! Unlike a component, a pose travels as a difference from where the client's baseline was heading,
+//! and goes into the pose history even when its datagram comes out of order.
 
 use super::Codec;
 use crate::net::wire::bits::{BitReader, BitWriter};
@@ -16,12 +16,59 @@ const POSITION: Quantiser = Quantiser {
     order: 10,
 };
 
+/// A unit's velocity is taken over this many ticks. One would double its rounding error, and more
+/// would lag behind its turns.
+pub(crate) const TREND_TICKS: u64 = 2;
+/// A larger turn in that time, in steps of yaw, is a glance that will not go on.
+const TREND_TURN_MAX: u8 = 9;
+/// By how many bits a trend is expected to shorten a change of position.
+const TREND_GAIN_BITS: u32 = 3;
+
+/// The poses of a unit that its client is sure to hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct PoseBaseline {
+    /// How many ticks ago. An age as long as the pose history stands for any older one.
+    pub age: u16,
+    /// Whether it also holds the pose [`TREND_TICKS`] before that.
+    pub has_trend: bool,
+}
+
+impl PoseBaseline {
+    /// The pose that the unit has on `tick` if it has gone on moving and turning as it was.
+    #[inline]
+    pub fn expected(self, track: &Track, tick: u64) -> Option<Pose> {
+        let held = tick.checked_sub(self.age.into())?;
+        let mut pose = track.get(held)?;
+        if self.has_trend {
+            let before = track.get(held.checked_sub(TREND_TICKS)?)?;
+            if before.discontinuities == pose.discontinuities {
+                let ahead = |change: i32| change.wrapping_mul(self.age.into()) / TREND_TICKS as i32;
+                let moved = difference(pose.position, before.position);
+                let turned = pose.yaw.wrapping_sub(before.yaw) as i8;
+                pose.position = sum(pose.position, moved.map(ahead));
+                if turned.unsigned_abs() <= TREND_TURN_MAX {
+                    pose.yaw = pose.yaw.wrapping_add(ahead(turned.into()) as u8);
+                }
+            }
+        }
+        Some(pose)
+    }
+
+    /// The order of the code for how far a unit is from where it was expected, sized for a walk at
+    /// 5 m/s.
+    fn order(self, codec: &Codec<'_>) -> u32 {
+        let steps = u32::from(self.age) * 5 * POSE_STEPS as u32 / codec.rate.0;
+        let order = (steps | 1).ilog2() + 1;
+        order.saturating_sub(TREND_GAIN_BITS * u32::from(self.has_trend))
+    }
+}
+
 /// A pose as it travels.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum PoseUpdate {
     Unchanged,
     Absolute(Pose),
-    /// A change from the pose at the baseline, with no death or teleport between.
+    /// A change from the expected pose, with no death or teleport between.
     Relative {
         position: [i32; 3],
         yaw: u8,
@@ -32,7 +79,7 @@ pub(crate) enum PoseUpdate {
 }
 
 impl PoseUpdate {
-    /// The shortest way to tell `new` to a client that holds `old`.
+    /// The shortest way to tell `new` to a client that expects `old`.
     pub fn between(old: Option<Pose>, new: Pose) -> Self {
         match old.filter(|old| old.discontinuities == new.discontinuities) {
             Some(old) => Self::Relative {
@@ -45,10 +92,9 @@ impl PoseUpdate {
         }
     }
 
-    /// The pose on `tick`, for a baseline `age` ticks before it. `None` if `track` lacks the pose
-    /// that this is relative to. `Unchanged` gives the newest pose, so it suits only the newest
-    /// tick.
-    pub fn resolve(self, track: Option<&Track>, tick: u64, age: u16) -> Option<Pose> {
+    /// The pose on `tick`, or `None` if `track` lacks a pose of the baseline. `Unchanged` gives the
+    /// newest pose, so it suits only the newest tick.
+    pub fn resolve(self, track: Option<&Track>, tick: u64, baseline: PoseBaseline) -> Option<Pose> {
         Some(match self {
             Self::Absolute(pose) => pose,
             Self::Unchanged => track?.newest().1,
@@ -58,7 +104,7 @@ impl PoseUpdate {
                 pitch,
                 figure,
             } => {
-                let old = track?.get(tick.checked_sub(age.into())?)?;
+                let old = baseline.expected(track?, tick)?;
                 Pose {
                     position: sum(old.position, position),
                     yaw: old.yaw.wrapping_add(yaw),
@@ -72,7 +118,7 @@ impl PoseUpdate {
         })
     }
 
-    pub fn write(self, age: u16, codec: &Codec<'_>, w: &mut BitWriter) {
+    pub fn write(self, baseline: PoseBaseline, codec: &Codec<'_>, w: &mut BitWriter) {
         match self {
             Self::Relative {
                 position,
@@ -80,14 +126,16 @@ impl PoseUpdate {
                 pitch,
                 figure,
             } => {
-                let is_plain = pitch == 0 && figure.is_none();
+                let ([x, y, z], order) = (position, baseline.order(codec));
+                let is_plain = y == 0 && pitch == 0 && figure.is_none();
                 if !w.flag(is_plain) {
                     w.bits(0b11, 2);
+                    w.maybe((y != 0).then_some(y), |w, y| w.signed(y, order));
                     w.signed(pitch, 1);
                     w.maybe(figure, |w, figure| write_figure(figure, codec, w));
                 }
-                movement(age, codec).write_steps(w, position);
-                w.signed(yaw as i8, 1);
+                w.pair([x, z], order);
+                w.signed(yaw as i8, 2);
             }
             Self::Unchanged => w.bits(0b00, 2),
             Self::Absolute(pose) => {
@@ -106,19 +154,25 @@ impl PoseUpdate {
         }
     }
 
-    pub fn read(age: u16, codec: &Codec<'_>, r: &mut BitReader<'_>) -> Decoded<Self> {
-        let (pitch, figure) = if r.flag()? {
-            (0, None)
+    pub fn read(baseline: PoseBaseline, codec: &Codec<'_>, r: &mut BitReader<'_>) -> Decoded<Self> {
+        let order = baseline.order(codec);
+        let (y, pitch, figure) = if r.flag()? {
+            (0, 0, None)
         } else if !r.flag()? {
             return Ok(Self::Unchanged);
         } else if r.flag()? {
-            (r.signed(1)? as i8, r.maybe(|r| read_figure(0, codec, r))?)
+            (
+                r.maybe(|r| r.signed(order))?.unwrap_or(0),
+                r.signed(1)? as i8,
+                r.maybe(|r| read_figure(0, codec, r))?,
+            )
         } else {
             return Self::read_absolute(codec, r).map(Self::Absolute);
         };
+        let [x, z] = r.pair(order)?;
         Ok(Self::Relative {
-            position: movement(age, codec).read_steps(r)?,
-            yaw: r.signed(1)? as u8,
+            position: [x, y, z],
+            yaw: r.signed(2)? as u8,
             pitch,
             figure,
         })
@@ -174,13 +228,4 @@ fn read_figure(pitch: i8, codec: &Codec<'_>, r: &mut BitReader<'_>) -> Decoded<F
         clip_started: (r.maybe(|r| r.code(3))?)
             .map_or(0, |age| codec.tick.wrapping_sub(age) as u16),
     })
-}
-
-/// The code for how far a unit moves in `age` ticks, sized for a walk at 5 m/s.
-fn movement(age: u16, codec: &Codec<'_>) -> Quantiser {
-    let steps = u32::from(age) * 5 * POSE_STEPS as u32 / codec.rate.0;
-    Quantiser {
-        steps: POSE_STEPS,
-        order: (steps | 1).ilog2() + 1,
-    }
 }

@@ -2,6 +2,7 @@
 
 use super::bitset::{BitSet, ones};
 use super::cache::SnapshotCache;
+use crate::net::replication::pose::TREND_TICKS;
 
 /// One unit or object that a peer has been sent, or is about to be.
 #[derive(Clone, Copy, Debug)]
@@ -35,9 +36,7 @@ impl AckState {
         self.sent <<= 1;
         let arrived = self.sent & acks;
         if arrived != 0 {
-            let age = arrived.trailing_zeros();
-            self.acked = tick - u64::from(age);
-            self.sent &= (1 << age) - 1;
+            self.acked = tick - u64::from(arrived.trailing_zeros());
         }
     }
 }
@@ -105,15 +104,15 @@ impl AckTable {
     }
 }
 
-/// The ack states of units. Most units have been in every snapshot since the newest that the peer
-/// acknowledged. Those are steady: one bit says all about each, and a tick need not visit them.
+/// The ack states of units. Most units have been in every snapshot since before the newest that the
+/// peer acknowledged. Those are steady: one bit says all about each, and a tick need not visit them.
 #[derive(Debug, Default)]
 pub(super) struct UnitAcks {
     /// The newest tick that the peer holds whole; 0 for none.
     pub acked: u64,
     /// By slot, the units that it holds as of `acked`, and has been kept up to date with since.
     pub steady: BitSet,
-    /// The rest: newly in range, newly gone, or left out for lack of room.
+    /// The rest: newly in range, newly gone, or left out of some snapshots.
     pub unsteady: AckTable,
 }
 
@@ -150,8 +149,14 @@ impl UnitAcks {
         let inside = inside.map(|slot| (slot as u64, cache.generation(slot)));
         self.unsteady
             .update(tick, acks, spare, inside, |a, b| a == b);
-        self.unsteady.entries.retain(|entry| {
-            let unbroken = u64::from((entry.sent >> 1).trailing_ones()) + 1 >= tick - entry.acked;
+    }
+
+    /// For a snapshot that vouches for every unit: counts all as sent, and finds those that have
+    /// become steady.
+    pub fn note_whole(&mut self, tick: u64) {
+        self.unsteady.entries.retain_mut(|entry| {
+            entry.sent |= 1;
+            let unbroken = u64::from(entry.sent.trailing_ones()) > tick - entry.acked + TREND_TICKS;
             let steady =
                 entry.left == 0 && entry.acked != 0 && entry.acked == self.acked && unbroken;
             if steady {
@@ -163,6 +168,9 @@ impl UnitAcks {
 
     /// Gives every steady unit an ack state of its own, for a snapshot that will leave some out.
     pub fn track_all(&mut self, cache: &SnapshotCache, spare: &mut Vec<AckState>) {
+        if self.steady.iter().next().is_none() {
+            return;
+        }
         let entry = &mut self.unsteady.entries;
         spare.clear();
         spare.append(entry);

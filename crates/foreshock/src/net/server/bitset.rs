@@ -28,6 +28,17 @@ impl BitSet {
         self.words[key / 64] |= 1 << (key % 64);
     }
 
+    #[inline]
+    pub fn insert_if(&mut self, key: usize, is_in: bool) {
+        self.words[key / 64] |= u64::from(is_in) << (key % 64);
+    }
+
+    /// Keeps the items of a list whose places are in the set.
+    pub fn select<T>(&self, list: &mut Vec<T>) {
+        let mut places = 0..;
+        list.retain(|_| places.next().is_some_and(|it| self.contains(it)));
+    }
+
     pub fn remove(&mut self, key: usize) {
         if let Some(word) = self.words.get_mut(key / 64) {
             *word &= !(1 << (key % 64));

@@ -29,13 +29,18 @@ pub(super) struct ObjectEntry {
     pub attached: Option<UnitId>,
     /// The unit that it homes on, and how fast it turns.
     pub homing: Option<(UnitId, f32)>,
+    pub position: Vec3,
+    pub reach: f32,
+    /// Whether it can stop others' shots, so that predictions depend on it.
+    pub is_obstacle: bool,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct SnapshotCache {
     /// Holds the bits of `broadcasts`.
     pub bits: BitWriter,
-    // These four are by slot.
+    // These five are by slot.
+    pub positions: Vec<Vec3>,
     generations: Vec<u16>,
     changes: Vec<LastChange>,
     trackers: Vec<ChangeTracker>,
@@ -69,7 +74,12 @@ impl SnapshotCache {
 
         self.objects.clear();
         let objects = state.objects.iter().zip(0..).map(|(object, index)| {
+            let position = object.trajectory.position(state.now(), world.config().rate);
+            let reach = object.volume.reach();
             self.objects.push(ObjectEntry {
+                position,
+                reach,
+                is_obstacle: world.rules().objects[object.object_type].is_obstacle(),
                 serial: object.serial,
                 turned: object.turned,
                 source: object.credit.source,
@@ -78,8 +88,7 @@ impl SnapshotCache {
                     .homing_target
                     .zip(Some(object.homing).filter(|it| *it > 0.0)),
             });
-            let position = object.trajectory.position(state.now(), world.config().rate);
-            (index, position, object.volume.reach())
+            (index, position, reach)
         });
         self.object_grid.rebuild(self.range / 2.0, objects);
         debug_assert!(self.objects.is_sorted_by_key(|it| it.serial));
@@ -90,6 +99,7 @@ impl SnapshotCache {
     fn track_units(&mut self, world: &World) {
         let (slots, codec) = (world.state().id_allocator.slots, Codec::of(world));
         self.generations.resize(slots, 0);
+        self.positions.resize(slots, Vec3::ZERO);
         self.changes.resize(slots, LastChange::default());
         self.trackers.resize_with(slots, ChangeTracker::default);
         self.track_sides(world);
@@ -100,6 +110,7 @@ impl SnapshotCache {
             if std::mem::replace(&mut self.generations[slot], generation) != generation {
                 self.newcomers.insert(slot);
             }
+            self.positions[slot] = unit.position;
             let track = world.history().track(unit.id);
             let pose = track.and_then(|track| track.get(codec.tick));
             let pose = pose.unwrap_or_else(|| Pose::of(unit));
@@ -132,6 +143,11 @@ impl SnapshotCache {
 
     pub fn slots(&self) -> usize {
         self.generations.len()
+    }
+
+    /// How far a peer sees.
+    pub fn range(&self) -> f32 {
+        self.range
     }
 
     pub fn slot_bits(&self) -> SlotBits {

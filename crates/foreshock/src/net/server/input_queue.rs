@@ -6,7 +6,7 @@ use super::latency::Latency;
 use crate::limits::ROLLBACK_TICKS_MAX;
 use crate::net::wire::Decoded;
 use crate::net::wire::bits::BitReader;
-use crate::net::wire::inputs::WireInput;
+use crate::net::wire::inputs::{Forecast, WireInput};
 use crate::net::wire::snapshot::{Arrival, Feedback};
 use crate::state::history::SUBTICKS;
 use crate::state::ids::UnitId;
@@ -21,7 +21,9 @@ const RESEND_SECONDS_MAX: f64 = 0.12;
 pub(super) struct InputQueue {
     pub latency: Latency,
     /// In order of stamp, all after those that have been run.
-    queue: VecDeque<StampedInput>,
+    queue: VecDeque<(StampedInput, Option<Forecast>)>,
+    /// What the client has predicted for the tick that was last released.
+    pub forecast: Option<Forecast>,
     received: u64,
     /// The input that came with least time to spare since the last feedback.
     tightest: Option<Arrival>,
@@ -46,17 +48,19 @@ impl InputQueue {
     pub fn receive(&mut self, r: &mut BitReader<'_>, world: &World, now: f64) -> Decoded<()> {
         let (tick, before) = (world.tick(), self.queue.len());
         let oldest = tick.saturating_sub(world.config().rewind_ticks);
+        let mut newest = 0;
         let read = WireInput::read_all(r, world.rules(), tick, |input| {
+            newest = input.stamp;
             if input.stamp > self.received && input.stamp <= tick + ROLLBACK_TICKS_MAX as u64 {
                 self.received = input.stamp;
                 // Of inputs too late to press anything, only the newest matters.
                 if self.queue.len() > before && input.stamp <= oldest {
                     self.queue.pop_back();
                 }
-                self.queue.push_back(input.stamped());
+                self.queue.push_back((input.stamped(), None));
             }
         });
-        if let Some(first) = self.queue.get(before) {
+        if let Some((first, _)) = self.queue.get(before) {
             let resent = world.config().rate.span(RESEND_SECONDS_MAX).tick();
             let stamp = first.stamp.max(self.received.saturating_sub(resent));
             let slack = ((stamp as f64 - now) * SUBTICKS as f64).floor() as i32;
@@ -64,7 +68,11 @@ impl InputQueue {
                 self.tightest = Some(Arrival { stamp, slack });
             }
         }
-        read
+        let forecast = read.and_then(|()| Forecast::read(r))?;
+        if let Some(last) = self.queue.back_mut().filter(|it| it.0.stamp == newest) {
+            last.1 = forecast;
+        }
+        Ok(())
     }
 
     /// Hands the world every input whose tick has come. Its view time is held to what the link
@@ -79,7 +87,9 @@ impl InputQueue {
         let tick = world.tick() + 1;
         // One above what the client is told, for inputs made just before the limit sank.
         let limit = (u64::from(self.latency.lag_limit()) + 1).min(world.config().rewind_ticks);
-        while let Some(mut input) = self.queue.pop_front_if(|it| it.stamp <= tick) {
+        self.forecast = None;
+        while let Some((mut input, forecast)) = self.queue.pop_front_if(|it| it.0.stamp <= tick) {
+            self.forecast = forecast.filter(|_| input.stamp == tick);
             let stamp = input.stamp as i64 * SUBTICKS;
             let lag = i64::from(input.lag)
                 .min(limit as i64 * SUBTICKS)

@@ -6,6 +6,7 @@ use super::acks::{AckTable, UnitAcks};
 use super::baselines::Baselines;
 use super::congestion::{Congestion, Sample};
 use super::input_queue::InputQueue;
+use super::schedule::Schedule;
 use super::stream::Stream;
 use super::{PeerId, ServerSettings};
 use crate::limits::{
@@ -90,6 +91,7 @@ pub(super) struct Replica {
     pub objects: AckTable,
     pub solids: AckTable,
     pub baselines: Baselines,
+    pub schedule: Schedule,
     /// Bits of fragmented unit records that its budget has yet to make up for.
     pub fragment_debt: usize,
 }

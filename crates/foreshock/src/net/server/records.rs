@@ -1,6 +1,7 @@
 //! Units' records and objects' trajectories, each encoded when a peer first needs it.
 
 use super::cache::SnapshotCache;
+use super::held::Held;
 use crate::net::replication::Codec;
 use crate::net::wire::bits::{BitWriter, Span};
 use crate::rules::defs::Visible;
@@ -12,12 +13,12 @@ use crate::world::World;
 
 /// A unit's record depends on the peer's baseline, and this many versions of it are held at once. A
 /// few would do while budgets hold. Once they bind, each peer has its own baseline for each unit.
-const WAYS: usize = 32;
+const WAYS: usize = 64;
 
 /// Chooses by the baseline's age, so that each tick uses the same few ways.
 #[inline]
-fn way(acked: u64, world: &World) -> usize {
-    (world.tick() - acked) as usize % WAYS
+fn way(held: Held, world: &World) -> usize {
+    (2 * (world.tick() - held.acked) as usize + usize::from(held.has_trend)) % WAYS
 }
 
 /// How far in the past an object is tested against units: as far as its source's player sees them.
@@ -31,7 +32,7 @@ fn rewind_of(object: &Object, world: &World) -> Time {
 
 /// A unit's record for one baseline.
 #[derive(Clone, Copy, Debug, Default)]
-struct Record {
+struct Encoded {
     /// The baseline's tick plus one, or 0 for an empty place.
     tag: u64,
     /// Empty if nothing has changed since the baseline.
@@ -45,7 +46,7 @@ pub(super) struct Records {
     /// Holds the bits of every [`Span`] here.
     pub bits: BitWriter,
     /// By way, then by slot, with the records for allies after all the others.
-    units: [Vec<Record>; WAYS],
+    units: Vec<Vec<Encoded>>,
     /// By index in [`SnapshotCache::objects`].
     trajectories: Vec<Option<Span>>,
 }
@@ -54,6 +55,7 @@ impl Records {
     /// Forgets the last tick's.
     pub fn reset(&mut self, cache: &SnapshotCache) {
         self.bits.clear();
+        self.units.resize_with(WAYS, Vec::new);
         for records in &mut self.units {
             records.clear();
             records.reserve(cache.slots());
@@ -62,13 +64,13 @@ impl Records {
         self.trajectories.resize(cache.objects.len(), None);
     }
 
-    /// A unit's record for a peer of `side` that holds it as of tick `acked`, or with 0 not at all.
-    /// `None` if there is nothing to tell.
-    #[inline]
+    /// A unit's record for a peer of `side` that holds so much of it. `None` if
+    /// there is nothing to tell.
+    #[inline(always)]
     pub fn unit(
         &mut self,
         slot: usize,
-        acked: u64,
+        held: Held,
         side: Side,
         cache: &SnapshotCache,
         world: &World,
@@ -77,9 +79,9 @@ impl Records {
             true => (Visible::Allies, cache.slots() + slot),
             false => (Visible::All, slot),
         };
-        let span = match self.units[way(acked, world)].get(place) {
-            Some(record) if record.tag == acked + 1 => record.bits,
-            _ => self.encode(slot, acked, (audience, place), cache, world),
+        let span = match self.units[way(held, world)].get(place) {
+            Some(record) if record.tag == held.acked + 1 => record.bits,
+            _ => self.encode(slot, held, (audience, place), cache, world),
         };
         (span.bits > 0).then_some(span)
     }
@@ -88,24 +90,24 @@ impl Records {
     fn encode(
         &mut self,
         slot: usize,
-        acked: u64,
+        held: Held,
         (audience, place): (Visible, usize),
         cache: &SnapshotCache,
         world: &World,
     ) -> Span {
         let mut bits = Span::default();
-        if let Some(tracker) = cache.changed_since(slot, acked, audience) {
+        if let Some(tracker) = cache.changed_since(slot, held.acked, audience) {
             let units = &world.state().units;
             let (_, unit_index) = units.in_slot(slot).expect("a visible unit is in the world");
             bits = (self.bits)
-                .enclose(|w| tracker.write(&units[unit_index], acked, audience, world, w));
+                .enclose(|w| tracker.write(&units[unit_index], held, audience, world, w));
         }
-        let (records, tag) = (&mut self.units[way(acked, world)], acked + 1);
+        let (records, tag) = (&mut self.units[way(held, world)], held.acked + 1);
         records.resize(
             records.len().max(place + 1).max(cache.slots()),
-            Record::default(),
+            Encoded::default(),
         );
-        records[place] = Record { tag, bits };
+        records[place] = Encoded { tag, bits };
         bits
     }
 

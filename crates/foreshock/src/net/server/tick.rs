@@ -96,6 +96,14 @@ impl Server {
                     && let Some(visibility) = self.sights.visibility(peer, world)
                 {
                     peer.stream.push(event, visibility);
+                    if let Event::Hit(hit) = event {
+                        let other = if unit == hit.source {
+                            hit.target
+                        } else {
+                            hit.source
+                        };
+                        peer.replica.schedule.note_hit(other, world.tick());
+                    }
                 }
             }
         }

@@ -4,6 +4,7 @@ use std::mem;
 
 use smallvec::SmallVec;
 
+use super::held::Held;
 use crate::net::replication::pose::PoseUpdate;
 use crate::net::replication::record::write_identity;
 use crate::net::replication::{Codec, Component, ComponentSet};
@@ -85,16 +86,17 @@ impl ChangeTracker {
         self.components[Component::Allied as usize].changed = tick;
     }
 
-    /// Writes the unit's record for a peer that holds it as of tick `acked`, or with 0 not at all.
+    /// Writes the unit's record for a peer that holds so much of it.
     pub fn write(
         &self,
         unit: &Unit,
-        acked: u64,
+        held: Held,
         audience: Visible,
         world: &World,
         w: &mut BitWriter,
     ) {
-        let (is_new, age, history) = (acked == 0, baseline_age(world, acked), world.history());
+        let (acked, baseline, history) = (held.acked, held.pose(world), world.history());
+        let is_new = acked == 0;
         if is_new {
             write_identity(unit, w);
         }
@@ -102,10 +104,11 @@ impl ChangeTracker {
             PoseUpdate::Unchanged
         } else {
             let track = history.track(unit.id);
-            let track = track.filter(|_| !is_new && u64::from(age) < history.ticks());
-            PoseUpdate::between(track.and_then(|it| it.get(acked)), self.pose)
+            let track = track.filter(|_| !is_new && u64::from(baseline.age) < history.ticks());
+            let expected = track.and_then(|it| baseline.expected(it, world.tick()));
+            PoseUpdate::between(expected, self.pose)
         };
-        pose.write(age, &Codec::of(world), w);
+        pose.write(baseline, &Codec::of(world), w);
         let changed = ComponentSet::of(|component| {
             let is_news = is_new || self.components[component as usize].changed > acked;
             is_news && component.visible() >= audience
@@ -116,10 +119,4 @@ impl ChangeTracker {
             w.append(&encoded.words, encoded.bits);
         }
     }
-}
-
-/// How many ticks old an acknowledged tick is, up to the length of a client's pose history.
-#[inline]
-pub(super) fn baseline_age(world: &World, acked: u64) -> u16 {
-    (world.tick() - acked).min(world.history().ticks()) as u16
 }

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Decoded, Malformed, narrow};
+use super::{Decoded, Malformed, narrow, within};
 
 /// A bit string that is being written.
 #[derive(Clone, Debug, Default)]
@@ -97,6 +97,16 @@ impl BitWriter {
     #[inline]
     pub fn signed(&mut self, value: impl Into<i64>, order: u32) {
         self.code(zigzag(value.into()), order);
+    }
+
+    /// Two numbers that tend to be large together: by how much their common width exceeds `order`,
+    /// in unary, then each in that width.
+    #[inline]
+    pub fn pair(&mut self, values: [i32; 2], order: u32) {
+        let [a, b] = values.map(|it| zigzag(it.into()));
+        let width = (u64::BITS - (a | b).leading_zeros()).max(order);
+        self.exact(1 << (width - order), width - order + 1);
+        self.exact(a | b << width, 2 * width);
     }
 
     /// For numbers of any size: six bits of width, then the bits.
@@ -291,6 +301,15 @@ impl<'a> BitReader<'a> {
     }
 
     #[inline]
+    pub fn pair(&mut self, order: u32) -> Decoded<[i32; 2]> {
+        let zeros = self.peek().trailing_zeros();
+        self.skip(zeros as usize + 1)?;
+        let width = within(zeros + order, ..=i32::BITS)?;
+        let both = self.bits(2 * width)?;
+        Ok([both & mask(width), both >> width].map(|it| unzigzag(it) as i32))
+    }
+
+    #[inline]
     pub fn wide(&mut self) -> Decoded<u64> {
         match self.bits(6)? as u32 {
             0 => self.bits(1),
@@ -347,6 +366,7 @@ mod tests {
             writer.wide(*value);
             writer.code(value >> 10, order);
             writer.signed(*value as i32, order);
+            writer.pair([*value as i32, (value >> 3) as i32], order);
             writer.bits(*value, 64 - order);
         }
         let mut bytes = Vec::new();
@@ -356,6 +376,7 @@ mod tests {
             assert_eq!(reader.wide(), Ok(*value));
             assert_eq!(reader.code(order), Ok(value >> 10));
             assert_eq!(reader.signed(order), Ok(*value as i32));
+            assert_eq!(reader.pair(order), Ok([*value as i32, (value >> 3) as i32]));
             assert_eq!(reader.bits(64 - order), Ok(value & mask(64 - order)));
         }
         assert_eq!(reader.bits(8), Err(Malformed::Truncated));

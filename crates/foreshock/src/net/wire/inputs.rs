@@ -70,6 +70,29 @@ impl Acks {
     }
 }
 
+/// A hash of the player's own unit, as its client has predicted it for the tick of its newest input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Forecast(u64);
+
+impl Forecast {
+    /// A wrong match would go unnoticed. At this width, a server with thousands of players can expect
+    /// one in decades.
+    const BITS: u32 = 48;
+
+    pub fn new(hash: u64) -> Self {
+        Self(hash >> (u64::BITS - Self::BITS))
+    }
+
+    /// Follows the inputs.
+    pub fn write(forecast: Option<Self>, w: &mut BitWriter) {
+        w.maybe(forecast, |w, it| w.exact(it.0, Self::BITS));
+    }
+
+    pub fn read(r: &mut BitReader<'_>) -> Decoded<Option<Self>> {
+        r.maybe(|r| r.bits(Self::BITS).map(Self))
+    }
+}
+
 /// An input rounded as it is for the wire. A client predicts with [`WireInput::stamped`], which is
 /// exactly what the server will run.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -94,7 +94,7 @@ pub(crate) enum Ending {
     MoreFollow,
     /// The tick's last datagram. A unit that was not mentioned has not changed.
     Whole,
-    /// The tick's last datagram, and the budget left out some units.
+    /// The tick's last datagram, and some units were left out for the budget's sake.
     Cut,
 }
 
@@ -186,29 +186,23 @@ impl<'a, F: FnMut(&BitWriter)> Packer<'a, F> {
     /// and so cannot refer to the item before.
     #[inline]
     pub fn item(&mut self, section: Section, bits: usize) -> bool {
-        if self.can_continue(section, bits) {
+        if self.section == Some(section) && bits <= self.room() {
             return !self.w.flag(true);
         }
         self.open(section, bits);
         true
     }
 
-    /// Whether an item of at most `bits` can follow the last one in the same section and datagram.
-    /// The caller must then write a set flag before it.
+    /// How many more bits the open datagram can take.
     #[inline]
-    pub fn can_continue(&self, section: Section, bits: usize) -> bool {
-        self.section == Some(section) && self.fits(bits)
-    }
-
-    #[inline]
-    fn fits(&self, bits: usize) -> bool {
+    pub fn room(&self) -> usize {
         const CLOSING_BITS: usize = 12;
-        self.w.len() + bits + CLOSING_BITS <= DATAGRAM_BYTES_MAX * 8
+        (DATAGRAM_BYTES_MAX * 8 - CLOSING_BITS).saturating_sub(self.w.len())
     }
 
     #[inline(never)]
     fn open(&mut self, section: Section, bits: usize) {
-        if !self.fits(bits) {
+        if bits > self.room() {
             self.close(Ending::MoreFollow);
             self.header.part += 1;
             self.header.write(self.w);

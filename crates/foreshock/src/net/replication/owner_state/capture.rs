@@ -1,7 +1,10 @@
 //! Takes an owner state from the server's world.
 
-use super::{DELAY, EFFECT, OBJECT, OwnedEntity, OwnerState, UNIT};
+use smallvec::SmallVec;
+
+use super::{DELAY, EFFECT, KIND_BITS, OBJECT, OwnedEntity, OwnerState, UNIT, VITALS};
 use crate::rules::Rules;
+use crate::rules::table::{Definition, ResourceId};
 use crate::state::State;
 use crate::state::codec::{StateCodec, StateWriter};
 use crate::state::credit::Credit;
@@ -9,6 +12,7 @@ use crate::state::effect::Effect;
 use crate::state::ids::{Path, UnitId};
 use crate::state::object::{HitRecord, Object};
 use crate::state::time::Time;
+use crate::state::unit::{Body, Pool, Unit};
 use crate::state::units::UnitIndex;
 
 impl OwnerState {
@@ -23,12 +27,13 @@ impl OwnerState {
         stream_end: u64,
         sees: impl Fn(UnitId) -> bool,
     ) {
-        self.clear();
-        self.tick = Some(state.tick);
-        let (unit, mut writer) = (&state.units[unit_index], Capture { owned: self, sees });
-        writer.record(UNIT, 0, |writer| {
+        let unit = &state.units[unit_index];
+        self.capture_unit(unit, state.tick, &sees);
+        let mut writer = Capture { owned: self, sees };
+        writer.record(VITALS, 0, |writer| {
             writer.word(stream_end);
-            unit.put(writer);
+            writer.value(&unit.next_serial);
+            writer.value(&unit.pools[ResourceId::HEALTH.index()]);
         });
         for effect in &unit.effects {
             let own = effect.credit.source == unit.id;
@@ -57,6 +62,20 @@ impl OwnerState {
                 }
             }
         }
+    }
+
+    /// Replaces this with the unit's own record alone.
+    pub(super) fn capture_unit(&mut self, unit: &Unit, tick: u64, sees: impl Fn(UnitId) -> bool) {
+        self.clear();
+        self.tick = Some(tick);
+        let body = Body {
+            next_serial: 0,
+            ..unit.body
+        };
+        let mut pools = SmallVec::<[Pool; 8]>::from_slice(&unit.pools);
+        pools[ResourceId::HEALTH.index()] = Pool::default();
+        Capture { owned: self, sees }
+            .record(UNIT, 0, |writer| unit.put_with(&body, &pools, writer));
     }
 }
 
@@ -118,7 +137,7 @@ impl<F: Fn(UnitId) -> bool> Capture<'_, F> {
         let header = self.len();
         self.owned.words.extend([0, kind]);
         put(self);
-        self.owned.close_record(header, key << 2 | kind);
+        self.owned.close_record(header, key << KIND_BITS | kind);
     }
 
     fn effect(&mut self, bearer: UnitId, effect: &Effect) {

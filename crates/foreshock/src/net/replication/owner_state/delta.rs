@@ -1,7 +1,8 @@
 //! Codes an owner state as its difference from a baseline that the client holds.
 
-use super::OwnerState;
+use super::{Forecasts, OwnerState};
 use crate::net::wire::bits::{BitReader, BitWriter, golomb, unzigzag, zigzag};
+use crate::net::wire::inputs::Forecast;
 use crate::net::wire::{Decoded, Malformed, within};
 use crate::state::time::Time;
 
@@ -11,11 +12,14 @@ const WORDS_MAX: usize = 1 << 17;
 impl OwnerState {
     /// Each record is coded against a template. That is the baseline's record with the same key, if
     /// one lies ahead; else the record before, if it is of the same kind; else zeros.
-    pub fn write(&self, baseline: &Self, w: &mut BitWriter) {
+    ///
+    /// The first record is left out if the client's `forecast` of it is right.
+    pub fn write(&self, baseline: &Self, forecast: Option<Forecast>, w: &mut BitWriter) {
         let now = Time::of_tick(self.tick.unwrap_or(0));
-        let (mut ahead, mut before) = (baseline.keyed_records(), [].as_slice());
-        w.small(self.records as u64);
-        for (key, words) in self.keyed_records() {
+        let known = usize::from(w.flag(forecast.is_some_and(|it| it == self.forecast())));
+        let (mut ahead, mut before) = (baseline.keyed_records().skip(known), [].as_slice());
+        w.small((self.records - known) as u64);
+        for (key, words) in self.keyed_records().skip(known) {
             let mut search = ahead.clone();
             let found = (0u64..).zip(&mut search).find(|(_, it)| it.0 == key);
             w.flag(found.is_some());
@@ -33,9 +37,20 @@ impl OwnerState {
         }
     }
 
-    pub fn read(&mut self, tick: u64, baseline: &Self, r: &mut BitReader<'_>) -> Decoded<()> {
+    pub fn read(
+        &mut self,
+        tick: u64,
+        baseline: &Self,
+        forecasts: &Forecasts,
+        r: &mut BitReader<'_>,
+    ) -> Decoded<()> {
         self.clear();
-        let (mut ahead, mut before) = (baseline.each_record(), None);
+        if r.flag()? {
+            self.words.push(0);
+            (self.words).extend(forecasts.record(tick).ok_or(Malformed::MissingBaseline)?);
+            self.close_record(0, 0);
+        }
+        let (mut ahead, mut before) = (baseline.each_record().skip(self.records), None);
         for _ in 0..r.small::<usize>()? {
             self.words.push(0);
             let start = self.words.len();

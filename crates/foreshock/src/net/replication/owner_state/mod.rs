@@ -6,9 +6,11 @@
 mod capture;
 mod delta;
 mod entities;
+mod forecast;
 mod restore;
 
 pub(crate) use entities::OwnedEntity;
+pub(crate) use forecast::Forecasts;
 
 use crate::prefetch::{prefetch, prefetch_bytes};
 use crate::state::ids::mix;
@@ -18,9 +20,12 @@ pub(crate) const BASELINES: usize = 128;
 
 // The first word of a record says what it is.
 const UNIT: u64 = 0;
-const EFFECT: u64 = 1;
-const OBJECT: u64 = 2;
-const DELAY: u64 = 3;
+/// What others change of the unit all the time. It is apart, so that a forecast of the rest holds.
+const VITALS: u64 = 1;
+const EFFECT: u64 = 2;
+const OBJECT: u64 = 3;
+const DELAY: u64 = 4;
+const KIND_BITS: u32 = 3;
 
 /// A record's header holds its length in this many low bits, and its key above them.
 const LENGTH_BITS: u32 = 24;
@@ -72,7 +77,10 @@ impl OwnerState {
 
     /// Where the reports up to its tick end in the reliable stream.
     pub fn stream_end(&self) -> u64 {
-        self.words.get(2).copied().unwrap_or(0)
+        match self.each_record().nth(1) {
+            Some([VITALS, stream_end, ..]) => *stream_end,
+            _ => 0,
+        }
     }
 
     /// A hash that does not depend on the order of the records.

@@ -1,8 +1,9 @@
 //! Puts an owner state into a client's world.
 
-use super::{DELAY, EFFECT, OBJECT, OwnerState, UNIT, hash};
+use super::{DELAY, EFFECT, OBJECT, OwnerState, UNIT, VITALS, hash};
 use crate::net::wire::{Decoded, Malformed};
 use crate::rules::Rules;
+use crate::rules::table::{Definition, ResourceId};
 use crate::state::State;
 use crate::state::codec::{StateError, StateReader};
 use crate::state::delay::Delay;
@@ -27,10 +28,19 @@ impl From<StateError> for Malformed {
 impl OwnerState {
     /// The unit that it is the state of.
     pub fn unit(&self, rules: &Rules) -> Decoded<UnitId> {
-        let Some([UNIT, _stream_end, words @ ..]) = self.each_record().next() else {
+        let Some([UNIT, words @ ..]) = self.each_record().next() else {
             return Err(INVALID);
         };
         Ok(StateReader { words, rules }.take::<Body>()?.id)
+    }
+
+    /// The units that its effects are on.
+    #[cfg(feature = "unstable")]
+    pub fn bearers(&self) -> impl Iterator<Item = UnitId> {
+        self.each_record().filter_map(|record| match record {
+            [EFFECT, bearer, ..] => UnitId::from_bits(*bearer as u32),
+            _ => None,
+        })
     }
 
     /// Adds the unit `own` and its entities to a state that holds the other units.
@@ -46,10 +56,15 @@ impl OwnerState {
     ) -> Decoded<u64> {
         state.tick = self.tick.ok_or(INVALID)?;
         let mut records = self.each_record();
-        let Some([UNIT, _stream_end, words @ ..]) = records.next() else {
+        let Some([UNIT, words @ ..]) = records.next() else {
             return Err(INVALID);
         };
         let own_index = restore_unit(own, &mut StateReader { words, rules }, state)?;
+        let Some([VITALS, _stream_end, words @ ..]) = records.next() else {
+            return Err(INVALID);
+        };
+        let (unit, mut reader) = (&mut state.units[own_index], StateReader { words, rules });
+        (unit.next_serial, unit.pools[ResourceId::HEALTH.index()]) = reader.take()?;
 
         let mut left_out = 0u64;
         for record in records {

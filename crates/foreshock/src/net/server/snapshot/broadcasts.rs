@@ -3,6 +3,7 @@
 use super::SnapshotWriter;
 use crate::net::Number;
 use crate::net::server::broadcasts::Broadcast;
+use crate::net::server::schedule::Schedule;
 use crate::net::server::stream::Stream;
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::reports::{REPORT_BITS_MAX, Report, write_cue, write_number};
@@ -38,8 +39,12 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         });
     }
 
-    pub(super) fn write_broadcasts(&mut self) {
+    pub(super) fn write_broadcasts(&mut self, schedule: &Schedule) {
         let (visibility, cache, visible) = (self.visibility, self.cache, &self.scratch.visible);
+        let overheard = match schedule.is_active() {
+            true => &self.scratch.rates.detailed,
+            false => visible,
+        };
         let (packer, budget_bits, all) = (&mut self.packer, self.budget_bits, &cache.broadcasts);
         let (own, slot_bits) = (Some(visibility.viewer.id), packer.header.slot_bits);
         let is_wanted = |it: &Broadcast, bits: usize| {
@@ -47,7 +52,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         };
         let sees = |unit: Option<UnitId>| unit.is_some_and(|id| cache.is_among(visible, id));
 
-        all.numbers_by_slot.visit(visible, |_, it| {
+        all.numbers_by_slot.visit(overheard, |_, it| {
             if !is_wanted(&it, packer.bits()) {
                 return;
             }
@@ -62,9 +67,10 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             };
             write_number(&number, slot_bits, visibility.world.rules(), packer.w);
         });
-        all.cues_by_slot.visit(visible, |slot, it| {
+        all.cues_by_slot.visit(overheard, |slot, it| {
             let source = it.source.map(UnitId::slot);
-            let is_repeat = source.is_some_and(|source| source != slot && visible.contains(source));
+            let is_repeat =
+                source.is_some_and(|source| source != slot && overheard.contains(source));
             if is_repeat || !is_wanted(&it, packer.bits()) {
                 return;
             }

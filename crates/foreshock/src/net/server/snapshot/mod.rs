@@ -5,13 +5,14 @@ mod objects;
 mod solids;
 mod units;
 
-use units::{Due, Priority};
+use units::Priority;
 
 use super::acks::AckState;
 use super::bitset::BitSet;
 use super::cache::SnapshotCache;
 use super::peer::{LimitsReached, Peer};
 use super::records::Records;
+use super::schedule::{Rates, Schedule};
 use super::shedding::Shedding;
 use super::types::Traffic;
 use super::visibility::Visibility;
@@ -20,6 +21,7 @@ use crate::net::DisconnectReason;
 use crate::net::camera::Camera;
 use crate::net::replication::Codec;
 use crate::net::replication::owner_state::OwnedEntity;
+use crate::net::replication::record::Record;
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::fragments::{FRAGMENT_BITS, FRAGMENTS_MAX, write_fragments};
 use crate::net::wire::snapshot::{Ending, Feedback, Packer, Section};
@@ -32,8 +34,15 @@ pub(super) struct Scratch {
     /// The slots of the other units that the peer sees.
     visible: BitSet,
     near_objects: BitSet,
-    due: Vec<Due>,
+    rates: Rates,
+    /// The records that the peer is to be sent.
+    due: Vec<Record>,
+    /// For each of those, in a snapshot that leaves some out, the index of its unit's ack state.
+    due_entries: Vec<u16>,
+    joining: Vec<Record>,
     priorities: Vec<Priority>,
+    /// The places in `due` that the budget has room for.
+    kept: BitSet,
     ack_states: Vec<AckState>,
     owner_state: BitWriter,
     shedding: Shedding,
@@ -93,11 +102,12 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         if world.rules().features.solid_objects {
             self.write_solids(peer);
         }
-        let ending = self.write_units(&mut peer.replica);
+        let is_scheduled = peer.replica.schedule.is_active();
+        let units_fit = self.write_units(&mut peer.replica);
         let units = self.packer.bits();
         self.write_objects(peer);
         let objects = self.packer.bits();
-        self.write_broadcasts();
+        self.write_broadcasts(&peer.replica.schedule);
 
         let traffic = &mut self.scratch.traffic;
         traffic.own_state += (own_state - start) as u64;
@@ -105,12 +115,33 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         traffic.units += (units - own_reports) as u64;
         traffic.objects += (objects - units) as u64;
         traffic.other_reports += (self.packer.bits() - objects) as u64;
-        let is_cut = ending == Ending::Cut || !self.has_room();
-        self.packer.close(ending);
+        let all_fit = units_fit && self.has_room();
+        self.adapt_schedule(&mut peer.replica.schedule, all_fit);
+        self.packer.close(match units_fit && !is_scheduled {
+            true => Ending::Whole,
+            false => Ending::Cut,
+        });
         Ok([
             has_shed.then_some(Limit::OwnState),
-            is_cut.then_some(Limit::Bandwidth),
+            (is_scheduled || !all_fit).then_some(Limit::Bandwidth),
         ])
+    }
+
+    fn adapt_schedule(&self, schedule: &mut Schedule, all_fit: bool) {
+        let share = match all_fit {
+            true => self.packer.bits() as f32 / self.budget_bits as f32,
+            false => 1.0,
+        };
+        schedule.adapt(share, || {
+            let centre = self.visibility.viewer.position;
+            let places = self
+                .scratch
+                .visible
+                .iter()
+                .map(|it| self.cache.positions[it]);
+            let squares = places.map(|it| (it - centre).flat().length_squared());
+            squares.max_by(f32::total_cmp).unwrap_or(0.0).sqrt()
+        });
     }
 
     fn has_room(&self) -> bool {
@@ -152,7 +183,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         w.clear();
         let whole = w.enclose(|w| {
             w.code(baselines.shared.tick.map_or(0, |shared| tick - shared), 2);
-            newest.write(&baselines.shared, w);
+            newest.write(&baselines.shared, peer.inputs.forecast, w);
         });
         if whole.bits > FRAGMENTS_MAX * FRAGMENT_BITS {
             return Err(DisconnectReason::Backlog);

@@ -4,6 +4,7 @@ use super::SnapshotWriter;
 use crate::net::replication::Codec;
 use crate::net::replication::objects::{PREFIX_BITS_MAX, write_serial};
 use crate::net::server::acks::AckState;
+use crate::net::server::cache::ObjectEntry;
 use crate::net::server::peer::Peer;
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::snapshot::Section;
@@ -53,10 +54,19 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         cache.find_objects(viewer.position, &mut scratch.near_objects);
         (scratch.near_objects).remove_all(&self.visibility.sight.veiled_objects);
         let sees = |id| id == viewer.id || cache.is_among(&scratch.visible, id);
+        let range = peer.replica.schedule.object_range();
+        let matters = |object: &ObjectEntry, range: f32| {
+            (object.position - viewer.position).flat().length() <= range + object.reach
+                || object.is_obstacle
+                || object.homing.is_some_and(|it| it.0 == viewer.id)
+                || cache.is_among(&scratch.rates.favoured, object.source)
+        };
         let inside = scratch.near_objects.iter().filter_map(|index| {
             let object = &cache.objects[index];
             let predicted = object.source == viewer.id && !scratch.shedding.has_shed(object.serial);
-            let shown = !predicted && object.attached.is_none_or(sees);
+            let shown = !predicted
+                && object.attached.is_none_or(sees)
+                && range.is_none_or(|range| matters(object, range));
             shown.then_some((object.serial, index as u32))
         });
         let (tick, replica) = (self.packer.header.tick, &mut peer.replica);
