@@ -4,6 +4,7 @@ mod chart;
 mod matches;
 mod packet_replay;
 mod parts;
+mod staleness;
 mod table;
 mod yardstick;
 
@@ -14,43 +15,56 @@ use clap::Parser;
 
 use table::Table;
 
+/// The networked matches, each with the numbers of threads that its server is timed on.
+const SERVERS: [(&str, &[usize]); 5] = [
+    ("brawl-32", &[1]),
+    ("brawl-128", &[1]),
+    ("battle-1000", &[1, 2]),
+    ("crowd-1158", &[1, 2]),
+    ("battle-6557", &[1, 2]),
+];
+
 /// Measures the rows under one name, best of the given number of runs.
 type Group = fn(&Table, u32) -> Result<()>;
 
-const GROUPS: [(&str, Group); 6] = [
+const GROUPS: [(&str, Group); 3] = [
     ("parts", parts::measure),
     ("field", matches::field),
-    ("brawl-128", matches::brawl_128),
-    ("battle-1000", matches::battle_1000),
-    ("brawl-32", matches::brawl_32),
-    ("budget", matches::budget),
+    ("client", matches::client),
 ];
+
+fn names() -> Vec<&'static str> {
+    [&GROUPS.map(|it| it.0)[..], &SERVERS.map(|it| it.0)].concat()
+}
 
 /// Measures Foreshock's costs in time, memory and bandwidth.
 #[derive(Parser)]
 struct Args {
     /// Only these groups of rows
-    #[arg(value_parser = GROUPS.map(|group| group.0))]
+    #[arg(value_parser = names())]
     only: Vec<String>,
     /// How many runs each figure is the best of
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
-    /// Draw the cost of a server tick against the number of players, in place of the table
-    #[arg(long, value_name = "SVG")]
+    /// Draw the cost of a server tick against the number of players too
+    #[arg(long, value_name = "SVG", conflicts_with = "only")]
     chart: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
     ensure!(!cfg!(debug_assertions), "measure a `--release` build");
-    if let Some(path) = &args.chart {
-        return chart::draw(path, args.runs);
-    }
     let table = Table::begin();
-    for (name, measure) in GROUPS {
-        if args.only.is_empty() || args.only.iter().any(|it| it == name) {
-            measure(&table, args.runs)?;
-        }
+    let is_wanted = |name: &str| args.only.is_empty() || args.only.iter().any(|it| it == name);
+    for (_, measure) in GROUPS.into_iter().filter(|it| is_wanted(it.0)) {
+        measure(&table, args.runs)?;
     }
-    Ok(())
+    let mut medians = chart::Medians::new();
+    for (name, thread_counts) in SERVERS.into_iter().filter(|it| is_wanted(it.0)) {
+        medians.insert(
+            name,
+            matches::server(&table, args.runs, name, thread_counts)?,
+        );
+    }
+    (args.chart).map_or(Ok(()), |path| chart::draw(&path, &medians, args.runs))
 }

@@ -1,17 +1,34 @@
 //! Times a server alone by replaying a match's packets to it. In the lab, its clients share its core
 //! and push its memory out of the cache.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use foreshock::{PeerId, Server};
-use foreshock_lab::{Match, Observer, Options, Scenario};
+use foreshock_lab::{Match, Observer, Options, Report, Scenario};
+
+use crate::staleness::Staleness;
+
+/// Ticks between samples of staleness. It is odd, so that the samples meet every phase of a schedule.
+const SAMPLE_TICKS: usize = 7;
 
 /// All that the players of one match sent. The scenario must have no other units that act.
 pub struct PacketReplay<'a> {
     scenario: &'a Scenario,
     ticks: Vec<Tick>,
     outcome: (u64, u64),
+    pub report: Report,
+    pub staleness: Staleness,
+    /// The share of the bytes sent that each kind of content took.
+    pub shares: [(&'static str, f64); 5],
+}
+
+/// The time of a tick, in nanoseconds.
+#[derive(Clone, Copy)]
+pub struct TickTimes {
+    pub median: f64,
+    pub p99: f64,
 }
 
 #[derive(Default)]
@@ -31,6 +48,7 @@ impl Observer for Tick {
 }
 
 impl Tick {
+    #[inline(never)] // So that a profile can tell the replay from the recording.
     fn play(&self, server: &mut Server) {
         let mut bytes = self.bytes.as_slice();
         for &(arrival, peer, length) in &self.packets {
@@ -45,29 +63,55 @@ impl Tick {
 }
 
 impl<'a> PacketReplay<'a> {
+    /// Plays the match in the lab. It fails if that breaks an invariant or drops a player.
     pub fn record(scenario: &'a Scenario) -> Result<Self> {
         let mut game = Match::new(scenario, Options::default())?;
-        let mut ticks = Vec::new();
+        let (mut ticks, mut staleness) = (Vec::new(), Staleness::default());
         while game.time() < scenario.duration {
             let mut tick = Tick::default();
             game.step(&mut tick);
             (tick.at, tick.in_warm_up) = (game.clock(), game.time().is_zero());
+            if !tick.in_warm_up && ticks.len() % SAMPLE_TICKS == 0 {
+                staleness.sample(&game);
+            }
             ticks.push(tick);
         }
+        let (outcome, traffic) = (outcome(game.server()), game.server().traffic());
+        let shares = [
+            ("own state", traffic.own_state),
+            ("own reports", traffic.own_reports),
+            ("units", traffic.units),
+            ("objects", traffic.objects),
+            ("others' reports", traffic.other_reports),
+        ];
+        let report = game.finish(&mut ());
+        ensure!(report.passed(), "{:?}", report.violations);
+        ensure!(report.disconnects.is_empty(), "{:?}", report.disconnects);
         Ok(Self {
             scenario,
             ticks,
-            outcome: outcome(game.server()),
+            outcome,
+            report,
+            staleness,
+            shares: shares.map(|(name, bytes)| (name, bytes as f64 / outcome.1 as f64)),
         })
     }
 
-    /// The median tick of a new server that is given the same packets, in the best of some runs.
-    pub fn server_nanos(&self, runs: u32) -> Result<f64> {
-        (0..runs).try_fold(f64::INFINITY, |best, _| Ok(best.min(self.play()?)))
+    /// The ticks of a new server that is given the same packets. Each figure is the best of the runs.
+    pub fn time(&self, threads: usize, runs: u32) -> Result<TickTimes> {
+        (1..runs).try_fold(self.play(threads)?, |best, _| {
+            let next = self.play(threads)?;
+            Ok(TickTimes {
+                median: best.median.min(next.median),
+                p99: best.p99.min(next.p99),
+            })
+        })
     }
 
-    fn play(&self) -> Result<f64> {
+    fn play(&self, threads: usize) -> Result<TickTimes> {
         let mut game = Match::new(self.scenario, Options::default())?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+        game.server_mut().set_executor(Arc::new(pool.build()?));
         let mut times = Vec::new();
         for tick in &self.ticks {
             let started = Instant::now();
@@ -77,7 +121,11 @@ impl<'a> PacketReplay<'a> {
         let same = outcome(game.server()) == self.outcome;
         ensure!(same, "the same packets made another match");
         times.sort_unstable();
-        Ok(times[times.len() / 2].as_nanos() as f64)
+        let percentile = |it: usize| times[(times.len() * it).div_ceil(100) - 1].as_nanos() as f64;
+        Ok(TickTimes {
+            median: percentile(50),
+            p99: percentile(99),
+        })
     }
 }
 
