@@ -112,7 +112,7 @@ pub fn own_state(honest: &[u8], lie: Lie) -> Option<Vec<u8>> {
     if bits.0.len() < 31 || bits.get(0, 2) != 1 || bits.get(26, 1) != 1 {
         return None;
     }
-    // Every state has at least two records.
+    // The unit's health is in a later record than the rest of it.
     let (mut state, last) = (Bits::default(), lie.record.max(1));
     state
         .code(lie.age.into(), 2)

@@ -213,10 +213,12 @@ impl Session {
     }
 
     fn make_forecast(&mut self) {
-        let (settled, tick) = (self.owned.newest_tick(), self.world.tick());
-        let unit = self.world.state().units.get(self.unit);
-        let unit = unit.filter(|_| tick == self.stamp);
-        self.forecast = unit.map(|unit| self.owned.forecasts.add(unit, tick, settled));
+        let (settled, state) = (self.owned.newest_tick(), self.world.state());
+        let unit = state
+            .units
+            .get(self.unit)
+            .filter(|_| state.tick == self.stamp);
+        self.forecast = unit.map(|unit| self.owned.forecasts.add(state, unit, settled));
     }
 
     pub(super) fn deliver_reports(&mut self, now: Duration, settlement: &mut Settlement) {

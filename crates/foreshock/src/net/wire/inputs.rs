@@ -70,7 +70,7 @@ impl Acks {
     }
 }
 
-/// A hash of the player's own unit, as its client has predicted it for the tick of its newest input.
+/// A hash of a player's unit and objects, as its client has predicted them for its newest input's tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Forecast(u64);
 

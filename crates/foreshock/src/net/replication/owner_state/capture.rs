@@ -10,7 +10,7 @@ use crate::state::codec::{StateCodec, StateWriter};
 use crate::state::credit::Credit;
 use crate::state::effect::Effect;
 use crate::state::ids::{Path, UnitId};
-use crate::state::object::{HitRecord, Object};
+use crate::state::object::Object;
 use crate::state::time::Time;
 use crate::state::unit::{Body, Pool, Unit};
 use crate::state::units::UnitIndex;
@@ -27,8 +27,14 @@ impl OwnerState {
         stream_end: u64,
         sees: impl Fn(UnitId) -> bool,
     ) {
-        let unit = &state.units[unit_index];
-        self.capture_unit(unit, state.tick, &sees);
+        let (unit, mut entities) = (&state.units[unit_index], entities.peekable());
+        let objects = std::iter::from_fn(|| {
+            entities.next_if_map(|entity| match entity {
+                OwnedEntity::Object(index) => Ok(index as usize),
+                other => Err(other),
+            })
+        });
+        self.capture_foreseeable(state, unit, objects, &sees);
         let mut writer = Capture { owned: self, sees };
         writer.record(VITALS, 0, |writer| {
             writer.word(stream_end);
@@ -48,10 +54,7 @@ impl OwnerState {
         }
         for entity in entities {
             match entity {
-                OwnedEntity::Object(index) => {
-                    let index = index as usize;
-                    writer.object(&state.objects[index], state.objects.hit_records(index));
-                }
+                OwnedEntity::Object(index) => writer.object(state, index as usize),
                 OwnedEntity::Delay(index) => {
                     let delay = &state.delays[index as usize];
                     writer.record(DELAY, delay.frame.path.id, |writer| writer.value(delay));
@@ -64,18 +67,25 @@ impl OwnerState {
         }
     }
 
-    /// Replaces this with the unit's own record alone.
-    pub(super) fn capture_unit(&mut self, unit: &Unit, tick: u64, sees: impl Fn(UnitId) -> bool) {
+    /// Replaces this with the records that a forecast covers: the unit's and its objects'.
+    pub(super) fn capture_foreseeable(
+        &mut self,
+        state: &State,
+        unit: &Unit,
+        objects: impl Iterator<Item = usize>,
+        sees: impl Fn(UnitId) -> bool,
+    ) {
         self.clear();
-        self.tick = Some(tick);
+        self.tick = Some(state.tick);
         let body = Body {
             next_serial: 0,
             ..unit.body
         };
         let mut pools = SmallVec::<[Pool; 8]>::from_slice(&unit.pools);
         pools[ResourceId::HEALTH.index()] = Pool::default();
-        Capture { owned: self, sees }
-            .record(UNIT, 0, |writer| unit.put_with(&body, &pools, writer));
+        let mut writer = Capture { owned: self, sees };
+        writer.record(UNIT, 0, |writer| unit.put_with(&body, &pools, writer));
+        objects.for_each(|index| writer.object(state, index));
     }
 }
 
@@ -148,7 +158,8 @@ impl<F: Fn(UnitId) -> bool> Capture<'_, F> {
         });
     }
 
-    fn object(&mut self, object: &Object, hit_records: &[HitRecord]) {
+    fn object(&mut self, state: &State, index: usize) {
+        let (object, hit_records) = (&state.objects[index], state.objects.hit_records(index));
         self.record(OBJECT, object.path.id, |writer| {
             let (serial, turned) = (0, 0);
             writer.value(&Object {

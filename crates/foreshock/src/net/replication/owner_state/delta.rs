@@ -1,5 +1,6 @@
 //! Codes an owner state as its difference from a baseline that the client holds.
 
+use super::forecast::is_foreseeable;
 use super::{Forecasts, OwnerState};
 use crate::net::wire::bits::{BitReader, BitWriter, golomb, unzigzag, zigzag};
 use crate::net::wire::inputs::Forecast;
@@ -13,11 +14,14 @@ impl OwnerState {
     /// Each record is coded against a template. That is the baseline's record with the same key, if
     /// one lies ahead; else the record before, if it is of the same kind; else zeros.
     ///
-    /// The first record is left out if the client's `forecast` of it is right.
+    /// The first records are left out if the client's `forecast` of them is right.
     pub fn write(&self, baseline: &Self, forecast: Option<Forecast>, w: &mut BitWriter) {
         let now = Time::of_tick(self.tick.unwrap_or(0));
-        let known = usize::from(w.flag(forecast.is_some_and(|it| it == self.forecast())));
-        let (mut ahead, mut before) = (baseline.keyed_records().skip(known), [].as_slice());
+        let is_right = w.flag(forecast.is_some_and(|it| it == self.forecast()));
+        let is_known = |it: &(u64, &[u64])| is_right && is_foreseeable(it.1);
+        let (mut ahead, mut before) =
+            (baseline.keyed_records().skip_while(is_known), [].as_slice());
+        let known = self.keyed_records().take_while(is_known).count();
         w.small((self.records - known) as u64);
         for (key, words) in self.keyed_records().skip(known) {
             let mut search = ahead.clone();
@@ -45,12 +49,14 @@ impl OwnerState {
         r: &mut BitReader<'_>,
     ) -> Decoded<()> {
         self.clear();
-        if r.flag()? {
-            self.words.push(0);
-            (self.words).extend(forecasts.record(tick).ok_or(Malformed::MissingBaseline)?);
-            self.close_record(0, 0);
+        let is_right = r.flag()?;
+        if is_right {
+            let forecast = forecasts.of_tick(tick).ok_or(Malformed::MissingBaseline)?;
+            self.words.extend(&forecast.words);
+            self.records = forecast.records;
         }
-        let (mut ahead, mut before) = (baseline.each_record().skip(self.records), None);
+        let is_known = |it: &&[u64]| is_right && is_foreseeable(it);
+        let (mut ahead, mut before) = (baseline.each_record().skip_while(is_known), None);
         for _ in 0..r.small::<usize>()? {
             self.words.push(0);
             let start = self.words.len();

@@ -1,13 +1,15 @@
-//! A client mostly predicts its own unit's record word for word, and then need not be sent it.
+//! A client mostly predicts the records of its own unit and objects word for word, and then need not
+//! be sent them.
 //!
-//! With each input the client sends a hash of the record that it predicted for that tick, and keeps
-//! the record. If the server's has the same hash, one bit stands for it.
+//! With each input the client sends a hash of those that it predicted for that tick, and keeps them.
+//! If the server's have the same hash, one bit stands for them.
 
 use std::collections::VecDeque;
 
-use super::{OwnerState, StatePool};
+use super::{OBJECT, OwnerState, StatePool, UNIT};
 use crate::limits::ROLLBACK_TICKS_MAX;
 use crate::net::wire::inputs::Forecast;
+use crate::state::State;
 use crate::state::ids::mix;
 use crate::state::unit::Unit;
 
@@ -20,30 +22,39 @@ pub(crate) struct Forecasts {
 }
 
 impl Forecasts {
-    /// Keeps the unit as it is predicted for `tick`, and forgets the ticks up to `settled`.
-    pub fn add(&mut self, unit: &Unit, tick: u64, settled: Option<u64>) -> Forecast {
-        let oldest = settled.max(tick.checked_sub(ROLLBACK_TICKS_MAX as u64));
+    /// Keeps what is predicted of a unit, and forgets the ticks up to `settled`.
+    pub fn add(&mut self, predicted: &State, unit: &Unit, settled: Option<u64>) -> Forecast {
+        let oldest = settled.max(predicted.tick.checked_sub(ROLLBACK_TICKS_MAX as u64));
         while let Some(old) = self.sent.pop_front_if(|it| it.tick <= oldest) {
             self.spare.keep(old);
         }
         let mut state = self.spare.take();
-        state.capture_unit(unit, tick, |_| true);
+        let objects = predicted.objects.iter().enumerate();
+        let objects = objects.filter(|(_, it)| it.credit.source == unit.id && !it.inert);
+        state.capture_foreseeable(predicted, unit, objects.map(|it| it.0), |_| true);
         let forecast = state.forecast();
         self.sent.push_back(state);
         forecast
     }
 
-    pub(super) fn record(&self, tick: u64) -> Option<&[u64]> {
-        let state = self.sent.iter().find(|it| it.tick == Some(tick))?;
-        state.each_record().next()
+    pub(super) fn of_tick(&self, tick: u64) -> Option<&OwnerState> {
+        self.sent.iter().find(|it| it.tick == Some(tick))
     }
 }
 
+/// Whether a forecast covers a record, if it comes before all that it does not.
+pub(super) fn is_foreseeable(record: &[u64]) -> bool {
+    matches!(record, [UNIT | OBJECT, ..])
+}
+
 impl OwnerState {
-    /// The hash of its unit's record. The terms of the sum do not wait for each other.
+    /// The hash of the records that a forecast covers.
     pub(super) fn forecast(&self) -> Forecast {
-        let words = self.each_record().next().unwrap_or_default();
-        let terms = words.iter().zip(0..).map(|(word, at)| mix(at, *word));
-        Forecast::new(mix(terms.fold(0, u64::wrapping_add), words.len() as u64))
+        let records = self.each_record().take_while(|it| is_foreseeable(it));
+        Forecast::new(records.fold(0, |hash, words| {
+            // The terms of a sum do not wait for each other, as those of a chain would.
+            let terms = words.iter().zip(0..).map(|(word, at)| mix(at, *word));
+            mix(hash, terms.fold(0, u64::wrapping_add))
+        }))
     }
 }

@@ -77,10 +77,11 @@ impl OwnerState {
 
     /// Where the reports up to its tick end in the reliable stream.
     pub fn stream_end(&self) -> u64 {
-        match self.each_record().nth(1) {
-            Some([VITALS, stream_end, ..]) => *stream_end,
-            _ => 0,
-        }
+        let end = self.each_record().find_map(|record| match record {
+            [VITALS, stream_end, ..] => Some(*stream_end),
+            _ => None,
+        });
+        end.unwrap_or(0)
     }
 
     /// A hash that does not depend on the order of the records.

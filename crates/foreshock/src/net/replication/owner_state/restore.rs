@@ -60,17 +60,18 @@ impl OwnerState {
             return Err(INVALID);
         };
         let own_index = restore_unit(own, &mut StateReader { words, rules }, state)?;
-        let Some([VITALS, _stream_end, words @ ..]) = records.next() else {
-            return Err(INVALID);
-        };
-        let (unit, mut reader) = (&mut state.units[own_index], StateReader { words, rules });
-        (unit.next_serial, unit.pools[ResourceId::HEALTH.index()]) = reader.take()?;
 
         let mut left_out = 0u64;
         for record in records {
             let (kind, words) = record.split_first().ok_or(INVALID)?;
             let mut reader = StateReader { words, rules };
             match *kind {
+                VITALS => {
+                    let (unit, (_stream_end, next_serial)) =
+                        (&mut state.units[own_index], reader.take::<(u64, u32)>()?);
+                    unit.next_serial = unit.next_serial.max(next_serial);
+                    unit.pools[ResourceId::HEALTH.index()] = reader.take()?;
+                }
                 EFFECT => match restore_effect(reader.take()?, config, state) {
                     Some(unit_index) if unit_index != own_index => {
                         state.derive(rules, config, unit_index)
