@@ -93,6 +93,22 @@ fn every_series_is_there_from_the_start() {
     assert_eq!(series(), at_start);
 }
 
+/// Windows' ordinary timer fires every 15.6 ms, which would begin a quarter of the ticks within 4 ms.
+#[cfg(windows)]
+#[test]
+fn most_ticks_begin_within_four_milliseconds() {
+    let site = Site::new();
+    let server = site.serve("");
+    let ticks = || server.metric("tick_late_seconds_count");
+    while ticks() < 150.0 {
+        std::thread::sleep(std::time::Duration::from_millis(500));
+    }
+    let punctual = server.metric("tick_late_seconds_bucket{le=\"0.004\"}");
+    let ticks = ticks();
+    println!("{punctual} of {ticks} ticks began within 4 ms");
+    assert!(punctual > ticks / 2.0);
+}
+
 #[test]
 fn a_server_that_nobody_joins_in_time_ends() {
     let site = Site::new();
