@@ -33,6 +33,17 @@ impl AbilitySlot {
         self
     }
 
+    /// How many casts it allows in a row, if the ability can now store `most`.
+    ///
+    /// A cast is what takes up a new maximum. So a slot that was empty stays so until a charge is
+    /// back, and one that had a charge can use it however far the maximum has fallen.
+    pub fn charges_left(&self, most: u32) -> u32 {
+        match self.spent < self.charges {
+            true => most.saturating_sub(self.spent.into()).max(1),
+            false => 0,
+        }
+    }
+
     pub fn use_charge(&mut self, time: Time, period: Time, charges: u16) {
         *self = self.at(time);
         if self.spent == 0 {

@@ -39,7 +39,7 @@ pub struct AbilityView {
     pub cooldown: Duration,
     /// Zero when it is ready.
     pub cooldown_left: Duration,
-    /// The charges that it has now.
+    /// The charges that it has now. With none, `cooldown_left` is above zero.
     pub charges: u32,
     /// The most charges that it can have.
     pub max_charges: u32,
@@ -79,7 +79,7 @@ impl<'a> UnitView<'a> {
             cast_time + duration.map_or(Time::NEVER, |it| rate.span(read.of_cast(it, &frame)))
         });
         let max_charges = read.max_charges(unit, id, &frame);
-        let spent = unit.slot(id).map_or(0, |slot| slot.at(frame.time).spent);
+        let slot = unit.slot(id).map(|slot| slot.at(frame.time));
         let range = read.range(unit, id, &frame).map(|range| range as f32);
         Some(AbilityView {
             aim: def.aim,
@@ -92,7 +92,7 @@ impl<'a> UnitView<'a> {
             hold_time: charge_up.or(channel).map(|it| rate.duration(it)),
             cooldown: rate.duration(read.cooldown(unit, id, &frame)),
             cooldown_left: self.view.until(unit.ready_at(read.rules, id)),
-            charges: max_charges.saturating_sub(spent.into()),
+            charges: slot.map_or(max_charges, |it| it.charges_left(max_charges)),
             max_charges,
         })
     }

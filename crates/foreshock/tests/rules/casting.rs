@@ -55,6 +55,13 @@ modifiers = [
   { ability = "pyre", key = "cost", resource = "mana", increase = "-50%" },
 ]
 
+[ability.bolt]
+aim = "self"
+cooldown = "10s"
+on_cast = [{ damage = 1 }]
+[effect.quiver]
+modifiers = [{ ability = "bolt", key = "charges", add = 2 }]
+
 [ability.ward]
 aim = "self"
 cooldown = "10s"
@@ -172,4 +179,47 @@ fn a_stolen_ability_lasts_through_a_reload_and_a_save() {
     rig.world.command(thief, Command::Import(saved)).unwrap();
     rig.run(1);
     assert_eq!(abilities(&rig, thief), ["steal", "frenzy"]);
+}
+
+#[test]
+fn the_bar_shows_the_casts_that_are_left_after_a_modifier_of_charges_comes_or_goes() {
+    // Whether it has the quiver at first, its casts before that changes, and those left after.
+    for (has_quiver, before, left) in [
+        (true, 1, 1),
+        (true, 2, 1),
+        (true, 3, 0),
+        (false, 0, 3),
+        (false, 1, 0),
+    ] {
+        let (mut rig, [me, _]) = duel("hero");
+        let (bolt, effect) = (rig.id("bolt"), rig.id("quiver"));
+        rig.world.command(me, Command::Learn(bolt)).unwrap();
+        let set_quiver = |rig: &mut Rig, is_worn: bool| {
+            let command = match is_worn {
+                true => Command::Apply {
+                    effect,
+                    stacks: 1,
+                    duration: None,
+                    applier: None,
+                },
+                false => Command::RemoveEffect(effect),
+            };
+            rig.world.command(me, command).unwrap();
+            rig.run(1);
+        };
+        set_quiver(&mut rig, has_quiver);
+        (0..before).for_each(|_| rig.cast(me, "bolt", me));
+        set_quiver(&mut rig, !has_quiver);
+        let button = rig.unit(me).ability(bolt).unwrap();
+        (0..4).for_each(|_| rig.cast(me, "bolt", me));
+        assert_eq!(
+            (
+                button.charges,
+                button.cooldown_left.is_zero(),
+                rig.taken(me).len()
+            ),
+            (left, left > 0, before + left as usize),
+            "{has_quiver} {before}"
+        );
+    }
 }

@@ -142,6 +142,11 @@ fn a_changed_pack_has_the_last_word_on_limits_and_passives() {
         ("effect.poisoned.max_stacks", "2"),
         ("resource.mana.max", "40"),
         ("ability.brace.charges", "1"),
+        // Only a modifier of its charges could explain those that were saved.
+        (
+            "effect.aaa.modifiers",
+            r#"[{ ability = "brace", key = "cooldown", multiply = 1 }]"#,
+        ),
     ];
     let (mut rig, knight) = arrive(VERSION_1, 10, &changes);
     rig.run(1);

@@ -1,7 +1,7 @@
 //! From the saved form to a unit. No steps run: they ran when the effects were first applied.
 
 use crate::limits::EFFECTS_PER_UNIT_MAX;
-use crate::rules::defs::Per;
+use crate::rules::defs::{AbilityKey, Per};
 use crate::rules::formula::{Formula, Type, finite};
 use crate::rules::place::pack;
 use crate::rules::table::{AbilityId, Definition, EffectTypeId, ResourceId, StatId};
@@ -69,13 +69,15 @@ impl Cx<'_> {
         let unit = self.unit_mut(unit_index);
         unit.slots.iter_mut().for_each(|slot| slot.spent = 0);
         unit.groups.clear();
-        let mut effects = self.rules.effects.defs.iter();
-        // A modifier may have given it more charges than the definition does.
-        let is_modifiable = effects.any(|def| !def.ability_modifiers.is_empty());
         for (name, cooldown) in &saved.cooldowns {
             let Some(id) = self.rules.find::<AbilityId>(name) else {
                 continue;
             };
+            // A modifier may have given it more charges than the definition does.
+            let effects = self.rules.effects.defs.iter();
+            let is_modifiable = effects
+                .flat_map(|def| &def.ability_modifiers)
+                .any(|it| it.key == AbilityKey::Charges && it.abilities.matches(self.rules, id));
             let charges = fixed_count(&self.rules.abilities[id].charges).filter(|_| !is_modifiable);
             let refill_at = self.after(cooldown.next_charge_in);
             let period = self.config.rate.span(cooldown.period);
