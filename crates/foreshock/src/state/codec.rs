@@ -7,7 +7,7 @@
 use super::captures::{Captures, Lives};
 use super::cast::{Cast, Lane, Press};
 use super::cooldown::AbilitySlot;
-use super::credit::{Credit, EventCause, ProcChain};
+use super::credit::{Credit, EventCause, KillingBlow, ProcChain};
 use super::delay::Delay;
 use super::effect::{Effect, Lifetime};
 use super::figure::{Character, Figure, Locomotion, Ride, Stance, Support, Taps};
@@ -405,6 +405,7 @@ records! {
     Solid { id, serial, source, heading, volume, trajectory }
     Leg { serial, solid, first_tick, end_tick }
     EventCause { damage_type, ability, effect, object, tags, through_effect }
+    KillingBlow { source, proc_chain, path, cause }
     Aiming { point, direction }
     Frame {
         credit, path, time, effect, object_type, target, recipient, bearer, applier, point, aiming,

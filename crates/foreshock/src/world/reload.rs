@@ -152,6 +152,9 @@ impl<'a> Translation<'a> {
         let unit_index = into.units.insert(self.new, body);
         let moved = &mut into.units[unit_index];
         moved.take_lists(&mut source).ok()?;
+        // The codec leaves these out, because a client has no use for them.
+        moved.velocity = unit.velocity;
+        moved.killing_blow = unit.killing_blow.and_then(|it| self.value(&it));
         moved.bases.sort_by_key(|base| base.0);
         for id in self.new.all::<ResourceId>() {
             let old = self.old.find::<ResourceId>(self.new.name(id));

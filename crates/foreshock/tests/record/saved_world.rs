@@ -6,7 +6,8 @@ use std::sync::Arc;
 use foreshock::record::Recorder;
 use foreshock::rng::DeterministicRng;
 use foreshock::{
-    Command, Event, Input, Rules, SavedWorld, SavedWorldError, Spawn, Team, Vec3, World,
+    Command, Event, Input, ResourceId, Rules, SavedWorld, SavedWorldError, Settings, Spawn, Team,
+    Vec3, World,
 };
 use miniz_oxide::{deflate, inflate};
 
@@ -290,4 +291,60 @@ fn a_save_of_version_1_opens() {
             "86 bleed 5"
         ]
     );
+}
+
+/// A saved and loaded copy of a world, a reloaded one, and the world itself.
+fn copies(world: World) -> [World; 3] {
+    let (rules, mut reloaded) = (world.rules().clone(), world.clone());
+    reloaded.reload(rules.clone()).unwrap();
+    [reopened(&world, rules).unwrap(), reloaded, world]
+}
+
+#[test]
+fn a_killer_is_remembered_until_the_death_has_run() {
+    // A respawn comes after the tick's deaths, so the death that it causes waits for the next.
+    let rules = rules(
+        r#"
+        unit.phoenix = { respawn = "100ms", effects = ["rebirth"] }
+        unit.victim = {}
+        effect.rebirth.on_apply = [{ spawn = "flare" }]
+        object.flare.attach = "source"
+        object.flare.on_spawn = [{ damage = 50, to = { area = 5 } }]
+        "#,
+    );
+    let mut world = World::new(rules.clone(), Settings::seeded(1)).unwrap();
+    let [victim, phoenix] = [("victim", 1), ("phoenix", 2)].map(|(name, team)| {
+        let spawn = Spawn::new(rules.find(name).unwrap(), Team(team), Vec3::ZERO);
+        world.spawn(spawn).unwrap()
+    });
+    world.step(&mut ());
+    let kill = Command::SetResource(ResourceId::HEALTH, 0.0);
+    world.command(phoenix, kill).unwrap();
+    let fell = (0..10).any(|_| {
+        world.step(&mut ());
+        !world.view().unit(victim).unwrap().is_alive()
+    });
+    assert!(fell);
+    for mut world in copies(world) {
+        world.step(&mut ());
+        let deaths = world.events().iter().filter_map(|event| match event {
+            Event::Died { unit, killer, .. } => Some((*unit, *killer)),
+            _ => None,
+        });
+        assert_eq!(Vec::from_iter(deaths), [(victim, Some(phoenix))]);
+    }
+}
+
+#[test]
+fn units_keep_the_velocity_that_a_bot_leads_its_aim_by() {
+    let Duel {
+        mut world, archer, ..
+    } = duel_at(3);
+    let mut input = Input::default();
+    input.movement = [0.0, 1.0];
+    world.set_input(archer, input);
+    world.step(&mut ());
+    let velocities = copies(world).map(|it| it.view().unit(archer).unwrap().velocity());
+    assert!(velocities[0].z > 1.0);
+    assert_eq!(velocities, [velocities[0]; 3]);
 }

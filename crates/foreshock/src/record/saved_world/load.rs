@@ -153,6 +153,8 @@ impl Loader<'_> {
             self.list::<(ResourceId, _)>(&name("pool"))? => |unit, (id, it)| unit.pools[id.index()] = it;
             self.list::<(LaneId, _)>(&name("lane"))? => |unit, (id, it)| unit.lanes[id.index()] = it;
             self.list(&name("motion"))? => |unit, it| ((unit.body.figure, unit.body.lead), unit.body.locomotion) = it;
+            self.list(&name("velocity"))? => |unit, it| unit.body.velocity = it;
+            self.list(&name("killing_blow"))? => |unit, it| unit.body.killing_blow = Some(it);
             self.list(&name("base"))? => |unit, it| unit.bases.push(it);
             self.list(&name("slot"))? => |unit, it| unit.slots.push(it);
             self.list(&name("group"))? => |unit, it| unit.groups.push(it);

@@ -17,7 +17,7 @@ use crate::state::codec::{ABILITIES, StateCodec};
 use crate::state::command::QueuedCommand;
 use crate::state::unit::Unit;
 use crate::world::recording::Queues;
-use crate::{EffectTypeId, ObjectTypeId, ResourceId, Rules, World};
+use crate::{EffectTypeId, ObjectTypeId, ResourceId, Rules, Vec3, World};
 
 pub(super) fn save(world: &World, queues: Queues) -> SavedWorld {
     let (rules, mut out) = (&**world.rules(), TableWriter::new(world.rules()));
@@ -95,6 +95,8 @@ fn save_units<'a>(
     }
     lists! {
         "motion": |unit| Some(((unit.figure, unit.lead), unit.locomotion)).filter(|it| *it != Default::default()).into_iter();
+        "velocity": |unit| Some(unit.velocity).filter(|it| *it != Vec3::ZERO).into_iter();
+        "killing_blow": |unit| unit.killing_blow.into_iter();
         "effect": |unit| unit.effects.iter().copied();
         "pool": |unit| rules.all::<ResourceId>().zip(unit.pools.iter().copied());
         "lane": |unit| rules.all::<LaneId>().zip(unit.lanes.iter().copied());
