@@ -15,10 +15,7 @@ impl ReadCx<'_> {
     /// Where a unit is once what it stands on has moved, and solids have pushed it out of their way.
     pub fn carry(&self, unit: &Unit) -> Vec3 {
         let at = |feet| unit.capsule_at(self.rules, feet);
-        let shift = |feet, way| match way == Vec3::ZERO {
-            true => feet,
-            false => slide(&self.fixed_scenery(), at(feet), way),
-        };
+        let shift = |feet, way| self.shift(unit, feet, way);
         let support = unit.locomotion.support.and_then(|support| {
             let (_, block) = self.solids().find(|it| it.0.id == support.solid)?;
             Some(block.centre - support.centre)
@@ -42,6 +39,35 @@ impl ReadCx<'_> {
         })
     }
 
+    /// Moves a unit's feet as far as the fixed scenery and the ground allow.
+    fn shift(&self, unit: &Unit, feet: Vec3, way: Vec3) -> Vec3 {
+        if way == Vec3::ZERO {
+            return feet;
+        }
+        let mut moved = slide(
+            &self.fixed_scenery(),
+            unit.capsule_at(self.rules, feet),
+            way,
+        );
+        if self.has_ground(unit) {
+            moved.y = moved.y.max(feet.y.min(0.0));
+        }
+        moved
+    }
+
+    /// Whether the unit stands on ground at y = 0, because it falls and the match has no level.
+    pub fn has_ground(&self, unit: &Unit) -> bool {
+        self.rules.units[unit.unit_type].body.gravity.is_some() && !self.has_level()
+    }
+
+    /// As much of a lead as keeps the unit out of the scenery that its platform passes through.
+    pub fn free_lead(&self, unit: &Unit, feet: Vec3, lead: Vec3) -> Vec3 {
+        match self.shift(unit, feet, lead) {
+            moved if moved == feet + lead => lead,
+            moved => moved - feet,
+        }
+    }
+
     /// Notes what will carry a unit that ends its move at `feet`. Returns how far that has moved on
     /// since the unit's player saw it.
     pub fn find_support(&self, unit: &Unit, feet: Vec3, locomotion: &mut Locomotion) -> Vec3 {
@@ -58,7 +84,8 @@ impl ReadCx<'_> {
                 .support
                 .is_some_and(|it| it.solid == solid.id);
             let depth = depth_of(&block).filter(|depth| is_held || *depth <= STANDING_GAP)?;
-            Some((depth, solid, block))
+            let is_buried = self.has_ground(unit) && feet.y - depth < -STANDING_GAP;
+            (!is_buried).then_some((depth, solid, block))
         });
         let nearest = under.min_by(|a, b| a.0.total_cmp(&b.0));
         let nearest =

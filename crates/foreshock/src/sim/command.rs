@@ -14,6 +14,7 @@ use crate::state::credit::Credit;
 use crate::state::effect::Lifetime;
 use crate::state::figure::Ride;
 use crate::state::ids::UnitId;
+use crate::state::time::Time;
 use crate::state::units::UnitIndex;
 
 impl Cx<'_> {
@@ -24,6 +25,7 @@ impl Cx<'_> {
         commands: &[(UnitId, QueuedCommand)],
         waiting: &mut Vec<(UnitId, QueuedCommand)>,
     ) {
+        self.scratch.moved_until = self.now() - Time::TICK;
         let (rules, tick) = (self.rules, self.state.tick);
         for (unit, queued) in waiting.extract_if(.., |it| it.1.is_due(rules, tick)) {
             self.apply_queued(unit, &queued);

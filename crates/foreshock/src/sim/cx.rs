@@ -41,6 +41,8 @@ pub(crate) struct Scratch {
     pub tracer: Option<Arc<dyn Tracer>>,
     /// The furthest that any unit has moved in this tick.
     pub largest_move: f32,
+    /// The moment that units' positions are of: the last tick, until this one has moved them.
+    pub(super) moved_until: Time,
     /// Whether a peer possesses any unit.
     pub has_players: bool,
     /// The limits that this tick has reported.

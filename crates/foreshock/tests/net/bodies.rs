@@ -1,6 +1,6 @@
 //! What clients see of each other's bodies.
 
-use foreshock::{ClientEvent, Command, Stance, Vec3};
+use foreshock::{ClientEvent, Command, Stance, Vec3, Wall};
 
 use crate::link::Link;
 use crate::rig::Rig;
@@ -103,4 +103,18 @@ fn everyone_sees_each_rider_in_its_seat() {
             "{rider:?} on {cart:?}"
         );
     }
+}
+
+#[test]
+fn a_player_is_not_shown_in_the_ceiling_that_its_lift_passes_through() {
+    let ceiling = Wall::new(Vec3::new(-5.0, 6.0, -5.0), Vec3::new(5.0, 20.0, 5.0));
+    let mut rig = Rig::with(CONTENT, |it| it.walls = vec![ceiling]);
+    let [rider, porter] = [0.0, 9.0].map(|x| rig.spawn("hero", 1, [x, 0.0]));
+    rig.join(rider, Link::rtt(300));
+    rig.press(porter, "lift", rider);
+    let mut highest = 0.0_f32;
+    rig.run_watching(58, |rig| {
+        highest = highest.max(rig.unit(rider).position().y)
+    });
+    assert!((3.9..4.01).contains(&highest), "{highest}");
 }

@@ -1,6 +1,6 @@
 //! Objects that choose whom they touch, can be shot, change what crosses them, or hear signals.
 
-use foreshock::{Rules, Vec3};
+use foreshock::{Rules, Settings, Vec3, World};
 
 use crate::rig::Rig;
 
@@ -137,4 +137,25 @@ fn a_misspelt_signal_is_warned_of() {
         "{text}"
     );
     assert!(Rules::from_toml("ability.go.on_cast = [{ set = 'power', value = 2 }]").is_err());
+}
+
+#[test]
+fn an_object_that_bounces_too_often_for_one_tick_is_shown_where_it_is() {
+    let mut rig = Rig::new(
+        r#"
+        unit.hero.abilities = ["throw"]
+        ability.throw.on_cast = [{ spawn = "ball" }]
+        object.ball = { speed = 9000, scenery = "bounce", lifetime = "1s" }
+        "#,
+    );
+    let mut settings = Settings::seeded(1);
+    settings.size = Some([3.0, 3.0]);
+    rig.world = World::new(rig.world.rules().clone(), settings).unwrap();
+    let [hero, other] = [0.0, 1.0].map(|x| rig.spawn("hero", 1, x));
+    rig.cast(hero, "throw", other);
+    for _ in 0..5 {
+        rig.run(1);
+        let ball = rig.world.view().objects().next().unwrap();
+        assert!(ball.position.x.abs() < 1.5, "{ball:?}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foreshock::{Input, Refusal, Settings, UnitId, Vec3, Wall, World};
+use foreshock::{Command, Input, Refusal, Settings, UnitId, Vec3, Wall, World};
 
 use crate::rig::Rig;
 
@@ -38,7 +38,11 @@ despite = ["feared"]
 on_cast = [{ dispel = "feared" }]
 [ability.sidestep]
 on_cast = [{ teleport = "place(3 * cos(90), 0, lerp(1, 5, 50%) * sin(450))" }]
+[ability.hop]
+on_cast = [{ summon = "hero", at = "source" }, { teleport = "source" }]
 
+[effect.recoil]
+on_apply = [{ push = 3, toward = "place(-9, 0, 0)", over = "100ms" }]
 [tag.feared]
 [effect.fear]
 duration = "1s"
@@ -142,4 +146,49 @@ fn a_kept_place_does_not_follow_its_unit() {
         rig.run(61);
         assert_eq!(rig.unit(foe).health(), health);
     }
+}
+
+#[test]
+fn a_push_that_a_command_sets_off_goes_its_own_length() {
+    let (mut rig, [me, _]) = duel();
+    let command = Command::Apply {
+        effect: rig.id("recoil"),
+        stacks: 1,
+        duration: None,
+        applier: None,
+    };
+    rig.world.command(me, command).unwrap();
+    rig.run(10);
+    assert_near(rig.unit(me).position(), [-3.0, 0.0, 0.0], 0.001);
+}
+
+#[test]
+fn a_teleport_or_a_summon_from_inside_a_wall_lands_outside_it() {
+    let (mut rig, [me, foe]) = duel();
+    rig.world
+        .command(me, Command::Learn(rig.id("hop")))
+        .unwrap();
+    rig.cast(me, "phase", foe);
+    rig.run(9);
+    rig.cast(me, "hop", foe);
+    let others = rig.world.view().units().filter(|it| it.id() != foe);
+    let places = Vec::from_iter(others.map(|it| it.position()));
+    assert_eq!(places.len(), 2);
+    for place in places {
+        assert_near(place, [7.5, 0.0, 0.0], 0.05);
+    }
+}
+
+#[test]
+fn a_crowd_does_not_turn_a_dash_through_scenery_aside() {
+    let mut rig = Rig::new(
+        r#"
+        unit.hero = { solid = true, abilities = ["phase"] }
+        ability.phase.on_cast = [{ dash = 3, through = true, over = "1s" }]
+        "#,
+    );
+    let [me, foe] = [(1, 0.0), (2, 2.5)].map(|it| rig.spawn("hero", it.0, it.1));
+    rig.cast(me, "phase", foe);
+    rig.run(30);
+    assert_near(rig.unit(me).position(), [3.0, 0.0, 0.0], 0.001);
 }

@@ -86,3 +86,15 @@ fn too_many_solids_are_reported() {
     rig.cast(hero, "wall", other);
     assert!(rig.events.iter().any(is_reached));
 }
+
+#[test]
+fn a_lift_that_sinks_into_the_ground_leaves_its_rider_there() {
+    let mut rig = Rig::new(&CONTENT.replace("[[0, 2, 0], [0, 2, 4]]", "[[0, -9, 0]]"));
+    let [hero, rider] = [0.0, 30.0].map(|x| rig.spawn("hero", 1, x));
+    rig.cast(hero, "ferry", rider);
+    let board = Command::Teleport(Vec3::new(10.0, 1.3, 0.0));
+    rig.world.command(rider, board).unwrap();
+    rig.run(120);
+    let feet = rig.unit(rider).position();
+    assert!(feet.distance(Vec3::X * 10.0) < 0.01, "{feet:?}");
+}

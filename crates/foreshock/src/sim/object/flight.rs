@@ -113,6 +113,12 @@ impl Cx<'_> {
             // It is wedged between surfaces. With its velocity it would be drawn flying on.
             object.steer(start, object.position(start, rate), Vec3::ZERO);
             (object.trajectory.gravity, object.turned) = (0.0, tick);
+        } else if object.attached.is_none() && !object.trajectory.is_still() {
+            // It waits where it is. Its course would show it further on, where it was never tested.
+            let (swept, end) = (object.swept, Time::of_tick(tick).min(object.expires));
+            let velocity = object.trajectory.velocity(swept, rate);
+            object.steer(end, object.position(swept, rate), velocity);
+            (object.swept, object.turned) = (end, tick);
         }
         self.report_limit(Limit::Rounds, self.state.objects[index].credit.source);
     }

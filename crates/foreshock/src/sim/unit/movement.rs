@@ -29,7 +29,7 @@ impl Cx<'_> {
     /// The `teleport` verb.
     pub(in crate::sim) fn teleport(&mut self, unit_index: UnitIndex, to: Place, scope: &Scope<'_>) {
         let unit = self.unit(unit_index);
-        let body = unit.capsule_at(self.rules, unit.ground());
+        let body = unit.capsule_at(self.rules, self.footing(unit));
         if self.simulates(unit_index)
             && unit.is_alive()
             && let Some(feet) = self

@@ -46,8 +46,7 @@ impl Cx<'_> {
         }
         let unit = self.unit(unit_index);
         let read = self.read().seen_from(unit.viewpoint(self.state.tick));
-        let has_ground =
-            self.rules.units[unit.unit_type].body.gravity.is_some() && !read.has_level();
+        let has_ground = read.has_ground(unit);
         let surroundings = Surroundings {
             read: &read,
             bodies: &self.scratch.unit.mover.bodies,
@@ -60,13 +59,14 @@ impl Cx<'_> {
         };
         let is_carried = read.has_moving_scenery();
         let mut motion = self.wanted_motion(unit_index, &read, scenery);
+        // Nothing may turn aside a shove through scenery: only its own end is known to have room.
+        let forced = motion.position + motion.shove;
         if is_carried {
             motion.position = read.carry(unit);
         }
         if has_neighbours {
             motion.position = self.step_apart(&read, unit, motion.position);
         }
-        let forced = motion.position + motion.shove;
         match unit.is_alive() {
             true => self.hooks.move_unit(&mut motion),
             false => self.hooks.move_corpse(&mut motion),
@@ -92,6 +92,9 @@ impl Cx<'_> {
             if change.length() > most {
                 lead = unit.lead + change * (most / change.length());
             }
+        }
+        if lead != Vec3::ZERO {
+            lead = read.free_lead(unit, position, lead);
         }
         let has_changed =
             (state, figure, locomotion) != (unit.mover_state, unit.figure, unit.locomotion);
@@ -184,6 +187,7 @@ impl Cx<'_> {
 
     /// Seats the riders, and runs the events that movers have fired.
     pub(in crate::sim) fn end_movement(&mut self) {
+        self.scratch.moved_until = self.now();
         self.seat_riders();
         if mem::take(&mut self.scratch.unit.mover.has_any_moved) {
             self.scratch.broad_phase.invalidate();

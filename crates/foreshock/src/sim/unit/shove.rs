@@ -11,6 +11,7 @@ use crate::state::frame::Frame;
 use crate::state::mode::Known;
 use crate::state::shove::{Parabola, Shove};
 use crate::state::time::Time;
+use crate::state::unit::Unit;
 use crate::state::units::UnitIndex;
 
 /// Metres a second squared. It gives the time of an arc that has no `over`.
@@ -126,7 +127,7 @@ impl Cx<'_> {
 
     /// Starts a shove, in place of any that is under way.
     fn shove(&mut self, unit_index: UnitIndex, direction: Vec3, course: Course) {
-        let (read, unit, now) = (self.read(), self.unit(unit_index), self.now());
+        let (read, unit) = (self.read(), self.unit(unit_index));
         if !self.simulates(unit_index) || !unit.is_alive() {
             return;
         }
@@ -164,11 +165,16 @@ impl Cx<'_> {
         } else {
             course.over
         };
+        // One that a command sets off comes before this tick's movement, which is part of its time.
+        let since = match unit.posed {
+            true => self.now(),
+            false => self.scratch.moved_until,
+        };
         let shove = Shove {
             velocity: (direction * (metres / self.config.rate.seconds(over) as f32)).bounded(),
-            until: now + over,
+            until: since + over,
             arc: (course.height > 0.0 || falling.is_some()).then(|| Parabola {
-                since: now,
+                since,
                 start: unit.position.y,
                 ground: unit.ground().y,
                 height: course.height,
@@ -179,15 +185,22 @@ impl Cx<'_> {
         self.wake(unit_index);
     }
 
+    /// Where a teleport or a summon starts from. That is the ground under the unit or, while a
+    /// shove may have it inside scenery, the spot with room at which that shove ends.
+    pub(super) fn footing(&self, unit: &Unit) -> Vec3 {
+        let Some(shove) = unit.shove.filter(|it| it.through && !unit.posed) else {
+            return unit.ground();
+        };
+        let rest = [self.scratch.moved_until, shove.until];
+        unit.position + shove.displacement(unit.position, rest, self.config.rate)
+    }
+
     /// Ends a shove early. A unit that it has in the air comes down, and one that it is taking
     /// through scenery comes out.
     pub(super) fn cut_shove_short(&mut self, unit_index: UnitIndex) {
         let unit = self.unit(unit_index);
         let feet = match unit.shove.filter(|_| !unit.posed) {
-            Some(shove) if shove.through => {
-                unit.position
-                    + shove.displacement(unit.position, [self.now(), shove.until], self.config.rate)
-            }
+            Some(shove) if shove.through => self.footing(unit),
             Some(shove) if shove.arc.is_some() => {
                 let body = unit.capsule_at(self.rules, unit.position);
                 advance(

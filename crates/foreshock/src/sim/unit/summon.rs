@@ -74,7 +74,7 @@ impl Cx<'_> {
         let source = self.state.units.get(scope.source());
         let ground = || frame.point.unwrap_or_default().flat();
         let body = Capsule {
-            feet: source.map_or_else(ground, |unit| unit.ground()),
+            feet: source.map_or_else(ground, |unit| self.footing(unit)),
             radius: def.radius,
             height: def.height,
         };
