@@ -1,6 +1,6 @@
 //! What outlives a unit, and what stops with it.
 
-use foreshock::{Command, Event, ResourceId, UnitId};
+use foreshock::{Command, Event, ResourceId, StatId, UnitId};
 
 use crate::rig::Rig;
 
@@ -234,4 +234,34 @@ fn a_unit_that_is_revived_in_the_tick_of_its_fatal_hit_keeps_its_aura() {
     rig.run(5);
     assert!(rig.unit(saint).is_alive() && !rig.has_died(saint, Some(saint)));
     assert_eq!(rig.world.view().objects().count(), 1);
+}
+
+#[test]
+fn a_unit_that_can_hold_no_health_respawns_once_it_can() {
+    let mut rig = Rig::new("unit.ghost.respawn = '100ms'");
+    let ghost = rig.spawn("ghost", 1, 0.0);
+    let max_health: StatId = rig.id("max_health");
+    for (most, is_alive) in [(0.0, false), (40.0, true)] {
+        let command = Command::SetStat(max_health, Some(most));
+        rig.world.command(ghost, command).unwrap();
+        rig.run(10);
+        assert_eq!(rig.unit(ghost).is_alive(), is_alive);
+    }
+}
+
+#[test]
+fn a_cast_at_a_corpse_misses_the_life_that_another_begins_in_the_same_tick() {
+    let mut rig = Rig::new(
+        r#"
+        unit.priest.abilities = ["raise"]
+        ability.raise = { aim = "unit", who = "allies", on_cast = [{ revive = 10 }, { heal = 5 }] }
+        "#,
+    );
+    let [first, second, fallen] = [0.0, 2.0, 4.0].map(|x| rig.spawn("priest", 1, x));
+    let kill = Command::SetResource(ResourceId::HEALTH, 0.0);
+    rig.world.command(fallen, kill).unwrap();
+    rig.run(2);
+    rig.press(first, "raise", fallen);
+    rig.cast(second, "raise", fallen);
+    assert_eq!(rig.unit(fallen).health(), 15.0);
 }

@@ -26,7 +26,9 @@ impl Cx<'_> {
 
     /// Runs the queued hooks, each as a chain of its own.
     pub(super) fn run_cast_events(&mut self) {
-        while let Some(event) = self.scratch.ability.cast_events.pop_front() {
+        while let Some(mut event) = self.scratch.ability.cast_events.pop_front() {
+            let units = &self.state.units;
+            event.frame.target = units.in_same_life(event.frame.target, event.target_life);
             self.begin_chain();
             self.run_cast_event(&event);
         }
@@ -49,6 +51,7 @@ impl Cx<'_> {
         CastEvent {
             hook,
             ability: cast.ability,
+            target_life: self.read().life_to_keep(frame.target, false),
             frame,
         }
     }

@@ -53,4 +53,6 @@ pub(super) struct CastEvent {
     pub hook: CastHook,
     pub ability: AbilityId,
     pub frame: Frame,
+    /// A hook that runs earlier in the same round may revive the target.
+    pub target_life: u8,
 }

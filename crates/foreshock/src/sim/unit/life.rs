@@ -183,7 +183,8 @@ impl Cx<'_> {
         self.state
             .fill_resources(self.rules, self.config, unit_index);
         if !self.unit(unit_index).is_alive() {
-            self.unit_mut(unit_index).respawn_at = Some(Time::NEVER);
+            // It can hold no health for now, so it tries again.
+            self.unit_mut(unit_index).respawn_at = Some(self.now() + Time::TICK);
             return;
         }
         self.rise(unit_index, self.unit(unit_index).home);
