@@ -231,6 +231,8 @@ fn each_unpredicted_step_or_hook_gets_a_note_with_its_reason() {
         on_event.drank = [{ heal = 1 }] # host events
         before_taken = [
           { set = 'amount', value = 1 },
+          { set = 'amount', value = 'stacks(bearer, e, target)' },
+          { set = 'amount', value = 'stacks(target, e, source)' }, # applier
           { damage = 1 }, # only `set` and `cancel`
         ]",
     );

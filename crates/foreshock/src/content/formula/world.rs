@@ -3,6 +3,7 @@
 use super::check::{Dependency, TypeChecker, Typed, binary, type_name};
 use super::lets::Unpredictable;
 use super::parser::Expr;
+use super::scope::Has;
 use crate::content::names;
 use crate::rules::formula::{Binary, Formula, Instances, Role, Type};
 
@@ -22,10 +23,15 @@ impl TypeChecker<'_> {
         })
     }
 
-    /// A role about which a client knows the answer only if it is the source.
+    /// A role about which a client knows the answer only if it is its own unit: the source, or the
+    /// target in a hook that the attacker's client runs.
     fn own_role(&mut self, argument: &Expr<'_>, otherwise: Unpredictable) -> Option<Role> {
         let role = self.role(argument)?;
-        if role != Role::Source {
+        let own = match self.scope.has.contains(Has::ATTACKER_RUNS) {
+            true => Role::Target,
+            false => Role::Source,
+        };
+        if role != own {
             self.depend(Dependency::Unpredictable(otherwise), &argument.span);
         }
         Some(role)
