@@ -12,12 +12,18 @@ pub struct Dice {
     pub solo: bool,
     /// Whether to draw only what no round trip may change: no rolls, and nothing that moves a unit.
     pub still: bool,
+    /// Whether to draw pushes and dashes that pass scenery. Without them no shove may enter a wall.
+    pub passes_scenery: bool,
+    /// Whether to draw units that fall, jump and block each other, and objects that are scenery.
+    pub has_bodies: bool,
 }
 
 impl Dice {
     pub fn new(seed: u64, predictable: bool) -> Self {
-        let rng = DeterministicRng::from_key(seed);
+        let mut rng = DeterministicRng::from_key(seed);
         Self {
+            passes_scenery: rng.next_below(3) == 0,
+            has_bodies: rng.next_below(4) == 0 && !predictable,
             rng,
             predictable,
             solo: false,
@@ -28,6 +34,7 @@ impl Dice {
     pub fn solo(seed: u64) -> Self {
         Self {
             solo: true,
+            has_bodies: false,
             ..Self::new(seed.rotate_left(32) ^ 1, false)
         }
     }

@@ -9,6 +9,11 @@ pub struct Scope {
     pub target: bool,
     /// Whether it is an effect's, with a bearer and an applier.
     pub effect: bool,
+    /// Whether it may run for an effect, which measures its own roles in the present. A client can
+    /// only estimate those distances.
+    pub lasting: bool,
+    /// Whether the attacker's client runs it, to which the source is another unit.
+    pub foreign: bool,
     /// Whether there is an object to redirect or destroy.
     pub object: bool,
     /// Whether there is a hit, with `crit` and `is`.
@@ -19,6 +24,10 @@ pub struct Scope {
     pub sets: Option<&'static str>,
     /// Further numbers, such as `amount`.
     pub numbers: Vec<&'static str>,
+    /// Whether `spot` holds a place.
+    pub has_spot: bool,
+    /// Whether `trick` holds an ability.
+    pub has_trick: bool,
     /// Whether rolls are allowed.
     pub rolls: bool,
     /// The definitions that steps may create. Each makes only later ones, so nothing multiplies
@@ -52,10 +61,22 @@ impl Scope {
     pub fn place(&self, dice: &mut Dice) -> String {
         let role = self.role(dice);
         match dice.roll(0, 11) {
+            3..=8 if self.has_spot => quote("spot"),
             0 => quote(format!("at({role})")),
             1 => quote(format!("offset({role}, point, {})", dice.roll(-3, 3))),
             2 => quote(format!("ahead({role}, {})", dice.roll(1, 4))),
             _ => dice.word(&[role, role, "point"]),
+        }
+    }
+
+    /// A formula that gives an ability. A saved unit does not remember its last cast.
+    pub fn ability(&self, dice: &mut Dice) -> String {
+        match dice.solo || dice.chance(30) {
+            true => quote(format!(
+                "if(source.power > 9, {}, {})",
+                ABILITIES[4], ABILITIES[3]
+            )),
+            false => quote(format!("last_cast({})", self.role(dice))),
         }
     }
 
@@ -77,7 +98,11 @@ impl Scope {
             return self.leaf(dice);
         }
         let [a, b] = [(); 2].map(|()| self.number(dice, depth - 1));
-        match dice.roll(0, 8) {
+        match dice.roll(0, 9) {
+            9 => format!(
+                "({a} * lookup(tiers, share, {}))",
+                dice.pick(&["low", "high"])
+            ),
             7 => format!("scaled(lookup(ranks, gain, {a}))"),
             8 => format!("lerp({a}, {b}, {}(60))", dice.pick(&["sin", "cos"])),
             0..=2 => format!("({a} {} {b})", dice.pick(&["+", "+", "-", "*", "/"])),
@@ -107,11 +132,12 @@ impl Scope {
             9 if self.rolls && !dice.predictable => "secret_roll(1, 12)".to_owned(),
             10..=13 => format!("{a}.{}", dice.pick(&fields)),
             14 => format!("stacks({a}, {})", dice.pick(&EFFECTS)),
-            // An effect measures its own roles in the present, which a client can only estimate.
-            15 if !(dice.predictable && self.effect) => {
+            15 if !(dice.predictable && self.lasting) => {
                 format!("{}({a}, {b})", dice.pick(&["distance", "off_facing"]))
             }
-            16 => format!("stacks({a}, {}, source)", dice.pick(&EFFECTS)),
+            16 if !(dice.predictable && self.foreign) => {
+                format!("stacks({a}, {}, source)", dice.pick(&EFFECTS))
+            }
             17 => format!("min(remaining({a}, {}) / 1s, 9)", dice.pick(&EFFECTS)),
             18 if !dice.solo => format!("owner({a}).power"),
             _ => dice.roll(0, 15).to_string(),
@@ -122,6 +148,7 @@ impl Scope {
         let [a, b] = [(); 2].map(|()| self.role(dice));
         match dice.roll(0, 17) {
             13 => format!("sees({a}, {b})"),
+            15..=17 if self.has_trick => format!("tagged(trick, {})", dice.pick(&TAGS)),
             14 if !dice.solo => format!("tagged(last_cast({a}), {})", dice.pick(&TAGS)),
             0..=2 if depth > 0 => {
                 let [a, b] = [(); 2].map(|()| self.condition(dice, depth - 1));

@@ -18,6 +18,7 @@ mod probes;
 mod resumed;
 mod rules;
 mod steps;
+mod stopwatch;
 mod trial;
 mod twins;
 
@@ -30,6 +31,7 @@ use clap::Parser;
 use foreshock_lab::{Numbers, Report};
 use rayon::prelude::*;
 use rules::Verdicts;
+use stopwatch::Stopwatch;
 
 /// Plays random matches and checks every invariant
 #[derive(Parser)]
@@ -54,10 +56,14 @@ const SEED_TIME_MAX: Duration = Duration::from_secs(120);
 /// Runs a trial. A tick that never ends cannot be stopped, so that ends the process.
 fn watched(seed: u64, verbose: bool) -> Result<(Report, Verdicts), String> {
     let (done, waiting) = channel::<()>();
+    let (mut stopwatch, mut spent) = (Stopwatch::start(), Duration::ZERO);
     thread::spawn(move || {
-        if waiting.recv_timeout(SEED_TIME_MAX) == Err(RecvTimeoutError::Timeout) && !verbose {
-            println!("{}", trial::failure(seed, "it hangs"));
-            std::process::exit(1);
+        while waiting.recv_timeout(SEED_TIME_MAX / 10) == Err(RecvTimeoutError::Timeout) {
+            spent += stopwatch.lap();
+            if spent > SEED_TIME_MAX && !verbose {
+                println!("{}", trial::failure(seed, "it hangs"));
+                std::process::exit(1);
+            }
         }
     });
     let result = trial::trial(seed, verbose);
@@ -113,7 +119,7 @@ mod tests {
             verdicts += played.1;
         }
         let often_tested = verdicts.tested.values().filter(|count| **count > 20);
-        assert_eq!(often_tested.count(), 19, "{:#?}", verdicts.tested);
+        assert_eq!(often_tested.count(), 20, "{:#?}", verdicts.tested);
         let Numbers {
             confirmed,
             corrected,
@@ -136,7 +142,8 @@ mod tests {
         let others = "cancel else after area cone ray chain lowest where while_inside on_start on_cast \
             on_pulse on_interrupt on_end on_spawn on_hit on_destroy on_intercept on_apply on_expire \
             on_remove on_dealt on_taken on_healed on_kill on_death on_ability before_dealt \
-            before_taken before_healed before_effect";
+            before_taken before_healed before_effect before_pushed before_targeted through place \
+            compel grants team solid path gravity jump crouch";
         for key in steps::VERBS
             .map(|verb| verb.0)
             .into_iter()

@@ -86,6 +86,12 @@ fn decide(dice: &mut Dice, world: &World, target: UnitId, controls: &mut Control
     // Toward the wall, if the target is beyond it.
     let toward = centre.map_or(0.0, |it| -it.x.signum());
     controls.movement = dice.pick(&[[0.0, 0.0], [toward, 0.0], [-toward, 0.0], [0.0, toward]]);
+    if dice.has_bodies {
+        controls.crouch = dice.chance(20);
+        if dice.chance(25) {
+            controls.jump();
+        }
+    }
     if dice.chance(60) {
         controls.release_all();
         let name = dice.pick(&[&PROBES[..], &ABILITIES].concat());

@@ -17,10 +17,7 @@ const STATES: [&str; 5] = ["stunned", "silenced", "rooted", "invulnerable", "hid
 pub const PREDICTABLE_HEALTH: i32 = 1_000_000;
 
 /// What is written once and used anywhere.
-const REUSED: &str = r#"[table.ranks]
-rows = [["rank", "gain"], [0, 2], [10, 6], [30, 9]]
-
-[formula.scaled]
+const REUSED: &str = r#"[formula.scaled]
 with = ["base"]
 value = "base + source.power / 4"
 
@@ -28,7 +25,30 @@ value = "base + source.power / 4"
 with = ["size"]
 do = [{ cue = "flash", with = { size = "size" } }, { gain = "mana", amount = "abs(size)", to = "source" }]
 
+[steps.remember]
+with = ["skill"]
+do = [{ let = "mark", value = "ahead(source, 2)" }, { apply = "memento", to = "source" }]
+
+[ability.recall] # Nobody has it, but an effect can only read what some step gives it.
+on_cast = [{ run = "remember", with = { skill = "last_cast(source)" } }]
+
+[effect.memento]
+duration = "700ms"
+grants = ["skill"]
+on_expire = [{ damage = "if(tagged(skill, magic), 4, 2)", to = { area = 3, from = "mark" } }]
+
 "#;
+
+/// The same tables, written in place and as spreadsheets save them.
+const RANKS: [&str; 3] = [
+    r#"[["rank", "gain"], [0, 2.5], [10, 6], [30, 9]]"#,
+    r#""Rank,Gain\n0,2.5\n10,6\n30,9\n""#,
+    r#""Ranks;\r\n;\r\nRank;Gain\r\n0;2,5\r\n10;6\r\n;\r\n30;9\r\n""#,
+];
+const TIERS: [&str; 2] = [
+    r#""tier,share,wait\nlow,50%,250ms\nhigh,150%,0.75s\n""#,
+    r#""Tier\tShare (%)\tWait (s)\nLow\t50\t0,25\nHigh\t150\t0,75\n""#,
+];
 
 /// With `probes`, a fighter has each of them so many times in a hundred.
 pub fn pack(dice: &mut Dice, probes: Option<(&Probes, i32)>) -> String {
@@ -61,6 +81,9 @@ pub fn pack(dice: &mut Dice, probes: Option<(&Probes, i32)>) -> String {
 fn basics(dice: &mut Dice) -> String {
     let mut text = String::from("[const]\nhalf = 0.5\n\n[host]\nactions = [\"notify\"]\n\n");
     text += REUSED;
+    for (name, forms) in [("ranks", &RANKS[..]), ("tiers", &TIERS)] {
+        text += &format!("[table.{name}]\nrows = {}\n\n", dice.pick(forms));
+    }
     let mut stat = Table::default();
     stat.set("default", dice.roll(0, 20))
         .maybe(dice, 30, "min", |_| 0)
@@ -85,6 +108,7 @@ fn basics(dice: &mut Dice) -> String {
         .under("tag.heavy");
     let hit = Scope {
         target: true,
+        lasting: true,
         rolls: dice.has_rolls(),
         ..Scope::default()
     };
@@ -121,6 +145,16 @@ fn fighter(dice: &mut Dice, probe_percent: i32) -> Table {
         .maybe(dice, 20, "height", |d| d.roll(2, 3))
         .maybe(dice, 20, "muzzle", |d| d.pick(&[0.5, 1.6]))
         .maybe(dice, 85, "respawn", |d| d.time(0, 1200));
+    if dice.has_bodies {
+        unit.maybe(dice, 50, "solid", |_| true)
+            .maybe(dice, 80, "gravity", |d| d.roll(8, 30));
+    }
+    if unit.has("gravity") {
+        unit.maybe(dice, 80, "jump", |d| d.roll(1, 2))
+            .maybe(dice, 40, "acceleration", |d| d.roll(10, 60))
+            .maybe(dice, 40, "crouch_height", |_| 1.7)
+            .maybe(dice, 20, "face", |_| quote("walk"));
+    }
     unit
 }
 
@@ -131,12 +165,15 @@ fn bot(dice: &mut Dice) -> Table {
     };
     let mut line = Table::default();
     line.set("press", quote(ABILITIES[4]))
-        .maybe(dice, 40, "if", |d| quote(scope.condition(d, 1)));
+        .maybe(dice, 40, "if", |d| quote(scope.condition(d, 1)))
+        .maybe(dice, 20, "hold", |d| d.time(50, 600))
+        .maybe(dice, 15, "lead", |d| d.time(50, 400));
     let mut bot = Table::default();
     bot.set("priority", list([line.inline()]))
         .maybe(dice, 40, "pick", |d| {
             d.word(&["nearest", "furthest", "random"])
         })
+        .maybe(dice, 20, "strafe", |_| true)
         .maybe(dice, 30, "distance", |d| d.roll(1, 6));
     bot
 }
@@ -154,9 +191,13 @@ fn ability(dice: &mut Dice, name: &str, mut scope: Scope) -> Table {
     let mut ability = Table::default();
     let aim = dice.pick(&["direction", "direction", "unit", "point", "self"]);
     scope.target = aim == "unit" || aim == "self";
-    ability
-        .set("aim", quote(aim))
-        .set("cooldown", dice.time(120, 1200));
+    ability.set("aim", quote(aim)).set(
+        "cooldown",
+        match dice.chance(10) {
+            true => dice.word(&["lookup(tiers, wait, low)", "lookup(tiers, wait, high)"]),
+            false => dice.time(120, 1200),
+        },
+    );
     if aim == "unit" || aim == "point" {
         ability
             .set("range", dice.roll(3, 25))
@@ -236,8 +277,17 @@ fn object(dice: &mut Dice, mut scope: Scope) -> Table {
             });
     } else {
         object.maybe(dice, 40, "attach", |_| quote("source"));
+        if dice.has_bodies && !object.has("attach") {
+            object.maybe(dice, 70, "solid", |_| true);
+        }
+        if object.has("solid") && dice.chance(50) {
+            let stop = list([(); 3].map(|()| dice.roll(-3, 3).to_string()));
+            object
+                .set("path", list([stop]))
+                .set("speed", dice.roll(1, 6));
+        }
     }
-    match dice.chance(20) {
+    match dice.chance(if object.has("solid") { 70 } else { 20 }) {
         true => object.set("box", list([(); 3].map(|()| dice.roll(1, 4).to_string()))),
         false => object.maybe(dice, 80, "radius", |d| d.pick(&[0.05, 0.3, 1.0, 3.0])),
     };
@@ -303,10 +353,14 @@ fn object(dice: &mut Dice, mut scope: Scope) -> Table {
 
 fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
     let mut effect = Table::default();
-    (scope.target, scope.effect) = (true, true);
+    (scope.target, scope.effect, scope.lasting) = (true, true, true);
     scope.numbers.push("stacks");
     let compels = if dice.solo { 0 } else { dice.unpredictable(10) };
     let state = dice.pick(&STATES[..STATES.len() - usize::from(dice.predictable)]);
+    let on_arrival = Scope {
+        target: true,
+        ..Scope::default()
+    };
     effect
         .maybe(dice, 85, "duration", |d| d.time(1, 2000))
         .maybe(dice, 30, "per", |d| {
@@ -314,7 +368,7 @@ fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
         })
         .maybe(dice, 20, "group", |_| quote("blessing"))
         .maybe(dice, compels, "team", |_| quote("applier"))
-        .maybe(dice, compels, "compel", compulsion)
+        .maybe(dice, compels, "compel", |d| compulsion(d, &on_arrival))
         .maybe(dice, 12, "on_signal.go", |d| list(step_list(d, &scope, 1)))
         .maybe(dice, 40, "max_stacks", |d| d.roll(1, 5))
         .maybe(dice, 30, "expire", |d| d.word(&["all", "one"]))
@@ -325,7 +379,10 @@ fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
         .maybe(dice, 12, "immune_to", |d| {
             d.words(&[&TAGS[..], &DAMAGE_TYPES].concat())
         })
-        .maybe(dice, 12, "grants", |_| list([quote(ABILITIES[4])]))
+        .maybe(dice, 18, "grants", |d| match d.chance(50) {
+            true => list([on_arrival.ability(d)]),
+            false => list([quote(ABILITIES[4])]),
+        })
         .maybe(dice, 45, "modifiers", |d| list([modifier(d), modifier(d)]))
         .maybe(dice, 20, "absorb", |d| d.roll(1, 50))
         .maybe(dice, 45, "every", |d| d.time(150, 700));
@@ -346,7 +403,11 @@ fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
             match *hook {
                 "on_taken" | "on_healed" if dice.predictable => &mut effect,
                 _ if dice.predictable && hook.starts_with("before_") && *hook != "before_dealt" => {
-                    effect.maybe(dice, percent, hook, |d| list([verdict(d, scope)]))
+                    let scope = Scope {
+                        foreign: true,
+                        ..scope.clone()
+                    };
+                    effect.maybe(dice, percent, hook, |d| list([verdict(d, &scope)]))
                 }
                 _ => effect.maybe(dice, percent, hook, |d| list(step_list(d, scope, 1))),
             };
@@ -398,12 +459,13 @@ fn effect(dice: &mut Dice, mut scope: Scope) -> Table {
     effect
 }
 
-fn compulsion(dice: &mut Dice) -> String {
+fn compulsion(dice: &mut Dice, scope: &Scope) -> String {
     let mut compel = Table::default();
     compel.maybe(dice, 50, "cast", |d| d.word(&ABILITIES));
     let walks = if compel.has("cast") { 50 } else { 100 };
     compel
         .maybe(dice, walks, "move", |d| d.word(&["toward", "away"]))
+        .maybe(dice, 40, "place", |d| scope.place(d))
         .inline()
 }
 

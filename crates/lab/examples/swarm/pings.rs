@@ -8,7 +8,7 @@ use std::error::Error;
 use std::path::Path;
 use std::time::Duration;
 
-use foreshock::{Server, UnitId, Vec3, World};
+use foreshock::{DisconnectReason, Server, ServerEvent, UnitId, Vec3, World};
 use foreshock_lab::{Loader, Match, Observer, Options, Stage};
 
 use crate::dice::{Dice, Table, list, quote};
@@ -32,12 +32,17 @@ pub fn play(seed: u64, verbose: bool) -> Result<Verdicts, Box<dyn Error>> {
     let (mut stage, mut offline) = (Stage::offline(&scenario)?, Vec::new());
     while stage.step() {
         offline.push(outcome(&stage.world));
+        print_events("unlagged", &stage.world, verbose);
     }
     let mut game = Match::new(&scenario, Options::default())?;
-    let mut lagged = Lagged(Vec::new());
+    let mut lagged = Lagged {
+        outcomes: Vec::new(),
+        has_overflowed: false,
+        verbose,
+    };
     let start = game.roster().timeline().start;
     game.finish(&mut lagged);
-    let lagged = lagged.0.iter().filter(|it| it.0 >= start);
+    let lagged = lagged.outcomes.iter().filter(|it| it.0 >= start);
 
     let mut verdicts = Verdicts::default();
     for (expected, (tick, seen)) in offline.iter().zip(lagged) {
@@ -61,12 +66,33 @@ fn outcome(world: &World) -> Outcome {
         .collect()
 }
 
-struct Lagged(Vec<(u64, Outcome)>);
+fn print_events(run: &str, world: &World, verbose: bool) {
+    for event in world.events().iter().filter(|_| verbose) {
+        println!("{run}, tick {}: {event:?}", world.tick());
+    }
+}
+
+struct Lagged {
+    /// Each with its tick.
+    outcomes: Vec<(u64, Outcome)>,
+    /// Whether the player has been dropped for landing too many hits, and so presses nothing more.
+    has_overflowed: bool,
+    verbose: bool,
+}
 
 impl Observer for Lagged {
     fn server_tick(&mut self, _: Duration, server: &Server) {
-        self.0
-            .push((server.world().tick(), outcome(server.world())));
+        let world = server.world();
+        if !self.has_overflowed {
+            self.outcomes.push((world.tick(), outcome(world)));
+        }
+        print_events("lagged", world, self.verbose);
+    }
+
+    fn server_event(&mut self, _: Duration, event: &ServerEvent) {
+        if let ServerEvent::Left { reason, .. } = event {
+            self.has_overflowed |= *reason == DisconnectReason::Backlog;
+        }
     }
 }
 
@@ -146,6 +172,11 @@ fn walking(dice: &mut Dice) -> String {
 fn push(dice: &mut Dice, metres: &str) -> String {
     Table::default()
         .set("push", metres)
+        // From straight above or below, a push takes its direction from the aim.
+        .set(
+            "if",
+            quote("abs(x(target) - x(source)) + abs(z(target) - z(source)) > 0.001"),
+        )
         .maybe(dice, 70, "over", |d| d.time(0, 300))
         .maybe(dice, 20, "height", |_| 1)
         .inline()

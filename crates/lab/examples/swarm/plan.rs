@@ -216,6 +216,7 @@ fn spawn(dice: &mut Dice, index: i32, player: bool, units: i32) -> String {
     let mut text = spawn
         .maybe(dice, 60, "bot", |_| quote("wander"))
         .under("[spawn]");
+    let jumps = if dice.has_bodies { 40 } else { 0 };
     for _ in 0..dice.roll(1, 4) {
         text += &Table::default()
             .set("time", dice.time(0, MATCH_MS / 2))
@@ -224,6 +225,8 @@ fn spawn(dice: &mut Dice, index: i32, player: bool, units: i32) -> String {
             .set("every", dice.time(30, 900))
             .set("times", dice.roll(1, 40))
             .maybe(dice, 40, "hold", |d| d.time(1, 1_200))
+            .maybe(dice, jumps, "jump", |_| true)
+            .maybe(dice, jumps, "crouch", |d| d.chance(60))
             .maybe(dice, 30, "move", |d| {
                 format!("[{}, {}]", d.roll(-1, 1), d.roll(-1, 1))
             })

@@ -21,6 +21,8 @@ pub struct Probes {
     pub range: i32,
     /// The objects that one `volley` makes.
     pub volley: i32,
+    /// Whether the seed's packs may shove a unit through scenery.
+    pub passes_scenery: bool,
     pub toml: String,
 }
 
@@ -54,6 +56,7 @@ on_spawn = [{{ cue = "spark" }}]
             delay_ms,
             range,
             volley,
+            passes_scenery: dice.passes_scenery,
             toml: parts.concat() + "\n",
         }
     }
@@ -80,7 +83,8 @@ fn lives(dice: &mut Dice, delay_ms: i32) -> String {
         })
         .set("channel", r#"{ duration = "900ms", every = "400ms" }"#)
         .set("on_start", r#"[{ cue = "hex_begun" }]"#)
-        .set("on_cast", r#"[{ cue = "hex_landed" }]"#)
+        // A `cast` step runs this hook at no age, with no start to compare it with.
+        .set("on_cast", r#"[{ cue = "hex_landed", if = "age > 0s" }]"#)
         .set("on_pulse", r#"[{ cue = "hex_landed" }]"#)
         .under("ability.hex");
     format!(

@@ -25,13 +25,13 @@ pub const VERBS: [(&str, usize); 26] = [
     ("cast", 1),
     ("reduce_cooldown", 1),
     ("cue", 3),
-    ("let", 1),
+    ("let", 4),
     ("set", 8),
     ("do", 3),
     ("call", 1),
     ("dismiss", 1),
     ("signal", 1),
-    ("run", 1),
+    ("run", 2),
 ];
 const NEED_A_UNIT: [&str; 9] = [
     "dismiss",
@@ -67,7 +67,7 @@ pub fn verdict(dice: &mut Dice, scope: &Scope) -> String {
 
 pub fn step_list(dice: &mut Dice, scope: &Scope, depth: u32) -> Vec<String> {
     let (mut scope, mut steps) = (scope.clone(), Vec::new());
-    let count = dice.roll(1, 1 + depth as i32) as usize;
+    let mut count = dice.roll(1, 1 + depth as i32) as usize;
     let verbs: Vec<_> = (VERBS.iter())
         .flat_map(|&(verb, times)| vec![verb; times])
         .collect();
@@ -76,10 +76,10 @@ pub fn step_list(dice: &mut Dice, scope: &Scope, depth: u32) -> Vec<String> {
             "summon" | "call" | "dismiss" if dice.predictable => {}
             "push" | "dash" | "teleport" if dice.still => {}
             "spawn" | "summon" | "push" | "dash" | "teleport" | "dismiss" if dice.solo => {}
-            "let" if !scope.numbers.contains(&"kept") => {
-                let value = scope.amount(dice, 0, 20);
-                steps.push(format!("{{ let = \"kept\", value = {value} }}"));
-                scope.numbers.push("kept");
+            "let" => {
+                steps.extend(binding(dice, &mut scope));
+                // A name is of no use at the end of its list.
+                count = count.max(steps.len() + 1);
             }
             "damage" if !scope.numbers.contains(&LANDED) && dice.chance(30) => {
                 steps.push(step(dice, "damage", &scope, 0).expect("damage has a use in any scope"));
@@ -89,6 +89,44 @@ pub fn step_list(dice: &mut Dice, scope: &Scope, depth: u32) -> Vec<String> {
         }
     }
     steps
+}
+
+/// A `let` of a number, a place or an ability. `None` if the scope has that name already.
+fn binding(dice: &mut Dice, scope: &mut Scope) -> Option<String> {
+    let mut step = Table::default();
+    match dice.roll(0, 2) {
+        0 if !scope.numbers.contains(&"kept") => {
+            step.set("let", quote("kept"));
+            let counted = dice.chance(25).then(|| selector(dice, scope));
+            let value = match counted {
+                Some(_) => "0".to_owned(),
+                None => scope.amount(dice, 0, 20),
+            };
+            let first = step.set("value", value).inline();
+            scope.numbers.push("kept");
+            // Without the first, a count of nobody would keep a value that not every creator gives.
+            return Some(match counted {
+                Some(to) => format!(r#"{first}, {{ let = "kept", value = "found", to = {to} }}"#),
+                None => first,
+            });
+        }
+        1 if !scope.has_spot => {
+            let (role, metres) = (scope.role(dice), dice.roll(-3, 3));
+            let value = dice.word(&[
+                format!("at({role})"),
+                format!("offset({role}, aim, {metres})"),
+            ]);
+            step.set("let", quote("spot")).set("value", value);
+            scope.has_spot = true;
+        }
+        2 if !scope.has_trick => {
+            step.set("let", quote("trick"))
+                .set("value", scope.ability(dice));
+            scope.has_trick = true;
+        }
+        _ => return None,
+    }
+    Some(step.inline())
 }
 
 /// `None` if the verb has no use in this scope.
@@ -165,6 +203,7 @@ fn on_units<'t>(
             .set(verb, dice.word(&["mana", "mana", "health"]))
             .set("amount", scope.amount(dice, 1, 40)),
         "interrupt" | "dismiss" => step.set(verb, true),
+        "cast" if scope.has_trick => step.set(verb, quote("trick")).set("pay", true),
         "cast" if !dice.solo && dice.chance(3) => {
             step.set(verb, quote("last_cast(source)")).set("pay", true)
         }
@@ -209,6 +248,7 @@ fn on_places<'t>(
     step: &'t mut Table,
 ) -> Option<&'t mut Table> {
     let direction = dice.pick(&["from", "from", "toward"]);
+    let through = if dice.passes_scenery { 60 } else { 0 };
     Some(match verb {
         "summon" => step
             .set(verb, creation(dice, scope, &[MINION])?)
@@ -222,11 +262,16 @@ fn on_places<'t>(
         "push" => step
             .set(verb, scope.amount(dice, -4, 6))
             .maybe(dice, 50, direction, |d| scope.place(d))
+            .maybe(dice, through, "through", |_| true)
             .maybe(dice, 20, "height", |d| d.roll(1, 3))
             .maybe(dice, 70, "over", |d| d.time(0, 400)),
         "dash" => step
             .set(verb, scope.amount(dice, -3, 6))
-            .maybe(dice, 50, "toward", |d| d.word(&["move", "aim"]))
+            .maybe(dice, 50, "toward", |d| match d.chance(30) {
+                true => scope.place(d),
+                false => d.word(&["move", "aim"]),
+            })
+            .maybe(dice, through, "through", |_| true)
             .maybe(dice, 20, "height", |d| d.roll(1, 3))
             .maybe(dice, 70, "over", |d| d.time(0, 400)),
         _ => step.set(verb, scope.place(dice)),
@@ -249,6 +294,9 @@ fn on_the_flow<'t>(
             .set(verb, quote("notify"))
             .maybe(dice, 40, "with", values),
         "signal" => step.set(verb, quote("go")),
+        "run" if dice.chance(50) => step
+            .set(verb, quote("remember"))
+            .set("with", format!("{{ skill = {} }}", scope.ability(dice))),
         "run" => step.set(verb, quote("flourish")).set("with", values(dice)),
         "set" => match scope.sets? {
             what if what == NOTHING || dice.chance(25) => {

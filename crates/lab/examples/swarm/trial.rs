@@ -3,18 +3,19 @@
 use std::error::Error;
 use std::panic::catch_unwind;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use foreshock::limits::BACKLOG_MAX;
 use foreshock::{
-    ClientEvent, Command, Controls, DisconnectReason, ReloadError, ResourceId, Server, ServerEvent,
-    StatId, Team, Vec3, View,
+    ClientEvent, Command, Controls, DisconnectReason, Limit, ReloadError, ResourceId, Server,
+    ServerEvent, StatId, Team, Vec3, View,
 };
 use foreshock_lab::{Loader, Match, Observer, Options, Player, Report, Scenario};
 
 use crate::plan::{Incident, Plan};
 use crate::resumed::Resumed;
 use crate::rules::{Checker, Verdicts};
+use crate::stopwatch::Stopwatch;
 use crate::{offline, pings, twins};
 
 /// A tick of a handful of units that takes this long has run away, on any machine.
@@ -69,7 +70,7 @@ fn play(seed: u64, plan: &Plan, verbose: bool) -> Result<(Report, Verdicts), Box
     let mut game = Match::new(&scenario, options)?;
     let mut checks = MatchChecks {
         verbose,
-        last_tick: Instant::now(),
+        stopwatch: Stopwatch::start(),
         content_changed: false,
         backlog: 0,
         overflowed: false,
@@ -155,7 +156,7 @@ fn apply(game: &mut Match, incident: &Incident) -> Result<(), Box<dyn Error>> {
 /// Looks for what the match's own invariants leave out.
 struct MatchChecks {
     verbose: bool,
-    last_tick: Instant,
+    stopwatch: Stopwatch,
     /// A client that was on its way in with the old pack is then rightly refused.
     content_changed: bool,
     /// The longest of the peers' backlogs after the last tick.
@@ -186,7 +187,7 @@ impl Observer for MatchChecks {
         }
         self.rules.after_tick(world, &mut self.verdicts);
         self.resumed.after_tick(world);
-        let took = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed();
+        let took = self.stopwatch.lap();
         self.require(
             self.verbose || took < TICK_TIME_MAX,
             time,
@@ -210,6 +211,14 @@ impl Observer for MatchChecks {
     fn server_event(&mut self, time: Duration, event: &ServerEvent) {
         if self.verbose {
             println!("{time:?} server: {event:?}");
+        }
+        // Past this limit some of a player's objects are left to the server, as documented.
+        if let ServerEvent::LimitReached {
+            limit: Limit::OwnState,
+            ..
+        } = event
+        {
+            self.predictable = false;
         }
         if let ServerEvent::Left { reason, .. } = event {
             use DisconnectReason::{Backlog, ContentMismatch, Kicked, Left, TimedOut};

@@ -1,8 +1,8 @@
 //! Nothing that was meant for one life reaches the next, and a passive works in each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use foreshock::{Event, ObjectId, UnitId, Vec3};
+use foreshock::{Event, Limit, ObjectId, UnitId, Vec3};
 
 use super::Tick;
 use crate::probes::HALO;
@@ -14,6 +14,8 @@ type Life = (UnitId, usize);
 pub struct Lives {
     /// A chain that was cut short may have been about to spawn an aura.
     has_overrun: bool,
+    /// The units that have lost their oldest objects to the limit, and so perhaps their auras.
+    shed: BTreeSet<UnitId>,
     /// A passive that one reload takes and the next gives back spawns a second aura.
     pub has_reloaded: bool,
     /// The ticks on which each unit came back.
@@ -49,6 +51,14 @@ impl Lives {
                     self.pressed.remove(unit);
                 }
                 (Event::Overrun(_), _) => self.has_overrun = true,
+                (
+                    Event::LimitReached {
+                        limit: Limit::Objects,
+                        unit,
+                        ..
+                    },
+                    _,
+                ) => self.shed.extend(*unit),
                 // A cast that is cancelled by name shows a number at once.
                 (Event::Hit(hit), "doom") if hit.cancelled_as.is_none() => {
                     let after_the_cast = tick.number() + 2 - tick.ticks(tick.probes.delay_ms);
@@ -110,6 +120,7 @@ impl Lives {
         let (effect, object) = (rules.find(HALO), rules.find(HALO));
         for unit in tick.view.units() {
             let settled = !self.has_overrun
+                && !self.shed.contains(&unit.id())
                 && unit.is_alive()
                 && !self.came_back_since(unit.id(), tick.number() - 1);
             if settled && unit.effects().any(|it| Some(it.effect_type) == effect) {

@@ -4,6 +4,7 @@
 //! finds nothing. These checks know only what the documentation promises. They read events and
 //! views, and do their own geometry and book-keeping.
 
+mod charges;
 mod lives;
 mod reach;
 mod scenery;
@@ -130,6 +131,7 @@ impl Checker {
         self.scenery.check(tick);
         self.reach.check(tick);
         self.silence.check(tick);
+        charges::check(tick);
     }
 }
 

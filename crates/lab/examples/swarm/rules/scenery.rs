@@ -85,6 +85,13 @@ impl Scenery {
             revived |= matches!(event, Event::Revived { unit: id, .. } if *id == unit.id());
         }
         let before = self.units.get(&unit.id());
+        // It may be inside a wall on its way, and is judged when the shove has ended.
+        if tick.probes.passes_scenery && unit.shove().is_some() {
+            now.in_a_wall = before.is_some_and(|it| it.in_a_wall || it.size != now.size);
+            now.east = None;
+            self.units.insert(unit.id(), now);
+            return;
+        }
         if let Some(before) = before.filter(|it| it.east == now.east && !revived) {
             now.since = before.since;
         }
