@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use foreshock::rng::DeterministicRng;
 use foreshock::{
-    Fog, Hooks, Input, Relevance, ServerSettings, Settings, UnitId, Vec3, Wall, World,
+    ClientEvent, Command, Fog, Hooks, Input, Relevance, ServerSettings, Settings, UnitId, Vec3,
+    Visible, Wall, World,
 };
 
 use crate::link::Link;
@@ -24,19 +25,48 @@ aim = "unit"
 on_cast = [{ damage = 10, to = "target" }]
 "#;
 
+const LURKER: &str = r#"
+[unit.lurker]
+abilities = ["haunt", "plot"]
+animated = true
+[unit.imp]
+stats = { max_health = 1 }
+[effect.cursed]
+duration = "1s"
+every = "300ms"
+on_pulse = [{ damage = 1 }, { cue = "ache" }]
+[object.halo]
+attach = "source"
+lifetime = "300ms"
+
+[ability.haunt]
+aim = "unit"
+on_cast = [{ cue = "boo" }, { damage = 1 }, { apply = "cursed" }, { spawn = "halo" }]
+[ability.plot]
+cast_time = "100ms"
+on_cast = [
+  { cue = "mutter" },
+  { spawn = "bolt", toward = "source" },
+  { summon = "imp", at = "source", lifetime = "1s" },
+  { damage = 2, to = { area = 3, who = "allies" } },
+]
+[ability.sweep]
+on_cast = [{ to = { area = 100, where = "target.max_health > 1" }, do = [{ cue = "ping" }, { damage = 1 }, { apply = "cursed" }] }]
+"#;
+
 fn wall([x, z]: [f32; 2], [width, depth]: [f32; 2]) -> Wall {
     Wall::new(Vec3::new(x, 0.0, z), Vec3::new(x + width, 4.0, z + depth))
 }
 
-fn fogged(fog: Fog, walls: Vec<Wall>) -> Rig {
+fn fogged(content: &str, fog: Fog, walls: Vec<Wall>) -> Rig {
     let (mut settings, mut server) = (Settings::seeded(1), ServerSettings::default());
     (settings.walls, settings.size, server.fog) = (walls, Some([60.0, 60.0]), fog);
-    Rig::serving(World::new(rules(CONTENT), settings).unwrap(), server)
+    Rig::serving(World::new(rules(content), settings).unwrap(), server)
 }
 
 /// A player and an enemy, with a long wall between them.
 fn divided(fog: Fog) -> (Rig, UnitId) {
-    let mut rig = fogged(fog, vec![wall([0.0, -15.0], [1.0, 30.0])]);
+    let mut rig = fogged(CONTENT, fog, vec![wall([0.0, -15.0], [1.0, 30.0])]);
     let [hero, foe] = [(1, -5.0), (2, 5.0)].map(|it| rig.spawn("hero", it.0, [it.1, 0.0]));
     rig.join(hero, Link::rtt(100));
     (rig, foe)
@@ -72,6 +102,79 @@ fn an_unseen_unit_cannot_be_targeted_and_its_objects_wait_until_they_are_in_sigh
     assert_eq!(rig.hits().count(), 0);
 }
 
+/// A lurker beyond a wall attacks a player and a rival in its sight, and is hit by both. Meanwhile
+/// it walks, casts, shoots, summons, kills its summons and is renamed. The player's link is taped.
+fn haunt(fog: Fog, place: [f32; 2], heading: [f32; 2], name: &str) -> (Rig, UnitId) {
+    let walls = vec![wall([0.0, -40.0], [1.0, 80.0])];
+    let mut rig = fogged(&format!("{CONTENT}{LURKER}"), fog, walls);
+    let [hero, rival] = [(1, 0.0), (2, 4.0)].map(|it| rig.spawn("hero", it.0, [-5.0, it.1]));
+    let lurker = rig.spawn("lurker", 3, place);
+    rig.connect(hero, Link::rtt(100), rig.client());
+    rig.players[0].down.tape = Some(Vec::new());
+    rig.await_playing(0);
+    for unit in [hero, rival] {
+        rig.command(unit, Command::Learn(rig.id("sweep")));
+    }
+    for tick in 0..90 {
+        let mut input = Input::default();
+        input.movement = heading;
+        input.press = (tick % 8 == 0).then(|| rig.id(["haunt", "haunt", "plot"][tick / 8 % 3]));
+        input.target = Some([hero, rival, hero][tick / 8 % 3]);
+        rig.server.world_mut().set_input(lurker, input);
+        if tick % 20 == 10 {
+            rig.players[0].tap("sweep");
+            rig.press(rival, "sweep", rival);
+            let name = format!("{name} {tick}");
+            (rig.server
+                .set_unit_data(lurker, "name", Visible::All, name.as_bytes()))
+            .unwrap();
+        }
+        rig.run(1);
+    }
+    for (a, b) in [
+        (lurker, hero),
+        (hero, lurker),
+        (lurker, rival),
+        (rival, lurker),
+    ] {
+        assert!(rig.hits().any(|(_, it)| (it.source, it.target) == (a, b)));
+    }
+    (rig, lurker)
+}
+
+#[test]
+fn no_datagram_depends_on_the_place_or_the_data_of_an_unseen_unit() {
+    for (fog, is_secret) in [(Fog::Off, false), (Fog::Player, true), (Fog::Team, true)] {
+        let tapes = [
+            haunt(fog, [8.0, -9.0], [1.0, 0.0], "Ada"),
+            haunt(fog, [20.0, 12.0], [0.0, -1.0], "Brunhilde"),
+        ];
+        let [here, there] = tapes.map(|(mut rig, _)| rig.players[0].down.tape.take().unwrap());
+        assert_eq!(here == there, is_secret, "{fog:?}");
+    }
+}
+
+#[test]
+fn nothing_that_a_client_is_given_names_an_unseen_unit() {
+    for fog in [Fog::Off, Fog::Player, Fog::Team] {
+        let (rig, lurker) = haunt(fog, [8.0, -9.0], [1.0, 0.0], "Ada");
+        let (player, it) = (&rig.players[0], Some(lurker));
+        let any = |test: &dyn Fn(&ClientEvent) -> bool| player.events.iter().any(test);
+        let told = [
+            player.sees(lurker).is_some(),
+            player.client.view().unwrap().objects().count() > 0,
+            player.client.unit_data(lurker).is_some(),
+            player.numbers().any(|number| number.source == it),
+            player.numbers().any(|number| number.target == it),
+            any(&|event| matches!(event, ClientEvent::Cue { cue, .. } if cue.source == it)),
+            any(&|event| matches!(event, ClientEvent::Cue { cue, .. } if cue.target == it)),
+            any(&|event| matches!(event, ClientEvent::Cast { unit, .. } if *unit == lurker)),
+            any(&|event| matches!(event, ClientEvent::Died { .. })),
+        ];
+        assert_eq!(told, [fog == Fog::Off; 9], "{fog:?}");
+    }
+}
+
 #[test]
 fn the_game_has_the_last_word() {
     struct Party([UnitId; 2]);
@@ -99,7 +202,7 @@ fn the_game_has_the_last_word() {
 fn brawl(fog: Fog, count: usize, link: Link) -> Rig {
     let corners = (0..25).map(|it| [it % 5, it / 5].map(|it| it as f32 * 12.0 - 30.0));
     let walls = corners.flat_map(|at| [wall(at, [9.0, 0.5]), wall(at, [0.5, 9.0])]);
-    let mut rig = fogged(fog, walls.collect());
+    let mut rig = fogged(CONTENT, fog, walls.collect());
     rig.frames = 2;
     for index in 0..count {
         let room = index * 7 % 25;
