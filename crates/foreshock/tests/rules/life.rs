@@ -254,7 +254,7 @@ fn a_cast_at_a_corpse_misses_the_life_that_another_begins_in_the_same_tick() {
     let mut rig = Rig::new(
         r#"
         unit.priest.abilities = ["raise"]
-        ability.raise = { aim = "unit", who = "allies", on_cast = [{ revive = 10 }, { heal = 5 }] }
+        ability.raise = { aim = "unit", who = "allies", on_cast = [{ revive = 10 }, { heal = 5 }, { cue = "glow" }] }
         "#,
     );
     let [first, second, fallen] = [0.0, 2.0, 4.0].map(|x| rig.spawn("priest", 1, x));
@@ -263,5 +263,6 @@ fn a_cast_at_a_corpse_misses_the_life_that_another_begins_in_the_same_tick() {
     rig.run(2);
     rig.press(first, "raise", fallen);
     rig.cast(second, "raise", fallen);
-    assert_eq!(rig.unit(fallen).health(), 15.0);
+    let cues = rig.events.iter().filter(|it| matches!(it, Event::Cue(_)));
+    assert_eq!((rig.unit(fallen).health(), cues.count()), (15.0, 1));
 }

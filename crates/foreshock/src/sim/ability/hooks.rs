@@ -27,10 +27,22 @@ impl Cx<'_> {
     /// Runs the queued hooks, each as a chain of its own.
     pub(super) fn run_cast_events(&mut self) {
         while let Some(mut event) = self.scratch.ability.cast_events.pop_front() {
-            let units = &self.state.units;
-            event.frame.target = units.in_same_life(event.frame.target, event.target_life);
             self.begin_chain();
-            self.run_cast_event(&event);
+            let (aimed, units) = (event.frame.target, &self.state.units);
+            let is_outlived = units.has_outlived(aimed, event.target_life);
+            if is_outlived {
+                event.frame.target = units.in_same_life(aimed, event.target_life);
+            }
+            match event.hook {
+                // It has been paid for, like one that its target cancels.
+                CastHook::Cast if is_outlived => {
+                    let (unit, ability) = (event.frame.credit.source, event.ability);
+                    self.emit(Event::Cast { unit, ability });
+                    self.finish_on_cast(&event, false);
+                }
+                CastHook::Pulse if is_outlived => {}
+                _ => self.run_cast_event(&event),
+            }
         }
     }
 
