@@ -61,13 +61,17 @@ impl ReadCx<'_> {
         shares.find(|it| !self.overlaps_capsule(body.feet + *it, body.radius, body.height))
     }
 
-    /// A free place at or next to a body. A summon starts from its summoner's feet, where there
+    /// A free place at or near a body. A summon starts from its summoner's feet, where there
     /// may be no room for it.
     fn room_beside(&self, body: Capsule) -> Option<Vec3> {
-        let steps = [0.0, 1.0, -1.0].map(|it| it * body.radius);
-        let mut offsets = steps
-            .into_iter()
-            .flat_map(|x| steps.map(|z| Vec3::new(x, 0.0, z)));
+        const RADII_MAX: u8 = 8;
+        let square = |radii: u8| {
+            let steps = [0.0, 1.0, -1.0].map(|it| it * body.radius * f32::from(radii));
+            steps
+                .into_iter()
+                .flat_map(move |x| steps.map(|z| Vec3::new(x, 0.0, z)))
+        };
+        let mut offsets = (1..=RADII_MAX).flat_map(square);
         let is_free = |offset: &Vec3| {
             !self.overlaps_capsule(body.feet + *offset, body.radius, body.height)
                 && self

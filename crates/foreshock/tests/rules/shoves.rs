@@ -192,3 +192,22 @@ fn a_crowd_does_not_turn_a_dash_through_scenery_aside() {
     rig.run(30);
     assert_near(rig.unit(me).position(), [3.0, 0.0, 0.0], 0.001);
 }
+
+#[test]
+fn a_summon_from_an_alley_too_narrow_for_it_lands_at_the_mouth() {
+    let mut rig = Rig::new(
+        r#"
+        unit.hero = { radius = 0.2, abilities = ["call"] }
+        unit.ogre = {}
+        ability.call.on_cast = [{ summon = "ogre", at = "source" }]
+        "#,
+    );
+    let mut settings = Settings::seeded(1);
+    let side = |z: f32| Wall::new(Vec3::new(-9.0, 0.0, z), Vec3::new(1.0, 3.0, z + 9.0));
+    settings.walls = vec![side(0.3), side(-9.3)];
+    rig.world = World::new(Arc::clone(rig.world.rules()), settings).unwrap();
+    let me = rig.spawn("hero", 1, 0.0);
+    rig.cast(me, "call", me);
+    let ogre = rig.world.view().units().find(|it| it.id() != me).unwrap();
+    assert_near(ogre.position(), [1.4, 0.0, 0.0], 0.02);
+}
