@@ -1,10 +1,12 @@
 //! The scenarios under `cases/`, which pin the rules and the netcode down through whole matches.
 
 use std::fs;
+use std::iter::from_fn;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use foreshock::AbilityId;
-use foreshock_lab::{Loader, Match, Report, Scenario, Stage, is_scenario};
+use foreshock::{AbilityId, Delivery};
+use foreshock_lab::{Loader, Match, Options, Report, Scenario, Stage, is_scenario};
 
 fn scenarios(folder: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(format!("cases/{folder}")).unwrap();
@@ -113,6 +115,47 @@ fn only_a_bad_link_spoils_a_shot_at_a_passive_target_and_seldom() {
         let report = measure("range", "15s", link);
         assert!(confirmed(&report) >= least, "{link:?}: {report:?}");
     }
+}
+
+#[test]
+fn messages_on_the_worst_link_all_arrive_in_order_and_spoil_no_shots() {
+    let loader = (Loader::new().set("link.rtt", "300ms"))
+        .set("link.jitter", "60ms")
+        .set("link.loss", "20%");
+    let scenario = loader.read("cases/measured/range.toml".as_ref()).unwrap();
+    let mut game = Match::new(&scenario, Options::default()).unwrap();
+    game.advance_to(Duration::ZERO, &mut ());
+    let small = (0..10_000).map(|index: usize| index.to_string().repeat(index % 7).into_bytes());
+    let mut sent = Vec::from_iter(small);
+    sent.insert(5_000, (0..1 << 20).map(|it| (it % 251) as u8).collect());
+    let (mut received, mut batches) = ([vec![], vec![]], sent.chunks(50));
+    let (peer, mut took) = (game.players()[0].peer(), None);
+    while game.time() < scenario.duration {
+        for bytes in batches.next().unwrap_or_default() {
+            let client = &mut game.players_mut()[0].client;
+            client.send(bytes, Delivery::Reliable).unwrap();
+            game.server_mut()
+                .send(peer, bytes, Delivery::Reliable)
+                .unwrap();
+        }
+        game.step(&mut ());
+        received[0].extend(from_fn(|| game.server_mut().poll_message()).map(|it| it.1.bytes));
+        let client = &mut game.players_mut()[0].client;
+        received[1].extend(from_fn(|| client.poll_message()).map(|it| it.bytes));
+        if received.iter().all(|it| it.len() >= sent.len()) {
+            took.get_or_insert(game.time());
+        }
+    }
+    let report = game.finish(&mut ());
+    let own = game.players()[0].numbers();
+    println!(
+        "it took {took:?}\nthe sender: {own:?}\nall: {:?}",
+        report.numbers
+    );
+    assert_eq!(received.each_ref().map(Vec::len), [sent.len(); 2]);
+    assert!(received[0] == sent && received[1] == sent);
+    assert!(report.passed() && confirmed(&report) >= 0.99, "{report:?}");
+    assert!(own.predicted > 200 && own.confirmed * 100 >= own.predicted * 99);
 }
 
 #[test]

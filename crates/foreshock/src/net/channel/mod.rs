@@ -209,6 +209,9 @@ impl Channel {
             self.owes_answer = true;
         }
         let is_new = self.note_serial(header.serial);
+        if is_new && header.serial < self.seen.0 {
+            self.pace.note_reordering(now);
+        }
         if let Some(answer) = header.answer.filter(|it| is_new && it.echo <= millis(now)) {
             let round_trip = (millis(now) - answer.echo).saturating_sub(answer.held.into());
             self.pace.sample(now, round_trip as f64 / 1_000.0);

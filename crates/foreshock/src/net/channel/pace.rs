@@ -6,6 +6,11 @@ const RATE_FIRST: f64 = 8_000.0;
 const RATE_MIN: f64 = 2_000.0;
 /// A round trip this much longer than the shortest means that a queue is building.
 const QUEUE_SECONDS_MAX: f64 = 0.04;
+/// A round has few samples, so on an uneven link even its shortest is well above the link's. This
+/// many times the jitter is allowed for that.
+const JITTER_ALLOWANCE: f64 = 1.5;
+/// The weight of one sample in the estimate of jitter, as in RFC 3550.
+const JITTER_GAIN: f64 = 1.0 / 16.0;
 /// The shortest round trip is remembered for one to two times this long, since routes change.
 const MEMORY: Duration = Duration::from_secs(15);
 /// How much of its rate a sender may save up.
@@ -23,11 +28,17 @@ pub(super) struct Pace {
     /// Whether anything has waited for the allowance in this round.
     was_limited: bool,
     round_began: Duration,
-    /// The shortest round trip of this round, which leaves out jitter.
+    /// The shortest round trip of this round, which leaves out most jitter.
     round_least: f64,
     /// The shortest round trips of this period and the one before.
     least: [f64; 2],
     period_began: Duration,
+    last_round_trip: Option<f64>,
+    /// The usual change from one round trip to the next.
+    jitter: f64,
+    /// When one datagram last overtook another. A queue makes round trips uneven too, but keeps
+    /// their order, so only this shows that the jitter is the link's own.
+    reordered: Option<Duration>,
 }
 
 impl Default for Pace {
@@ -41,6 +52,9 @@ impl Default for Pace {
             round_least: f64::MAX,
             least: [f64::MAX; 2],
             period_began: Duration::ZERO,
+            last_round_trip: None,
+            jitter: 0.0,
+            reordered: None,
         }
     }
 }
@@ -65,10 +79,17 @@ impl Pace {
         self.allowance -= bytes as f64;
     }
 
+    pub fn note_reordering(&mut self, now: Duration) {
+        self.reordered = Some(now);
+    }
+
     /// Takes one round trip, in seconds.
     pub fn sample(&mut self, now: Duration, round_trip: f64) {
         if now.saturating_sub(self.period_began) > MEMORY {
             (self.least, self.period_began) = ([f64::MAX, self.least[0]], now);
+        }
+        if let Some(last) = self.last_round_trip.replace(round_trip) {
+            self.jitter += ((round_trip - last).abs() - self.jitter) * JITTER_GAIN;
         }
         self.least[0] = self.least[0].min(round_trip);
         self.round_least = self.round_least.min(round_trip);
@@ -76,7 +97,10 @@ impl Pace {
         if round < self.round_least.max(ROUND_SECONDS_MIN) {
             return;
         }
-        if self.round_least > self.least[0].min(self.least[1]) + QUEUE_SECONDS_MAX {
+        let reordered = self.reordered.filter(|at| now.saturating_sub(*at) < MEMORY);
+        let jitter = reordered.map_or(0.0, |_| self.jitter);
+        let usual = self.least[0].min(self.least[1]) + JITTER_ALLOWANCE * jitter;
+        if self.round_least > usual + QUEUE_SECONDS_MAX {
             self.rate *= 0.6;
         } else if self.was_limited {
             self.rate *= 1.25;
