@@ -146,7 +146,7 @@ impl Host for Foreshock {
 
     fn pose_age(&self, player: &Player) -> f64 {
         let (heard, _) = player.client.restored_hash().expect("it has joined");
-        let behind: u64 = player.client.staleness().sum();
+        let behind: u64 = player.client.staleness().map(|it| it.1).sum();
         (self.server.world().tick() - heard) as f64 + behind as f64 / self.units.len() as f64
     }
 
