@@ -62,10 +62,9 @@ impl Series {
         };
         let base = scenario(self.scenarios[self.scenarios.len() - 1], Loader::new())?;
         for &count in self.other_counts {
-            let scenario = resized(&base, count);
-            let replay = PacketReplay::record(&scenario)?;
+            let replay = PacketReplay::record(resized(&base, count))?;
             add(
-                &scenario,
+                &replay.scenario,
                 &[replay.time(1, runs)?.median, replay.time(2, runs)?.median],
             );
         }

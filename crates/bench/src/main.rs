@@ -12,7 +12,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
+use foreshock_lab::Loader;
 
+use packet_replay::PacketReplay;
 use table::Table;
 
 /// The networked matches, each with the numbers of threads that its server is timed on.
@@ -54,16 +56,23 @@ struct Args {
 fn main() -> Result<()> {
     let args = Args::parse();
     ensure!(!cfg!(debug_assertions), "measure a `--release` build");
-    let table = Table::begin();
     let is_wanted = |name: &str| args.only.is_empty() || args.only.iter().any(|it| it == name);
+    // Playing the clients takes most of the time, and only what follows needs a quiet machine.
+    let mut replays = Vec::new();
+    for (name, thread_counts) in SERVERS.into_iter().filter(|it| is_wanted(it.0)) {
+        eprintln!("Playing {name}");
+        let replay = PacketReplay::record(matches::scenario(name, Loader::new())?)?;
+        replays.push((name, replay, thread_counts));
+    }
+    let table = Table::begin();
     for (_, measure) in GROUPS.into_iter().filter(|it| is_wanted(it.0)) {
         measure(&table, args.runs)?;
     }
     let mut medians = chart::Medians::new();
-    for (name, thread_counts) in SERVERS.into_iter().filter(|it| is_wanted(it.0)) {
+    for (name, replay, thread_counts) in &replays {
         medians.insert(
             name,
-            matches::server(&table, args.runs, name, thread_counts)?,
+            matches::server(&table, args.runs, (name, replay), thread_counts)?,
         );
     }
     (args.chart).map_or(Ok(()), |path| chart::draw(&path, &medians, args.runs))

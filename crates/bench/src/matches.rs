@@ -57,9 +57,12 @@ fn bytes_per_unit(scenario: &Scenario) -> Result<f64> {
 }
 
 /// A server's tick on each number of threads, and what its clients got. Returns the medians.
-pub fn server(table: &Table, runs: u32, name: &str, thread_counts: &[usize]) -> Result<Vec<f64>> {
-    let scenario = scenario(name, Loader::new())?;
-    let replay = PacketReplay::record(&scenario)?;
+pub fn server(
+    table: &Table,
+    runs: u32,
+    (name, replay): (&str, &PacketReplay),
+    thread_counts: &[usize],
+) -> Result<Vec<f64>> {
     let mut medians = Vec::new();
     for &threads in thread_counts {
         let times = replay.time(threads, runs)?;

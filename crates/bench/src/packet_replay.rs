@@ -14,8 +14,8 @@ use crate::staleness::Staleness;
 const SAMPLE_TICKS: usize = 7;
 
 /// All that the players of one match sent. The scenario must have no other units that act.
-pub struct PacketReplay<'a> {
-    scenario: &'a Scenario,
+pub struct PacketReplay {
+    pub scenario: Scenario,
     ticks: Vec<Tick>,
     outcome: (u64, u64),
     pub report: Report,
@@ -48,7 +48,6 @@ impl Observer for Tick {
 }
 
 impl Tick {
-    #[inline(never)] // So that a profile can tell the replay from the recording.
     fn play(&self, server: &mut Server) {
         let mut bytes = self.bytes.as_slice();
         for &(arrival, peer, length) in &self.packets {
@@ -62,10 +61,10 @@ impl Tick {
     }
 }
 
-impl<'a> PacketReplay<'a> {
+impl PacketReplay {
     /// Plays the match in the lab. It fails if that breaks an invariant or drops a player.
-    pub fn record(scenario: &'a Scenario) -> Result<Self> {
-        let mut game = Match::new(scenario, Options::default())?;
+    pub fn record(scenario: Scenario) -> Result<Self> {
+        let mut game = Match::new(&scenario, Options::default())?;
         let (mut ticks, mut staleness) = (Vec::new(), Staleness::default());
         while game.time() < scenario.duration {
             let mut tick = Tick::default();
@@ -109,7 +108,7 @@ impl<'a> PacketReplay<'a> {
     }
 
     fn play(&self, threads: usize) -> Result<TickTimes> {
-        let mut game = Match::new(self.scenario, Options::default())?;
+        let mut game = Match::new(&self.scenario, Options::default())?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
         game.server_mut().set_executor(Arc::new(pool.build()?));
         let mut times = Vec::new();
