@@ -303,6 +303,11 @@ fn in_a_brawl_enemies_are_known_before_they_come_into_sight_and_not_long_before(
 #[ignore = "it is a measurement, for an optimised build"]
 fn measure_a_long_brawl() {
     check_brawl(20, 9_000);
+}
+
+#[test]
+#[ignore = "it is a measurement, for an optimised build"]
+fn measure_the_cost_of_a_tick() {
     for count in [20, 64] {
         for fog in [Fog::Off, Fog::Player, Fog::Team] {
             let (mut rig, mut dice) = (
