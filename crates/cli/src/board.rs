@@ -15,12 +15,16 @@ const NAME_CHARS_MAX: usize = 24;
 const LINE_BYTES_MAX: usize = 256;
 /// Each line goes to every player, so one player's are limited to this many in a second.
 const LINES_PER_SECOND_MAX: u32 = 3;
+/// The score goes whole to every player, so a long one waits a tick for each so many of its bytes.
+const SCORE_BYTES_PER_TICK: usize = 32;
 
 #[derive(Default)]
 pub struct Board {
     /// By team.
     kills: BTreeMap<u32, u64>,
     has_news: bool,
+    /// Until the score may be posted again.
+    ticks_to_wait: usize,
     /// The present second of the match, and how many lines each peer has sent in it.
     lines: (u64, BTreeMap<PeerId, u32>),
 }
@@ -42,10 +46,12 @@ impl Board {
         }
     }
 
-    /// Posts the score, and acts on what players have sent.
+    /// Posts the score, and acts on what players have sent. Call it on every tick.
     pub fn update(&mut self, server: &mut Server) {
-        if std::mem::take(&mut self.has_news) {
+        self.ticks_to_wait = self.ticks_to_wait.saturating_sub(1);
+        if self.ticks_to_wait == 0 && std::mem::take(&mut self.has_news) {
             let score = serde_json::to_vec(&self.kills).unwrap_or_default();
+            self.ticks_to_wait = score.len() / SCORE_BYTES_PER_TICK;
             // With thousands of teams it is too long, and stays as it was.
             _ = server.set_match_data(SCORE, &score);
         }
