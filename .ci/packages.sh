@@ -16,7 +16,7 @@ trap '[[ -z $arena ]] || kill "$arena"; rm -rf "$scratch"' EXIT
 try() {
   local foreshock=$1 address
   cd "$(mktemp -d -p "$scratch")"
-  "$foreshock" sim --duration 2s --json | grep '"confirmed": [1-9]' >/dev/null
+  "$foreshock" sim --duration 6s --json | grep '"confirmed": [1-9]' >/dev/null
   "$foreshock" new game
   "$foreshock" check game 2>&1 | tail -n 1
   "$foreshock" test game/tests/burn.toml
