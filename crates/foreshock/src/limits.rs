@@ -179,6 +179,9 @@ pub const DATA_BYTES_MAX: usize = 16 << 10;
 /// Seconds for which the server waits to hear that a peer knows of an object's end, since it must
 /// remember the object until then. Past it, the peer is disconnected.
 pub(crate) const UNACKNOWLEDGED_SECONDS_MAX: u64 = 30;
+/// Units that one peer is told of, or has yet to acknowledge the leaving of. A peer that could pass
+/// it in one more tick is disconnected.
+pub(crate) const HANDLES_MAX: usize = 4 << 16;
 /// Unreadable datagrams from one peer, less one for every 32 good ones: a transport may let a
 /// damaged one through now and then. At it, the peer is disconnected.
 pub(crate) const MALFORMED_MAX: u32 = 32;

@@ -22,6 +22,20 @@ pub(crate) fn prefetch_queue<T>(queue: &VecDeque<T>) {
     prefetch(back);
 }
 
+/// Prefetches the last item of a list, and the place of the next.
+#[inline]
+pub(crate) fn prefetch_end<T>(list: &[T]) {
+    let last = list.as_ptr_range().end.wrapping_sub(list.len().min(1));
+    prefetch_bytes(last.cast(), 2 * size_of::<T>());
+}
+
+/// Like [`prefetch_end`], for a queue.
+#[inline]
+pub(crate) fn prefetch_back<T>(queue: &VecDeque<T>) {
+    let (front, back) = queue.as_slices();
+    prefetch_end(if back.is_empty() { front } else { back });
+}
+
 /// Any address will do: nothing is read.
 #[inline]
 pub(crate) fn prefetch_bytes(start: *const u8, bytes: usize) {

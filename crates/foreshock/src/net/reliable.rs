@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::wire::receipt::{RUNS_MAX, Receipt};
 use crate::limits::BACKLOG_MAX;
-use crate::prefetch::prefetch_queue;
+use crate::prefetch::{prefetch_back, prefetch_queue};
 
 /// On a lossy link, a tick's entries are sent a second time if they are no more than this many.
 /// That costs little, and saves the round trip that all later entries would wait for a lost one.
@@ -77,7 +77,12 @@ impl<T> Sender<T> {
     }
 
     pub fn prefetch(&self) {
-        prefetch_queue(&self.entries);
+        prefetch_back(&self.entries);
+        self.prefetch_flights();
+    }
+
+    /// Prefetches what a receipt is compared with.
+    pub fn prefetch_flights(&self) {
         prefetch_queue(&self.flights);
     }
 

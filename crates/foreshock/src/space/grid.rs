@@ -8,6 +8,8 @@ const CELL_MIN: f32 = 8.0;
 const ORIGIN: f32 = 16_384.0;
 /// The most cells along a side. More would take longer to clear than they save in queries.
 const SIDE_MAX: usize = 256;
+/// Columns in a strip of [`Grid::keys`].
+const STRIP_CELLS: usize = 8;
 /// Metres added when choosing cells, so that rounding cannot hide an item.
 const SLACK: f32 = 0.05;
 
@@ -74,9 +76,13 @@ impl Grid {
         }
     }
 
-    /// Every key, cell by cell.
+    /// Every key, in an order that keeps neighbours close: row by row, in strips of a few columns.
     pub(crate) fn keys(&self) -> impl Iterator<Item = u32> {
-        self.entries.iter().map(|entry| entry.key)
+        let (side, width) = (self.side, self.side.clamp(1, STRIP_CELLS));
+        let firsts = (0..side).step_by(width);
+        let firsts = firsts.flat_map(move |column| (column..side * side).step_by(side));
+        let runs = firsts.map(move |it| self.starts[it] as usize..self.starts[it + width] as usize);
+        runs.flat_map(|run| &self.entries[run]).map(|it| it.key)
     }
 
     /// Visits, once each, the items whose circles are within `reach` of a point.
@@ -88,10 +94,22 @@ impl Grid {
         });
     }
 
-    /// As [`near`](Self::near), and also visits some items that are not within reach, saying which.
-    /// Where about half are, that spares a branch that no processor could predict.
-    #[inline]
-    pub(crate) fn around(&self, centre: Vec3, reach: f32, mut visit: impl FnMut(u32, bool)) {
+    /// Puts the keys that [`near`](Self::near) would visit at the start of `keys`, which must have
+    /// room for every item, and returns their number. Where about half of the items around are
+    /// within reach, that spares a branch that no processor could predict.
+    #[inline(never)]
+    pub(crate) fn list_near(&self, centre: Vec3, reach: f32, keys: &mut [u32]) -> usize {
+        let mut count = 0;
+        self.around(centre, reach, |key, inside| {
+            keys[count] = key;
+            count += usize::from(inside);
+        });
+        count
+    }
+
+    /// Visits the items within reach and some others, saying which.
+    #[inline(always)]
+    fn around(&self, centre: Vec3, reach: f32, mut visit: impl FnMut(u32, bool)) {
         let pad = reach + self.radius_max + SLACK;
         let columns = |_| (centre.x - pad, centre.x + pad);
         self.scan((centre.z - pad, centre.z + pad), columns, |entry| {
@@ -125,7 +143,7 @@ impl Grid {
     }
 
     /// Offers each entry at most once, and all those in a span of z and, row by row, a span of x.
-    #[inline]
+    #[inline(always)]
     fn scan(
         &self,
         (z_low, z_high): (f32, f32),

@@ -142,22 +142,23 @@ impl OwnerStates {
     }
 }
 
-/// The unit records of the newest tick that come in fragments, each under its slot.
+/// The unit records of the newest tick that come in fragments, each under its handle.
 #[derive(Debug, Default)]
 pub(super) struct LongRecords {
     tick: u64,
-    by_slot: Vec<(u16, Reassembly)>,
+    by_handle: Vec<(u32, Reassembly)>,
 }
 
 impl LongRecords {
-    pub fn of(&mut self, tick: u64, slot: u16) -> Decoded<&mut Reassembly> {
+    pub fn of(&mut self, tick: u64, handle: u32) -> Decoded<&mut Reassembly> {
         if std::mem::replace(&mut self.tick, tick) != tick {
-            self.by_slot.clear();
+            self.by_handle.clear();
         }
-        if self.by_slot.len() < LONG_RECORDS_MAX && self.by_slot.iter().all(|it| it.0 != slot) {
-            self.by_slot.push((slot, Reassembly::default()));
+        if self.by_handle.len() < LONG_RECORDS_MAX && self.by_handle.iter().all(|it| it.0 != handle)
+        {
+            self.by_handle.push((handle, Reassembly::default()));
         }
-        let found = self.by_slot.iter_mut().find(|it| it.0 == slot);
+        let found = self.by_handle.iter_mut().find(|it| it.0 == handle);
         found.map(|it| &mut it.1).ok_or(Malformed::OutOfRange)
     }
 }

@@ -42,6 +42,8 @@ pub(super) struct Mirror {
     pub state: State,
     /// By slot.
     remotes: Vec<Remote>,
+    /// By handle, the unit that it stands for and the tick since which it has.
+    handles: Vec<Option<(UnitId, u64)>>,
     pub objects: RemoteObjects,
     /// The last tick on which a unit appeared, vanished, died or teleported.
     pub others_changed: u64,
@@ -59,7 +61,7 @@ impl Mirror {
     /// Reads one unit's record. If it is not from the `current` tick, only its pose is kept.
     pub fn read_unit(
         &mut self,
-        (slot, baseline): (u16, Baseline),
+        (handle, baseline): (u32, Baseline),
         tick: u64,
         current: bool,
         world: &mut ClientWorld<'_>,
@@ -67,10 +69,11 @@ impl Mirror {
     ) -> Decoded<()> {
         let (rules, rate) = (world.rules, world.config.rate);
         let codec = Codec { rules, rate, tick };
-        let mut known = self.state.units.in_slot(slot.into());
-        let held = match baseline {
+        let handle = handle as usize;
+        let (id, held) = match baseline {
             Baseline::Gone => {
-                if let Some((id, _)) = known.filter(|_| current) {
+                let named = self.handles.get_mut(handle).filter(|_| current);
+                if let Some((id, _)) = named.and_then(Option::take) {
                     self.state.units.remove(id);
                     world.history.forget(id);
                     self.others_changed = tick;
@@ -78,15 +81,19 @@ impl Mirror {
                 return Ok(());
             }
             Baseline::New => {
-                let body = read_identity(slot, rules, r)?;
-                known = known.filter(|it| it.0 == body.id);
-                if known.is_none() && current {
-                    known = Some((body.id, self.introduce(body, rules, tick)));
+                let body = read_identity(rules, r)?;
+                if current {
+                    self.introduce(handle, body, rules, tick);
                 }
-                PoseBaseline::default()
+                (Some(body.id), PoseBaseline::default())
             }
-            Baseline::Held(held) => held,
+            Baseline::Held(held) => {
+                // In a datagram that was overtaken, the handle may stand for an earlier unit.
+                let named = self.handles.get(handle).copied().flatten();
+                (named.filter(|it| it.1 <= tick).map(|it| it.0), held)
+            }
         };
+        let known = id.and_then(|id| Some((id, self.state.units.index_of(id)?)));
         let update = PoseUpdate::read(held, &codec, r)?;
         let is_usable = current || !matches!(update, PoseUpdate::Unchanged);
         let posed = known.filter(|_| is_usable);
@@ -110,7 +117,16 @@ impl Mirror {
         outcome
     }
 
-    fn introduce(&mut self, body: Body, rules: &Rules, tick: u64) -> UnitIndex {
+    /// Gives a handle to a unit, and adds the unit unless it is known already.
+    fn introduce(&mut self, handle: usize, body: Body, rules: &Rules, tick: u64) {
+        self.handles
+            .resize(self.handles.len().max(handle + 1), None);
+        if self.handles[handle].is_none_or(|it| it.0 != body.id) {
+            self.handles[handle] = Some((body.id, tick));
+        }
+        if self.state.units.index_of(body.id).is_some() {
+            return;
+        }
         let slot = body.id.slot();
         self.remotes
             .resize(self.remotes.len().max(slot + 1), Remote::default());
@@ -131,7 +147,6 @@ impl Mirror {
         {
             unit.stats[speed.index()] = 1.0;
         }
-        unit_index
     }
 
     /// Brings what is derived up to date with a record that has just been read.

@@ -119,7 +119,7 @@ impl Session {
     fn read_units(&mut self, header: &Header, current: bool, r: &mut BitReader<'_>) -> Decoded<()> {
         let (mirror, mut world) = (&mut self.mirror, self.world.client_parts());
         read_items(r, |r| {
-            read_run(header.slot_bits, r, |record, r| {
+            read_run(r, |record, r| {
                 mirror.read_unit(record, header.tick, current, &mut world, r)
             })
         })
@@ -131,12 +131,12 @@ impl Session {
         current: bool,
         r: &mut BitReader<'_>,
     ) -> Decoded<()> {
-        let ((slot, baseline), tick) = (read_header(header.slot_bits, r)?, header.tick);
+        let ((handle, baseline), tick) = (read_header(r)?, header.tick);
         let fragment = Fragment::read(r)?;
-        if current && let Some(bytes) = self.long_records.of(tick, slot)?.add(fragment) {
+        if current && let Some(bytes) = self.long_records.of(tick, handle)?.add(fragment) {
             let (world, record) = (&mut self.world.client_parts(), &mut BitReader::new(bytes));
             self.mirror
-                .read_unit((slot, baseline), tick, true, world, record)?;
+                .read_unit((handle, baseline), tick, true, world, record)?;
         }
         Ok(())
     }

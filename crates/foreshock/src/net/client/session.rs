@@ -293,8 +293,10 @@ impl Session {
         let mut first = self.inputs.partition_point(|input| input.stamp <= needless);
         loop {
             Acks::write(acks.as_ref(), w, self.epoch);
-            WireInput::write_all(self.inputs.range(first..), w);
-            Forecast::write(self.forecast, w);
+            if let Some(acks) = &acks {
+                Forecast::write(self.forecast, w);
+                WireInput::write_all(self.inputs.range(first..).rev(), acks.heard, w);
+            }
             if w.len() <= DATAGRAM_BYTES_MAX * 8 {
                 break;
             }

@@ -66,12 +66,20 @@ macro_rules! components {
             pub const COUNT: usize = [$(Self::$name),*].len();
             pub const ALL: [Self; Self::COUNT] = [$(Self::$name),*];
 
+            /// Visits each, with no loop that would keep the compiler from choosing its functions.
+            #[inline(always)]
+            pub fn each(mut visit: impl FnMut(Self)) {
+                $(visit(Self::$name);)*
+            }
+
+            #[inline]
             pub fn visible(self) -> Visible {
                 match self {
                     $(Self::$name => $module::$name::VISIBLE,)*
                 }
             }
 
+            #[inline(always)]
             pub fn is_used(self, rules: &Rules) -> bool {
                 match self {
                     $(Self::$name => $module::$name::is_used(rules),)*
@@ -84,6 +92,7 @@ macro_rules! components {
                 }
             }
 
+            #[inline(always)]
             pub fn write(self, unit: &Unit, codec: &Codec<'_>, w: &mut BitWriter) {
                 match self {
                     $(Self::$name => $module::$name::write(unit, codec, w),)*
@@ -128,12 +137,17 @@ impl ComponentSet {
 
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = Component> {
-        let all = Component::ALL.into_iter();
-        all.filter(move |it| self.0 >> *it as u32 & 1 != 0)
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let component = Component::ALL.get(rest.trailing_zeros() as usize)?;
+            rest &= rest - 1;
+            Some(*component)
+        })
     }
 
     /// Writes a bit for the first component. Then, for as long as any is left, a set bit and how
     /// many it skips.
+    #[inline]
     pub fn write(self, w: &mut BitWriter) {
         w.flag(self.0 & 1 != 0);
         let mut rest = self.0 >> 1;

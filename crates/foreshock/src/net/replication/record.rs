@@ -1,11 +1,15 @@
 //! The frame around units' poses and components: which unit a record is of, and which baseline it is
-//! relative to. Records that share a baseline travel as one run, in order of slot.
+//! relative to. Records that share a baseline travel as one run, in order of handle.
+//!
+//! A **handle** is the small number by which one client knows a unit. A record of a new unit says
+//! which unit its handle stands for from then on.
 
 use super::pose::PoseBaseline;
+use crate::limits::HANDLES_MAX;
 use crate::net::wire::bits::{BitReader, BitWriter, Span, golomb};
 use crate::net::wire::fragments::{FRAGMENT_BITS, write_fragments};
 use crate::net::wire::snapshot::{Packer, Section};
-use crate::net::wire::values::{SlotBits, read_definition, write_definition};
+use crate::net::wire::values::{read_definition, write_definition};
 use crate::net::wire::{Decoded, narrow, within};
 use crate::rules::Rules;
 use crate::state::ids::{Team, UnitId};
@@ -13,7 +17,7 @@ use crate::state::time::Time;
 use crate::state::unit::{Body, Summoned, Unit};
 
 /// The most that a run takes before its first record.
-const RUN_HEADER_BITS_MAX: usize = 112;
+const RUN_HEADER_BITS_MAX: usize = 128;
 
 /// What a record is relative to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,47 +30,34 @@ pub(crate) enum Baseline {
     Held(PoseBaseline),
 }
 
-impl Baseline {
-    /// A number that no other baseline has.
-    #[inline]
-    pub fn number(self) -> u32 {
-        match self {
-            Self::Gone => 0,
-            Self::New => 1,
-            Self::Held(held) => 2 + (u32::from(held.age) << 1 | u32::from(held.has_trend)),
-        }
-    }
-}
-
 /// A unit's record for one baseline. Its bits lie in a writer that many peers share.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Record {
-    pub baseline: Baseline,
-    pub slot: u16,
+    pub handle: u32,
     pub bits: Span,
 }
 
 impl Record {
     /// About how many bits it takes in a run.
     pub fn cost(&self) -> usize {
-        self.bits.bits as usize + 6
-    }
-
-    fn write_header(&self, slot_bits: SlotBits, w: &mut BitWriter) {
-        match self.baseline {
-            Baseline::Gone => w.code(0, 3),
-            Baseline::New => w.code(1, 3),
-            Baseline::Held(held) => {
-                w.code(1 + u64::from(held.age), 3);
-                w.flag(held.has_trend);
-            }
-        }
-        w.bits(self.slot.into(), slot_bits.0);
+        self.bits.bits as usize + 5
     }
 }
 
-/// Reads the slot and baseline that begin a run or a fragment.
-pub(crate) fn read_header(slot_bits: SlotBits, r: &mut BitReader<'_>) -> Decoded<(u16, Baseline)> {
+fn write_header(handle: u32, baseline: Baseline, w: &mut BitWriter) {
+    match baseline {
+        Baseline::Gone => w.code(0, 3),
+        Baseline::New => w.code(1, 3),
+        Baseline::Held(held) => {
+            w.code(1 + u64::from(held.age), 3);
+            w.flag(held.has_trend);
+        }
+    }
+    w.code(handle.into(), 3);
+}
+
+/// Reads the handle and baseline that begin a run or a fragment.
+pub(crate) fn read_header(r: &mut BitReader<'_>) -> Decoded<(u32, Baseline)> {
     let baseline = match r.code(3)? {
         0 => Baseline::Gone,
         1 => Baseline::New,
@@ -75,108 +66,129 @@ pub(crate) fn read_header(slot_bits: SlotBits, r: &mut BitReader<'_>) -> Decoded
             has_trend: r.flag()?,
         }),
     };
-    Ok((r.bits(slot_bits.0)? as u16, baseline))
+    Ok((handle(r.code(3)?)?, baseline))
 }
 
-/// Writes records whose bits lie in `source`. Those of one baseline should be together, and must then
-/// be in order of slot.
+fn handle(number: u64) -> Decoded<u32> {
+    Ok(within(number, ..HANDLES_MAX as u64)? as u32)
+}
+
+/// Writes records that are in order of handle, and whose bits lie in `source`.
 pub(crate) fn write_records(
-    records: &[Record],
+    baseline: Baseline,
+    mut records: &[Record],
     source: &BitWriter,
     packer: &mut Packer<'_, impl FnMut(&BitWriter)>,
 ) {
-    let slot_bits = packer.header.slot_bits;
-    for mut run in records.chunk_by(|a, b| a.baseline == b.baseline) {
-        let slots = usize::from(run[run.len() - 1].slot - run[0].slot);
-        let order = (slots / run.len()).max(1).ilog2();
-        while let Some(first) = run.first() {
-            let written = if first.bits.bits > FRAGMENT_BITS {
-                let header = |w: &mut BitWriter| first.write_header(slot_bits, w);
-                write_fragments(packer, Section::UnitFragments, (source, first.bits), header);
-                1
-            } else {
-                write_run(run, order, source, packer)
-            };
-            run = &run[written..];
+    while let [first, rest @ ..] = records {
+        let header = |w: &mut BitWriter| write_header(first.handle, baseline, w);
+        if first.bits.bits > FRAGMENT_BITS {
+            write_fragments(packer, Section::UnitFragments, (source, first.bits), header);
+            records = rest;
+            continue;
         }
+        let opening = RUN_HEADER_BITS_MAX + first.bits.bits as usize;
+        packer.item(Section::Units, opening);
+        let (more, order) = fit(first.handle, rest, packer.room().saturating_sub(opening));
+        header(packer.w);
+        packer.w.small(more as u64);
+        if more > 0 {
+            packer.w.small(order);
+        }
+        packer.w.append_span(source, first.bits);
+        write_rest(first.handle, &rest[..more], order, source, packer.w);
+        records = &rest[more..];
     }
 }
 
-/// Writes the first record and as many more as fit in its datagram, and returns their number.
-/// `order` is that of the code for the slots between them.
-fn write_run(
-    run: &[Record],
+/// How many of the records that follow the handle `before` fit in `room` bits, and the order of the
+/// code for the handles that they skip.
+fn fit(mut before: u32, records: &[Record], room: usize) -> (usize, u32) {
+    let Some(last) = records.last() else {
+        return (0, 0);
+    };
+    let (count, span) = (records.len() as u32, last.handle - before);
+    let order = (span / count).ilog2();
+    // A code takes `order + 1` bits, and at most two more for each `2^order` in its value.
+    let codes = count * (order + 1) + 2 * ((span - count) >> order);
+    let (mut left, is_short) = (room as i64, records.len() < room);
+    let bits = || {
+        records
+            .iter()
+            .map(|it| it.bits.bits as usize)
+            .sum::<usize>()
+    };
+    if is_short && codes as usize + bits() <= room {
+        return (records.len(), order);
+    }
+    let fitting = records.iter().take_while(|it| {
+        let skipped = it.handle - std::mem::replace(&mut before, it.handle) - 1;
+        left -= i64::from(golomb(skipped.into(), order).1 + it.bits.bits);
+        left >= 0
+    });
+    (fitting.count(), order)
+}
+
+/// It is not inlined, so that the compiler knows that nothing else changes the writer.
+#[inline(never)]
+fn write_rest(
+    mut before: u32,
+    records: &[Record],
     order: u32,
     source: &BitWriter,
-    packer: &mut Packer<'_, impl FnMut(&BitWriter)>,
-) -> usize {
-    let opening = RUN_HEADER_BITS_MAX + run[0].bits.bits as usize;
-    packer.item(Section::Units, opening);
-    let gap = |pair: &[Record]| golomb((pair[1].slot - pair[0].slot - 1).into(), order);
-    let mut room = packer.room() as i64 - opening as i64;
-    let fitting = run.windows(2).take_while(|pair| {
-        room -= i64::from(gap(pair).1 + pair[1].bits.bits);
-        room >= 0
-    });
-    let (more, w) = (fitting.count(), &mut *packer.w);
-    run[0].write_header(packer.header.slot_bits, w);
-    w.small(more as u64);
-    if more > 0 {
-        w.small(order);
-    }
-    w.append_span(source, run[0].bits);
-    for pair in run[..=more].windows(2) {
-        let ((gap, gap_bits), span) = (gap(pair), pair[1].bits);
+    w: &mut BitWriter,
+) {
+    for &Record { handle, bits: span } in records {
+        let (gap, gap_bits) = golomb((handle - before - 1).into(), order);
+        before = handle;
         // Most records fit in one word together with their gap.
         if span.bits > 0 && gap_bits + span.bits <= 64 {
             w.exact(gap | source.head(span) << gap_bits, gap_bits + span.bits);
         } else {
             w.exact(gap, gap_bits);
-            w.append_span(source, span);
+            w.append(span.words(source.full_words()), span.bits);
         }
     }
-    1 + more
 }
 
-/// Reads a run. `read` takes each record, and is given its slot and baseline.
+/// Reads a run. `read` takes each record, and is given its handle and baseline.
 pub(crate) fn read_run<'a>(
-    slot_bits: SlotBits,
     r: &mut BitReader<'a>,
-    mut read: impl FnMut((u16, Baseline), &mut BitReader<'a>) -> Decoded<()>,
+    mut read: impl FnMut((u32, Baseline), &mut BitReader<'a>) -> Decoded<()>,
 ) -> Decoded<()> {
-    let ((mut slot, baseline), more) = (read_header(slot_bits, r)?, r.small::<u16>()?);
+    let ((mut last, baseline), more) = (read_header(r)?, r.small::<u16>()?);
     let order = if more > 0 {
-        within(r.small()?, ..16)?
+        within(r.small()?, ..=HANDLES_MAX.ilog2())?
     } else {
         0
     };
-    read((slot, baseline), r)?;
+    read((last, baseline), r)?;
     for _ in 0..more {
-        slot = narrow(u64::from(slot) + r.code(order)? + 1)?;
-        read((slot, baseline), r)?;
+        last = handle(u64::from(last) + r.code(order)? + 1)?;
+        read((last, baseline), r)?;
     }
     Ok(())
 }
 
 /// Writes what never changes about a unit, for a client to which it is new.
 pub(crate) fn write_identity(unit: &Unit, w: &mut BitWriter) {
-    w.small(unit.id.generation() - 1);
+    write_id(unit.id, w);
     write_definition(w, unit.unit_type);
-    w.maybe(unit.summoned, |w, summoned| {
-        w.code(summoned.owner.slot() as u64, 6);
-        w.small(summoned.owner.generation() - 1);
-    });
+    w.maybe(unit.summoned, |w, summoned| write_id(summoned.owner, w));
 }
 
-pub(crate) fn read_identity(slot: u16, rules: &Rules, r: &mut BitReader<'_>) -> Decoded<Body> {
-    let id = UnitId::new(within(slot, ..u16::MAX)?, r.positive()?);
-    let unit_type = read_definition(r, rules)?;
-    let owner = r.maybe(|r| {
-        Ok(UnitId::new(
-            within(narrow(r.code(6)?)?, ..u16::MAX)?,
-            r.positive()?,
-        ))
-    })?;
+fn write_id(id: UnitId, w: &mut BitWriter) {
+    w.code(id.slot() as u64, 6);
+    w.small(id.generation() - 1);
+}
+
+fn read_id(r: &mut BitReader<'_>) -> Decoded<UnitId> {
+    let slot = within(narrow(r.code(6)?)?, ..u16::MAX)?;
+    Ok(UnitId::new(slot, r.positive()?))
+}
+
+pub(crate) fn read_identity(rules: &Rules, r: &mut BitReader<'_>) -> Decoded<Body> {
+    let (id, unit_type, owner) = (read_id(r)?, read_definition(r, rules)?, r.maybe(read_id)?);
     let summoned = owner.map(|owner| Summoned {
         owner,
         root_owner: owner,

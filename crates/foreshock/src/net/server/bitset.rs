@@ -18,25 +18,11 @@ impl BitSet {
     /// Becomes the keys, all below `count`, of the grid's items within `range` of `centre`.
     pub fn fill(&mut self, grid: &Grid, count: usize, centre: Vec3, range: f32) {
         self.reset(count);
-        let words = self.words.as_mut_slice();
-        grid.around(centre, range, |key, inside| {
-            words[key as usize / 64] |= u64::from(inside) << (key % 64);
-        });
+        grid.near(centre, range, |key| self.insert(key as usize));
     }
 
     pub fn insert(&mut self, key: usize) {
         self.words[key / 64] |= 1 << (key % 64);
-    }
-
-    #[inline]
-    pub fn insert_if(&mut self, key: usize, is_in: bool) {
-        self.words[key / 64] |= u64::from(is_in) << (key % 64);
-    }
-
-    /// Keeps the items of a list whose places are in the set.
-    pub fn select<T>(&self, list: &mut Vec<T>) {
-        let mut places = 0..;
-        list.retain(|_| places.next().is_some_and(|it| self.contains(it)));
     }
 
     pub fn remove(&mut self, key: usize) {
@@ -60,11 +46,6 @@ impl BitSet {
         pairs.for_each(|(own, other)| *own |= other);
     }
 
-    pub fn remove_all(&mut self, other: &Self) {
-        let pairs = self.words.iter_mut().zip(&other.words);
-        pairs.for_each(|(own, other)| *own &= !other);
-    }
-
     pub fn keep_only(&mut self, other: &Self) {
         self.words.truncate(other.words.len());
         let pairs = self.words.iter_mut().zip(&other.words);
@@ -82,12 +63,6 @@ impl BitSet {
         ones(self.words.iter().copied())
     }
 
-    /// The numbers in both sets, which must have the same capacity.
-    pub fn and(&self, other: &Self) -> impl Iterator<Item = usize> {
-        debug_assert_eq!(self.words.len(), other.words.len());
-        ones(self.words.iter().zip(&other.words).map(|(a, b)| a & b))
-    }
-
     /// The numbers that `other` lacks. The sets must have the same capacity.
     pub fn except(&self, other: &Self) -> impl Iterator<Item = usize> {
         debug_assert_eq!(self.words.len(), other.words.len());
@@ -96,14 +71,16 @@ impl BitSet {
 }
 
 /// The places of the bits that are set.
-pub(super) fn ones(mut words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
-    let (mut word, mut base) = (0u64, 0usize.wrapping_sub(64));
+#[inline]
+pub(super) fn ones_of(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        while word == 0 {
-            (word, base) = (words.next()?, base.wrapping_add(64));
-        }
-        let bit = word.trailing_zeros() as usize;
+        let place = std::num::NonZero::new(word)?.trailing_zeros();
         word &= word - 1;
-        Some(base + bit)
+        Some(place as usize)
     })
+}
+
+fn ones(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
+    let words = words.zip((0..).step_by(64));
+    words.flat_map(|(word, first)| ones_of(word).map(move |place| first + place))
 }

@@ -1,6 +1,7 @@
 //! One tick's hits, cues and deaths, arranged for bystanders to find those near them.
 
-use super::bitset::BitSet;
+use super::bitset::ones_of;
+use super::sparse_set::SparseSet;
 use crate::net::Number;
 use crate::net::buckets::Buckets;
 use crate::net::wire::bits::{BitWriter, Span};
@@ -26,14 +27,15 @@ pub(super) struct Broadcast {
 /// Items filed under the slots of the units that they concern.
 #[derive(Debug)]
 pub(super) struct BySlot<T> {
-    occupied: BitSet,
+    /// By slot. It stays empty if there is no item.
+    occupied: Vec<bool>,
     items: Buckets<T>,
 }
 
 impl<T> Default for BySlot<T> {
     fn default() -> Self {
         Self {
-            occupied: BitSet::default(),
+            occupied: Vec::new(),
             items: Buckets::default(),
         }
     }
@@ -41,21 +43,32 @@ impl<T> Default for BySlot<T> {
 
 impl<T: Copy> BySlot<T> {
     fn reset(&mut self, slots: usize) {
-        self.occupied.reset(slots);
+        self.occupied.clear();
+        self.occupied.reserve(slots);
         self.items.reset(slots);
     }
 
     fn file(&mut self, unit: Option<UnitId>, item: T) {
         if let Some(slot) = unit.map(UnitId::slot).filter(|it| *it < self.items.keys()) {
-            self.occupied.insert(slot);
+            self.occupied.resize(self.items.keys(), false);
+            self.occupied[slot] = true;
             self.items.push(slot, item);
         }
     }
 
     /// Visits the items under these slots, each with the slot that it was found under.
-    pub fn visit(&self, slots: &BitSet, mut visit: impl FnMut(usize, T)) {
-        for slot in self.occupied.and(slots) {
-            self.items.get(slot).for_each(|item| visit(slot, item));
+    #[inline]
+    pub fn visit(&self, slots: &SparseSet, mut visit: impl FnMut(usize, T)) {
+        if self.occupied.is_empty() {
+            return;
+        }
+        // Which slots have items is a toss-up, so they are found without a branch for each.
+        for slots in slots.keys().chunks(64) {
+            let mark =
+                |marks: u64, slot: &u32| 2 * marks + u64::from(self.occupied[*slot as usize]);
+            for slot in ones_of(slots.iter().rfold(0, mark)).map(|it| slots[it] as usize) {
+                self.items.get(slot).for_each(|item| visit(slot, item));
+            }
         }
     }
 }

@@ -3,11 +3,13 @@
 
 use super::bitset::BitSet;
 use super::broadcasts::Broadcasts;
-use super::tracker::{ChangeTracker, LastChange};
-use crate::net::replication::Codec;
+use super::sparse_set::SparseSet;
+use super::succession::{Succession, Successor};
+use super::tracker::ChangeTracker;
+use super::visibility::Sight;
+use crate::net::replication::{Codec, Component};
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::values::SlotBits;
-use crate::rules::defs::Visible;
 use crate::space::{Grid, Vec3};
 use crate::state::codec::{Hash, put_list};
 use crate::state::history::Pose;
@@ -23,8 +25,6 @@ const RANGE_MAX: f32 = 1e6;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ObjectEntry {
     pub serial: u64,
-    /// The last tick on which its trajectory changed.
-    pub turned: u64,
     pub source: UnitId,
     pub attached: Option<UnitId>,
     /// The unit that it homes on, and how fast it turns.
@@ -42,20 +42,23 @@ pub(super) struct SnapshotCache {
     // These five are by slot.
     pub positions: Vec<Vec3>,
     generations: Vec<u16>,
-    changes: Vec<LastChange>,
+    /// The side of each unit that is hidden.
+    hidden: Vec<Option<Side>>,
     trackers: Vec<ChangeTracker>,
     /// Empty unless the rules tell allies more than others.
     sides: Vec<(Side, u64)>,
     /// The slots that hold a different unit than on the last tick.
-    pub newcomers: BitSet,
+    newcomers: BitSet,
     /// Keyed by slot.
     pub units: Grid,
-    /// The slot and team of each hidden unit.
-    hidden: Vec<(usize, Side)>,
+    has_hidden: bool,
     /// Keyed by index in `objects`.
     object_grid: Grid,
     /// In the world's order, which is by serial.
     pub objects: Vec<ObjectEntry>,
+    pub object_succession: Succession,
+    /// Of the legs of solids.
+    pub leg_succession: Succession,
     pub broadcasts: Broadcasts,
     range: f32,
     scratch: BitWriter,
@@ -81,7 +84,6 @@ impl SnapshotCache {
                 reach,
                 is_obstacle: world.rules().objects[object.object_type].is_obstacle(),
                 serial: object.serial,
-                turned: object.turned,
                 source: object.credit.source,
                 attached: object.attached,
                 homing: object
@@ -91,7 +93,9 @@ impl SnapshotCache {
             (index, position, reach)
         });
         self.object_grid.rebuild(self.range / 2.0, objects);
-        debug_assert!(self.objects.is_sorted_by_key(|it| it.serial));
+        (self.object_succession).update(state.objects.iter().map(|it| (it.serial, it.turned)));
+        let legs = world.history().solids.legs.iter();
+        (self.leg_succession).update(legs.map(|it| (it.serial, it.end_tick.unwrap_or(0))));
         self.broadcasts
             .prepare(world, self.generations.len(), &mut self.bits);
     }
@@ -100,24 +104,25 @@ impl SnapshotCache {
         let (slots, codec) = (world.state().id_allocator.slots, Codec::of(world));
         self.generations.resize(slots, 0);
         self.positions.resize(slots, Vec3::ZERO);
-        self.changes.resize(slots, LastChange::default());
+        self.hidden.resize(slots, None);
         self.trackers.resize_with(slots, ChangeTracker::default);
         self.track_sides(world);
-        self.newcomers.reset(slots);
-        self.hidden.clear();
+        self.newcomers.words.clear();
+        self.has_hidden = false;
         for unit in world.state().units.iter() {
             let (slot, generation) = (unit.id.slot(), unit.id.generation());
             if std::mem::replace(&mut self.generations[slot], generation) != generation {
-                self.newcomers.insert(slot);
+                self.newcomers.set(slot, true);
+                (Component::ALL.iter())
+                    .for_each(|it| self.trackers[slot].note_change(*it, codec.tick));
             }
             self.positions[slot] = unit.position;
             let track = world.history().track(unit.id);
             let pose = track.and_then(|track| track.get(codec.tick));
             let pose = pose.unwrap_or_else(|| Pose::of(unit));
-            self.changes[slot] = self.trackers[slot].update(unit, pose, &codec, &mut self.scratch);
-            if unit.status.hidden {
-                self.hidden.push((slot, unit.side()));
-            }
+            self.trackers[slot].update(unit, pose, &codec, &mut self.scratch);
+            self.hidden[slot] = unit.status.hidden.then(|| unit.side());
+            self.has_hidden |= unit.status.hidden;
         }
     }
 
@@ -137,7 +142,8 @@ impl SnapshotCache {
             has_changed |= self.generations[slot] == unit.id.generation() && old.1 != hash.0;
         }
         if has_changed {
-            (self.trackers.iter_mut()).for_each(|it| it.resend_to_allies(world.tick()));
+            (self.trackers.iter_mut())
+                .for_each(|it| it.note_change(Component::Allied, world.tick()));
         }
     }
 
@@ -154,8 +160,14 @@ impl SnapshotCache {
         SlotBits::for_slots(self.slots())
     }
 
-    pub fn generation(&self, slot: usize) -> u32 {
-        self.generations[slot].into()
+    /// Gives what has become of the unit that was in a slot on the last tick.
+    #[inline]
+    pub fn unit_successors(&self) -> impl Fn(u32) -> Successor {
+        let has_newcomers = !self.newcomers.words.is_empty();
+        move |slot| match has_newcomers && self.newcomers.contains(slot as usize) {
+            true => Successor::NONE,
+            false => Successor::unchanged(slot),
+        }
     }
 
     /// Finds the slots of the units in range of a point.
@@ -163,46 +175,60 @@ impl SnapshotCache {
         found.fill(&self.units, self.slots(), centre, self.range);
     }
 
-    /// Finds the slots of all other units that `viewer` sees, before fog. It is the bulk form of
+    /// Finds the slots of all other units that `viewer` is told of. It is the bulk form of
     /// [`Visibility::sees`](super::visibility::Visibility::sees).
-    pub fn find_units(&self, viewer: &Unit, world: &World, found: &mut BitSet) {
-        self.find_near(viewer.position, found);
-        found.remove(viewer.id.slot());
-        for (slot, _) in self
-            .hidden
-            .iter()
-            .filter(|it| world.read().relation(viewer.side(), it.1) != Relation::Allies)
-        {
-            found.remove(*slot);
+    pub fn find_units(&self, viewer: &Unit, sight: &Sight, world: &World, found: &mut SparseSet) {
+        let (all, circle) = ((&self.units, self.slots()), (viewer.position, self.range));
+        let own = viewer.id.slot();
+        let is_ally = |side| world.read().relation(viewer.side(), side) == Relation::Allies;
+        let is_shown = |slot| !sight.veiled.contains(slot) && self.hidden[slot].is_none_or(is_ally);
+        match self.has_hidden || !sight.veiled.words.is_empty() {
+            true => found.fill(all, circle, |slot| slot != own && is_shown(slot)),
+            false => found.fill(all, circle, |slot| slot != own),
         }
+        for slot in sight.revealed.iter() {
+            if !found.contains(slot) {
+                found.insert_if(slot, true);
+            }
+        }
+    }
+
+    /// Whether a unit is the one that is in its slot.
+    #[inline]
+    pub fn is_current(&self, id: UnitId) -> bool {
+        self.generations.get(id.slot()) == Some(&id.generation())
     }
 
     /// Whether a unit is among those that [`find_units`](Self::find_units) gave.
     #[inline]
-    pub fn is_among(&self, found: &BitSet, id: UnitId) -> bool {
-        found.contains(id.slot()) && self.generations[id.slot()] == id.generation()
+    pub fn is_among(&self, found: &SparseSet, id: UnitId) -> bool {
+        found.contains(id.slot()) && self.is_current(id)
     }
 
-    /// Finds the indexes of the objects in range of a point.
-    pub fn find_objects(&self, centre: Vec3, found: &mut BitSet) {
-        found.fill(&self.object_grid, self.objects.len(), centre, self.range);
-    }
-
-    /// Whether the unit in a slot has values for allies, and is one to `side`.
+    /// Finds the indexes of the objects in range of a point that pass a test.
     #[inline]
-    pub fn tells_allies_of(&self, slot: usize, side: Side, world: &World) -> bool {
-        self.sides
-            .get(slot)
-            .is_some_and(|it| world.read().relation(side, it.0) == Relation::Allies)
+    pub fn find_objects(&self, centre: Vec3, found: &mut SparseSet, keep: impl Fn(usize) -> bool) {
+        let all = (&self.object_grid, self.objects.len());
+        found.fill(all, (centre, self.range), keep);
     }
 
-    /// The tracker of the unit in a slot, if it has news for an audience since a tick.
-    pub fn changed_since(
-        &self,
-        slot: usize,
-        tick: u64,
-        audience: Visible,
-    ) -> Option<&ChangeTracker> {
-        (self.changes[slot].seen_by(audience) > tick).then(|| &self.trackers[slot])
+    /// Whether the rules tell allies more than others.
+    #[inline]
+    pub fn has_allied_values(&self) -> bool {
+        !self.sides.is_empty()
+    }
+
+    /// How many records there can be for one baseline.
+    pub fn records(&self) -> usize {
+        self.slots() << usize::from(self.has_allied_values())
+    }
+
+    /// Whether the unit in a slot is an ally of `side`. Ask only if it makes a difference.
+    pub fn is_ally(&self, slot: usize, side: Side, world: &World) -> bool {
+        world.read().relation(side, self.sides[slot].0) == Relation::Allies
+    }
+
+    pub fn tracker(&self, slot: usize) -> &ChangeTracker {
+        &self.trackers[slot]
     }
 }

@@ -10,6 +10,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use crate::net::wire::inputs::RECEIVED_UNIT;
+use crate::prefetch::prefetch_queue;
 
 /// Acknowledgements are summed up over spans of this length.
 const INTERVAL_SECONDS: f64 = 0.13;
@@ -158,6 +159,10 @@ impl Congestion {
 
     pub fn is_lossy(&self) -> bool {
         self.recent_loss > 0.005
+    }
+
+    pub fn prefetch(&self) {
+        prefetch_queue(&self.unheard);
     }
 
     /// Forgets the counters of an epoch that has ended. The rate stays.

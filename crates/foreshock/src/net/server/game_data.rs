@@ -80,8 +80,11 @@ impl DataStore {
 
     /// Queues what the peer may know and has not been sent.
     pub fn update(&self, peer: &mut Peer, sights: &Sights, world: &World, w: &mut BitWriter) {
+        if self.version == 0 {
+            return;
+        }
         let visibility = sights.visibility(peer, world).filter(|_| peer.listening);
-        let (sent, channel) = (&mut peer.sent_data, &mut peer.channel);
+        let (sent, channel) = (&mut peer.sent_data, peer.channel.get_or_insert_default());
         let postmark = Postmark {
             scene: peer.scene,
             tick: world.tick(),

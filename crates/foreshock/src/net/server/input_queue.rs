@@ -8,6 +8,7 @@ use crate::net::wire::Decoded;
 use crate::net::wire::bits::BitReader;
 use crate::net::wire::inputs::{Forecast, WireInput};
 use crate::net::wire::snapshot::{Arrival, Feedback};
+use crate::prefetch::{prefetch, prefetch_back};
 use crate::state::history::SUBTICKS;
 use crate::state::ids::UnitId;
 use crate::state::input::StampedInput;
@@ -44,35 +45,53 @@ impl InputQueue {
     }
 
     /// Each stamp is taken once and waits for its tick, so sending faster than time gains nothing.
-    /// `now` is the server's time in ticks.
-    pub fn receive(&mut self, r: &mut BitReader<'_>, world: &World, now: f64) -> Decoded<()> {
+    /// `heard` is the newest tick that the peer acknowledges, and `now` the server's time in ticks.
+    pub fn receive(
+        &mut self,
+        r: &mut BitReader<'_>,
+        world: &World,
+        (heard, now): (u64, f64),
+    ) -> Decoded<()> {
         let (tick, before) = (world.tick(), self.queue.len());
         let oldest = tick.saturating_sub(world.config().rewind_ticks);
-        let mut newest = 0;
-        let read = WireInput::read_all(r, world.rules(), tick, |input| {
-            newest = input.stamp;
-            if input.stamp > self.received && input.stamp <= tick + ROLLBACK_TICKS_MAX as u64 {
-                self.received = input.stamp;
-                // Of inputs too late to press anything, only the newest matters.
-                if self.queue.len() > before && input.stamp <= oldest {
-                    self.queue.pop_back();
-                }
+        let forecast = Forecast::read(r)?;
+        let read = WireInput::read_all(r, world.rules(), [heard, self.received], |input| {
+            if input.stamp <= tick + ROLLBACK_TICKS_MAX as u64 {
                 self.queue.push_back((input.stamped(), None));
             }
+            // Of inputs too late to press anything, only the newest matters.
+            input.stamp > oldest
         });
-        if let Some((first, _)) = self.queue.get(before) {
+        let newest = read.inspect_err(|_| self.queue.truncate(before))?;
+        let (end, added) = (self.queue.len(), self.queue.len() - before);
+        (0..added / 2).for_each(|place| self.queue.swap(before + place, end - 1 - place));
+        if added > 0 {
+            self.received = self.queue[end - 1].0.stamp;
             let resent = world.config().rate.span(RESEND_SECONDS_MAX).tick();
-            let stamp = first.stamp.max(self.received.saturating_sub(resent));
+            let stamp = (self.queue[before].0.stamp).max(self.received.saturating_sub(resent));
             let slack = ((stamp as f64 - now) * SUBTICKS as f64).floor() as i32;
             if self.tightest.is_none_or(|it| slack < it.slack) {
                 self.tightest = Some(Arrival { stamp, slack });
             }
         }
-        let forecast = read.and_then(|()| Forecast::read(r))?;
-        if let Some(last) = self.queue.back_mut().filter(|it| it.0.stamp == newest) {
+        if let Some(last) = self
+            .queue
+            .back_mut()
+            .filter(|it| Some(it.0.stamp) == newest)
+        {
             last.1 = forecast;
         }
         Ok(())
+    }
+
+    /// Prefetches the input that [`release`](Self::release) takes first.
+    pub fn prefetch_front(&self) {
+        self.queue.front().inspect(|it| prefetch(*it));
+    }
+
+    /// Prefetches the place that [`receive`](Self::receive) fills.
+    pub fn prefetch_back(&self) {
+        prefetch_back(&self.queue);
     }
 
     /// Hands the world every input whose tick has come. Its view time is held to what the link

@@ -10,9 +10,11 @@ mod bitset;
 mod broadcasts;
 mod cache;
 mod congestion;
+mod deliveries;
 mod executor;
 mod fog;
 mod game_data;
+mod handles;
 mod held;
 mod input_queue;
 mod latency;
@@ -27,7 +29,9 @@ mod schedule;
 mod shedding;
 mod sight;
 mod snapshot;
+mod sparse_set;
 mod stream;
+mod succession;
 mod tick;
 mod tracker;
 mod types;
@@ -117,6 +121,8 @@ pub struct Server {
     order: Vec<usize>,
     /// By the index of their peer.
     entities: Buckets<OwnedEntity>,
+    /// By the index of their peer, the indexes of the events that its unit is involved in.
+    involvements: Buckets<u32>,
     workers: Vec<Mutex<Worker>>,
     writer: BitWriter,
 }
@@ -150,6 +156,7 @@ impl Server {
             sights: Sights::default(),
             order: Vec::new(),
             entities: Buckets::default(),
+            involvements: Buckets::default(),
             executor: Arc::new(()),
             traffic: types::Traffic::default(),
             workers: Vec::new(),
@@ -184,7 +191,7 @@ impl Server {
             bytes_sent: peer.bytes_sent,
             bytes_received: peer.bytes_received,
             backlog: peer.stream.sender.len(),
-            message_backlog: peer.channel.backlog(),
+            message_backlog: peer.channel.as_ref().map_or(0, |it| it.backlog()),
             bytes_per_second: peer.congestion.bytes_per_second(),
         })
     }
@@ -257,7 +264,7 @@ impl Server {
 impl Server {
     /// A hash of the owner state that the last tick sent this peer.
     pub fn owner_hash(&self, peer: PeerId) -> Option<u64> {
-        let owned = self.peers.get(peer)?.replica.baselines.sent.back()?;
+        let owned = self.peers.get(peer)?.replica.baselines.newest()?;
         (owned.tick == Some(self.world.tick())).then(|| owned.hash())
     }
 

@@ -2,16 +2,19 @@
 
 use std::time::Duration;
 
-use super::acks::{AckTable, UnitAcks};
+use super::acks::SnapshotAcks;
 use super::baselines::Baselines;
 use super::congestion::{Congestion, Sample};
+use super::deliveries::Deliveries;
+use super::handles::{Handles, PAGE};
+use super::held::HeldUnits;
 use super::input_queue::InputQueue;
 use super::schedule::Schedule;
 use super::stream::Stream;
 use super::{PeerId, ServerSettings};
 use crate::limits::{
-    BACKLOG_MAX, DATAGRAMS_PER_TICK_MAX, Limit, MALFORMED_MAX, SILENCE_SECONDS_MAX,
-    UNACKNOWLEDGED_SECONDS_MAX, UPLOAD_BYTES_PER_SECOND_MAX,
+    BACKLOG_MAX, DATAGRAMS_PER_TICK_MAX, HANDLES_MAX, Limit, MALFORMED_MAX, SILENCE_SECONDS_MAX,
+    UNACKNOWLEDGED_SECONDS_MAX, UNITS_MAX, UPLOAD_BYTES_PER_SECOND_MAX,
 };
 use crate::net::camera::Camera;
 use crate::net::channel::Channel;
@@ -19,7 +22,6 @@ use crate::net::game_data::PerUnit;
 use crate::net::wire::Epoch;
 use crate::net::wire::inputs::Acks;
 use crate::net::{DisconnectReason, Malformed};
-use crate::prefetch::prefetch;
 use crate::rules::defs::Visible;
 use crate::space::Vec3;
 use crate::state::history::SUBTICKS;
@@ -35,14 +37,14 @@ const UPLOAD_RATE: f64 = 1.5 * UPLOAD_BYTES_PER_SECOND_MAX as f64;
 /// One place for each limit that a snapshot can reach.
 pub(super) type LimitsReached = [Option<Limit>; 2];
 
+/// `repr(C)` keeps the fields in this order, so that each pass over all peers reads only the start of each.
 #[derive(Debug)]
+#[repr(C, align(64))]
 pub(super) struct Peer {
     pub id: PeerId,
     pub unit: Option<UnitId>,
     /// Only a peer without a unit has one.
     pub camera: Option<Camera>,
-    /// Where that camera is, and its team.
-    pub camera_place: (Vec3, Option<Team>),
     /// Whether its hello has been accepted.
     pub greeted: bool,
     /// Whether its join data includes the content.
@@ -54,43 +56,46 @@ pub(super) struct Peer {
     pub listening: bool,
     /// Epochs begun since it was last known to be listening or joining.
     pub epochs_missed: u8,
+    pub last_malformed: Option<Malformed>,
+    pub inputs: InputQueue,
     last_heard: Duration,
     /// How many datagrams it may still send at once.
     allowance: f64,
-    /// Rises by [`PARDON_DATAGRAMS`] for a datagram that cannot be read, and sinks by 1 for any other.
-    suspicion: u32,
-    pub last_malformed: Option<Malformed>,
     /// Bytes of join data that it may still be sent at once.
     pub download_allowance: f64,
-    /// Bytes by which its snapshots have overshot their budget, which the next ones make up for.
-    pub overdraft: usize,
-    /// When each limit on its snapshots may next be reported.
-    limits_quiet_until: [Duration; 2],
-    pub congestion: Congestion,
-    pub inputs: InputQueue,
-    pub stream: Stream,
-    pub replica: Replica,
-    pub channel: Channel,
-    pub sent_data: SentData,
     /// Bytes of messages that it may still send at once.
     upload_allowance: f64,
+    /// Rises by [`PARDON_DATAGRAMS`] for a datagram that cannot be read, and sinks by 1 for any other.
+    suspicion: u32,
+    pub bytes_received: u64,
+    pub bytes_sent: u64,
     /// `bytes_sent` after its messages were last written.
     pub bytes_at_messages: u64,
-    pub bytes_sent: u64,
-    pub bytes_received: u64,
+    /// Bytes by which its snapshots have overshot their budget, which the next ones make up for.
+    pub overdraft: usize,
+    /// `None` until the first message or data goes either way.
+    pub channel: Option<Box<Channel>>,
+    pub congestion: Congestion,
+    pub stream: Stream,
+    pub replica: Replica,
+    pub sent_data: SentData,
+    /// Where its camera is, and that camera's team.
+    pub camera_place: (Vec3, Option<Team>),
+    /// When each limit on its snapshots may next be reported.
+    limits_quiet_until: [Duration; 2],
 }
 
 /// What the server knows of the client's copy of the world, in this epoch.
 #[derive(Debug, Default)]
+#[repr(C)]
 pub(super) struct Replica {
+    pub acks: SnapshotAcks,
     /// The newest tick that it has heard of.
     heard: u64,
-    /// Bit `n` is set if it has the whole snapshot of `n` ticks before the last one run.
-    pub acks: u128,
-    pub units: UnitAcks,
-    pub objects: AckTable,
-    pub solids: AckTable,
     pub baselines: Baselines,
+    pub units: Handles<HeldUnits>,
+    pub objects: Deliveries,
+    pub solids: Deliveries,
     pub schedule: Schedule,
     /// Bits of fragmented unit records that its budget has yet to make up for.
     pub fragment_debt: usize,
@@ -134,7 +139,7 @@ impl Peer {
             // the sequence numbers wrap.
             stream: Stream::starting_at(tick),
             replica: Replica::default(),
-            channel: Channel::default(),
+            channel: None,
             sent_data: SentData::default(),
             upload_allowance: UPLOAD_RATE,
             bytes_at_messages: 0,
@@ -146,6 +151,10 @@ impl Peer {
     /// Whether it plays or observes.
     pub fn has_view(&self) -> bool {
         self.unit.is_some() || self.camera.is_some()
+    }
+
+    pub fn channel(&mut self) -> &mut Channel {
+        self.channel.get_or_insert_default()
     }
 
     /// Counts a datagram against the rate limit.
@@ -207,16 +216,17 @@ impl Peer {
             return Err(DisconnectReason::TimedOut);
         }
         let rate = u64::from(tick_rate);
-        let mut objects = self
-            .replica
-            .objects
-            .entries
-            .iter()
-            .chain(&self.replica.solids.entries);
-        let overdue = |left: u64| left != 0 && tick - left > UNACKNOWLEDGED_SECONDS_MAX * rate;
+        let (replica, overdue) = (
+            &self.replica,
+            tick.saturating_sub(UNACKNOWLEDGED_SECONDS_MAX * rate),
+        );
+        let is_overdue = |it: &Deliveries| it.has_left_before(overdue);
+        // Peers take turns to be checked, so that no tick is slow.
+        let is_checked = (tick + self.id.index() as u64).is_multiple_of(64);
         let is_lost = self.stream.sender.len() > BACKLOG_MAX
             || self.epochs_missed > EPOCHS_MISSED_MAX
-            || (tick.is_multiple_of(rate) && objects.any(|it| overdue(it.left)));
+            || replica.units.pages.len() * PAGE + UNITS_MAX > HANDLES_MAX
+            || (is_checked && (is_overdue(&replica.objects) || is_overdue(&replica.solids)));
         match is_lost {
             true => Err(DisconnectReason::Backlog),
             false => Ok(()),
@@ -272,8 +282,7 @@ impl Peer {
                 tick_rate,
             );
         }
-        let age = (tick - acks.heard).min(u128::BITS.into()) as u32;
-        replica.acks |= u128::from(acks.whole).checked_shl(age).unwrap_or(0);
+        replica.acks.note(tick - acks.heard, acks.whole);
         replica.baselines.acknowledge(acks.owned);
         let settled = acks
             .heard
@@ -281,17 +290,13 @@ impl Peer {
         self.stream.sender.acknowledge(&acks.stream, settled, drop);
     }
 
-    /// Prefetches all that its snapshot is written from.
-    pub fn prefetch(&self) {
-        let replica = &self.replica;
-        prefetch(replica.units.steady.words.as_slice());
-        prefetch(replica.units.unsteady.entries.as_slice());
-        prefetch(replica.objects.entries.as_slice());
-        replica
-            .baselines
-            .shared
-            .prefetch(replica.baselines.next.as_ref());
+    /// Prefetches the lists that its snapshot is written from.
+    pub fn prefetch_lists(&self) {
+        self.replica.units.prefetch();
+        self.replica.objects.prefetch();
+        self.replica.baselines.prefetch();
         self.stream.sender.prefetch();
+        self.congestion.prefetch();
     }
 }
 

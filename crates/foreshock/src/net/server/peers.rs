@@ -1,9 +1,11 @@
 //! The open connections, and which unit each plays.
 
+use std::mem::offset_of;
 use std::time::Duration;
 
 use super::peer::Peer;
 use super::{PeerId, ServerSettings};
+use crate::prefetch::{CROWD_MIN, prefetch_bytes};
 use crate::state::ids::UnitId;
 
 #[derive(Debug, Default)]
@@ -11,6 +13,7 @@ pub(super) struct Peers {
     /// By [`PeerId::index`]. Each is boxed so that a worker can take it for a while.
     pub list: Vec<Option<Box<Peer>>>,
     connections: u64,
+    count: usize,
 }
 
 impl Peers {
@@ -20,14 +23,19 @@ impl Peers {
             self.list.push(None);
             self.list.len() - 1
         });
-        self.connections += 1;
+        (self.connections, self.count) = (self.connections + 1, self.count + 1);
         let id = PeerId::new(self.connections, index);
         self.list[index] = Some(Box::new(Peer::new(id, now, tick, settings)));
         id
     }
 
     pub fn close(&mut self, id: PeerId) -> Option<Box<Peer>> {
-        self.list.get_mut(id.index())?.take_if(|peer| peer.id == id)
+        let closed = self.list.get_mut(id.index())?.take_if(|peer| peer.id == id);
+        closed.inspect(|_| self.count -= 1)
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
     }
 
     pub fn get(&self, id: PeerId) -> Option<&Peer> {
@@ -48,6 +56,24 @@ impl Peers {
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Peer> {
         self.list.iter_mut().filter_map(Option::as_deref_mut)
+    }
+
+    /// Prefetches so many bytes from the start of a peer, if there are too many peers for the cache.
+    #[inline]
+    pub fn prefetch(&self, index: usize, bytes: usize) -> Option<&Peer> {
+        let peer = self.list.get(index)?.as_deref();
+        let peer = peer.filter(|_| self.count >= CROWD_MIN)?;
+        prefetch_bytes(std::ptr::from_ref(peer).cast(), bytes);
+        Some(peer)
+    }
+
+    /// Asks at once for all that a datagram of inputs changes, which would else be fetched piece by piece.
+    pub fn prefetch_for_packet(&self, id: PeerId) {
+        if let Some(peer) = self.prefetch(id.index(), offset_of!(Peer, replica.units)) {
+            peer.inputs.prefetch_back();
+            peer.congestion.prefetch();
+            peer.stream.sender.prefetch_flights();
+        }
     }
 }
 

@@ -47,6 +47,7 @@ impl Server {
         id: PeerId,
         bytes: &[u8],
     ) -> Result<Outcome, DisconnectReason> {
+        self.peers.prefetch_for_packet(id);
         let time = self.time(now);
         let Some(peer) = self.peers.get_mut(id) else {
             return Ok(Outcome::Nothing);
@@ -113,7 +114,7 @@ impl Receiver<'_> {
                 if !self.peer.admit_upload(bytes.len()) {
                     return Ok(Outcome::Disconnect(DisconnectReason::Flooding));
                 }
-                self.peer.channel.read(self.now, r)?;
+                self.peer.channel().read(self.now, r)?;
                 Ok(Outcome::Messages)
             }
             Packet::Tick | Packet::Chunk | Packet::Messages => Err(Malformed::Unexpected),
@@ -152,7 +153,7 @@ impl Receiver<'_> {
             epoch: self.peer.epoch,
             scene: self.peer.scene,
             echo,
-            time: (self.time * CLOCK_STEPS) as u64,
+            time: (self.time * CLOCK_STEPS).round() as u64,
             unit: self.peer.unit,
             observes: self.peer.camera.is_some(),
             stream: self.peer.stream.sender.first(),
@@ -191,10 +192,11 @@ impl Receiver<'_> {
         }
         let (peer, tick) = (&mut *self.peer, self.world.tick());
         (peer.listening, peer.epochs_missed) = (true, 0);
-        if let Some(acks) = Acks::read(r, tick, peer.stream.sender.first())? {
-            peer.acknowledge(&acks, tick, self.time, self.world.config().rate.0);
-        }
-        peer.inputs.receive(r, self.world, self.time)?;
+        let Some(acks) = Acks::read(r, tick, peer.stream.sender.first())? else {
+            return Ok(());
+        };
+        peer.acknowledge(&acks, tick, self.time, self.world.config().rate.0);
+        (peer.inputs).receive(r, self.world, (acks.heard, self.time))?;
         if peer.inputs.received() > tick + LEAD_SECONDS_MAX * u64::from(self.world.config().rate.0)
         {
             peer.begin_epoch(tick);

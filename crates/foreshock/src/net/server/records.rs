@@ -1,8 +1,11 @@
 //! Units' records and objects' trajectories, each encoded when a peer first needs it.
 
+use super::bitset::ones_of;
 use super::cache::SnapshotCache;
+use super::handles::PAGE;
 use super::held::Held;
 use crate::net::replication::Codec;
+use crate::net::replication::record::{Baseline, Record};
 use crate::net::wire::bits::{BitWriter, Span};
 use crate::rules::defs::Visible;
 use crate::state::history::SUBTICKS;
@@ -11,15 +14,14 @@ use crate::state::relation::Side;
 use crate::state::time::Time;
 use crate::world::World;
 
-/// A unit's record depends on the peer's baseline, and this many versions of it are held at once. A
-/// few would do while budgets hold. Once they bind, each peer has its own baseline for each unit.
-const WAYS: usize = 64;
+/// A unit's record depends on the peer's baseline. Those of baselines with a lower
+/// [number](Held::number) are kept for other peers, and older ones are too rare to be worth it.
+const BASELINES_KEPT: usize = 128;
 
-/// Chooses by the baseline's age, so that each tick uses the same few ways.
-#[inline]
-fn way(held: Held, world: &World) -> usize {
-    (2 * (world.tick() - held.acked) as usize + usize::from(held.has_trend)) % WAYS
-}
+const UNENCODED: Span = Span {
+    word: u32::MAX,
+    bits: u32::MAX,
+};
 
 /// How far in the past an object is tested against units: as far as its source's player sees them.
 fn rewind_of(object: &Object, world: &World) -> Time {
@@ -30,92 +32,122 @@ fn rewind_of(object: &Object, world: &World) -> Time {
     seen.map_or(Time::ZERO, |seen| world.state().now() - seen)
 }
 
-/// A unit's record for one baseline.
-#[derive(Clone, Copy, Debug, Default)]
-struct Encoded {
-    /// The baseline's tick plus one, or 0 for an empty place.
-    tag: u64,
-    /// Empty if nothing has changed since the baseline.
-    bits: Span,
-}
-
 /// Each worker has its own. It holds nothing that could not be encoded again, so a snapshot does
 /// not depend on which worker writes it.
 #[derive(Debug, Default)]
 pub(super) struct Records {
     /// Holds the bits of every [`Span`] here.
     pub bits: BitWriter,
-    /// By way, then by slot, with the records for allies after all the others.
-    units: Vec<Vec<Encoded>>,
+    /// A table for each baseline in use: by slot, with the records for allies after all the others.
+    /// A record is empty if nothing has changed since the baseline.
+    units: Vec<Span>,
+    /// By the number of a baseline, where its table starts.
+    tables: Vec<Option<usize>>,
     /// By index in [`SnapshotCache::objects`].
-    trajectories: Vec<Option<Span>>,
+    trajectories: Vec<Span>,
+}
+
+/// The records of one baseline, for the peers of one side.
+pub(super) struct Table<'a> {
+    spans: &'a mut [Span],
+    bits: &'a mut BitWriter,
+    held: Held,
+    baseline: Baseline,
+    side: Side,
+    cache: &'a SnapshotCache,
+    world: &'a World,
 }
 
 impl Records {
     /// Forgets the last tick's.
     pub fn reset(&mut self, cache: &SnapshotCache) {
         self.bits.clear();
-        self.units.resize_with(WAYS, Vec::new);
-        for records in &mut self.units {
-            records.clear();
-            records.reserve(cache.slots());
-        }
+        self.units.clear();
+        // Room for the baselines of usual links, so that no tick in the middle of a match allocates.
+        self.units.reserve(BASELINES_KEPT / 4 * cache.records());
+        self.tables.clear();
+        self.tables.resize(BASELINES_KEPT, None);
         self.trajectories.clear();
-        self.trajectories.resize(cache.objects.len(), None);
+        self.trajectories.resize(cache.objects.len(), UNENCODED);
     }
 
-    /// A unit's record for a peer of `side` that holds so much of it. `None` if
-    /// there is nothing to tell.
-    #[inline(always)]
-    pub fn unit(
-        &mut self,
-        slot: usize,
+    pub fn table<'a>(
+        &'a mut self,
         held: Held,
         side: Side,
-        cache: &SnapshotCache,
-        world: &World,
-    ) -> Option<Span> {
-        let (audience, place) = match cache.tells_allies_of(slot, side, world) {
-            true => (Visible::Allies, cache.slots() + slot),
-            false => (Visible::All, slot),
-        };
-        let span = match self.units[way(held, world)].get(place) {
-            Some(record) if record.tag == held.acked + 1 => record.bits,
-            _ => self.encode(slot, held, (audience, place), cache, world),
-        };
-        (span.bits > 0).then_some(span)
-    }
-
-    #[inline(never)]
-    fn encode(
-        &mut self,
-        slot: usize,
-        held: Held,
-        (audience, place): (Visible, usize),
-        cache: &SnapshotCache,
-        world: &World,
-    ) -> Span {
-        let mut bits = Span::default();
-        if let Some(tracker) = cache.changed_since(slot, held.acked, audience) {
-            let units = &world.state().units;
-            let (_, unit_index) = units.in_slot(slot).expect("a visible unit is in the world");
-            bits = (self.bits)
-                .enclose(|w| tracker.write(&units[unit_index], held, audience, world, w));
+        (cache, world): (&'a SnapshotCache, &'a World),
+    ) -> Table<'a> {
+        let number = held.number(world.tick()).min(BASELINES_KEPT as u64);
+        let range = self.tables.get_mut(number as usize).map_or(0..0, |start| {
+            let start = *start.get_or_insert_with(|| {
+                let start = self.units.len();
+                self.units.resize(start + cache.records(), UNENCODED);
+                start
+            });
+            start..start + cache.records()
+        });
+        Table {
+            spans: &mut self.units[range],
+            bits: &mut self.bits,
+            held,
+            baseline: held.baseline(world),
+            side,
+            cache,
+            world,
         }
-        let (records, tag) = (&mut self.units[way(held, world)], held.acked + 1);
-        records.resize(
-            records.len().max(place + 1).max(cache.slots()),
-            Encoded::default(),
-        );
-        records[place] = Encoded { tag, bits };
-        bits
     }
 
     pub fn trajectory(&mut self, index: usize, cache: &SnapshotCache, world: &World) -> Span {
-        let (object, slot_bits) = (&world.state().objects[index], cache.slot_bits());
-        let write = |w: &mut BitWriter| {
-            Codec::of(world).write_trajectory(object, rewind_of(object, world), slot_bits, w)
-        };
-        *self.trajectories[index].get_or_insert_with(|| self.bits.enclose(write))
+        let span = &mut self.trajectories[index];
+        if span.bits == UNENCODED.bits {
+            let (object, slot_bits) = (&world.state().objects[index], cache.slot_bits());
+            let (codec, rewind) = (Codec::of(world), rewind_of(object, world));
+            *span = (self.bits).enclose(|w| codec.write_trajectory(object, rewind, slot_bits, w));
+        }
+        *span
+    }
+}
+
+impl Table<'_> {
+    /// Puts at the start of `list` the records of those of a page's `members` that have news, and
+    /// returns their number. `first` is the page's first handle.
+    #[inline(never)]
+    pub fn list(
+        &mut self,
+        (first, slots): (u32, &[u32; PAGE]),
+        members: u64,
+        list: &mut [Record],
+    ) -> usize {
+        let (mut count, has_secrets) = (0, self.cache.has_allied_values());
+        for place in ones_of(members) {
+            let slot = slots[place] as usize;
+            let is_ally = has_secrets && self.cache.is_ally(slot, self.side, self.world);
+            let (audience, index) = match is_ally {
+                true => (Visible::Allies, self.cache.slots() + slot),
+                false => (Visible::All, slot),
+            };
+            let bits = match self.spans.get(index) {
+                Some(span) if span.bits != UNENCODED.bits => *span,
+                _ => self.encode(slot, audience, index),
+            };
+            let handle = first + place as u32;
+            list[count] = Record { handle, bits };
+            count += usize::from(bits.bits > 0);
+        }
+        count
+    }
+
+    #[inline(never)]
+    fn encode(&mut self, slot: usize, audience: Visible, index: usize) -> Span {
+        let (tracker, since) = (self.cache.tracker(slot), self.held.acked());
+        let mut span = Span::default();
+        if tracker.has_news(since, audience) {
+            let write = |w: &mut _| tracker.write((since, self.baseline), audience, self.world, w);
+            span = self.bits.enclose(write);
+        }
+        if let Some(kept) = self.spans.get_mut(index) {
+            *kept = span;
+        }
+        span
     }
 }

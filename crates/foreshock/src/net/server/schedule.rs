@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::bitset::BitSet;
 use super::cache::SnapshotCache;
-use crate::space::Vec3;
+use super::sparse_set::SparseSet;
 use crate::state::history::PERIOD_TICKS_MAX;
 use crate::state::ids::UnitId;
 use crate::state::unit::Unit;
@@ -31,13 +31,15 @@ pub(super) struct Schedule {
     opponents: SmallVec<[(UnitId, u64); 2]>,
 }
 
-/// A schedule's verdicts for one tick, as sets of slots.
+/// A schedule's verdicts for one tick. The sets are of slots.
 #[derive(Debug, Default)]
 pub(super) struct Rates {
     /// The units that go on every tick at any distance.
     pub favoured: BitSet,
     /// The units that go on every tick or every second one. Only their hits and cues are overheard.
-    pub detailed: BitSet,
+    pub detailed: SparseSet,
+    /// The distance of the furthest unit in sight.
+    pub furthest: f32,
 }
 
 impl Schedule {
@@ -86,19 +88,21 @@ impl Schedule {
         }
     }
 
-    /// Gives the period in ticks of a unit at some place, for a viewer at `centre`.
-    pub fn periods(&self, centre: Vec3) -> impl Fn(Vec3) -> u32 + use<> {
-        let scale = self.near.map_or(0.0, |near| 1.0 / (near * near));
-        move |place| {
-            let ratio_squared = ((place - centre).flat().length_squared() * scale) as u32;
-            let doublings = (u32::BITS - ratio_squared.leading_zeros()).div_ceil(2);
-            (1 << doublings).min(PERIOD_TICKS_MAX)
+    pub fn turns(&self, tick: u64) -> Turns {
+        let near = self.near.unwrap_or(f32::INFINITY);
+        let ranges = std::array::from_fn(|phase| match phase as u32 {
+            0 => f32::INFINITY,
+            phase => near * (1 << phase.trailing_zeros()) as f32,
+        });
+        Turns {
+            tick: tick as u32,
+            squares: ranges.map(|range: f32| range * range),
         }
     }
 
-    /// Adapts to a snapshot that took this share of the budget. `furthest` gives the distance of the
+    /// Adapts to a snapshot that took this share of the budget. `furthest` is the distance of the
     /// furthest unit in sight.
-    pub fn adapt(&mut self, share: f32, furthest: impl FnOnce() -> f32) {
+    pub fn adapt(&mut self, share: f32, furthest: f32) {
         let factor = match share {
             1.0.. => 0.9,
             _ if !self.is_active() => return,
@@ -106,15 +110,36 @@ impl Schedule {
             0.5.. => 1.01,
             _ => 1.1,
         };
-        let furthest = furthest();
         let near = (self.near.unwrap_or(furthest) * factor).max(NEAR_MIN);
         self.near = Some(near).filter(|near| *near < furthest);
     }
 }
 
-/// How many ticks ago the unit in a slot last had its turn. Turns of a longer period are among
-/// those of a shorter one, so a unit that changes its period keeps its rhythm.
-#[inline]
-pub(super) fn ticks_since_turn(slot: u64, period: u32, tick: u64) -> u32 {
-    tick.wrapping_add(slot) as u32 & (period - 1)
+/// Whose turn it is on one tick. Turns of a longer period are among those of a shorter one, so a
+/// unit that changes its period keeps its rhythm.
+pub(super) struct Turns {
+    tick: u32,
+    /// For each phase of the longest period, the square of the distance within which it is a turn.
+    squares: [f32; PERIOD_TICKS_MAX as usize],
+}
+
+impl Turns {
+    /// Whether the unit in a slot goes now, given the square of its distance.
+    #[inline]
+    pub fn is_due(&self, slot: u32, square: f32) -> bool {
+        square < self.squares[(self.tick.wrapping_add(slot) % PERIOD_TICKS_MAX) as usize]
+    }
+
+    /// Whether a unit goes at least on every second tick.
+    #[inline]
+    pub fn is_frequent(&self, square: f32) -> bool {
+        square < self.squares[2]
+    }
+
+    /// The ticks between the turns of a unit.
+    pub fn period(&self, square: f32) -> u32 {
+        let mut periods = (0..PERIOD_TICKS_MAX.ilog2()).map(|it| 1 << it);
+        let period = periods.find(|it| square < self.squares[*it as usize]);
+        period.unwrap_or(PERIOD_TICKS_MAX)
+    }
 }

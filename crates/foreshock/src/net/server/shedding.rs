@@ -56,6 +56,10 @@ impl Shedding {
         true
     }
 
+    pub fn has_shed_objects(&self) -> bool {
+        !self.shed_objects.is_empty()
+    }
+
     pub fn has_shed(&self, object_serial: u64) -> bool {
         self.shed_objects.binary_search(&object_serial).is_ok()
     }

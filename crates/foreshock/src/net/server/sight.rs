@@ -6,6 +6,8 @@ use super::bitset::BitSet;
 use super::cache::SnapshotCache;
 use super::fog::{Lookout, head, unit_in};
 use super::peer::Peer;
+use super::peers::Peers;
+use super::sparse_set::SparseSet;
 use super::visibility::{Sight, Visibility};
 use super::{Fog, PeerId, PossessError, Server, ServerSettings};
 use crate::net::camera::Camera;
@@ -33,6 +35,7 @@ pub(super) struct Sights {
     seen: BitSet,
     hidden: BitSet,
     near: BitSet,
+    near_objects: SparseSet,
 }
 
 impl Server {
@@ -105,9 +108,9 @@ impl Sights {
     }
 
     /// Call it on every tick that sends snapshots, after the cache has been prepared.
-    pub fn update<'p>(
+    pub fn update(
         &mut self,
-        peers: impl Iterator<Item = &'p mut Peer>,
+        peers: &mut Peers,
         (world, cache): (&World, &SnapshotCache),
         settings: &ServerSettings,
         hooks: &impl Hooks,
@@ -119,17 +122,20 @@ impl Sights {
         if settings.fog != Fog::Off {
             (self.lookout).prepare(&read, cache.slots(), settings.look_ahead);
         }
-        for peer in peers {
-            let index = peer.id.index();
-            (self.by_peer).resize_with(self.by_peer.len().max(index + 1), Sight::default);
-            let mut sight = std::mem::take(&mut self.by_peer[index]);
+        let mut by_peer = std::mem::take(&mut self.by_peer);
+        by_peer.resize_with(peers.list.len(), Sight::default);
+        for (index, sight) in by_peer.iter_mut().enumerate() {
+            peers.prefetch(index + 12, std::mem::offset_of!(Peer, inputs));
+            let Some(peer) = peers.list[index].as_deref_mut() else {
+                continue;
+            };
             sight.begin(peer, world);
             let stand_in = sight.stand_in.take();
             let own = peer.unit.and_then(|id| world.state().units.get(id));
             if let Some(viewer) = own.or(stand_in.as_deref()) {
                 if settings.fog != Fog::Off && viewer.team != NO_TEAM {
                     let alone = peer.focus().filter(|_| settings.fog == Fog::Player);
-                    self.veil_units(&mut sight, viewer, alone, &read, cache);
+                    self.veil_units(sight, viewer, alone, &read, cache);
                 }
                 self.verdicts.clear();
                 hooks.relevance(&mut Relevance {
@@ -137,14 +143,14 @@ impl Sights {
                     viewer: peer.focus(),
                     verdicts: &mut self.verdicts,
                 });
-                self.apply_verdicts(&mut sight, peer.focus(), &read);
+                self.apply_verdicts(sight, peer.focus(), &read);
                 if !sight.veiled.words.is_empty() {
-                    self.veil_objects(&mut sight, viewer, settings, &read, cache);
+                    self.veil_objects(sight, viewer, settings, &read, cache);
                 }
             }
             sight.stand_in = stand_in;
-            self.by_peer[index] = sight;
         }
+        self.by_peer = by_peer;
     }
 
     /// Veils what is in range and no ally, unless it is seen by `alone`, or without that by anyone
@@ -210,11 +216,12 @@ impl Sights {
                         .iter()
                         .any(|it| is_seen(start.lerp(end, free * it))))
         };
-        cache.find_objects(viewer.position, &mut self.near);
-        for index in self.near.iter() {
+        cache.find_objects(viewer.position, &mut self.near_objects, |_| true);
+        for index in self.near_objects.keys().iter().map(|it| *it as usize) {
             let object = &read.state.objects[index];
             let source = object.credit.source;
-            if cache.is_among(&sight.veiled, source)
+            if sight.veiled.contains(source.slot())
+                && cache.is_current(source)
                 && !read.rules.objects[object.object_type].is_solid
                 && (self.hidden.contains(source.slot()) || !is_in_sight(object))
             {

@@ -1,10 +1,12 @@
 //! One tick of the server: inputs, the step, and then a snapshot for each peer.
 
-use std::mem;
+use std::mem::{self, offset_of};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::executor::Executor;
+use super::input_queue::InputQueue;
+use super::peer::Peer;
 use super::worker::{Outcome, Shared, Worker};
 use super::{Server, ServerEvent};
 use crate::limits::THREADS_MAX;
@@ -20,10 +22,10 @@ impl Server {
         self.outbox.begin_tick();
         self.release_inputs();
         self.world.step(hooks);
-        if self.peers.iter().next().is_some() {
+        self.prune_messages();
+        if self.peers.count() > 0 {
             self.send_snapshots(now, hooks);
         }
-        self.send_messages(now);
         self.outbox.end_tick();
     }
 
@@ -39,19 +41,23 @@ impl Server {
     }
 
     fn release_inputs(&mut self) {
-        for peer in self.peers.iter_mut().filter(|it| it.has_view()) {
-            let (id, owner) = (peer.id, peer.unit.and_then(|unit| self.owners.of(unit)));
-            debug_assert!(owner.is_none_or(|it| it == id.index()));
-            let is_veiled = |unit| self.sights.veils(id, unit);
-            peer.inputs.release(peer.unit, &mut self.world, is_veiled);
-            peer.replica.baselines.advance();
+        for index in 0..self.peers.list.len() {
+            self.peers.prefetch(
+                index + 12,
+                offset_of!(Peer, inputs) + size_of::<InputQueue>(),
+            );
+            (self.peers.prefetch(index + 6, 0)).inspect(|it| it.inputs.prefetch_front());
+            if let Some(peer) = self.peers.list[index].as_mut().filter(|it| it.has_view()) {
+                let is_veiled = |unit| self.sights.veils(peer.id, unit);
+                peer.inputs.release(peer.unit, &mut self.world, is_veiled);
+            }
         }
     }
 
     fn send_snapshots(&mut self, now: Duration, hooks: &impl Hooks) {
         self.cache.prepare(&self.world);
         let scene = (&self.world, &self.cache);
-        (self.sights).update(self.peers.iter_mut(), scene, &self.settings, hooks);
+        (self.sights).update(&mut self.peers, scene, &self.settings, hooks);
         self.route_events();
         self.entities.reset(self.peers.list.len());
         let owner = |unit| self.owners.of(unit);
@@ -63,6 +69,8 @@ impl Server {
             cache: &self.cache,
             sights: &self.sights,
             entities: &self.entities,
+            involvements: &self.involvements,
+            data: &self.data,
             now,
         };
         let job = |index: usize| {
@@ -76,10 +84,10 @@ impl Server {
         self.collect_snapshots();
     }
 
-    /// Queues each hit, cue and death for the players of the units involved.
+    /// Files each hit, cue and death under the players of the units involved.
     fn route_events(&mut self) {
-        let world = &self.world;
-        for event in world.events() {
+        self.involvements.reset(self.peers.list.len());
+        for (event, index) in self.world.events().iter().zip(0..) {
             let (source, target) = match event {
                 Event::Hit(hit) => (Some(hit.source), Some(hit.target)),
                 Event::Overkill(hit) => (Some(hit.source), None),
@@ -87,23 +95,9 @@ impl Server {
                 Event::Died { unit, killer } => (*killer, Some(*unit)),
                 _ => continue,
             };
-            for unit in source
-                .into_iter()
-                .chain(target.filter(|_| target != source))
-            {
-                if let Some(index) = self.owners.of(unit)
-                    && let Some(peer) = &mut self.peers.list[index]
-                    && let Some(visibility) = self.sights.visibility(peer, world)
-                {
-                    peer.stream.push(event, visibility);
-                    if let Event::Hit(hit) = event {
-                        let other = if unit == hit.source {
-                            hit.target
-                        } else {
-                            hit.source
-                        };
-                        peer.replica.schedule.note_hit(other, world.tick());
-                    }
+            for unit in [source, target.filter(|_| target != source)] {
+                if let Some(peer) = unit.and_then(|unit| self.owners.of(unit)) {
+                    self.involvements.push(peer, index);
                 }
             }
         }
@@ -116,10 +110,12 @@ impl Server {
         let owner = |slot: u32| self.owners.of(units.in_slot(slot as usize)?.0);
         self.order.clear();
         self.order.extend(self.cache.units.keys().filter_map(owner));
-        let has_unit = |unit: Option<_>| unit.is_some_and(|id| units.get(id).is_some());
-        let rest = self.peers.iter().filter(|peer| !has_unit(peer.unit));
-        self.order.extend(rest.map(|peer| peer.id.index()));
-        debug_assert_eq!(self.order.len(), self.peers.iter().count());
+        if self.order.len() < self.peers.count() {
+            let has_unit = |unit: Option<_>| unit.is_some_and(|id| units.get(id).is_some());
+            let rest = self.peers.iter().filter(|peer| !has_unit(peer.unit));
+            self.order.extend(rest.map(|peer| peer.id.index()));
+        }
+        debug_assert_eq!(self.order.len(), self.peers.count());
     }
 
     /// Hands each worker an equal run of the peers in order, so that neighbours stay together.
@@ -140,11 +136,11 @@ impl Server {
     /// Takes back the workers' peers and datagrams, in their order, and acts on their outcomes.
     fn collect_snapshots(&mut self) {
         let workers = mem::take(&mut self.workers);
+        let mut order = self.order.iter();
         for worker in &workers {
             let mut worker = lock(worker);
-            for peer in worker.peers.drain(..) {
-                let index = peer.id.index();
-                self.peers.list[index] = Some(peer);
+            for (peer, index) in worker.peers.drain(..).zip(&mut order) {
+                self.peers.list[*index] = Some(peer);
             }
             self.outbox.append(&mut worker.outbox);
             self.traffic.add(mem::take(&mut worker.scratch.traffic));

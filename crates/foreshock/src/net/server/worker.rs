@@ -7,11 +7,13 @@ use std::time::Duration;
 
 use super::PeerId;
 use super::cache::SnapshotCache;
+use super::game_data::DataStore;
 use super::outbox::Outbox;
 use super::peer::Peer;
 use super::records::Records;
 use super::sight::Sights;
 use super::snapshot::{Scratch, SnapshotWriter};
+use super::visibility::Visibility;
 use crate::limits::{DATAGRAM_BYTES_MAX, Limit};
 use crate::net::DisconnectReason;
 use crate::net::buckets::Buckets;
@@ -19,6 +21,7 @@ use crate::net::replication::owner_state::OwnedEntity;
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::snapshot::{Header, Packer};
 use crate::prefetch::{CROWD_MIN, prefetch};
+use crate::state::events::Event;
 use crate::state::ids::UnitId;
 use crate::world::World;
 
@@ -34,6 +37,8 @@ pub(super) struct Shared<'a> {
     pub sights: &'a Sights,
     /// By the index of their peer.
     pub entities: &'a Buckets<OwnedEntity>,
+    pub involvements: &'a Buckets<u32>,
+    pub data: &'a DataStore,
     pub now: Duration,
 }
 
@@ -66,25 +71,34 @@ impl Worker {
         }
         self.records.reset(shared.cache);
         for place in 0..self.peers.len() {
-            self.prefetch_after(place, shared.world);
-            if let Err(reason) = self.send_snapshot(place, shared) {
-                (self.outcomes).push((self.peers[place].id, Outcome::Dropped(reason)));
+            self.prefetch_after(place, shared);
+            let sent = self.send_snapshot(place, shared);
+            let (peer, w) = (&mut *self.peers[place], &mut self.writer);
+            match sent {
+                Err(reason) => self.outcomes.push((peer.id, Outcome::Dropped(reason))),
+                Ok(()) if peer.greeted => {
+                    shared.data.update(peer, shared.sights, shared.world, w);
+                    let clock = (shared.now, shared.world.config().rate.0);
+                    peer.send_messages(clock, w, &mut self.outbox);
+                }
+                Ok(()) => {}
             }
         }
     }
 
-    /// Prefetches the peer after next, and all that the next one points to. With 1,000 players this
-    /// saves about a tenth of the tick.
-    fn prefetch_after(&self, place: usize, world: &World) {
+    /// Prefetches for the next three peers. Each stage reads what the one before it asked for.
+    fn prefetch_after(&self, place: usize, shared: Shared<'_>) {
+        let state = shared.world.state();
+        let unit_of = |peer: &Peer| peer.unit.and_then(|id| state.units.get(id));
         if self.peers.len() >= CROWD_MIN
-            && let Some([next, later]) = self.peers.get(place + 1..place + 3)
+            && let Some([next, second, third]) = self.peers.get(place + 1..place + 4)
         {
-            prefetch(&**later);
-            next.prefetch();
-            if let Some(unit) = next.unit.and_then(|id| world.state().units.get(id)) {
-                prefetch(unit);
-                unit.prefetch_lists();
-            }
+            prefetch(&**third);
+            second.prefetch_lists();
+            unit_of(second).inspect(|unit| prefetch(*unit));
+            next.replica.baselines.prefetch_words();
+            unit_of(next).inspect(|unit| unit.prefetch_lists());
+            (shared.entities.get(next.id.index())).for_each(|it| it.prefetch(state));
         }
     }
 
@@ -96,16 +110,23 @@ impl Worker {
             sights,
             entities,
             now,
+            ..
         } = shared;
         let peer = &mut *self.peers[place];
         let (id, tick_rate) = (peer.id, world.config().rate.0);
+        let visibility = sights.visibility(peer, world);
+        if let Some(visibility) = visibility {
+            for index in shared.involvements.get(id.index()) {
+                report(&world.events()[index as usize], peer, visibility);
+            }
+        }
         peer.check_alive(now, world.tick(), tick_rate)?;
         let unit_index = peer.unit.and_then(|id| world.state().units.index_of(id));
         if let Some(unit) = peer.unit.filter(|_| unit_index.is_none()) {
             self.outcomes.push((id, Outcome::Lost(unit)));
             peer.begin_scene(world.tick());
         }
-        let Some(visibility) = sights.visibility(peer, world).filter(|_| peer.listening) else {
+        let Some(visibility) = visibility.filter(|_| peer.listening) else {
             return Ok(());
         };
         let header = Header {
@@ -138,5 +159,15 @@ impl Worker {
             }
         }
         Ok(())
+    }
+}
+
+/// Queues an event that the peer's unit is involved in.
+fn report(event: &Event, peer: &mut Peer, visibility: Visibility<'_>) {
+    peer.stream.push(event, visibility);
+    if let Event::Hit(hit) = event {
+        let is_source = hit.source == visibility.viewer.id;
+        let other = if is_source { hit.target } else { hit.source };
+        (peer.replica.schedule).note_hit(other, visibility.world.tick());
     }
 }

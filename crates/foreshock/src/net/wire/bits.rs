@@ -37,7 +37,7 @@ impl BitWriter {
     pub fn exact(&mut self, value: u64, count: u32) {
         debug_assert_eq!(value, value & mask(count));
         if self.full >= self.words.len() {
-            self.grow();
+            self.words = grown(std::mem::take(&mut self.words));
         }
         let (word, used) = (self.tail | value << self.used, self.used + count);
         let overflow = value >> 1 >> (63 - self.used);
@@ -45,11 +45,6 @@ impl BitWriter {
         self.full += (used / 64) as usize;
         self.tail = select_unpredictable(used < 64, word, overflow);
         self.used = used % 64;
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        self.words.resize(2 * self.full + 256, 0);
     }
 
     /// Returns `flag`, so that what it announces can follow in an `if`.
@@ -126,7 +121,7 @@ impl BitWriter {
     }
 
     /// Appends the first `bits` of `words`. The rest of the last word must be zeros.
-    #[inline]
+    #[inline(always)]
     pub fn append(&mut self, words: &[u64], bits: u32) {
         let (whole, rest) = (bits as usize / 64, bits % 64);
         words[..whole].iter().for_each(|word| self.exact(*word, 64));
@@ -170,13 +165,19 @@ impl BitWriter {
     }
 
     pub fn write_bytes(&self, out: &mut Vec<u8>) {
-        let end = out.len() + self.len().div_ceil(8);
-        out.reserve(8 * (self.full + 1));
-        for word in self.full_words().iter().chain([&self.tail]) {
-            out.extend_from_slice(&word.to_le_bytes());
-        }
+        out.extend(self.full_words().iter().flat_map(|word| word.to_le_bytes()));
+        let end = out.len() + self.used.div_ceil(8) as usize;
+        out.extend_from_slice(&self.tail.to_le_bytes());
         out.truncate(end);
     }
+}
+
+/// It takes the words by value, so that a loop can keep the rest of its writer in registers.
+#[cold]
+#[inline(never)]
+fn grown(mut words: Vec<u64>) -> Vec<u64> {
+    words.resize(2 * words.len() + 256, 0);
+    words
 }
 
 /// The bits of [`BitWriter::code`] and their count. Past 64, only the count is right.
@@ -189,10 +190,18 @@ pub(crate) fn golomb(value: u64, order: u32) -> (u64, u32) {
 }
 
 /// A run of bits in a [`BitWriter`] that starts on a word.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Span {
     pub word: u32,
     pub bits: u32,
+}
+
+impl Span {
+    /// Its words, among all of its writer's.
+    #[inline]
+    pub fn words(self, all: &[u64]) -> &[u64] {
+        &all[self.word as usize..][..self.bits.div_ceil(64) as usize]
+    }
 }
 
 /// A bit string from a peer. No read panics, whatever the bytes.

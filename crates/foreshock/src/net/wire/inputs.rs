@@ -1,4 +1,5 @@
 //! A client's datagram: what it has received, and every input that is not yet acknowledged.
+//! The newest input comes first, so that the server can stop reading at one that it has.
 
 use super::bits::{BitReader, BitWriter, expand};
 use super::receipt::Receipt;
@@ -16,6 +17,8 @@ const AIM: Quantiser = Quantiser {
     steps: 128.0,
     order: 4,
 };
+/// For an aim that has none beside it to differ from.
+const LONE_AIM: Quantiser = Quantiser { order: 12, ..AIM };
 const MOVEMENT_STEPS: f32 = 127.0;
 /// Bytes in one step of [`Acks::received`].
 pub(crate) const RECEIVED_UNIT: u64 = 16;
@@ -37,14 +40,15 @@ pub(crate) struct Acks {
 }
 
 impl Acks {
-    /// Starts the datagram. `None` is a client that has heard nothing in this epoch.
+    /// Starts the datagram. `None` is a client that has heard nothing in this epoch, and ends it.
     pub fn write(acks: Option<&Self>, w: &mut BitWriter, epoch: Epoch) {
         Packet::Tick.write(w);
         epoch.write(w);
         w.flag(acks.is_some());
         if let Some(acks) = acks {
             w.bits(acks.heard, TICK_BITS);
-            w.bits(acks.whole.into(), 16);
+            let whole = Some(acks.whole).filter(|it| *it != u16::MAX);
+            w.maybe(whole, |w, whole| w.bits(whole.into(), 16));
             w.small(acks.owned.map_or(0, |tick| acks.heard - tick + 1));
             w.code(acks.held.into(), 3);
             w.bits(acks.received.into(), 16);
@@ -56,7 +60,7 @@ impl Acks {
     pub fn read(r: &mut BitReader<'_>, tick: u64, stream: u64) -> Decoded<Option<Self>> {
         r.maybe(|r| {
             let heard = expand(r.bits(TICK_BITS)?, TICK_BITS, tick);
-            let whole = r.bits(16)? as u16;
+            let whole = r.maybe(|r| r.bits(16))?.map_or(u16::MAX, |it| it as u16);
             let age = r.small::<u64>()?.checked_sub(1);
             Ok(Self {
                 heard: within(heard, ..=tick)?,
@@ -83,7 +87,7 @@ impl Forecast {
         Self(hash >> (u64::BITS - Self::BITS))
     }
 
-    /// Follows the inputs.
+    /// Follows the acknowledgements.
     pub fn write(forecast: Option<Self>, w: &mut BitWriter) {
         w.maybe(forecast, |w, it| w.exact(it.0, Self::BITS));
     }
@@ -149,14 +153,15 @@ impl WireInput {
         }
     }
 
-    /// Writes inputs oldest first, each as its difference from the one before.
-    pub fn write_all<'a>(inputs: impl Iterator<Item = &'a Self>, w: &mut BitWriter) {
+    /// Writes inputs that are given newest first, each as its difference from the one before it.
+    /// `heard` is [`Acks::heard`].
+    pub fn write_all<'a>(inputs: impl Iterator<Item = &'a Self>, heard: u64, w: &mut BitWriter) {
         let mut last: Option<&Self> = None;
         for input in inputs {
             w.flag(true);
             match last {
-                Some(last) => w.small(input.stamp - last.stamp - 1),
-                None => w.bits(input.stamp, TICK_BITS),
+                Some(last) => w.small(last.stamp - input.stamp - 1),
+                None => w.signed(input.stamp as i64 - heard as i64, 4),
             }
             input.write(last.unwrap_or(&Self::default()), w);
             last = Some(input);
@@ -164,22 +169,37 @@ impl WireInput {
         w.flag(false);
     }
 
+    /// Reads the inputs that are stamped later than `after`, newest first, for as long as `each`
+    /// wants more. Returns the stamp of the newest, whether or not it is that late.
+    #[inline]
     pub fn read_all(
         r: &mut BitReader<'_>,
         rules: &Rules,
-        tick: u64,
-        mut each: impl FnMut(&Self),
-    ) -> Decoded<()> {
-        let (mut input, mut first) = (Self::default(), true);
-        while r.flag()? {
-            input.stamp = match std::mem::take(&mut first) {
-                true => expand(r.bits(TICK_BITS)?, TICK_BITS, tick),
-                false => input.stamp + 1 + u64::from(r.small::<u16>()?),
-            };
+        [heard, after]: [u64; 2],
+        mut each: impl FnMut(&Self) -> bool,
+    ) -> Decoded<Option<u64>> {
+        let Some(newest) = r.maybe(|r| Ok(heard.saturating_add_signed(r.signed(4)?.into())))?
+        else {
+            return Ok(None);
+        };
+        let mut input = Self {
+            stamp: newest,
+            ..Self::default()
+        };
+        while input.stamp > after {
             input.update(r, rules)?;
-            each(&input);
+            if !each(&input) || !r.flag()? {
+                break;
+            }
+            input.stamp = (input.stamp - 1).saturating_sub(r.small::<u16>()?.into());
         }
-        Ok(())
+        Ok(Some(newest))
+    }
+
+    /// The codes for a change of aim and of lag from this input. Most are small, unless it has none.
+    fn codes(&self) -> (Quantiser, u32) {
+        let lag_order = if self.lag == 0 { 8 } else { 0 };
+        (self.aim.map_or(LONE_AIM, |_| AIM), lag_order)
     }
 
     fn for_mover(&self) -> (bool, bool, [u8; 4]) {
@@ -187,6 +207,7 @@ impl WireInput {
     }
 
     fn write(&self, last: &Self, w: &mut BitWriter) {
+        let (aim_code, lag_order) = last.codes();
         if w.flag(self.movement != last.movement) {
             self.movement
                 .iter()
@@ -194,14 +215,14 @@ impl WireInput {
         }
         if w.flag(self.aim != last.aim) {
             w.maybe(self.aim, |w, aim| {
-                AIM.write_steps(w, difference(aim, last.aim.unwrap_or_default()));
+                aim_code.write_steps(w, difference(aim, last.aim.unwrap_or_default()));
             });
         }
         let rare = |it: &Self| (it.lag, it.target, it.press, it.held, it.for_mover());
         if !w.flag(rare(self) != rare(last)) {
             return;
         }
-        w.signed(i32::from(self.lag) - i32::from(last.lag), 0);
+        w.signed(i32::from(self.lag) - i32::from(last.lag), lag_order);
         if w.flag(self.target != last.target) {
             SlotBits::ALL.write(w, self.target);
         }
@@ -218,17 +239,18 @@ impl WireInput {
     }
 
     fn update(&mut self, r: &mut BitReader<'_>, rules: &Rules) -> Decoded<()> {
+        let (aim_code, lag_order) = self.codes();
         if r.flag()? {
             self.movement = (r.bits(16)? as u16).to_le_bytes().map(|axis| axis as i8);
         }
         if r.flag()? {
-            let change = r.maybe(|r| AIM.read_steps(r))?;
+            let change = r.maybe(|r| aim_code.read_steps(r))?;
             self.aim = change.map(|change| sum(self.aim.unwrap_or_default(), change));
         }
         if !r.flag()? {
             return Ok(());
         }
-        self.lag = narrow(i64::from(self.lag) + i64::from(r.signed(0)?))?;
+        self.lag = narrow(i64::from(self.lag) + i64::from(r.signed(lag_order)?))?;
         if r.flag()? {
             self.target = SlotBits::ALL.read(r)?;
         }

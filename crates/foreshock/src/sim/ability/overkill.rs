@@ -20,6 +20,9 @@ impl Cx<'_> {
         frame: &Frame,
         lateness: Time,
     ) -> bool {
+        if !self.config.settings.overkill {
+            return false;
+        }
         let (read, unit) = (self.read(), self.unit(unit_index));
         let cast = self.new_cast(unit, &unit.presses[index], frame, lateness);
         let cooldown = read.cooldown(unit, cast.ability, frame);

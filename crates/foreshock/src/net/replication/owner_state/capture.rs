@@ -86,6 +86,7 @@ impl OwnerState {
         let mut writer = Capture { owned: self, sees };
         writer.record(UNIT, 0, |writer| unit.put_with(&body, &pools, writer));
         objects.for_each(|index| writer.object(state, index));
+        self.foreseeable = (self.words.len(), self.records);
     }
 }
 

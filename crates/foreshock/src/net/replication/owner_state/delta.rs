@@ -3,7 +3,6 @@
 use super::forecast::is_foreseeable;
 use super::{Forecasts, OwnerState};
 use crate::net::wire::bits::{BitReader, BitWriter, golomb, unzigzag, zigzag};
-use crate::net::wire::inputs::Forecast;
 use crate::net::wire::{Decoded, Malformed, within};
 use crate::state::time::Time;
 
@@ -14,16 +13,16 @@ impl OwnerState {
     /// Each record is coded against a template. That is the baseline's record with the same key, if
     /// one lies ahead; else the record before, if it is of the same kind; else zeros.
     ///
-    /// The first records are left out if the client's `forecast` of them is right.
-    pub fn write(&self, baseline: &Self, forecast: Option<Forecast>, w: &mut BitWriter) {
+    /// The first records are left out if the client has foreseen them.
+    pub fn write(&self, baseline: &Self, is_foreseen: bool, w: &mut BitWriter) {
         let now = Time::of_tick(self.tick.unwrap_or(0));
-        let is_right = w.flag(forecast.is_some_and(|it| it == self.forecast()));
-        let is_known = |it: &(u64, &[u64])| is_right && is_foreseeable(it.1);
-        let (mut ahead, mut before) =
-            (baseline.keyed_records().skip_while(is_known), [].as_slice());
-        let known = self.keyed_records().take_while(is_known).count();
+        let ((start, known), (baseline_start, _)) = match w.flag(is_foreseen) {
+            true => (self.foreseeable, baseline.foreseeable),
+            false => Default::default(),
+        };
+        let (mut ahead, mut before) = (baseline.keyed_records(baseline_start), [].as_slice());
         w.small((self.records - known) as u64);
-        for (key, words) in self.keyed_records().skip(known) {
+        for (key, words) in self.keyed_records(start) {
             let mut search = ahead.clone();
             let found = (0u64..).zip(&mut search).find(|(_, it)| it.0 == key);
             w.flag(found.is_some());

@@ -6,11 +6,12 @@
 
 use std::collections::VecDeque;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::{OBJECT, OwnerState, StatePool, UNIT};
 use crate::limits::ROLLBACK_TICKS_MAX;
 use crate::net::wire::inputs::Forecast;
 use crate::state::State;
-use crate::state::ids::mix;
 use crate::state::unit::Unit;
 
 /// The records that a client has sent the hashes of, each as an owner state with nothing else.
@@ -49,12 +50,11 @@ pub(super) fn is_foreseeable(record: &[u64]) -> bool {
 
 impl OwnerState {
     /// The hash of the records that a forecast covers.
-    pub(super) fn forecast(&self) -> Forecast {
-        let records = self.each_record().take_while(|it| is_foreseeable(it));
-        Forecast::new(records.fold(0, |hash, words| {
-            // The terms of a sum do not wait for each other, as those of a chain would.
-            let terms = words.iter().zip(0..).map(|(word, at)| mix(at, *word));
-            mix(hash, terms.fold(0, u64::wrapping_add))
-        }))
+    ///
+    /// It is taken over their bytes in memory. Machines of different byte order never agree on it,
+    /// which costs only the bytes that a forecast saves.
+    pub fn forecast(&self) -> Forecast {
+        let words = &self.words[..self.foreseeable.0];
+        Forecast::new(xxh3_64(bytemuck::cast_slice(words)))
     }
 }

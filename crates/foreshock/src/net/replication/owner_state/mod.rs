@@ -12,7 +12,7 @@ mod restore;
 pub(crate) use entities::OwnedEntity;
 pub(crate) use forecast::Forecasts;
 
-use crate::prefetch::{prefetch, prefetch_bytes};
+use crate::prefetch::{prefetch, prefetch_bytes, prefetch_end};
 use crate::state::ids::mix;
 
 /// How many ticks of owner state each side keeps as baselines.
@@ -38,22 +38,23 @@ pub(crate) struct OwnerState {
     /// tick. A client has no use for keys.
     words: Vec<u64>,
     records: usize,
+    /// How many of the words and of the records a forecast covers. A client knows it only of its
+    /// forecasts.
+    foreseeable: (usize, usize),
 }
 
 impl OwnerState {
     pub fn clear(&mut self) {
         self.words.clear();
-        (self.tick, self.records) = (None, 0);
+        (self.tick, self.records, self.foreseeable) = (None, 0, (0, 0));
     }
 
-    /// Prefetches its words, and as much of the memory that `next` will be captured into.
-    pub fn prefetch(&self, next: Option<&Self>) {
-        prefetch(self.words.as_slice());
+    /// Prefetches the words that no forecast covers, or all of them, and as much of the memory that
+    /// `next` will be captured into as it takes itself.
+    pub fn prefetch(&self, all: bool, next: Option<&Self>) {
+        prefetch(&self.words[if all { 0 } else { self.foreseeable.0 }..]);
         if let Some(next) = next {
-            prefetch_bytes(
-                next.words.as_ptr().cast(),
-                size_of_val(self.words.as_slice()),
-            );
+            prefetch_bytes(next.words.as_ptr().cast(), size_of_val(&self.words[..]));
         }
     }
 
@@ -62,8 +63,9 @@ impl OwnerState {
         self.records += 1;
     }
 
-    fn keyed_records(&self) -> impl Iterator<Item = (u64, &[u64])> + Clone {
-        let mut rest = self.words.as_slice();
+    /// The records from the one whose header is the word at `start`.
+    fn keyed_records(&self, start: usize) -> impl Iterator<Item = (u64, &[u64])> + Clone {
+        let mut rest = &self.words[start..];
         std::iter::from_fn(move || {
             let header = *rest.split_off_first()?;
             let words = rest.split_off(..(header % (1 << LENGTH_BITS)) as usize)?;
@@ -72,7 +74,7 @@ impl OwnerState {
     }
 
     fn each_record(&self) -> impl Iterator<Item = &[u64]> {
-        self.keyed_records().map(|(_, words)| words)
+        self.keyed_records(0).map(|(_, words)| words)
     }
 
     /// Where the reports up to its tick end in the reliable stream.
@@ -107,6 +109,15 @@ pub(crate) struct StatePool {
 impl StatePool {
     pub fn take(&mut self) -> OwnerState {
         self.list.pop().unwrap_or_default()
+    }
+
+    /// The one that [`take`](Self::take) will give.
+    pub fn peek(&self) -> Option<&OwnerState> {
+        self.list.last()
+    }
+
+    pub fn prefetch(&self) {
+        prefetch_end(&self.list);
     }
 
     pub fn keep(&mut self, mut owned: OwnerState) {

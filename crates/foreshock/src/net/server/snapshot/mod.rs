@@ -2,26 +2,26 @@
 
 mod broadcasts;
 mod objects;
+mod rationing;
 mod solids;
 mod units;
 
-use units::Priority;
+use units::Listing;
 
-use super::acks::AckState;
-use super::bitset::BitSet;
 use super::cache::SnapshotCache;
-use super::peer::{LimitsReached, Peer};
+use super::deliveries::Delivery;
+use super::peer::{LimitsReached, Peer, Replica};
 use super::records::Records;
-use super::schedule::{Rates, Schedule};
+use super::schedule::Rates;
 use super::shedding::Shedding;
+use super::sparse_set::SparseSet;
 use super::types::Traffic;
 use super::visibility::Visibility;
 use crate::limits::Limit;
 use crate::net::DisconnectReason;
 use crate::net::camera::Camera;
 use crate::net::replication::Codec;
-use crate::net::replication::owner_state::OwnedEntity;
-use crate::net::replication::record::Record;
+use crate::net::replication::owner_state::{OwnedEntity, OwnerState};
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::fragments::{FRAGMENT_BITS, FRAGMENTS_MAX, write_fragments};
 use crate::net::wire::snapshot::{Ending, Feedback, Packer, Section};
@@ -32,18 +32,13 @@ use crate::state::units::UnitIndex;
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     /// The slots of the other units that the peer sees.
-    visible: BitSet,
-    near_objects: BitSet,
+    visible: SparseSet,
+    /// The indexes of the objects, or of the legs, that it is told of.
+    entities: SparseSet,
+    deliveries: Vec<Delivery>,
     rates: Rates,
-    /// The records that the peer is to be sent.
-    due: Vec<Record>,
-    /// For each of those, in a snapshot that leaves some out, the index of its unit's ack state.
-    due_entries: Vec<u16>,
-    joining: Vec<Record>,
-    priorities: Vec<Priority>,
-    /// The places in `due` that the budget has room for.
-    kept: BitSet,
-    ack_states: Vec<AckState>,
+    listing: Listing,
+    ranks: Vec<u64>,
     owner_state: BitWriter,
     shedding: Shedding,
     /// Totals over its snapshots of this tick, in bits.
@@ -73,11 +68,8 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             viewer,
             sight,
         } = self.visibility;
-        peer.replica.acks <<= 1;
-        self.cache
-            .find_units(viewer, self.visibility.world, &mut self.scratch.visible);
-        self.scratch.visible.remove_all(&sight.veiled);
-        self.scratch.visible.add_all(&sight.revealed);
+        let acks = peer.replica.acks.advance();
+        (self.cache).find_units(viewer, sight, world, &mut self.scratch.visible);
         self.queue_casts(&mut peer.stream);
         self.queue_deaths(&mut peer.stream);
         self.packer.item(Section::Feedback, Feedback::BITS_MAX);
@@ -100,12 +92,12 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         let own_reports = self.packer.bits();
         self.budget_bits = self.budget_bits.max(own_reports + reserve);
         if world.rules().features.solid_objects {
-            self.write_solids(peer);
+            self.write_solids(peer, acks);
         }
         let is_scheduled = peer.replica.schedule.is_active();
-        let units_fit = self.write_units(&mut peer.replica);
+        let units_fit = self.write_units(&mut peer.replica, acks);
         let units = self.packer.bits();
-        self.write_objects(peer);
+        self.write_objects(peer, acks);
         let objects = self.packer.bits();
         self.write_broadcasts(&peer.replica.schedule);
 
@@ -116,7 +108,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         traffic.objects += (objects - units) as u64;
         traffic.other_reports += (self.packer.bits() - objects) as u64;
         let all_fit = units_fit && self.has_room();
-        self.adapt_schedule(&mut peer.replica.schedule, all_fit);
+        self.adapt_schedule(&mut peer.replica, [units_fit, all_fit]);
         self.packer.close(match units_fit && !is_scheduled {
             true => Ending::Whole,
             false => Ending::Cut,
@@ -127,21 +119,16 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         ])
     }
 
-    fn adapt_schedule(&self, schedule: &mut Schedule, all_fit: bool) {
+    fn adapt_schedule(&mut self, replica: &mut Replica, [units_fit, all_fit]: [bool; 2]) {
+        if units_fit && !all_fit && !replica.schedule.is_active() {
+            // Nothing has measured the units' distances yet.
+            self.find_turns(replica);
+        }
         let share = match all_fit {
             true => self.packer.bits() as f32 / self.budget_bits as f32,
             false => 1.0,
         };
-        schedule.adapt(share, || {
-            let centre = self.visibility.viewer.position;
-            let places = self
-                .scratch
-                .visible
-                .iter()
-                .map(|it| self.cache.positions[it]);
-            let squares = places.map(|it| (it - centre).flat().length_squared());
-            squares.max_by(f32::total_cmp).unwrap_or(0.0).sqrt()
-        });
+        replica.schedule.adapt(share, self.scratch.rates.furthest);
     }
 
     fn has_room(&self) -> bool {
@@ -169,22 +156,24 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         let sees = |id| id == viewer.id || self.cache.is_among(visible, id);
         let seen = entities.filter(|it| it.bearer(state).is_none_or(sees));
         let has_shed = shedding.choose(state, seen);
-        let mut owned = baselines.next.take().unwrap_or_default();
+        let owned = baselines.push();
         let (kept, stream_end) = (shedding.kept.iter().copied(), peer.stream.sender.end());
         owned.capture(world.rules(), state, unit_index, kept, stream_end, sees);
-        baselines.sent.push_back(owned);
         has_shed
     }
 
-    fn write_owner_state(&mut self, peer: &Peer) -> Result<(), DisconnectReason> {
+    fn write_owner_state(&mut self, peer: &mut Peer) -> Result<(), DisconnectReason> {
         let (baselines, w) = (&peer.replica.baselines, &mut self.scratch.owner_state);
-        let newest = baselines.sent.back().expect("it has just been captured");
-        let tick = self.packer.header.tick;
+        let newest = baselines.newest().expect("it has just been captured");
+        let (tick, none) = (self.packer.header.tick, OwnerState::default());
+        let shared = baselines.shared().unwrap_or(&none);
+        let is_foreseen = (peer.inputs.forecast).is_some_and(|it| it == newest.forecast());
         w.clear();
         let whole = w.enclose(|w| {
-            w.code(baselines.shared.tick.map_or(0, |shared| tick - shared), 2);
-            newest.write(&baselines.shared, peer.inputs.forecast, w);
+            w.code(shared.tick.map_or(0, |shared| tick - shared), 2);
+            newest.write(shared, is_foreseen, w);
         });
+        peer.replica.baselines.has_missed = !is_foreseen;
         if whole.bits > FRAGMENTS_MAX * FRAGMENT_BITS {
             return Err(DisconnectReason::Backlog);
         }

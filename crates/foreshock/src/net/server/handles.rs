@@ -1,0 +1,171 @@
+//! Which units, or which objects, one peer is told of, and which of them were in each snapshot.
+//!
+//! Each gets a **handle**: the lowest number that is free for this peer. So any set of them is a few
+//! words of bits however large the world is, and one operation acknowledges 64 at once.
+
+use super::acks::{AGES, SnapshotAcks};
+use super::bitset::ones_of;
+use super::sparse_set::SparseSet;
+use super::succession::Successor;
+use crate::net::replication::pose::TREND_TICKS;
+use crate::prefetch::prefetch_bytes;
+
+/// Handles in a page.
+pub(super) const PAGE: usize = u64::BITS as usize;
+
+/// What a peer is sure to hold of the entities of one page. Each `u64` is a set of its handles.
+pub(super) trait Holdings: Default {
+    /// The peer has these as of `tick`. It had `earlier` as of [`TREND_TICKS`] before that.
+    fn acknowledge(&mut self, handles: u64, earlier: u64, tick: u64);
+
+    /// What the peer has of these no longer counts.
+    fn forget(&mut self, handles: u64);
+}
+
+/// `repr(C)` keeps what every tick reads together at the start.
+#[derive(Debug)]
+#[repr(C)]
+pub(super) struct Page<T> {
+    /// The entities that the peer is told of.
+    pub inside: u64,
+    /// Those that it is to forget. Their handles are free once it has acknowledged that.
+    pub leaving: u64,
+    /// Those that have entered, left or changed in this tick.
+    pub changed: u64,
+    /// Each entity's slot or index in this tick.
+    pub keys: [u32; PAGE],
+    pub holdings: T,
+    /// By the age of a snapshot, the entities that were in it and have not changed since.
+    sent: [u64; AGES],
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Handles<T> {
+    pub pages: Vec<Page<T>>,
+    /// How many of each page's `sent` are kept up to date.
+    window: usize,
+}
+
+impl<T: Holdings> Handles<T> {
+    /// Moves on to `tick`, in which the peer is to be told of the keys in `wanted`. `acks` are as
+    /// of the tick before, and `successor` says what has become of a key of that tick.
+    #[inline]
+    pub fn update(
+        &mut self,
+        (tick, acks): (u64, SnapshotAcks),
+        wanted: &mut SparseSet,
+        successor: impl Fn(u32) -> Successor,
+    ) {
+        let mut staying = 0;
+        for page in &mut self.pages {
+            page.acknowledge(tick - 1, acks);
+            page.follow(wanted, &successor);
+            staying += page.inside.count_ones() as usize;
+        }
+        if staying < wanted.keys().len() {
+            self.admit(wanted.unclaimed());
+        }
+        while matches!(&self.pages[..], [.., a, b] if a.used() | b.used() == 0) {
+            self.pages.pop();
+        }
+        self.window = acks.window();
+        for page in &mut self.pages {
+            page.begin_snapshot(self.window);
+        }
+    }
+
+    fn admit(&mut self, keys: impl Iterator<Item = u32>) {
+        let mut number = 0;
+        for key in keys {
+            while self.pages.get(number).is_some_and(|it| it.used() == !0) {
+                number += 1;
+            }
+            if number == self.pages.len() {
+                self.pages.reserve_exact(1 + number / 4);
+                self.pages.push(Page::empty());
+            }
+            let page = &mut self.pages[number];
+            let place = page.used().trailing_ones() as usize;
+            page.keys[place] = key;
+            page.inside |= 1 << place;
+            page.changed |= 1 << place;
+        }
+    }
+
+    /// Of one page, the entities that were in at least one, and in at least two, of so many of the
+    /// last snapshots.
+    pub fn in_flight(&self, page: &Page<T>, snapshots: usize) -> [u64; 2] {
+        let sent = page.sent[1..self.window].iter().take(snapshots);
+        sent.fold([0; 2], |[once, twice], sent| {
+            [once | sent, twice | once & sent]
+        })
+    }
+
+    /// Prefetches what [`update`](Self::update) reads of the first few pages.
+    pub fn prefetch(&self) {
+        for page in self.pages.iter().take(4) {
+            let start = std::ptr::from_ref(page).cast();
+            prefetch_bytes(start, std::mem::offset_of!(Page<T>, holdings) + 64);
+            prefetch_bytes(page.sent.as_ptr().cast(), 8 * self.window.min(16));
+        }
+    }
+}
+
+impl<T: Holdings> Page<T> {
+    fn empty() -> Self {
+        Self {
+            inside: 0,
+            leaving: 0,
+            changed: 0,
+            keys: [0; PAGE],
+            holdings: T::default(),
+            sent: [0; AGES],
+        }
+    }
+
+    pub fn used(&self) -> u64 {
+        self.inside | self.leaving
+    }
+
+    /// Counts these as in this tick's snapshot.
+    pub fn note_sent(&mut self, handles: u64) {
+        self.sent[0] |= handles;
+    }
+
+    /// `last` is the tick of the last snapshot.
+    fn acknowledge(&mut self, last: u64, acks: SnapshotAcks) {
+        for age in acks.news() {
+            let (sent, trend_age) = (self.sent[age], age + TREND_TICKS as usize);
+            let earlier = match acks.holds(trend_age) {
+                true => self.sent[trend_age],
+                false => 0,
+            };
+            self.leaving &= !sent;
+            let tick = last.saturating_sub(age as u64);
+            self.holdings.acknowledge(sent & self.inside, earlier, tick);
+        }
+    }
+
+    /// Which entities stay is a toss-up, so this loop does without branches.
+    #[inline]
+    fn follow(&mut self, wanted: &mut SparseSet, successor: impl Fn(u32) -> Successor) {
+        let (used, mut inside, mut changed) = (self.used(), 0, 0);
+        let mut claim = wanted.claims();
+        for place in ones_of(used) {
+            let Successor { key, has_changed } = successor(self.keys[place]);
+            self.keys[place] = key;
+            inside |= u64::from(claim(key)) << place;
+            changed |= u64::from(has_changed) << place;
+        }
+        self.changed = (self.inside ^ inside) | (changed & inside);
+        (self.inside, self.leaving) = (inside, used & !inside);
+    }
+
+    fn begin_snapshot(&mut self, window: usize) {
+        let mut newer = 0;
+        for sent in &mut self.sent[..window] {
+            newer = std::mem::replace(sent, newer) & !self.changed;
+        }
+        self.holdings.forget(self.changed);
+    }
+}
