@@ -29,6 +29,8 @@ pub(crate) struct Grid {
     /// The entries as they were given, so that a rebuild reads its items once.
     unsorted: Vec<Circle>,
     radius_max: f32,
+    /// The least and the greatest x and z of the centres.
+    bounds: [[f32; 2]; 2],
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,16 +55,20 @@ impl Grid {
         let scale = 1.0 / greater(reach, CELL_MIN);
         let place = |coordinate: f32| cell(coordinate, scale) & (side - 1);
         let index = |entry: &Circle| place(entry.z) * side + place(entry.x);
-        (self.scale, self.side, self.radius_max) = (scale, side, 0.0);
+        (self.scale, self.side) = (scale, side);
         self.entries.resize(count, Circle::default());
         self.starts.clear();
         self.starts.resize(side * side + 2, 0);
         // A counting sort. Each count is stored two places up: after the running sum, place `i + 1`
         // is where cell `i` starts, and filling the cell advances it to where cell `i + 1` starts.
+        let (mut low, mut high, mut radius_max) = ([f32::MAX; 2], [f32::MIN; 2], 0.0);
         for entry in &self.unsorted {
             self.starts[index(entry) + 2] += 1;
-            self.radius_max = greater(self.radius_max, entry.radius);
+            low = [lesser(low[0], entry.x), lesser(low[1], entry.z)];
+            high = [greater(high[0], entry.x), greater(high[1], entry.z)];
+            radius_max = greater(radius_max, entry.radius);
         }
+        (self.bounds, self.radius_max) = ([low, high], radius_max);
         let mut total = 0;
         for start in &mut self.starts {
             total += *start;
@@ -99,6 +105,13 @@ impl Grid {
     /// within reach, that spares a branch that no processor could predict.
     #[inline(never)]
     pub(crate) fn list_near(&self, centre: Vec3, reach: f32, keys: &mut [u32]) -> usize {
+        let [[left, top], [right, bottom]] = self.bounds;
+        let x = greater(centre.x - left, right - centre.x);
+        let z = greater(centre.z - top, bottom - centre.z);
+        if x * x + z * z <= reach * reach {
+            (keys.iter_mut().zip(&self.entries)).for_each(|(key, entry)| *key = entry.key);
+            return self.entries.len();
+        }
         let mut count = 0;
         self.around(centre, reach, |key, inside| {
             keys[count] = key;

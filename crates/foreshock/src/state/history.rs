@@ -7,6 +7,7 @@ use super::figure::Figure;
 use super::ids::UnitId;
 use super::solid::SolidHistory;
 use super::unit::Unit;
+use crate::prefetch::prefetch;
 use crate::space::Vec3;
 
 /// View times are counted in this many parts of a tick.
@@ -98,6 +99,12 @@ impl Track {
     pub fn get(&self, tick: u64) -> Option<Pose> {
         let (held, pose) = self.ring[tick as usize & (self.ring.len() - 1)];
         (held == tick).then_some(pose)
+    }
+
+    #[inline]
+    pub fn prefetch(&self, tick: u64) {
+        let place = tick as usize & self.ring.len().wrapping_sub(1);
+        self.ring.get(place).inspect(|entry| prefetch(*entry));
     }
 
     pub fn newest(&self) -> (u64, Pose) {
@@ -245,6 +252,12 @@ impl History {
     pub fn track(&self, unit: UnitId) -> Option<&Track> {
         let track = self.tracks.get(unit.slot())?;
         (track.unit == Some(unit)).then_some(track)
+    }
+
+    /// The track in a slot, whichever unit it is of. It is for prefetching.
+    #[inline]
+    pub fn in_slot(&self, slot: usize) -> Option<&Track> {
+        self.tracks.get(slot)
     }
 
     pub fn insert(&mut self, unit: UnitId, tick: u64, pose: Pose) {

@@ -147,7 +147,7 @@ impl ComponentSet {
 
     /// Writes a bit for the first component. Then, for as long as any is left, a set bit and how
     /// many it skips.
-    #[inline]
+    #[inline(always)]
     pub fn write(self, w: &mut BitWriter) {
         w.flag(self.0 & 1 != 0);
         let mut rest = self.0 >> 1;

@@ -118,6 +118,7 @@ impl PoseUpdate {
         })
     }
 
+    #[inline]
     pub fn write(self, baseline: PoseBaseline, codec: &Codec<'_>, w: &mut BitWriter) {
         match self {
             Self::Relative {

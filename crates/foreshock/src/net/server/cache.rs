@@ -10,6 +10,7 @@ use super::visibility::Sight;
 use crate::net::replication::{Codec, Component};
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::values::SlotBits;
+use crate::prefetch::{CROWD_MIN, prefetch};
 use crate::space::{Grid, Vec3};
 use crate::state::codec::{Hash, put_list};
 use crate::state::history::Pose;
@@ -20,6 +21,9 @@ use crate::world::World;
 
 /// Any wider `interest` would take in nothing more, and its square might not be finite.
 const RANGE_MAX: f32 = 1e6;
+
+/// Metres. Larger cells would slow down the searches along a player's aim.
+const CELL_MAX: f32 = 24.0;
 
 /// The part of an object that every nearby peer's snapshot reads.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +43,9 @@ pub(super) struct ObjectEntry {
 pub(super) struct SnapshotCache {
     /// Holds the bits of `broadcasts`.
     pub bits: BitWriter,
-    // These five are by slot.
+    // These six are by slot.
+    /// Where each unit is in `order`.
+    pub places: Vec<u16>,
     pub positions: Vec<Vec3>,
     generations: Vec<u16>,
     /// The side of each unit that is hidden.
@@ -51,6 +57,8 @@ pub(super) struct SnapshotCache {
     newcomers: BitSet,
     /// Keyed by slot.
     pub units: Grid,
+    /// The units' slots, with neighbours close together.
+    pub order: Vec<u32>,
     has_hidden: bool,
     /// Keyed by index in `objects`.
     object_grid: Grid,
@@ -73,7 +81,14 @@ impl SnapshotCache {
         self.track_units(world);
         let units = state.units.iter();
         let units = units.map(|it| (it.id.slot() as u32, it.position, 0.0));
-        self.units.rebuild(self.range / 2.0, units);
+        let cell = (self.range / 2.0).min(CELL_MAX);
+        self.units.rebuild(cell, units);
+        self.order.clear();
+        self.units.keys().for_each(|slot| self.order.push(slot));
+        self.places.resize(self.slots(), 0);
+        for (slot, place) in self.order.iter().zip(0..=u16::MAX) {
+            self.places[*slot as usize] = place;
+        }
 
         self.objects.clear();
         let objects = state.objects.iter().zip(0..).map(|(object, index)| {
@@ -92,7 +107,7 @@ impl SnapshotCache {
             });
             (index, position, reach)
         });
-        self.object_grid.rebuild(self.range / 2.0, objects);
+        self.object_grid.rebuild(cell, objects);
         (self.object_succession).update(state.objects.iter().map(|it| (it.serial, it.turned)));
         let legs = world.history().solids.legs.iter();
         (self.leg_succession).update(legs.map(|it| (it.serial, it.end_tick.unwrap_or(0))));
@@ -109,7 +124,9 @@ impl SnapshotCache {
         self.track_sides(world);
         self.newcomers.words.clear();
         self.has_hidden = false;
-        for unit in world.state().units.iter() {
+        let units = &world.state().units;
+        for (index, unit) in units.iter().enumerate() {
+            self.prefetch_units_after(index, world);
             let (slot, generation) = (unit.id.slot(), unit.id.generation());
             if std::mem::replace(&mut self.generations[slot], generation) != generation {
                 self.newcomers.set(slot, true);
@@ -123,6 +140,19 @@ impl SnapshotCache {
             self.trackers[slot].update(unit, pose, &codec, &mut self.scratch);
             self.hidden[slot] = unit.status.hidden.then(|| unit.side());
             self.has_hidden |= unit.status.hidden;
+        }
+    }
+
+    fn prefetch_units_after(&self, index: usize, world: &World) {
+        let units = world.state().units.iter().as_slice();
+        if units.len() >= CROWD_MIN
+            && let Some([sooner, .., later]) = units.get(index + 3..index + 8)
+        {
+            prefetch(later);
+            prefetch(sooner.effects.as_slice());
+            prefetch(&self.trackers[sooner.id.slot()]);
+            let track = world.history().track(sooner.id);
+            track.inspect(|track| track.prefetch(world.tick()));
         }
     }
 
@@ -160,11 +190,15 @@ impl SnapshotCache {
         SlotBits::for_slots(self.slots())
     }
 
-    /// Gives what has become of the unit that was in a slot on the last tick.
+    /// Whether any slot holds another unit than on the last tick.
+    pub fn has_newcomers(&self) -> bool {
+        !self.newcomers.words.is_empty()
+    }
+
+    /// What has become of the unit that was in a slot on the last tick.
     #[inline]
-    pub fn unit_successors(&self) -> impl Fn(u32) -> Successor {
-        let has_newcomers = !self.newcomers.words.is_empty();
-        move |slot| match has_newcomers && self.newcomers.contains(slot as usize) {
+    pub fn successor(&self, slot: u32) -> Successor {
+        match self.newcomers.contains(slot as usize) {
             true => Successor::NONE,
             false => Successor::unchanged(slot),
         }

@@ -6,6 +6,7 @@ use super::bitset::ones_of;
 use super::handles::{Handles, Holdings, PAGE};
 use super::sparse_set::SparseSet;
 use super::succession::Succession;
+use crate::prefetch::prefetch;
 
 /// News of one entity that the peer lacks.
 #[derive(Clone, Copy, Debug)]
@@ -99,5 +100,6 @@ impl Deliveries {
 
     pub fn prefetch(&self) {
         self.handles.prefetch();
+        prefetch(&self.stamps[..self.stamps.len().min(PAGE / 2)]);
     }
 }

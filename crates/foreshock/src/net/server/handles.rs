@@ -4,7 +4,6 @@
 //! words of bits however large the world is, and one operation acknowledges 64 at once.
 
 use super::acks::{AGES, SnapshotAcks};
-use super::bitset::ones_of;
 use super::sparse_set::SparseSet;
 use super::succession::Successor;
 use crate::net::replication::pose::TREND_TICKS;
@@ -101,9 +100,9 @@ impl<T: Holdings> Handles<T> {
         })
     }
 
-    /// Prefetches what [`update`](Self::update) reads of the first few pages.
+    /// Prefetches what [`update`](Self::update) reads.
     pub fn prefetch(&self) {
-        for page in self.pages.iter().take(4) {
+        for page in &self.pages {
             let start = std::ptr::from_ref(page).cast();
             prefetch_bytes(start, std::mem::offset_of!(Page<T>, holdings) + 64);
             prefetch_bytes(page.sent.as_ptr().cast(), 8 * self.window.min(16));
@@ -127,6 +126,11 @@ impl<T: Holdings> Page<T> {
         self.inside | self.leaving
     }
 
+    /// One more than the highest handle in use.
+    pub fn end(&self) -> usize {
+        PAGE - self.used().leading_zeros() as usize
+    }
+
     /// Counts these as in this tick's snapshot.
     pub fn note_sent(&mut self, handles: u64) {
         self.sent[0] |= handles;
@@ -146,16 +150,17 @@ impl<T: Holdings> Page<T> {
         }
     }
 
-    /// Which entities stay is a toss-up, so this loop does without branches.
+    /// Which entities stay is a toss-up, so this loop does without branches. It passes over the free
+    /// handles among the used ones too, so one whose former entity comes back is taken again.
     #[inline]
     fn follow(&mut self, wanted: &mut SparseSet, successor: impl Fn(u32) -> Successor) {
         let (used, mut inside, mut changed) = (self.used(), 0, 0);
-        let mut claim = wanted.claims();
-        for place in ones_of(used) {
-            let Successor { key, has_changed } = successor(self.keys[place]);
-            self.keys[place] = key;
-            inside |= u64::from(claim(key)) << place;
-            changed |= u64::from(has_changed) << place;
+        let (mut claim, end) = (wanted.claims(), self.end());
+        for old in self.keys[..end].iter_mut().rev() {
+            let Successor { key, has_changed } = successor(*old);
+            *old = key;
+            inside = 2 * inside + u64::from(claim(key));
+            changed = 2 * changed + u64::from(has_changed);
         }
         self.changed = (self.inside ^ inside) | (changed & inside);
         (self.inside, self.leaving) = (inside, used & !inside);

@@ -8,7 +8,7 @@ use crate::net::replication::record::Baseline;
 use crate::world::World;
 
 /// What a peer is sure to hold of a unit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Held(u64);
 
 impl Held {
@@ -30,6 +30,13 @@ impl Held {
         match self {
             Self::NOTHING => 0,
             _ => Self::new(tick, true).0 - self.0,
+        }
+    }
+
+    pub fn from_number(number: u64, tick: u64) -> Self {
+        match number {
+            0 => Self::NOTHING,
+            _ => Self(Self::new(tick, true).0 - number),
         }
     }
 

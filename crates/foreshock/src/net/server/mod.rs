@@ -18,6 +18,7 @@ mod handles;
 mod held;
 mod input_queue;
 mod latency;
+mod lookahead;
 mod messages;
 mod outbox;
 mod peer;

@@ -91,7 +91,7 @@ pub(super) struct Peer {
 pub(super) struct Replica {
     pub acks: SnapshotAcks,
     /// The newest tick that it has heard of.
-    heard: u64,
+    pub heard: u64,
     pub baselines: Baselines,
     pub units: Handles<HeldUnits>,
     pub objects: Deliveries,

@@ -38,7 +38,7 @@ fn rewind_of(object: &Object, world: &World) -> Time {
 pub(super) struct Records {
     /// Holds the bits of every [`Span`] here.
     pub bits: BitWriter,
-    /// A table for each baseline in use: by slot, with the records for allies after all the others.
+    /// A table for each baseline in use: in [`SnapshotCache::order`], with the records for allies after all the others.
     /// A record is empty if nothing has changed since the baseline.
     units: Vec<Span>,
     /// By the number of a baseline, where its table starts.
@@ -119,12 +119,14 @@ impl Table<'_> {
         list: &mut [Record],
     ) -> usize {
         let (mut count, has_secrets) = (0, self.cache.has_allied_values());
+        let places = &self.cache.places[..];
         for place in ones_of(members) {
             let slot = slots[place] as usize;
             let is_ally = has_secrets && self.cache.is_ally(slot, self.side, self.world);
+            let index = usize::from(places[slot]);
             let (audience, index) = match is_ally {
-                true => (Visible::Allies, self.cache.slots() + slot),
-                false => (Visible::All, slot),
+                true => (Visible::Allies, self.cache.slots() + index),
+                false => (Visible::All, index),
             };
             let bits = match self.spans.get(index) {
                 Some(span) if span.bits != UNENCODED.bits => *span,

@@ -100,11 +100,11 @@ impl Schedule {
         }
     }
 
-    /// Adapts to a snapshot that took this share of the budget. `furthest` is the distance of the
+    /// Adapts to a snapshot that took, or would have taken, this share of the budget. `furthest` is the distance of the
     /// furthest unit in sight.
     pub fn adapt(&mut self, share: f32, furthest: f32) {
         let factor = match share {
-            1.0.. => 0.9,
+            1.0.. => (0.9 / share).max(0.5),
             _ if !self.is_active() => return,
             0.85.. => return,
             0.5.. => 1.01,
@@ -138,8 +138,7 @@ impl Turns {
 
     /// The ticks between the turns of a unit.
     pub fn period(&self, square: f32) -> u32 {
-        let mut periods = (0..PERIOD_TICKS_MAX.ilog2()).map(|it| 1 << it);
-        let period = periods.find(|it| square < self.squares[*it as usize]);
-        period.unwrap_or(PERIOD_TICKS_MAX)
+        let periods = (0..PERIOD_TICKS_MAX.ilog2()).map(|it| 1 << it);
+        1 << periods.filter(|it| square >= self.squares[*it]).count()
     }
 }

@@ -109,7 +109,7 @@ impl Server {
         let units = &self.world.state().units;
         let owner = |slot: u32| self.owners.of(units.in_slot(slot as usize)?.0);
         self.order.clear();
-        self.order.extend(self.cache.units.keys().filter_map(owner));
+        (self.order).extend(self.cache.order.iter().copied().filter_map(owner));
         if self.order.len() < self.peers.count() {
             let has_unit = |unit: Option<_>| unit.is_some_and(|id| units.get(id).is_some());
             let rest = self.peers.iter().filter(|peer| !has_unit(peer.unit));

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::PeerId;
 use super::cache::SnapshotCache;
 use super::game_data::DataStore;
+use super::lookahead::{FetchedUnits, Lookahead};
 use super::outbox::Outbox;
 use super::peer::Peer;
 use super::records::Records;
@@ -20,7 +21,7 @@ use crate::net::buckets::Buckets;
 use crate::net::replication::owner_state::OwnedEntity;
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::snapshot::{Header, Packer};
-use crate::prefetch::{CROWD_MIN, prefetch};
+use crate::prefetch::CROWD_MIN;
 use crate::state::events::Event;
 use crate::state::ids::UnitId;
 use crate::world::World;
@@ -61,6 +62,7 @@ pub(super) struct Worker {
     pub outcomes: Vec<(PeerId, Outcome)>,
     pub scratch: Scratch,
     records: Records,
+    fetched: FetchedUnits,
     writer: BitWriter,
 }
 
@@ -70,8 +72,8 @@ impl Worker {
             return;
         }
         self.records.reset(shared.cache);
+        self.fetched.reset(shared.cache.slots());
         for place in 0..self.peers.len() {
-            self.prefetch_after(place, shared);
             let sent = self.send_snapshot(place, shared);
             let (peer, w) = (&mut *self.peers[place], &mut self.writer);
             match sent {
@@ -86,22 +88,6 @@ impl Worker {
         }
     }
 
-    /// Prefetches for the next three peers. Each stage reads what the one before it asked for.
-    fn prefetch_after(&self, place: usize, shared: Shared<'_>) {
-        let state = shared.world.state();
-        let unit_of = |peer: &Peer| peer.unit.and_then(|id| state.units.get(id));
-        if self.peers.len() >= CROWD_MIN
-            && let Some([next, second, third]) = self.peers.get(place + 1..place + 4)
-        {
-            prefetch(&**third);
-            second.prefetch_lists();
-            unit_of(second).inspect(|unit| prefetch(*unit));
-            next.replica.baselines.prefetch_words();
-            unit_of(next).inspect(|unit| unit.prefetch_lists());
-            (shared.entities.get(next.id.index())).for_each(|it| it.prefetch(state));
-        }
-    }
-
     /// Writes one peer's snapshot, or says why the peer must be dropped.
     fn send_snapshot(&mut self, place: usize, shared: Shared<'_>) -> Result<(), DisconnectReason> {
         let Shared {
@@ -112,7 +98,14 @@ impl Worker {
             now,
             ..
         } = shared;
-        let peer = &mut *self.peers[place];
+        let is_crowded = self.peers.len() >= CROWD_MIN;
+        let (done, later) = self.peers.split_at_mut(place + 1);
+        let peer = &mut *done[place];
+        let ahead = Lookahead {
+            peers: if is_crowded { later } else { &[] },
+            shared,
+            fetched: &mut self.fetched,
+        };
         let (id, tick_rate) = (peer.id, world.config().rate.0);
         let visibility = sights.visibility(peer, world);
         if let Some(visibility) = visibility {
@@ -141,6 +134,7 @@ impl Worker {
         let writer = SnapshotWriter {
             visibility,
             unit_index,
+            ahead,
             cache,
             records: &mut self.records,
             scratch: &mut self.scratch,

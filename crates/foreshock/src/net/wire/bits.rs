@@ -33,7 +33,7 @@ impl BitWriter {
     /// Like [`bits`](Self::bits), for a `value` that has no bits above `count`.
     ///
     /// No branch here: the word fills about half the time, so it would be mispredicted.
-    #[inline]
+    #[inline(always)]
     pub fn exact(&mut self, value: u64, count: u32) {
         debug_assert_eq!(value, value & mask(count));
         if self.full >= self.words.len() {
@@ -48,7 +48,7 @@ impl BitWriter {
     }
 
     /// Returns `flag`, so that what it announces can follow in an `if`.
-    #[inline]
+    #[inline(always)]
     pub fn flag(&mut self, flag: bool) -> bool {
         self.exact(flag.into(), 1);
         flag
@@ -65,7 +65,7 @@ impl BitWriter {
 
     /// An exponential Golomb code: `order + 1` bits below `2^order`, and two more for each
     /// doubling. A reader takes values below 2^55.
-    #[inline]
+    #[inline(always)]
     pub fn code(&mut self, value: u64, order: u32) {
         let (bits, count) = golomb(value, order);
         if count <= 64 {
@@ -84,19 +84,19 @@ impl BitWriter {
     }
 
     /// For numbers that are usually 0 or close.
-    #[inline]
+    #[inline(always)]
     pub fn small(&mut self, value: impl Into<u64>) {
         self.code(value.into(), 0);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn signed(&mut self, value: impl Into<i64>, order: u32) {
         self.code(zigzag(value.into()), order);
     }
 
     /// Two numbers that tend to be large together: by how much their common width exceeds `order`,
     /// in unary, then each in that width.
-    #[inline]
+    #[inline(always)]
     pub fn pair(&mut self, values: [i32; 2], order: u32) {
         let [a, b] = values.map(|it| zigzag(it.into()));
         let width = (u64::BITS - (a | b).leading_zeros()).max(order);
@@ -131,7 +131,7 @@ impl BitWriter {
     }
 
     /// Appends a span of `other`.
-    #[inline]
+    #[inline(always)]
     pub fn append_span(&mut self, other: &Self, span: Span) {
         match span.bits {
             1..=64 => self.exact(other.head(span), span.bits),

@@ -6,10 +6,12 @@ mod rationing;
 mod solids;
 mod units;
 
+use rationing::Urgencies;
 use units::Listing;
 
 use super::cache::SnapshotCache;
 use super::deliveries::Delivery;
+use super::lookahead::Lookahead;
 use super::peer::{LimitsReached, Peer, Replica};
 use super::records::Records;
 use super::schedule::Rates;
@@ -38,7 +40,7 @@ pub(super) struct Scratch {
     deliveries: Vec<Delivery>,
     rates: Rates,
     listing: Listing,
-    ranks: Vec<u64>,
+    urgencies: Urgencies,
     owner_state: BitWriter,
     shedding: Shedding,
     /// Totals over its snapshots of this tick, in bits.
@@ -50,6 +52,7 @@ pub(super) struct SnapshotWriter<'a, F> {
     /// Where the viewer is among the world's units. `None` for an observer.
     pub unit_index: Option<UnitIndex>,
     pub cache: &'a SnapshotCache,
+    pub ahead: Lookahead<'a>,
     pub records: &'a mut Records,
     pub scratch: &'a mut Scratch,
     pub packer: Packer<'a, F>,
@@ -69,12 +72,14 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             sight,
         } = self.visibility;
         let acks = peer.replica.acks.advance();
+        self.ahead.fetch_peers();
         (self.cache).find_units(viewer, sight, world, &mut self.scratch.visible);
         self.queue_casts(&mut peer.stream);
         self.queue_deaths(&mut peer.stream);
         self.packer.item(Section::Feedback, Feedback::BITS_MAX);
         peer.inputs.feedback().write(self.packer.w, world.tick());
 
+        self.ahead.fetch_trackers();
         let start = self.packer.bits();
         let mut has_shed = false;
         if let Some(unit_index) = self.unit_index {
@@ -94,11 +99,15 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         if world.rules().features.solid_objects {
             self.write_solids(peer, acks);
         }
+        self.ahead.fetch_baselines();
         let is_scheduled = peer.replica.schedule.is_active();
-        let units_fit = self.write_units(&mut peer.replica, acks);
+        let demand = self.write_units(&mut peer.replica, acks);
+        let units_fit = demand <= 1.0;
         let units = self.packer.bits();
+        self.ahead.fetch_own_units();
         self.write_objects(peer, acks);
         let objects = self.packer.bits();
+        self.ahead.fetch_poses();
         self.write_broadcasts(&peer.replica.schedule);
 
         let traffic = &mut self.scratch.traffic;
@@ -108,7 +117,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         traffic.objects += (objects - units) as u64;
         traffic.other_reports += (self.packer.bits() - objects) as u64;
         let all_fit = units_fit && self.has_room();
-        self.adapt_schedule(&mut peer.replica, [units_fit, all_fit]);
+        self.adapt_schedule(&mut peer.replica, demand);
         self.packer.close(match units_fit && !is_scheduled {
             true => Ending::Whole,
             false => Ending::Cut,
@@ -119,15 +128,16 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         ])
     }
 
-    fn adapt_schedule(&mut self, replica: &mut Replica, [units_fit, all_fit]: [bool; 2]) {
-        if units_fit && !all_fit && !replica.schedule.is_active() {
-            // Nothing has measured the units' distances yet.
+    /// `demand` is what [`write_units`](Self::write_units) returned.
+    fn adapt_schedule(&mut self, replica: &mut Replica, demand: f32) {
+        let share = match self.has_room() && demand <= 1.0 {
+            true => self.packer.bits() as f32 / self.budget_bits as f32,
+            false => demand.max(1.0),
+        };
+        if share == 1.0 && !replica.schedule.is_active() {
+            // All units fit, so nothing has measured their distances.
             self.find_turns(replica);
         }
-        let share = match all_fit {
-            true => self.packer.bits() as f32 / self.budget_bits as f32,
-            false => 1.0,
-        };
         replica.schedule.adapt(share, self.scratch.rates.furthest);
     }
 

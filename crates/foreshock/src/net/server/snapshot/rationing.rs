@@ -1,5 +1,7 @@
 //! The choice among units when the budget cannot hold them all.
 
+use std::hint::select_unpredictable;
+
 use super::SnapshotWriter;
 use crate::net::server::bitset::ones_of;
 use crate::net::server::handles::PAGE;
@@ -10,6 +12,7 @@ use crate::net::wire::fragments::FRAGMENT_BITS;
 /// A unit that the peer has not been sent yet, or not been told is gone, is as urgent as one that has
 /// waited this many ticks.
 const HEAD_START_TICKS: u16 = 128;
+const GRADES: usize = 1 << u8::BITS;
 
 impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
     /// Finds the units whose turn it is on the peer's schedule, and those that cannot wait for one.
@@ -20,20 +23,27 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         rates.detailed.reset(self.cache.slots());
         let (turns, mut furthest) = (replica.schedule.turns(world.tick()), 0);
         due.clear();
+        let (positions, centre) = (&self.cache.positions[..], viewer.position);
         for page in &replica.units.pages {
-            let mut handles = page.leaving | page.changed | page.holdings.owed;
-            // Whether a turn has come is a toss-up, so this loop does without branches.
-            for place in ones_of(page.inside) {
-                let slot = page.keys[place] as usize;
-                let offset = self.cache.positions[slot] - viewer.position;
-                let square = offset.flat().length_squared();
+            let (mut handles, mut frequent) = (0, 0);
+            // Whether a turn has come is a toss-up, so this loop does without branches. What it
+            // finds for a handle that is not inside is of no use.
+            let mut inside = page.inside.rotate_right(page.end() as u32);
+            for slot in page.keys[..page.end()].iter().rev() {
+                let position = positions.get(*slot as usize).unwrap_or(&centre);
+                let (x, z) = (position.x - centre.x, position.z - centre.z);
+                let is_favoured = rates.favoured.contains(*slot as usize);
+                let square = x * x + z * z;
                 // Floats that are not negative sort as their bits do.
-                furthest = square.to_bits().max(furthest);
-                let is_favoured = rates.favoured.contains(slot);
-                (rates.detailed).insert_if(slot, is_favoured | turns.is_frequent(square));
-                handles |= u64::from(is_favoured | turns.is_due(slot as u32, square)) << place;
+                furthest = furthest.max(square.to_bits() & (inside as i64 >> 63) as u32);
+                inside <<= 1;
+                handles = 2 * handles + u64::from(is_favoured | turns.is_due(*slot, square));
+                frequent = 2 * frequent + u64::from(is_favoured | turns.is_frequent(square));
             }
-            due.push(handles & page.used());
+            for place in ones_of(frequent & page.inside) {
+                rates.detailed.insert_if(page.keys[place] as usize, true);
+            }
+            due.push((handles | page.leaving | page.changed | page.holdings.owed) & page.used());
         }
         rates.furthest = f32::from_bits(furthest).sqrt();
     }
@@ -41,38 +51,42 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
     /// Keeps due the records that fit: the nearest and the longest unsent first, so none starves.
     /// One record may be larger than a whole budget, so those in fragments wait out their debt.
     pub(super) fn prioritise(&mut self, replica: &mut Replica, room: usize) {
-        self.rank_records(replica);
-        let (listing, pages) = (&mut self.scratch.listing, &mut replica.units.pages);
-        let (mut due, mut spent) = (std::mem::take(&mut listing.due), 0);
-        due.fill(0);
+        let long = self.grade_records(replica);
+        let (listing, urgencies) = (&mut self.scratch.listing, &self.scratch.urgencies);
+        let (cutoff, mut room) = urgencies.cutoff(room);
+        let pages = &mut replica.units.pages;
         pages.iter_mut().for_each(|page| page.holdings.owed = 0);
-        for rank in &self.scratch.ranks {
-            let record = listing.records()[*rank as u32 as usize];
-            let (page, place) = (record.handle as usize / PAGE, record.handle as usize % PAGE);
-            let is_long = record.bits.bits > FRAGMENT_BITS;
-            if spent >= room || (is_long && replica.fragment_debt > 0) {
-                pages[page].holdings.owed |= 1 << place;
-                continue;
+        let mut grades = urgencies.grades.iter().enumerate();
+        listing.keep_due(|record| {
+            let (index, &grade) = grades.next().expect("each record has a grade");
+            let mut goes = grade > cutoff;
+            if grade == cutoff && room > 0 {
+                (goes, room) = (true, room.saturating_sub(record.cost()));
             }
-            if is_long {
-                replica.fragment_debt = record.cost();
+            if record.bits.bits > FRAGMENT_BITS {
+                goes &= long == Some(index);
+                replica.fragment_debt += usize::from(goes) * record.cost();
             }
-            spent += record.cost();
-            due[page] |= 1 << place;
-        }
-        listing.due = due;
+            let handle = record.handle as usize;
+            pages[handle / PAGE].holdings.owed |= u64::from(!goes) << (handle % PAGE);
+            goes
+        });
     }
 
-    /// Sorts the listed records by urgency. Each rank has the place of its record in its low half.
-    fn rank_records(&mut self, replica: &mut Replica) {
+    /// Grades the listed records by urgency, and gives the index of the one in fragments that may go.
+    fn grade_records(&mut self, replica: &mut Replica) -> Option<usize> {
         if !replica.schedule.is_active() {
             // Without a schedule it is every unit's turn, but this also finds whom the player fights.
             self.find_turns(replica);
         }
         let (scratch, centre) = (&mut *self.scratch, self.visibility.viewer.position);
         let turns = replica.schedule.turns(self.packer.header.tick);
-        scratch.ranks.clear();
-        for (record, index) in scratch.listing.records().iter().zip(0..) {
+        let Urgencies { grades, bits } = &mut scratch.urgencies;
+        grades.clear();
+        bits.clear();
+        bits.resize(GRADES, 0);
+        let mut long = None;
+        for (index, record) in scratch.listing.records().iter().enumerate() {
             let page = &mut replica.units.pages[record.handle as usize / PAGE];
             let place = record.handle as usize % PAGE;
             let (slot, has) = (page.keys[place] as usize, |set: u64| set >> place & 1 != 0);
@@ -81,15 +95,48 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
                 false => self.cache.positions[slot].distance(centre),
             };
             let wait = &mut page.holdings.waits[place];
-            *wait = match (has(page.changed), has(page.holdings.owed)) {
-                (true, _) => HEAD_START_TICKS,
-                (false, true) => wait.saturating_add(1),
-                (false, false) => turns.period(distance * distance) as u16,
-            };
-            let urgency = f32::from(*wait) / (10.0 + distance);
-            // Floats that are not negative sort as their bits do.
-            (scratch.ranks).push(u64::from(!urgency.to_bits()) << 32 | index);
+            let usual = turns.period(distance * distance) as u16;
+            *wait = select_unpredictable(has(page.holdings.owed), wait.saturating_add(1), usual);
+            if has(page.changed) {
+                *wait = HEAD_START_TICKS;
+            }
+            let grade = grade(f32::from(*wait) / (10.0 + distance));
+            grades.push(grade);
+            if record.bits.bits <= FRAGMENT_BITS {
+                bits[usize::from(grade)] += record.cost() as u32;
+            } else if replica.fragment_debt == 0 {
+                long = long.max(Some((grade, index, record.cost())));
+            }
         }
-        scratch.ranks.sort_unstable();
+        let (grade, index, cost) = long?;
+        bits[usize::from(grade)] += cost as u32;
+        Some(index)
     }
+}
+
+/// How urgent each listed record is. Grading them takes a fraction of the time of sorting them.
+#[derive(Debug, Default)]
+pub(super) struct Urgencies {
+    grades: Vec<u8>,
+    /// By grade, what its records take.
+    bits: Vec<u32>,
+}
+
+impl Urgencies {
+    /// The highest grade that does not fit whole, and the room that is left for it.
+    fn cutoff(&self, mut room: usize) -> (u8, usize) {
+        for grade in (1..=u8::MAX).rev() {
+            match room.checked_sub(self.bits[usize::from(grade)] as usize) {
+                Some(left) => room = left,
+                None => return (grade, room),
+            }
+        }
+        (0, room)
+    }
+}
+
+/// Eight grades to each doubling, from 2^-19 up. That covers any wait at any distance in sight.
+fn grade(urgency: f32) -> u8 {
+    let eighths = (urgency.to_bits() >> 20).saturating_sub((127 - 19) * 8);
+    eighths.min(u8::MAX.into()) as u8
 }

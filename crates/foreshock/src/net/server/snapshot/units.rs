@@ -3,21 +3,45 @@
 use std::ops::Range;
 
 use super::SnapshotWriter;
+use crate::limits::HANDLES_MAX;
 use crate::net::replication::record::{Baseline, Record, write_records};
 use crate::net::server::acks::SnapshotAcks;
 use crate::net::server::bitset::ones_of;
 use crate::net::server::handles::{Handles, PAGE};
 use crate::net::server::held::{Held, HeldUnits};
 use crate::net::server::peer::Replica;
+use crate::net::server::succession::Successor;
 use crate::net::wire::bits::{BitWriter, Span};
 
 /// The units of one page that are due and share a baseline.
 #[derive(Clone, Copy, Debug)]
 struct Group {
-    /// `None` for those that are gone.
-    held: Option<Held>,
-    page: u32,
+    /// Its baseline and its page, as one number that sorts quickly.
+    rank: u64,
     members: u64,
+}
+
+impl Group {
+    const PAGE_BITS: u32 = (HANDLES_MAX / PAGE).ilog2();
+
+    /// `held` is `None` for units that are gone.
+    fn new(held: Option<Held>, page: usize, members: u64, tick: u64) -> Self {
+        let baseline = held.map_or(0, |held| 1 + held.number(tick));
+        let rank = baseline << Self::PAGE_BITS | page as u64;
+        Self { rank, members }
+    }
+
+    fn baseline(&self) -> u64 {
+        self.rank >> Self::PAGE_BITS
+    }
+
+    fn held(&self, tick: u64) -> Option<Held> {
+        Some(Held::from_number(self.baseline().checked_sub(1)?, tick))
+    }
+
+    fn page(&self) -> usize {
+        (self.rank % (1 << Self::PAGE_BITS)) as usize
+    }
 }
 
 /// The records that one peer is to be sent.
@@ -37,42 +61,56 @@ impl Listing {
         &self.records[..self.runs.last().map_or(0, |run| run.1.end)]
     }
 
-    /// Takes the units that have no news out of `due`.
-    pub fn narrow_due(&mut self) {
-        let mut due = std::mem::take(&mut self.due);
-        due.fill(0);
-        for handle in self.records().iter().map(|it| it.handle as usize) {
-            due[handle / PAGE] |= 1 << (handle % PAGE);
+    /// Keeps the records that pass a test, and leaves only their units due.
+    #[inline]
+    pub fn keep_due(&mut self, mut keep: impl FnMut(Record) -> bool) {
+        self.due.fill(0);
+        let mut end = 0;
+        for (_, range) in &mut self.runs {
+            let start = end;
+            for index in range.clone() {
+                let record = self.records[index];
+                let (handle, is_kept) = (record.handle as usize, keep(record));
+                self.due[handle / PAGE] |= u64::from(is_kept) << (handle % PAGE);
+                self.records[end] = record;
+                end += usize::from(is_kept);
+            }
+            *range = start..end;
         }
-        self.due = due;
     }
 
-    fn group(&mut self, units: &Handles<HeldUnits>) {
+    fn group(&mut self, units: &Handles<HeldUnits>, tick: u64) {
         self.groups.clear();
-        for ((page, due), number) in units.pages.iter().zip(&self.due).zip(0..) {
-            let mut add = |held, members: u64| {
-                let (page, members) = (number, members & due);
-                if members != 0 {
-                    self.groups.push(Group {
-                        held,
-                        page,
-                        members,
-                    });
-                }
-            };
-            add(None, page.leaving);
-            add(Some(Held::NOTHING), page.inside & !page.holdings.any());
-            (page.holdings.cohorts.iter()).for_each(|it| add(Some(it.0), it.1));
+        for (number, (page, due)) in units.pages.iter().zip(&self.due).enumerate() {
+            let group = |held, members: u64| Group::new(held, number, members & due, tick);
+            let new = page.inside & !page.holdings.any();
+            let mut kept = self.groups.len();
+            (self.groups).extend([group(None, page.leaving), group(Some(Held::NOTHING), new)]);
+            (self.groups).extend(
+                page.holdings
+                    .cohorts
+                    .iter()
+                    .map(|it| group(Some(it.0), it.1)),
+            );
+            for place in kept..self.groups.len() {
+                self.groups[kept] = self.groups[place];
+                kept += usize::from(self.groups[place].members != 0);
+            }
+            self.groups.truncate(kept);
         }
-        self.groups.sort_unstable_by_key(|it| (it.held, it.page));
+        self.groups.sort_unstable_by_key(|it| it.rank);
     }
 }
 
 impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
-    /// Writes the records that are due. False if some did not fit.
-    pub(super) fn write_units(&mut self, replica: &mut Replica, acks: SnapshotAcks) -> bool {
+    /// Writes the records that are due, and returns the share of their room that all of them would
+    /// take. Above 1, some were left out.
+    pub(super) fn write_units(&mut self, replica: &mut Replica, acks: SnapshotAcks) -> f32 {
         let (tick, visible) = (self.packer.header.tick, &mut self.scratch.visible);
-        (replica.units).update((tick, acks), visible, self.cache.unit_successors());
+        match self.cache.has_newcomers() {
+            true => (replica.units).update((tick, acks), visible, |it| self.cache.successor(it)),
+            false => (replica.units).update((tick, acks), visible, Successor::unchanged),
+        }
         replica.fragment_debt = replica.fragment_debt.saturating_sub(self.budget_bits / 2);
 
         let is_scheduled = replica.schedule.is_active();
@@ -86,19 +124,19 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         let bits = self.list_records(&replica.units);
         let room = self.budget_bits.saturating_sub(self.packer.bits());
         // Short of room, a tenth is left for objects and broadcasts, which would otherwise never go.
-        let share = room - room / 10;
-        let fit = bits <= if is_scheduled { share } else { room };
+        let ration = room - room / 10;
+        let demand = bits as f32 / (if is_scheduled { ration } else { room } as f32).max(0.5);
+        let fit = demand <= 1.0;
         if fit {
             (replica.units.pages.iter_mut()).for_each(|page| page.holdings.owed = 0);
         } else {
-            self.prioritise(replica, share);
-            self.list_records(&replica.units);
+            self.prioritise(replica, ration);
         }
 
         // A snapshot that leaves nothing out also vouches for the units that it does not mention.
         let listing = &mut self.scratch.listing;
-        if is_scheduled || !fit {
-            listing.narrow_due();
+        if is_scheduled && fit {
+            listing.keep_due(|_| true);
         }
         for (page, sent) in replica.units.pages.iter_mut().zip(&listing.due) {
             page.note_sent(*sent);
@@ -107,24 +145,24 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             let records = &listing.records[range.clone()];
             write_records(*baseline, records, &self.records.bits, &mut self.packer);
         }
-        fit
+        demand
     }
 
     /// Lists the record of every unit that is due and has news, and returns about how many bits they take.
     fn list_records(&mut self, units: &Handles<HeldUnits>) -> usize {
         let (world, side) = (self.visibility.world, self.visibility.viewer.side());
         let listing = &mut self.scratch.listing;
-        listing.group(units);
+        listing.group(units, world.tick());
         let handles = listing.records.len().max(units.pages.len() * PAGE);
         listing.records.resize(handles, Record::default());
         listing.runs.clear();
         let mut end = 0;
-        for groups in listing.groups.chunk_by(|a, b| a.held == b.held) {
-            let (start, held) = (end, groups[0].held);
+        for groups in listing.groups.chunk_by(|a, b| a.baseline() == b.baseline()) {
+            let (start, held) = (end, groups[0].held(world.tick()));
             let mut table = held.map(|held| self.records.table(held, side, (self.cache, world)));
             for group in groups {
-                let (first, list) = (group.page * PAGE as u32, &mut listing.records[end..]);
-                let slots = &units.pages[group.page as usize].keys;
+                let (first, list) = ((group.page() * PAGE) as u32, &mut listing.records[end..]);
+                let slots = &units.pages[group.page()].keys;
                 end += match &mut table {
                     Some(table) => table.list((first, slots), group.members, list),
                     None => list_gone(first, group.members, list),
