@@ -36,14 +36,13 @@ pub(crate) fn prefetch_back<T>(queue: &VecDeque<T>) {
     prefetch_end(if back.is_empty() { front } else { back });
 }
 
-/// Any address will do: nothing is read. The lines go to the second level of the cache, which takes
-/// more requests at once than the first.
+/// Any address will do: nothing is read.
 #[inline]
 pub(crate) fn prefetch_bytes(start: *const u8, bytes: usize) {
     if bytes > 0 {
         let span = start.addr() % LINE_BYTES + bytes.min(BYTES_MAX);
         for line in 0..span.div_ceil(LINE_BYTES) {
-            branches::prefetch_read_data::<u8, 1>(start.wrapping_add(line * LINE_BYTES));
+            branches::prefetch_read_data::<u8, 0>(start.wrapping_add(line * LINE_BYTES));
         }
     }
 }

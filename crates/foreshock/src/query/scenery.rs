@@ -116,6 +116,19 @@ impl ReadCx<'_> {
         reach: f32,
         cast: impl Fn(&dyn Scenery) -> Option<Contact>,
     ) -> Option<Contact> {
+        if !self.has_level() && !self.has_moving_scenery() {
+            return cast(&self.config.walls);
+        }
+        self.nearest_of_all([from, to], reach, cast)
+    }
+
+    #[inline(never)]
+    fn nearest_of_all(
+        &self,
+        [from, to]: [Vec3; 2],
+        reach: f32,
+        cast: impl Fn(&dyn Scenery) -> Option<Contact>,
+    ) -> Option<Contact> {
         let mut first = self.fixed_scenery().nearest(&cast);
         if self.rules.features.solid_objects {
             let (middle, reach) = (from.lerp(to, 0.5), reach + 0.1 + from.distance(to) * 0.5);

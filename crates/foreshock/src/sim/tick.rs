@@ -10,6 +10,7 @@ impl Cx<'_> {
         self.list_awake_units();
         self.wake_units_near_solids();
         self.each_awake(|cx, unit_index| {
+            cx.state.units.prefetch_body_after(unit_index);
             cx.scratch.has_players |= cx.unit(unit_index).controller == Controller::Player;
             cx.time_out_input(unit_index);
             if cx.unit(unit_index).status.compelled {

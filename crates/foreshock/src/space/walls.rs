@@ -56,6 +56,16 @@ impl Walls {
         Vec3::new(within(feet.x, -x, x), feet.y, within(feet.z, -z, z))
     }
 
+    /// Whether there is no wall, and a segment stays well inside the arena.
+    #[inline]
+    fn is_open(&self, [from, to]: [Vec3; 2], radius: f32) -> bool {
+        let is_inside =
+            |half: f32, from: f32, to: f32| greater(from.abs(), to.abs()) + radius < 0.99 * half;
+        self.given.is_empty()
+            && (self.half)
+                .is_none_or(|[x, z]| is_inside(x, from.x, to.x) && is_inside(z, from.z, to.z))
+    }
+
     /// Sweeps a sphere against the walls, each grown by `half`.
     fn sweep(&self, from: Vec3, travel: Vec3, radius: f32, half: Vec3) -> Option<Contact> {
         let margin = half + Vec3::splat(radius + SLACK);
@@ -89,11 +99,16 @@ impl Walls {
 }
 
 impl Scenery for Walls {
+    #[inline]
     fn cast(&self, from: Vec3, to: Vec3, radius: f32) -> Option<Contact> {
+        if self.is_open([from, to], radius) {
+            return None;
+        }
         self.sweep(from, to - from, radius, Vec3::ZERO)
     }
 
     /// A capsule meets a box exactly where a sphere meets a box that is taller by the spine.
+    #[inline]
     fn cast_capsule(
         &self,
         from_feet: Vec3,
@@ -101,6 +116,9 @@ impl Scenery for Walls {
         radius: f32,
         height: f32,
     ) -> Option<Contact> {
+        if self.is_open([from_feet, to_feet], radius) {
+            return None;
+        }
         let (up, half) = upright(from_feet, to_feet, radius, height);
         self.sweep(from_feet + up, to_feet - from_feet, radius, half)
     }

@@ -7,7 +7,6 @@ use super::credit::Credit;
 use super::ids::{Path, UnitId};
 use super::time::{Rate, Time};
 use super::units::push_sparingly;
-use crate::prefetch::prefetch;
 use crate::rules::defs::OnScenery;
 use crate::rules::table::ObjectTypeId;
 use crate::space::{Capsule, Vec3, Volume};
@@ -228,11 +227,6 @@ impl Objects {
 
     pub fn hit_records_mut(&mut self, index: usize) -> &mut Vec<HitRecord> {
         &mut self.hit_records[index]
-    }
-
-    pub fn prefetch(&self, index: usize) {
-        prefetch(&self.list[index]);
-        prefetch(&self.hit_records[index]);
     }
 
     pub fn find(&self, id: u64) -> Option<u32> {

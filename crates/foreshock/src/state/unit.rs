@@ -313,14 +313,6 @@ impl Unit {
         prefetch(&self.as_of);
     }
 
-    /// Prefetches the part of it that its pose is taken from.
-    #[inline]
-    pub fn prefetch_pose(&self) {
-        prefetch(&self.position);
-        prefetch(&self.life);
-        prefetch(&self.facing);
-    }
-
     /// Prefetches the lists that it keeps on the heap.
     #[inline]
     pub fn prefetch_lists(&self) {

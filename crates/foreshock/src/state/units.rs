@@ -135,6 +135,16 @@ impl Units {
         }
     }
 
+    /// Prefetches for a loop that moves the units in their order.
+    #[inline]
+    pub fn prefetch_body_after(&self, unit_index: UnitIndex) {
+        let later = self.list.get(usize::from(unit_index.0) + 5);
+        if let Some(later) = later.filter(|_| self.len() >= CROWD_MIN) {
+            prefetch(&later.body);
+            prefetch(&later.lanes);
+        }
+    }
+
     /// Adds a unit, in place of any other that holds the slot of its id.
     pub fn insert(&mut self, rules: &Rules, body: Body) -> UnitIndex {
         let slot = body.id.slot();

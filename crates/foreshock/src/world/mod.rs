@@ -219,12 +219,7 @@ impl World {
             self.history.solids.record(tick, &self.state.solids, kept);
             self.history
                 .set_largest_move(tick, self.scratch.largest_move);
-            let units = self.state.units.iter().as_slice();
-            for (index, unit) in units.iter().enumerate() {
-                if let Some(later) = self.state.units.ids.get(index + 8) {
-                    units[index + 8].prefetch_pose();
-                    (self.history.in_slot(later.slot())).inspect(|track| track.prefetch(tick));
-                }
+            for unit in self.state.units.iter() {
                 self.history.insert(unit.id, tick, Pose::of(unit));
             }
         }

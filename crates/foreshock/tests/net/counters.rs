@@ -10,9 +10,6 @@ use crate::rig::Rig;
 /// out.
 fn transcript(first_tick: u64) -> Vec<String> {
     let mut rig = Rig::with(CONTENT, |it| it.first_tick = first_tick);
-    // The handshake tells the time in 256ths of a tick. A quarter of a tick lies on the edge between
-    // two of those, where the rounding of a large tick would choose the side.
-    rig.frames = 5;
     let heroes = [(1, 0.0), (2, 25.0)].map(|(team, x)| rig.spawn("hero", team, [x, 0.0]));
     for index in 0..12 {
         rig.spawn("dummy", 2, [index as f32, 5.0]);

@@ -71,26 +71,31 @@ pub fn inputs(honest: &[u8], claims: &[Claim]) -> Vec<u8> {
     let skip_code = |start: usize, order: usize| {
         start + 2 * bits.0[start..].iter().take_while(|bit| !**bit).count() + 1 + order
     };
-    let end = skip_code(skip_code(43, 0), 3) + 16 + 19;
+    let (heard, has_gaps) = (bits.get(11, 16) as u16, bits.0[27]);
+    let end = skip_code(skip_code(28 + 16 * usize::from(has_gaps), 0), 3) + 16 + 19;
     bits.0.truncate(end);
-    bits.flag(false);
+    // No runs in the receipt, and no forecast.
+    bits.flag(false).flag(false);
     let mut last: Option<&Claim> = None;
-    for claim in claims {
+    for claim in claims.iter().rev() {
+        let ahead = (claim.stamp as u16).wrapping_sub(heard) as i16;
         match last {
-            Some(last) => bits.flag(true).code(claim.stamp - last.stamp - 1, 0),
-            None => bits.flag(true).put(claim.stamp, 16),
+            Some(last) => bits.flag(true).code(last.stamp - claim.stamp - 1, 0),
+            None => bits.flag(true).signed(ahead.into(), 4),
         };
         let [x, z] = claim.movement.map(|axis| axis as u64);
         bits.flag(true).put(x, 8).put(z, 8).flag(false).flag(true);
-        let lag = i64::from(claim.lag) - i64::from(last.map_or(0, |it| it.lag));
-        bits.signed(lag, 0).flag(false).flag(claim.press.is_some());
+        let last_lag = last.map_or(0, |it| it.lag);
+        let order = if last_lag == 0 { 8 } else { 0 };
+        bits.signed(i64::from(claim.lag) - i64::from(last_lag), order);
+        bits.flag(false).flag(claim.press.is_some());
         if let Some(ability) = claim.press {
             bits.code(ability, 1);
         }
         bits.code(0, 0).flag(false);
         last = Some(claim);
     }
-    bits.flag(false).flag(false).bytes()
+    bits.flag(false).bytes()
 }
 
 /// A change to one word of a player's own state.

@@ -10,7 +10,6 @@ use super::visibility::Sight;
 use crate::net::replication::{Codec, Component};
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::values::SlotBits;
-use crate::prefetch::{CROWD_MIN, prefetch};
 use crate::space::{Grid, Vec3};
 use crate::state::codec::{Hash, put_list};
 use crate::state::history::Pose;
@@ -124,9 +123,7 @@ impl SnapshotCache {
         self.track_sides(world);
         self.newcomers.words.clear();
         self.has_hidden = false;
-        let units = &world.state().units;
-        for (index, unit) in units.iter().enumerate() {
-            self.prefetch_units_after(index, world);
+        for unit in world.state().units.iter() {
             let (slot, generation) = (unit.id.slot(), unit.id.generation());
             if std::mem::replace(&mut self.generations[slot], generation) != generation {
                 self.newcomers.set(slot, true);
@@ -140,19 +137,6 @@ impl SnapshotCache {
             self.trackers[slot].update(unit, pose, &codec, &mut self.scratch);
             self.hidden[slot] = unit.status.hidden.then(|| unit.side());
             self.has_hidden |= unit.status.hidden;
-        }
-    }
-
-    fn prefetch_units_after(&self, index: usize, world: &World) {
-        let units = world.state().units.iter().as_slice();
-        if units.len() >= CROWD_MIN
-            && let Some([sooner, .., later]) = units.get(index + 3..index + 8)
-        {
-            prefetch(later);
-            prefetch(sooner.effects.as_slice());
-            prefetch(&self.trackers[sooner.id.slot()]);
-            let track = world.history().track(sooner.id);
-            track.inspect(|track| track.prefetch(world.tick()));
         }
     }
 

@@ -6,7 +6,6 @@ use super::bitset::ones_of;
 use super::handles::{Handles, Holdings, PAGE};
 use super::sparse_set::SparseSet;
 use super::succession::Succession;
-use crate::prefetch::prefetch;
 
 /// News of one entity that the peer lacks.
 #[derive(Clone, Copy, Debug)]
@@ -100,6 +99,5 @@ impl Deliveries {
 
     pub fn prefetch(&self) {
         self.handles.prefetch();
-        prefetch(&self.stamps[..self.stamps.len().min(PAGE / 2)]);
     }
 }

@@ -62,6 +62,8 @@ impl<T: Holdings> Handles<T> {
             staying += page.inside.count_ones() as usize;
         }
         if staying < wanted.keys().len() {
+            let known = self.pages.iter().flat_map(|page| &page.keys[..page.end()]);
+            known.for_each(|key| wanted.claim(*key));
             self.admit(wanted.unclaimed());
         }
         while matches!(&self.pages[..], [.., a, b] if a.used() | b.used() == 0) {
@@ -153,13 +155,13 @@ impl<T: Holdings> Page<T> {
     /// Which entities stay is a toss-up, so this loop does without branches. It passes over the free
     /// handles among the used ones too, so one whose former entity comes back is taken again.
     #[inline]
-    fn follow(&mut self, wanted: &mut SparseSet, successor: impl Fn(u32) -> Successor) {
+    fn follow(&mut self, wanted: &SparseSet, successor: impl Fn(u32) -> Successor) {
         let (used, mut inside, mut changed) = (self.used(), 0, 0);
-        let (mut claim, end) = (wanted.claims(), self.end());
+        let (is_wanted, end) = (wanted.test(), self.end());
         for old in self.keys[..end].iter_mut().rev() {
             let Successor { key, has_changed } = successor(*old);
             *old = key;
-            inside = 2 * inside + u64::from(claim(key));
+            inside = 2 * inside + u64::from(is_wanted(key));
             changed = 2 * changed + u64::from(has_changed);
         }
         self.changed = (self.inside ^ inside) | (changed & inside);

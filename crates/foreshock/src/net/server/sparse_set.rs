@@ -68,15 +68,20 @@ impl SparseSet {
         &self.keys[..self.len]
     }
 
-    /// Gives a function that says whether any number is a member, and if so claims it.
+    /// Gives [`contains`](Self::contains) as a function that has no branch, even for numbers that
+    /// there is no room for.
     #[inline]
-    pub fn claims(&mut self) -> impl FnMut(u32) -> bool {
-        let (marks, stamp) = (&mut self.marks[..], self.stamp);
-        move |key| {
-            let mark = &mut marks[(key as usize).min(marks.len() - 1)];
-            *mark |= 1;
-            *mark > stamp
-        }
+    pub fn test(&self) -> impl Fn(u32) -> bool {
+        let (marks, stamp) = (&self.marks[..], self.stamp);
+        assert!(!marks.is_empty(), "it has been reset");
+        move |key| marks[(key as usize).min(marks.len() - 1)] >= stamp
+    }
+
+    /// Takes any number, and leaves it out of [`unclaimed`](Self::unclaimed).
+    #[inline]
+    pub fn claim(&mut self, key: u32) {
+        let last = self.marks.len() - 1;
+        self.marks[(key as usize).min(last)] |= 1;
     }
 
     pub fn unclaimed(&self) -> impl Iterator<Item = u32> {

@@ -51,6 +51,7 @@ impl Succession {
     #[inline]
     pub fn successors(&self) -> impl Fn(u32) -> Successor {
         let successors = &self.successors[..];
+        assert!(!successors.is_empty(), "it has been updated");
         |index| successors[(index as usize).min(successors.len() - 1)]
     }
 

@@ -19,6 +19,11 @@ const REPEAT_INPUT_SECONDS: f64 = 0.25;
 const LATE_VIEW_SECONDS: f64 = 0.1;
 
 impl Unit {
+    /// Whether one of its presses is of this ability, and has not been released.
+    fn is_holding(&self, ability: AbilityId) -> bool {
+        (self.presses.iter()).any(|it| it.ability == ability && it.released == Time::NEVER)
+    }
+
     /// Releases every button that is down and is not in `held`.
     fn release_except(&mut self, held: Held, time: Time, view: PlayerView) {
         let lets_go = |ability, released| released == Time::NEVER && !held.contains(ability);
@@ -55,9 +60,14 @@ impl Cx<'_> {
         let view = self.view_of_input(unit_index, &stamped);
         let in_time = stamp + self.config.rewind_ticks >= tick;
         let is_usable = |ability: &AbilityId| in_time && rules.abilities.get(*ability).is_some();
-        let has_buttons = input.press.is_some() || input.held != Held::default();
+        // Only a new press needs the target's past, which is slow to fetch.
+        let is_down = |ability| self.unit(unit_index).is_holding(ability);
+        let is_new = |ability: AbilityId| {
+            is_usable(&ability) && rules.abilities[ability].repeat && !is_down(ability)
+        };
+        let may_press = input.press.is_some() || input.held.iter().any(is_new);
         let target_life =
-            (self.read()).life_as_seen(input.target.filter(|_| has_buttons), view.viewpoint);
+            (self.read()).life_as_seen(input.target.filter(|_| may_press), view.viewpoint);
         self.wake(unit_index);
 
         let unit = self.unit_mut(unit_index);
@@ -101,8 +111,7 @@ impl Cx<'_> {
         }
         // A button that is down repeats even if its press was lost or came too late.
         for ability in input.held.iter().filter(is_usable) {
-            let is_it = |it: &Press| it.ability == ability && it.released == Time::NEVER;
-            if rules.abilities[ability].repeat && !unit.presses.iter().any(is_it) {
+            if rules.abilities[ability].repeat && !unit.is_holding(ability) {
                 unit.presses.push(press(ability, false));
             }
         }

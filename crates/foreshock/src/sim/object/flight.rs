@@ -46,11 +46,8 @@ impl Cx<'_> {
     fn fly(&mut self, index: usize) {
         let (object, now, rate) = (&self.state.objects[index], self.now(), self.config.rate);
         let def = &self.rules.objects[object.object_type];
-        let source = self
-            .state
-            .units
-            .get(object.credit.source)
-            .filter(|_| def.rewind);
+        let source = self.state.units.get(object.credit.source);
+        let source = source.filter(|_| def.rewind && self.scratch.has_players);
         let viewpoint = source.and_then(|unit| unit.viewpoint(self.state.tick));
         if !self.guide(index, viewpoint) {
             return self.end_object(index, now);

@@ -1,7 +1,6 @@
 //! The objects, delays and effects on others that belong to a player.
 
 use crate::net::buckets::Buckets;
-use crate::prefetch::prefetch;
 use crate::state::State;
 use crate::state::codec::StateCodec;
 use crate::state::delay::Delay;
@@ -36,16 +35,6 @@ impl OwnedEntity {
             Self::Object(index) => state.objects[index as usize].attached,
             Self::Delay(_) => None,
             Self::Effect(unit_index, _) => Some(state.units[unit_index].id),
-        }
-    }
-
-    pub fn prefetch(self, state: &State) {
-        match self {
-            Self::Object(index) => state.objects.prefetch(index as usize),
-            Self::Delay(index) => prefetch(&state.delays[index as usize]),
-            Self::Effect(unit_index, index) => {
-                prefetch(&state.units[unit_index].effects[usize::from(index)])
-            }
         }
     }
 
