@@ -93,9 +93,11 @@ impl Grid {
 
     /// Visits, once each, the items whose circles are within `reach` of a point.
     pub(crate) fn near(&self, centre: Vec3, reach: f32, mut visit: impl FnMut(u32)) {
-        self.around(centre, reach, |key, inside| {
-            if inside {
-                visit(key);
+        let pad = reach + self.radius_max + SLACK;
+        let columns = |_| (centre.x - pad, centre.x + pad);
+        self.scan((centre.z - pad, centre.z + pad), columns, |entry| {
+            if entry.is_within(entry.x - centre.x, entry.z - centre.z, reach) {
+                visit(entry.key);
             }
         });
     }
@@ -112,23 +114,19 @@ impl Grid {
             (keys.iter_mut().zip(&self.entries)).for_each(|(key, entry)| *key = entry.key);
             return self.entries.len();
         }
-        let mut count = 0;
-        self.around(centre, reach, |key, inside| {
-            keys[count] = key;
-            count += usize::from(inside);
+        let (pad, cell, mut count) = (reach + self.radius_max + SLACK, 1.0 / self.scale, 0);
+        let chord = |row: usize| {
+            let top = (row as f32 - ORIGIN) * cell - centre.z;
+            // Rounding may have put an item into this row from just outside it.
+            let gap = greater(greater(top, -top - cell) - cell / 256.0, 0.0);
+            let half = greater(pad * pad - gap * gap, 0.0).sqrt();
+            (centre.x - half, centre.x + half)
+        };
+        self.scan((centre.z - pad, centre.z + pad), chord, |entry| {
+            keys[count] = entry.key;
+            count += usize::from(entry.is_within(entry.x - centre.x, entry.z - centre.z, reach));
         });
         count
-    }
-
-    /// Visits the items within reach and some others, saying which.
-    #[inline(always)]
-    fn around(&self, centre: Vec3, reach: f32, mut visit: impl FnMut(u32, bool)) {
-        let pad = reach + self.radius_max + SLACK;
-        let columns = |_| (centre.x - pad, centre.x + pad);
-        self.scan((centre.z - pad, centre.z + pad), columns, |entry| {
-            let inside = entry.is_within(entry.x - centre.x, entry.z - centre.z, reach);
-            visit(entry.key, inside);
-        });
     }
 
     /// Visits, once each, the items whose circles are within `reach` of a segment.

@@ -264,7 +264,11 @@ fn the_grid_visits_what_a_scan_finds_once_each() {
             let travel = dice.point([0.0, 5.0, extent][round % 3]).flat();
             let reach = dice.between(0.0, [1.0, 10.0, 200.0, 1e30][round % 4]);
             let mut visits = vec![0; items.len()];
-            if travel == Vec3::ZERO && round % 5 != 0 {
+            if travel == Vec3::ZERO && round % 5 > 2 {
+                let mut keys = vec![0; items.len()];
+                let found = grid.list_near(from, reach, &mut keys);
+                (keys[..found].iter()).for_each(|key| visits[*key as usize] += 1);
+            } else if travel == Vec3::ZERO && round % 5 != 0 {
                 grid.near(from, reach, |key| visits[key as usize] += 1);
             } else {
                 grid.along(from, from + travel, reach, |key| visits[key as usize] += 1);

@@ -111,14 +111,14 @@ fn fit(mut before: u32, records: &[Record], room: usize) -> (usize, u32) {
     let order = (span / count).ilog2();
     // A code takes `order + 1` bits, and at most two more for each `2^order` in its value.
     let codes = count * (order + 1) + 2 * ((span - count) >> order);
-    let (mut left, is_short) = (room as i64, records.len() < room);
+    let mut left = room as i64;
     let bits = || {
         records
             .iter()
             .map(|it| it.bits.bits as usize)
             .sum::<usize>()
     };
-    if is_short && codes as usize + bits() <= room {
+    if (codes as usize) < room && codes as usize + bits() <= room {
         return (records.len(), order);
     }
     let fitting = records.iter().take_while(|it| {
@@ -139,13 +139,17 @@ fn write_rest(
     w: &mut BitWriter,
 ) {
     for &Record { handle, bits: span } in records {
-        let (gap, gap_bits) = golomb((handle - before - 1).into(), order);
-        before = handle;
-        // Most records fit in one word together with their gap.
+        let skipped = handle - std::mem::replace(&mut before, handle) - 1;
+        // Most records fit in one word together with their gap, and in most runs that is one bit.
+        if skipped | order == 0 && (1..64).contains(&span.bits) {
+            w.long(source.head(span) << 1 | 1, span.bits + 1);
+            continue;
+        }
+        let (gap, gap_bits) = golomb(skipped.into(), order);
         if span.bits > 0 && gap_bits + span.bits <= 64 {
-            w.exact(gap | source.head(span) << gap_bits, gap_bits + span.bits);
+            w.long(gap | source.head(span) << gap_bits, gap_bits + span.bits);
         } else {
-            w.exact(gap, gap_bits);
+            w.long(gap, gap_bits);
             w.append(span.words(source.full_words()), span.bits);
         }
     }

@@ -29,6 +29,8 @@ const CELL_MAX: f32 = 24.0;
 pub(super) struct ObjectEntry {
     pub serial: u64,
     pub source: UnitId,
+    /// Whether its source is still the unit in that slot.
+    pub has_source: bool,
     pub attached: Option<UnitId>,
     /// The unit that it homes on, and how fast it turns.
     pub homing: Option<(UnitId, f32)>,
@@ -63,6 +65,7 @@ pub(super) struct SnapshotCache {
     object_grid: Grid,
     /// In the world's order, which is by serial.
     pub objects: Vec<ObjectEntry>,
+    pub has_attached_objects: bool,
     pub object_succession: Succession,
     /// Of the legs of solids.
     pub leg_succession: Succession,
@@ -99,6 +102,7 @@ impl SnapshotCache {
                 is_obstacle: world.rules().objects[object.object_type].is_obstacle(),
                 serial: object.serial,
                 source: object.credit.source,
+                has_source: state.units.index_of(object.credit.source).is_some(),
                 attached: object.attached,
                 homing: object
                     .homing_target
@@ -107,6 +111,7 @@ impl SnapshotCache {
             (index, position, reach)
         });
         self.object_grid.rebuild(cell, objects);
+        self.has_attached_objects = self.objects.iter().any(|it| it.attached.is_some());
         (self.object_succession).update(state.objects.iter().map(|it| (it.serial, it.turned)));
         let legs = world.history().solids.legs.iter();
         (self.leg_succession).update(legs.map(|it| (it.serial, it.end_tick.unwrap_or(0))));
@@ -202,13 +207,9 @@ impl SnapshotCache {
         let is_shown = |slot| !sight.veiled.contains(slot) && self.hidden[slot].is_none_or(is_ally);
         match self.has_hidden || !sight.veiled.words.is_empty() {
             true => found.fill(all, circle, |slot| slot != own && is_shown(slot)),
-            false => found.fill(all, circle, |slot| slot != own),
+            false => found.fill_except(all, circle, own),
         }
-        for slot in sight.revealed.iter() {
-            if !found.contains(slot) {
-                found.insert_if(slot, true);
-            }
-        }
+        sight.revealed.iter().for_each(|slot| found.insert(slot));
     }
 
     /// Whether a unit is the one that is in its slot.

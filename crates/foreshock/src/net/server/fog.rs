@@ -16,7 +16,7 @@ use crate::net::game_data::PerUnit;
 use crate::query::context::ReadCx;
 use crate::rules::step::Who;
 use crate::rules::table::{Definition, StatId};
-use crate::space::{Scenery, Vec3};
+use crate::space::{Limb, Scenery, Vec3};
 use crate::state::history::SUBTICKS;
 use crate::state::ids::{UnitId, mix};
 use crate::state::unit::Unit;
@@ -63,6 +63,7 @@ struct Tracked {
     /// The unit, and its count of teleports and deaths.
     run: Option<(UnitId, u8)>,
     feet: Vec3,
+    /// `Body::velocity` will not do: a posed unit keeps that of its last pose while it stands still.
     moved: Vec3,
 }
 
@@ -194,15 +195,17 @@ fn facing([viewer, other]: &[Spots; 2]) -> [usize; 2] {
     [toward, toward + DIRECTIONS / 2]
 }
 
-/// Whether a line is still clear, and each of the two could walk straight to it.
+/// Whether a line is clear, and each of the two could walk straight to it.
 fn is_in_reach(line: Line, spots: &[Spots; 2], read: &ReadCx<'_>) -> bool {
-    let ([start, end], length_squared) = (line, (line[1] - line[0]).length_squared());
+    let segment = Limb {
+        ends: line,
+        radius: 0.0,
+    };
     let can_reach = |it: &Spots| {
-        let along = (it.head - start).dot(end - start) / length_squared.max(f32::EPSILON);
-        let nearest = start.lerp(end, along.clamp(0.0, 1.0));
+        let nearest = segment.nearest(it.head);
         nearest.distance(it.head) <= it.reach && is_clear([it.head, nearest], read)
     };
-    spots.iter().all(can_reach) && is_clear(line, read)
+    is_clear(line, read) && spots.iter().all(can_reach)
 }
 
 /// Tries the spots to the sides, ahead and above. Stepping back shows little more.
@@ -231,7 +234,7 @@ fn probe_courses(spots: &[Spots; 2], lag: f32, key: u64, read: &ReadCx<'_>) -> O
         let (soon, lag) = (0.5 + soon / 2.0, lag * (0.7 + 0.5 * error));
         [place(&spots[0], soon), place(&spots[1], soon - lag)]
     });
-    lines.find(|line| is_clear(*line, read) && is_in_reach(*line, spots, read))
+    lines.find(|line| is_in_reach(*line, spots, read))
 }
 
 /// Tries lines between places to either side, in case one turns. The other unit's are nearer to

@@ -116,40 +116,52 @@ impl Table<'_> {
         &mut self,
         (first, slots): (u32, &[u32; PAGE]),
         members: u64,
-        list: &mut [Record],
+        list: &mut [Record; PAGE],
     ) -> usize {
-        let (mut count, has_secrets) = (0, self.cache.has_allied_values());
-        let places = &self.cache.places[..];
+        match self.cache.has_allied_values() {
+            true => self.list_as::<true>((first, slots), members, list),
+            false => self.list_as::<false>((first, slots), members, list),
+        }
+    }
+
+    #[inline(always)]
+    fn list_as<const HAS_ALLIED_VALUES: bool>(
+        &mut self,
+        (first, slots): (u32, &[u32; PAGE]),
+        members: u64,
+        list: &mut [Record; PAGE],
+    ) -> usize {
+        let (places, spans) = (&self.cache.places[..], std::mem::take(&mut self.spans));
+        let mut count = 0;
         for place in ones_of(members) {
             let slot = slots[place] as usize;
-            let is_ally = has_secrets && self.cache.is_ally(slot, self.side, self.world);
-            let index = usize::from(places[slot]);
-            let (audience, index) = match is_ally {
-                true => (Visible::Allies, self.cache.slots() + index),
-                false => (Visible::All, index),
-            };
-            let bits = match self.spans.get(index) {
+            let (mut audience, mut index) = (Visible::All, usize::from(places[slot]));
+            if HAS_ALLIED_VALUES && self.cache.is_ally(slot, self.side, self.world) {
+                (audience, index) = (Visible::Allies, places.len() + index);
+            }
+            let bits = match spans.get_mut(index) {
                 Some(span) if span.bits != UNENCODED.bits => *span,
-                _ => self.encode(slot, audience, index),
+                Some(span) => {
+                    *span = self.encode(slot, audience);
+                    *span
+                }
+                None => self.encode(slot, audience),
             };
             let handle = first + place as u32;
-            list[count] = Record { handle, bits };
+            list[count % PAGE] = Record { handle, bits };
             count += usize::from(bits.bits > 0);
         }
+        self.spans = spans;
         count
     }
 
     #[inline(never)]
-    fn encode(&mut self, slot: usize, audience: Visible, index: usize) -> Span {
+    fn encode(&mut self, slot: usize, audience: Visible) -> Span {
         let (tracker, since) = (self.cache.tracker(slot), self.held.acked());
-        let mut span = Span::default();
-        if tracker.has_news(since, audience) {
-            let write = |w: &mut _| tracker.write((since, self.baseline), audience, self.world, w);
-            span = self.bits.enclose(write);
+        if !tracker.has_news(since, audience) {
+            return Span::default();
         }
-        if let Some(kept) = self.spans.get_mut(index) {
-            *kept = span;
-        }
-        span
+        let write = |w: &mut _| tracker.write((since, self.baseline), audience, self.world, w);
+        self.bits.enclose(write)
     }
 }

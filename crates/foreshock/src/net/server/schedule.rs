@@ -6,7 +6,6 @@
 
 use smallvec::SmallVec;
 
-use super::bitset::BitSet;
 use super::cache::SnapshotCache;
 use super::sparse_set::SparseSet;
 use crate::state::history::PERIOD_TICKS_MAX;
@@ -35,11 +34,9 @@ pub(super) struct Schedule {
 #[derive(Debug, Default)]
 pub(super) struct Rates {
     /// The units that go on every tick at any distance.
-    pub favoured: BitSet,
+    pub favoured: SparseSet,
     /// The units that go on every tick or every second one. Only their hits and cues are overheard.
     pub detailed: SparseSet,
-    /// The distance of the furthest unit in sight.
-    pub furthest: f32,
 }
 
 impl Schedule {
@@ -64,7 +61,13 @@ impl Schedule {
     }
 
     /// Finds the units that the player fights or aims at.
-    pub fn favour(&self, viewer: &Unit, world: &World, cache: &SnapshotCache, found: &mut BitSet) {
+    pub fn favour(
+        &self,
+        viewer: &Unit,
+        world: &World,
+        cache: &SnapshotCache,
+        found: &mut SparseSet,
+    ) {
         found.reset(cache.slots());
         let since = (world.tick()).saturating_sub(FIGHT_SECONDS * u64::from(world.config().rate.0));
         let opponents = self.opponents.iter().filter(|it| it.1 >= since);
@@ -100,9 +103,9 @@ impl Schedule {
         }
     }
 
-    /// Adapts to a snapshot that took, or would have taken, this share of the budget. `furthest` is the distance of the
-    /// furthest unit in sight.
-    pub fn adapt(&mut self, share: f32, furthest: f32) {
+    /// Adapts to a snapshot that took, or would have taken, this share of the budget. `furthest` gives the distance of the
+    /// furthest unit in sight, or any number above the limit that it is given if one is beyond that.
+    pub fn adapt(&mut self, share: f32, furthest: impl FnOnce(f32) -> f32) {
         let factor = match share {
             1.0.. => (0.9 / share).max(0.5),
             _ if !self.is_active() => return,
@@ -110,8 +113,9 @@ impl Schedule {
             0.5.. => 1.01,
             _ => 1.1,
         };
-        let near = (self.near.unwrap_or(furthest) * factor).max(NEAR_MIN);
-        self.near = Some(near).filter(|near| *near < furthest);
+        let scaled = |near: f32| (near * factor).max(NEAR_MIN);
+        let furthest = furthest(self.near.map_or(f32::INFINITY, scaled));
+        self.near = Some(scaled(self.near.unwrap_or(furthest))).filter(|near| *near < furthest);
     }
 }
 

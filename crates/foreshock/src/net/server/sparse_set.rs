@@ -3,7 +3,7 @@
 use crate::space::{Grid, Vec3};
 
 /// A set of small numbers that takes time for its members only, however large they may be.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct SparseSet {
     /// The members, and then room for all others.
     keys: Vec<u32>,
@@ -13,6 +13,17 @@ pub(super) struct SparseSet {
     marks: Vec<u8>,
     /// An even number that rises with each reset, so that old marks need not be erased.
     stamp: u8,
+}
+
+impl Default for SparseSet {
+    fn default() -> Self {
+        Self {
+            keys: vec![0],
+            len: 0,
+            marks: vec![0],
+            stamp: 2,
+        }
+    }
 }
 
 impl SparseSet {
@@ -50,6 +61,35 @@ impl SparseSet {
         self.len = len;
     }
 
+    /// Like [`fill`](Self::fill) with a test that only `except` fails, but quicker.
+    pub fn fill_except(
+        &mut self,
+        (grid, count): (&Grid, usize),
+        (centre, range): (Vec3, f32),
+        except: usize,
+    ) {
+        self.reset(count);
+        let (marks, stamp) = (&mut self.marks[..], self.stamp);
+        self.len = grid.list_near(centre, range, &mut self.keys);
+        let (keys, mut found) = (&mut self.keys[..self.len], None);
+        for (place, key) in keys.iter().enumerate() {
+            match *key as usize {
+                key if key == except => found = Some(place),
+                key => marks[key] = stamp,
+            }
+        }
+        if let Some(place) = found {
+            keys.copy_within(place + 1.., place);
+            self.len -= 1;
+        }
+    }
+
+    pub fn insert(&mut self, key: usize) {
+        if !self.contains(key) {
+            self.insert_if(key, true);
+        }
+    }
+
     /// `key` must not be a member yet.
     #[inline]
     pub fn insert_if(&mut self, key: usize, is_in: bool) {
@@ -73,7 +113,7 @@ impl SparseSet {
     #[inline]
     pub fn test(&self) -> impl Fn(u32) -> bool {
         let (marks, stamp) = (&self.marks[..], self.stamp);
-        assert!(!marks.is_empty(), "it has been reset");
+        assert!(!marks.is_empty(), "the last mark is always there");
         move |key| marks[(key as usize).min(marks.len() - 1)] >= stamp
     }
 

@@ -87,7 +87,7 @@ impl ChangeTracker {
     }
 
     /// Writes the unit's record for a peer that holds it as of the tick `since`.
-    #[inline(never)]
+    #[inline]
     pub fn write(
         &self,
         (since, baseline): (u64, Baseline),

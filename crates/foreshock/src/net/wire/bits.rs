@@ -31,10 +31,31 @@ impl BitWriter {
     }
 
     /// Like [`bits`](Self::bits), for a `value` that has no bits above `count`.
-    ///
-    /// No branch here: the word fills about half the time, so it would be mispredicted.
     #[inline(always)]
     pub fn exact(&mut self, value: u64, count: u32) {
+        debug_assert_eq!(value, value & mask(count));
+        self.tail |= value << self.used;
+        self.used += count;
+        if self.used >= 64 {
+            self.spill(value, count);
+        }
+    }
+
+    /// Stores the word that `value` has filled, and starts the next with what did not fit.
+    #[inline(never)]
+    fn spill(&mut self, value: u64, count: u32) {
+        if self.full >= self.words.len() {
+            self.words = grown(std::mem::take(&mut self.words));
+        }
+        self.words[self.full] = self.tail;
+        (self.full, self.used) = (self.full + 1, self.used - 64);
+        self.tail = value >> 1 >> (count - self.used - 1);
+    }
+
+    /// Like [`exact`](Self::exact), for values so long that they fill the word about half the time.
+    /// It takes more instructions, but has no branch to mispredict.
+    #[inline(always)]
+    pub fn long(&mut self, value: u64, count: u32) {
         debug_assert_eq!(value, value & mask(count));
         if self.full >= self.words.len() {
             self.words = grown(std::mem::take(&mut self.words));
@@ -110,7 +131,7 @@ impl BitWriter {
         let width = (value | 1).ilog2();
         let (rest, count) = (value & mask(width.max(1)), width.max(1));
         if count <= 58 {
-            return self.exact(rest << 6 | u64::from(width), 6 + count);
+            return self.long(rest << 6 | u64::from(width), 6 + count);
         }
         self.exact(width.into(), 6);
         self.exact(rest, count);
@@ -124,9 +145,11 @@ impl BitWriter {
     #[inline(always)]
     pub fn append(&mut self, words: &[u64], bits: u32) {
         let (whole, rest) = (bits as usize / 64, bits % 64);
-        words[..whole].iter().for_each(|word| self.exact(*word, 64));
+        for word in &words[..whole] {
+            self.long(*word, 64);
+        }
         if rest > 0 {
-            self.exact(words[whole], rest);
+            self.long(words[whole], rest);
         }
     }
 
@@ -134,9 +157,14 @@ impl BitWriter {
     #[inline(always)]
     pub fn append_span(&mut self, other: &Self, span: Span) {
         match span.bits {
-            1..=64 => self.exact(other.head(span), span.bits),
-            bits => self.append(&other.words[span.word as usize..], bits),
+            1..=64 => self.long(other.head(span), span.bits),
+            _ => self.append_words(other, span),
         }
+    }
+
+    #[inline(never)]
+    fn append_words(&mut self, other: &Self, span: Span) {
+        self.append(&other.words[span.word as usize..], span.bits);
     }
 
     /// The first 64 bits of a span.
@@ -153,7 +181,10 @@ impl BitWriter {
         let word = self.full;
         write(self);
         let bits = (self.len() - word * 64) as u32;
-        self.exact(0, (64 - self.used) % 64);
+        if self.used > 0 {
+            self.used = 64;
+            self.spill(0, 1);
+        }
         Span {
             word: word as u32,
             bits,
@@ -222,15 +253,16 @@ impl<'a> BitReader<'a> {
     }
 
     /// At least 57 bits from here on, with zeros past the end.
-    #[inline]
+    #[inline(always)]
     fn peek(&self) -> u64 {
-        let rest = &self.bytes[self.at / 8..];
-        let word = match (rest.first_chunk(), self.bytes.last_chunk()) {
-            (Some(word), _) => u64::from_le_bytes(*word),
-            (None, Some(last)) => u64::from_le_bytes(*last) >> 8 >> (56 - 8 * rest.len()),
-            (None, None) => rest
-                .iter()
-                .rfold(0, |word, byte| word << 8 | u64::from(*byte)),
+        let start = self.at / 8;
+        let word = match self
+            .bytes
+            .get(start..start + 8)
+            .and_then(<[u8]>::first_chunk)
+        {
+            Some(word) => u64::from_le_bytes(*word),
+            None => last_word(self.bytes, start),
         };
         word >> (self.at % 8)
     }
@@ -278,7 +310,19 @@ impl<'a> BitReader<'a> {
 
     #[inline]
     pub fn code(&mut self, order: u32) -> Decoded<u64> {
-        let zeros = self.peek().trailing_zeros();
+        let word = self.peek();
+        let zeros = word.trailing_zeros();
+        let width = zeros + order;
+        if zeros + width >= 56 {
+            return self.long_code(zeros, order);
+        }
+        self.skip((zeros + 1 + width) as usize)?;
+        let lead = 1 << width;
+        Ok((word >> 1 >> zeros & (lead - 1) | lead) - (1 << order))
+    }
+
+    #[cold]
+    fn long_code(&mut self, zeros: u32, order: u32) -> Decoded<u64> {
         let width = zeros + order;
         if zeros > 55 || width > 62 {
             let ends = self.at + zeros as usize >= self.bytes.len() * 8;
@@ -337,6 +381,16 @@ impl<'a> BitReader<'a> {
     /// The whole bytes that have not been touched.
     pub fn rest(&self) -> &'a [u8] {
         &self.bytes[self.at.div_ceil(8)..]
+    }
+}
+
+/// The fewer than eight bytes from `start` on.
+#[inline(never)]
+fn last_word(bytes: &[u8], start: usize) -> u64 {
+    let rest = &bytes[start..];
+    match bytes.last_chunk() {
+        Some(last) => u64::from_le_bytes(*last) >> 8 >> (56 - 8 * rest.len()),
+        None => (rest.iter()).rfold(0, |word, byte| word << 8 | u64::from(*byte)),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The codes for ids, vectors and directions that several messages share.
 
-use super::bits::{BitReader, BitWriter};
+use super::bits::{BitReader, BitWriter, golomb};
 use super::{Decoded, Malformed};
 use crate::rules::Rules;
 use crate::rules::table::Definition;
@@ -22,10 +22,12 @@ impl SlotBits {
 
     pub fn write(self, w: &mut BitWriter, unit: Option<UnitId>) {
         let unit = unit.filter(|id| *id != UnitId::UNKNOWN && id.generation() > 0);
-        w.maybe(unit, |w, id| {
-            w.bits(id.slot() as u64, self.0);
-            w.small(id.generation() - 1);
-        });
+        let Some(id) = unit else {
+            return w.exact(0, 1);
+        };
+        let slot = id.slot() as u64 & ((1 << self.0) - 1);
+        let (generation, bits) = golomb((id.generation() - 1).into(), 0);
+        w.exact((generation << self.0 | slot) << 1 | 1, 1 + self.0 + bits);
     }
 
     pub fn read(self, r: &mut BitReader<'_>) -> Decoded<Option<UnitId>> {

@@ -12,9 +12,9 @@ use units::Listing;
 use super::cache::SnapshotCache;
 use super::deliveries::Delivery;
 use super::lookahead::Lookahead;
-use super::peer::{LimitsReached, Peer, Replica};
+use super::peer::{LimitsReached, Peer};
 use super::records::Records;
-use super::schedule::Rates;
+use super::schedule::{Rates, Schedule};
 use super::shedding::Shedding;
 use super::sparse_set::SparseSet;
 use super::types::Traffic;
@@ -117,7 +117,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         traffic.objects += (objects - units) as u64;
         traffic.other_reports += (self.packer.bits() - objects) as u64;
         let all_fit = units_fit && self.has_room();
-        self.adapt_schedule(&mut peer.replica, demand);
+        self.adapt_schedule(&mut peer.replica.schedule, demand);
         self.packer.close(match units_fit && !is_scheduled {
             true => Ending::Whole,
             false => Ending::Cut,
@@ -129,16 +129,22 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
     }
 
     /// `demand` is what [`write_units`](Self::write_units) returned.
-    fn adapt_schedule(&mut self, replica: &mut Replica, demand: f32) {
+    fn adapt_schedule(&self, schedule: &mut Schedule, demand: f32) {
         let share = match self.has_room() && demand <= 1.0 {
             true => self.packer.bits() as f32 / self.budget_bits as f32,
             false => demand.max(1.0),
         };
-        if share == 1.0 && !replica.schedule.is_active() {
-            // All units fit, so nothing has measured their distances.
-            self.find_turns(replica);
-        }
-        replica.schedule.adapt(share, self.scratch.rates.furthest);
+        schedule.adapt(share, |limit| {
+            let (centre, mut furthest) = (self.visibility.viewer.position, 0f32);
+            for slot in self.scratch.visible.keys() {
+                let offset = self.cache.positions[*slot as usize] - centre;
+                furthest = furthest.max(offset.flat().length());
+                if furthest > limit {
+                    break;
+                }
+            }
+            furthest
+        });
     }
 
     fn has_room(&self) -> bool {

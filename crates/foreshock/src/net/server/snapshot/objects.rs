@@ -61,18 +61,29 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
                 & object.attached.is_none_or(sees)
                 & !sight.veiled_objects.contains(index)
         };
+        let is_favoured = scratch.rates.favoured.test();
         let matters = |object: &ObjectEntry, range: f32| {
             let square = (object.position - viewer.position).flat().length_squared();
             (square <= (range + object.reach) * (range + object.reach))
                 | object.is_obstacle
                 | object.homing.is_some_and(|it| it.0 == own)
-                | (scratch.rates.favoured.contains(object.source.slot())
-                    && cache.is_current(object.source))
+                | (is_favoured(object.source.slot() as u32) & object.has_source)
         };
-        let objects = &cache.objects[..];
-        cache.find_objects(viewer.position, &mut scratch.entities, |index| {
-            let object = &objects[index];
-            is_shown(index, object) & range.is_none_or(|range| matters(object, range))
-        });
+        let (objects, found, centre) = (&cache.objects[..], &mut scratch.entities, viewer.position);
+        let is_plain =
+            !has_shed && !cache.has_attached_objects && sight.veiled_objects.words.is_empty();
+        match range {
+            None if is_plain => cache.find_objects(centre, found, |it| objects[it].source != own),
+            None => cache.find_objects(centre, found, |it| is_shown(it, &objects[it])),
+            Some(range) => cache.find_objects(centre, found, |index| {
+                let object = &objects[index];
+                matters(object, range)
+                    & if is_plain {
+                        object.source != own
+                    } else {
+                        is_shown(index, object)
+                    }
+            }),
+        }
     }
 }

@@ -6,6 +6,7 @@ use super::SnapshotWriter;
 use crate::net::server::bitset::ones_of;
 use crate::net::server::handles::PAGE;
 use crate::net::server::peer::Replica;
+use crate::net::server::visibility::Visibility;
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::fragments::FRAGMENT_BITS;
 
@@ -21,31 +22,26 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         let (rates, due) = (&mut self.scratch.rates, &mut self.scratch.listing.due);
         (replica.schedule).favour(viewer, world, self.cache, &mut rates.favoured);
         rates.detailed.reset(self.cache.slots());
-        let (turns, mut furthest) = (replica.schedule.turns(world.tick()), 0);
+        let (turns, is_favoured) = (replica.schedule.turns(world.tick()), rates.favoured.test());
         due.clear();
         let (positions, centre) = (&self.cache.positions[..], viewer.position);
         for page in &replica.units.pages {
             let (mut handles, mut frequent) = (0, 0);
             // Whether a turn has come is a toss-up, so this loop does without branches. What it
             // finds for a handle that is not inside is of no use.
-            let mut inside = page.inside.rotate_right(page.end() as u32);
             for slot in page.keys[..page.end()].iter().rev() {
                 let position = positions.get(*slot as usize).unwrap_or(&centre);
                 let (x, z) = (position.x - centre.x, position.z - centre.z);
-                let is_favoured = rates.favoured.contains(*slot as usize);
-                let square = x * x + z * z;
-                // Floats that are not negative sort as their bits do.
-                furthest = furthest.max(square.to_bits() & (inside as i64 >> 63) as u32);
-                inside <<= 1;
-                handles = 2 * handles + u64::from(is_favoured | turns.is_due(*slot, square));
-                frequent = 2 * frequent + u64::from(is_favoured | turns.is_frequent(square));
+                // A favoured unit counts as being where the viewer is.
+                let square = (x * x + z * z) * f32::from(u8::from(!is_favoured(*slot)));
+                handles = 2 * handles + u64::from(turns.is_due(*slot, square));
+                frequent = 2 * frequent + u64::from(turns.is_frequent(square));
             }
             for place in ones_of(frequent & page.inside) {
                 rates.detailed.insert_if(page.keys[place] as usize, true);
             }
             due.push((handles | page.leaving | page.changed | page.holdings.owed) & page.used());
         }
-        rates.furthest = f32::from_bits(furthest).sqrt();
     }
 
     /// Keeps due the records that fit: the nearest and the longest unsent first, so none starves.
@@ -76,8 +72,8 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
     /// Grades the listed records by urgency, and gives the index of the one in fragments that may go.
     fn grade_records(&mut self, replica: &mut Replica) -> Option<usize> {
         if !replica.schedule.is_active() {
-            // Without a schedule it is every unit's turn, but this also finds whom the player fights.
-            self.find_turns(replica);
+            let Visibility { world, viewer, .. } = self.visibility;
+            (replica.schedule).favour(viewer, world, self.cache, &mut self.scratch.rates.favoured);
         }
         let (scratch, centre) = (&mut *self.scratch, self.visibility.viewer.position);
         let turns = replica.schedule.turns(self.packer.header.tick);

@@ -153,7 +153,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         let (world, side) = (self.visibility.world, self.visibility.viewer.side());
         let listing = &mut self.scratch.listing;
         listing.group(units, world.tick());
-        let handles = listing.records.len().max(units.pages.len() * PAGE);
+        let handles = listing.records.len().max((units.pages.len() + 1) * PAGE);
         listing.records.resize(handles, Record::default());
         listing.runs.clear();
         let mut end = 0;
@@ -162,6 +162,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             let mut table = held.map(|held| self.records.table(held, side, (self.cache, world)));
             for group in groups {
                 let (first, list) = ((group.page() * PAGE) as u32, &mut listing.records[end..]);
+                let list = list.first_chunk_mut().expect("there is a page to spare");
                 let slots = &units.pages[group.page()].keys;
                 end += match &mut table {
                     Some(table) => table.list((first, slots), group.members, list),
@@ -175,7 +176,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
     }
 }
 
-fn list_gone(first: u32, members: u64, list: &mut [Record]) -> usize {
+fn list_gone(first: u32, members: u64, list: &mut [Record; PAGE]) -> usize {
     for (place, record) in ones_of(members).zip(list) {
         let (handle, bits) = (first + place as u32, Span::default());
         *record = Record { handle, bits };
