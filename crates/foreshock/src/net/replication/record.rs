@@ -78,7 +78,7 @@ pub(crate) fn write_records(
     baseline: Baseline,
     mut records: &[Record],
     source: &BitWriter,
-    packer: &mut Packer<'_, impl FnMut(&BitWriter)>,
+    packer: &mut Packer<'_>,
 ) {
     while let [first, rest @ ..] = records {
         let header = |w: &mut BitWriter| write_header(first.handle, baseline, w);

@@ -34,7 +34,8 @@ pub(super) struct ObjectEntry {
     pub attached: Option<UnitId>,
     /// The unit that it homes on, and how fast it turns.
     pub homing: Option<(UnitId, f32)>,
-    pub position: Vec3,
+    /// Its x and z.
+    pub place: [f32; 2],
     pub reach: f32,
     /// Whether it can stop others' shots, so that predictions depend on it.
     pub is_obstacle: bool,
@@ -97,7 +98,7 @@ impl SnapshotCache {
             let position = object.trajectory.position(state.now(), world.config().rate);
             let reach = object.volume.reach();
             self.objects.push(ObjectEntry {
-                position,
+                place: [position.x, position.z],
                 reach,
                 is_obstacle: world.rules().objects[object.object_type].is_obstacle(),
                 serial: object.serial,

@@ -7,11 +7,10 @@ use super::handles::{Handles, Holdings, PAGE};
 use super::sparse_set::SparseSet;
 use super::succession::Succession;
 
-/// News of one entity that the peer lacks.
+/// An entity of which the peer lacks news. It is small, because a crowd's are slow to sort.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Delivery {
     pub serial: u64,
-    pub news: News,
     handle: usize,
 }
 
@@ -69,26 +68,24 @@ impl Deliveries {
         due.clear();
         for (page, first) in self.handles.pages.iter().zip((0..).step_by(PAGE)) {
             let [_, twice] = self.handles.in_flight(page, timeout_ticks);
-            due.extend(
-                ones_of(page.used() & !page.holdings.0 & !twice).map(|place| {
-                    let (handle, (serial, tick)) = (first + place, self.stamps[first + place]);
-                    let news = match page.inside >> place & 1 != 0 {
-                        true => News::Present(page.keys[place] as usize),
-                        false => News::Left(tick),
-                    };
-                    Delivery {
-                        serial,
-                        news,
-                        handle,
-                    }
-                }),
-            );
+            let handles = ones_of(page.used() & !page.holdings.0 & !twice).map(|it| first + it);
+            due.extend(handles.map(|handle| Delivery {
+                serial: self.stamps[handle].0,
+                handle,
+            }));
         }
         due.sort_unstable_by_key(|it| it.serial);
     }
 
-    pub fn note_sent(&mut self, delivery: &Delivery) {
-        self.handles.pages[delivery.handle / PAGE].note_sent(1 << (delivery.handle % PAGE));
+    /// Counts a delivery as in this tick's snapshot, and gives what it is to say.
+    #[inline]
+    pub fn deliver(&mut self, Delivery { handle, .. }: Delivery) -> News {
+        let (page, place) = (&mut self.handles.pages[handle / PAGE], handle % PAGE);
+        page.note_sent(1 << place);
+        match page.inside >> place & 1 != 0 {
+            true => News::Present(page.keys[place] as usize),
+            false => News::Left(self.stamps[handle].1),
+        }
     }
 
     /// Whether the peer has yet to acknowledge the leaving of something that left before `tick`.

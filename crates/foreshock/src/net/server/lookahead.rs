@@ -1,14 +1,17 @@
-//! Prefetches what the next few peers' snapshots will read. It changes no result.
+//! Prefetches what the next batch of snapshots will read. It changes no result.
 //!
 //! The data of a thousand peers does not stay in the cache from one tick to the next, and waiting
-//! for it would take longer than the work. Each stage reads only what an earlier one asked for. A
-//! snapshot runs them between its own parts, because the processor takes few requests at once.
+//! for it would take longer than the work. Each stage reads only what an earlier one asked for, and
+//! asks for little, because the processor takes few requests at once.
 
+use std::collections::VecDeque;
+
+use super::cache::SnapshotCache;
 use super::peer::Peer;
-use super::worker::Shared;
 use crate::net::replication::pose::TREND_TICKS;
 use crate::prefetch::prefetch;
 use crate::state::unit::Unit;
+use crate::world::World;
 
 /// A peer with more pages of units is in a crowd, which the peers before it have fetched already.
 const PAGES_MAX: usize = 2;
@@ -17,86 +20,80 @@ const PAGES_MAX: usize = 2;
 #[derive(Debug, Default)]
 pub(super) struct FetchedUnits {
     by_slot: Vec<bool>,
-    /// Those that were added for the next peer.
-    newest: Vec<u32>,
-    count: usize,
+    left: usize,
+    /// The slots whose poses are still to be fetched, each after the place of its peer.
+    waiting: VecDeque<(usize, usize)>,
 }
 
 impl FetchedUnits {
     pub fn reset(&mut self, slots: usize) {
         self.by_slot.clear();
         self.by_slot.resize(slots, false);
-        self.newest.reserve(slots);
-        self.count = 0;
+        self.waiting.clear();
+        self.left = slots;
     }
 }
 
+/// Its stages are in order. Each takes the place of a peer in `peers`.
 pub(super) struct Lookahead<'a> {
-    /// The peers after the one that is being written. It is empty if all fit in the cache.
+    /// It is empty if all peers fit in the cache.
     pub peers: &'a [Box<Peer>],
-    pub shared: Shared<'a>,
+    pub world: &'a World,
+    pub cache: &'a SnapshotCache,
     pub fetched: &'a mut FetchedUnits,
 }
 
 impl Lookahead<'_> {
-    fn unit_of(&self, peer: &Peer) -> Option<&Unit> {
-        self.shared.world.state().units.get(peer.unit?)
+    fn unit_of(&self, place: usize) -> Option<&Unit> {
+        self.world.state().units.get(self.peers.get(place)?.unit?)
     }
 
-    /// The third peer from here, and the lists of the second.
-    pub fn fetch_peers(&self) {
-        if let [_, second, third, ..] = self.peers {
-            prefetch(&**third);
-            second.prefetch_lists();
-        }
+    pub fn fetch_peer(&self, place: usize) {
+        self.peers.get(place).inspect(|peer| prefetch::<Peer>(peer));
     }
 
-    /// The words of the next peer's owner state.
-    pub fn fetch_baselines(&self) {
-        if let Some(next) = self.peers.first() {
-            next.replica.baselines.prefetch_words();
-        }
+    pub fn fetch_lists(&self, place: usize) {
+        self.peers.get(place).inspect(|peer| peer.prefetch_lists());
     }
 
-    /// The second peer's unit, and the lists of the next one's.
-    pub fn fetch_own_units(&self) {
-        if let [next, second, ..] = self.peers {
-            self.unit_of(second).inspect(|unit| prefetch(*unit));
-            self.unit_of(next).inspect(|unit| unit.prefetch_lists());
-        }
+    pub fn fetch_unit(&self, place: usize) {
+        self.unit_of(place).inspect(|unit| prefetch(*unit));
     }
 
-    /// The trackers of the units that the next peer is the first to see.
-    pub fn fetch_trackers(&mut self) {
-        let (Shared { world, cache, .. }, fetched) = (self.shared, &mut *self.fetched);
-        fetched.count += fetched.newest.drain(..).len();
-        let pages = self.peers.first().map(|it| &it.replica.units.pages[..]);
-        let pages = pages.unwrap_or_default();
+    pub fn fetch_baselines(&self, place: usize) {
+        (self.peers.get(place)).inspect(|peer| peer.replica.baselines.prefetch_words());
+    }
+
+    /// Fetches the trackers of the units that this peer is the first to see.
+    pub fn fetch_trackers(&mut self, place: usize) {
+        let Some(peer) = self.peers.get(place) else {
+            return;
+        };
+        let (pages, fetched) = (&peer.replica.units.pages, &mut *self.fetched);
         if pages.len() > PAGES_MAX {
             return (pages.iter()).for_each(|page| prefetch(page.holdings.cohorts.as_slice()));
         }
-        if fetched.count == cache.slots() {
-            return;
-        }
-        for slot in pages.iter().flat_map(|page| &page.keys[..page.end()]) {
-            if let Some(is_fetched @ false) = fetched.by_slot.get_mut(*slot as usize) {
-                *is_fetched = true;
-                fetched.newest.push(*slot);
-                prefetch(cache.tracker(*slot as usize));
-                (world.history().in_slot(*slot as usize)).inspect(|track| prefetch(*track));
+        for page in pages.iter().take(fetched.left) {
+            for slot in page.keys[..page.end()].iter().map(|it| *it as usize) {
+                if let Some(is_fetched @ false) = fetched.by_slot.get_mut(slot) {
+                    (*is_fetched, fetched.left) = (true, fetched.left - 1);
+                    fetched.waiting.push_back((place, slot));
+                    prefetch(self.cache.tracker(slot));
+                    (self.world.history().in_slot(slot)).inspect(|track| prefetch(*track));
+                }
             }
         }
     }
 
-    /// The past poses of those units, around the next peer's baseline.
-    pub fn fetch_poses(&self) {
-        let Some(next) = self.peers.first() else {
-            return;
-        };
-        let (heard, history) = (next.replica.heard, self.shared.world.history());
-        let slots = self.fetched.newest.iter();
-        for track in slots.filter_map(|slot| history.in_slot(*slot as usize)) {
-            (heard.saturating_sub(TREND_TICKS + 2)..=heard + 1).for_each(|it| track.prefetch(it));
+    /// Fetches the past poses of those units, around the peer's baseline.
+    pub fn fetch_poses(&mut self, place: usize) {
+        self.unit_of(place).inspect(|unit| unit.prefetch_lists());
+        while let Some((_, slot)) = self.fetched.waiting.pop_front_if(|it| it.0 == place) {
+            let heard = self.peers[place].replica.heard;
+            if let Some(track) = self.world.history().in_slot(slot) {
+                (heard.saturating_sub(TREND_TICKS + 2)..=heard + 1)
+                    .for_each(|it| track.prefetch(it));
+            }
         }
     }
 }

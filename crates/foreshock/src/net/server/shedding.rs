@@ -18,11 +18,15 @@ pub(super) struct Shedding {
 }
 
 impl Shedding {
+    pub fn clear(&mut self) {
+        self.kept.clear();
+        self.shed_objects.clear();
+    }
+
     /// Takes the entities, with objects in order of serial. True if some had to be left out.
     pub fn choose(&mut self, state: &State, entities: impl Iterator<Item = OwnedEntity>) -> bool {
-        self.kept.clear();
+        self.clear();
         self.kept.extend(entities);
-        self.shed_objects.clear();
         let words = self.kept.iter().map(|it| it.words(state));
         if words.sum::<usize>() <= OWNED_WORDS_MAX {
             return false;

@@ -6,7 +6,6 @@ use crate::net::Number;
 use crate::net::reliable::Sender;
 use crate::net::replication::Codec;
 use crate::net::wire::SEQUENCE_BITS;
-use crate::net::wire::bits::BitWriter;
 use crate::net::wire::reports::{REPORT_BITS_MAX, Report, STALE_SECONDS};
 use crate::net::wire::snapshot::{Packer, Section};
 use crate::state::events::Event;
@@ -96,7 +95,7 @@ impl Stream {
     /// Writes the reports that are due: at least one, and then more until `until_bits`.
     pub fn write(
         &mut self,
-        packer: &mut Packer<'_, impl FnMut(&BitWriter)>,
+        packer: &mut Packer<'_>,
         codec: Codec<'_>,
         is_lossy: bool,
         until_bits: usize,

@@ -143,7 +143,7 @@ impl Server {
                 self.peers.list[*index] = Some(peer);
             }
             self.outbox.append(&mut worker.outbox);
-            self.traffic.add(mem::take(&mut worker.scratch.traffic));
+            worker.take_traffic().for_each(|it| self.traffic.add(it));
         }
         for worker in &workers {
             for (peer, outcome) in lock(worker).outcomes.drain(..) {

@@ -3,29 +3,35 @@
 //! A worker changes nothing but itself and the peers that it has been handed. What the rest of the
 //! server must do about them, it leaves in [`Worker::outcomes`].
 
+use std::ops::Range;
 use std::time::Duration;
+
+use smallvec::SmallVec;
 
 use super::PeerId;
 use super::cache::SnapshotCache;
 use super::game_data::DataStore;
 use super::lookahead::{FetchedUnits, Lookahead};
 use super::outbox::Outbox;
-use super::peer::Peer;
+use super::peer::{LimitsReached, Peer};
 use super::records::Records;
 use super::sight::Sights;
-use super::snapshot::{Scratch, SnapshotWriter};
+use super::snapshot::{Scratch, SnapshotWriter, write_snapshots};
+use super::types::Traffic;
 use super::visibility::Visibility;
 use crate::limits::{DATAGRAM_BYTES_MAX, Limit};
 use crate::net::DisconnectReason;
 use crate::net::buckets::Buckets;
 use crate::net::replication::owner_state::OwnedEntity;
 use crate::net::wire::bits::BitWriter;
-use crate::net::wire::snapshot::{Header, Packer};
+use crate::net::wire::snapshot::{Datagrams, Header, Packer};
 use crate::prefetch::CROWD_MIN;
 use crate::state::events::Event;
 use crate::state::ids::UnitId;
 use crate::world::World;
 
+/// How many snapshots are written together.
+const BATCH: usize = 8;
 /// The most of its budget that a peer is sent in one tick. A longer burst would overflow the
 /// buffers of a usual socket.
 const BURST_BYTES_MAX: usize = 48 * DATAGRAM_BYTES_MAX;
@@ -36,7 +42,7 @@ pub(super) struct Shared<'a> {
     pub world: &'a World,
     pub cache: &'a SnapshotCache,
     pub sights: &'a Sights,
-    /// By the index of their peer.
+    /// These two are by the index of their peer. The second has indexes of events.
     pub entities: &'a Buckets<OwnedEntity>,
     pub involvements: &'a Buckets<u32>,
     pub data: &'a DataStore,
@@ -60,11 +66,23 @@ pub(super) struct Worker {
     pub is_due: bool,
     pub outbox: Outbox,
     pub outcomes: Vec<(PeerId, Outcome)>,
-    pub scratch: Scratch,
+    /// One for each place in a batch.
+    drafts: Vec<Draft>,
     records: Records,
     fetched: FetchedUnits,
     writer: BitWriter,
 }
+
+/// The memory that one snapshot of a batch is written in.
+#[derive(Debug, Default)]
+struct Draft {
+    scratch: Scratch,
+    datagrams: Datagrams,
+}
+
+/// What came of one peer's turn: the limits that its snapshot reached if it has one, or why it must
+/// be dropped.
+type Written = Result<Option<LimitsReached>, DisconnectReason>;
 
 impl Worker {
     pub fn run(&mut self, shared: Shared<'_>) {
@@ -73,87 +91,109 @@ impl Worker {
         }
         self.records.reset(shared.cache);
         self.fetched.reset(shared.cache.slots());
-        for place in 0..self.peers.len() {
-            let sent = self.send_snapshot(place, shared);
-            let (peer, w) = (&mut *self.peers[place], &mut self.writer);
-            match sent {
-                Err(reason) => self.outcomes.push((peer.id, Outcome::Dropped(reason))),
-                Ok(()) if peer.greeted => {
-                    shared.data.update(peer, shared.sights, shared.world, w);
-                    let clock = (shared.now, shared.world.config().rate.0);
-                    peer.send_messages(clock, w, &mut self.outbox);
-                }
-                Ok(()) => {}
+        self.drafts.resize_with(BATCH, Draft::default);
+        for first in (0..self.peers.len()).step_by(BATCH) {
+            let batch = first..self.peers.len().min(first + BATCH);
+            let written = self.write_batch(batch.clone(), shared);
+            for (index, written) in batch.zip(written) {
+                self.send(index, written, shared);
             }
         }
     }
 
-    /// Writes one peer's snapshot, or says why the peer must be dropped.
-    fn send_snapshot(&mut self, place: usize, shared: Shared<'_>) -> Result<(), DisconnectReason> {
-        let Shared {
-            world,
-            cache,
-            sights,
-            entities,
-            now,
-            ..
-        } = shared;
+    /// The totals of its snapshots since the last call, in bits.
+    pub fn take_traffic(&mut self) -> impl Iterator<Item = Traffic> {
+        (self.drafts.iter_mut()).map(|it| std::mem::take(&mut it.scratch.traffic))
+    }
+
+    fn write_batch(&mut self, range: Range<usize>, shared: Shared<'_>) -> [Written; BATCH] {
+        let Shared { world, cache, .. } = shared;
         let is_crowded = self.peers.len() >= CROWD_MIN;
-        let (done, later) = self.peers.split_at_mut(place + 1);
-        let peer = &mut *done[place];
+        let (peers, later) = self.peers[range.start..].split_at_mut(range.len());
+        let (mut written, mut batch) = ([Ok(None); BATCH], SmallVec::<[_; BATCH]>::new());
+        for ((peer, draft), written) in peers.iter_mut().zip(&mut self.drafts).zip(&mut written) {
+            let visibility = prepare(peer, shared, &mut self.outcomes);
+            *written = visibility.map(|it| it.map(|_| LimitsReached::default()));
+            let Ok(Some(visibility)) = visibility else {
+                continue;
+            };
+            let header = Header {
+                epoch: peer.epoch,
+                tick: world.tick(),
+                part: 0,
+                slot_bits: cache.slot_bits(),
+            };
+            let packer = Packer::new(&mut draft.datagrams, header);
+            let bytes = budget(peer, world).saturating_sub(peer.overdraft);
+            let bits = 8 * bytes.min(BURST_BYTES_MAX);
+            let writer = SnapshotWriter::new((visibility, cache), &mut draft.scratch, packer, bits);
+            batch.push((writer, &mut **peer));
+        }
         let ahead = Lookahead {
             peers: if is_crowded { later } else { &[] },
-            shared,
+            world,
+            cache,
             fetched: &mut self.fetched,
         };
-        let (id, tick_rate) = (peer.id, world.config().rate.0);
-        let visibility = sights.visibility(peer, world);
-        if let Some(visibility) = visibility {
-            for index in shared.involvements.get(id.index()) {
-                report(&world.events()[index as usize], peer, visibility);
-            }
-        }
-        peer.check_alive(now, world.tick(), tick_rate)?;
-        let unit_index = peer.unit.and_then(|id| world.state().units.index_of(id));
-        if let Some(unit) = peer.unit.filter(|_| unit_index.is_none()) {
-            self.outcomes.push((id, Outcome::Lost(unit)));
-            peer.begin_scene(world.tick());
-        }
-        let Some(visibility) = visibility.filter(|_| peer.listening) else {
-            return Ok(());
-        };
-        let header = Header {
-            epoch: peer.epoch,
-            tick: world.tick(),
-            part: 0,
-            slot_bits: cache.slot_bits(),
-        };
-        let mut bytes = 0;
-        let send = |bits: &BitWriter| bytes += self.outbox.push(id, bits, &[]);
-        let budget = (peer.congestion.bytes_per_second() / tick_rate) as usize;
-        let writer = SnapshotWriter {
-            visibility,
-            unit_index,
-            ahead,
-            cache,
-            records: &mut self.records,
-            scratch: &mut self.scratch,
-            packer: Packer::new(&mut self.writer, header, send),
-            budget_bits: 8 * budget.saturating_sub(peer.overdraft).min(BURST_BYTES_MAX),
-        };
-        let reached = writer.write(peer, entities.get(id.index()))?;
-        peer.bytes_sent += bytes as u64;
-        peer.congestion.note_sent(world.tick(), bytes);
-        peer.overdraft = (peer.overdraft + bytes)
-            .saturating_sub(budget)
-            .min(budget / 2);
-        if let Some(unit) = peer.unit {
-            for limit in peer.limits_to_report(reached, now) {
-                self.outcomes.push((id, Outcome::LimitReached(unit, limit)));
-            }
-        }
-        Ok(())
+        write_snapshots(&mut batch, shared.entities, &mut self.records, ahead);
+        let snapshots = written.iter_mut().filter(|it| matches!(it, Ok(Some(_))));
+        (snapshots.zip(&batch)).for_each(|(written, it)| *written = it.0.outcome.map(Some));
+        written
     }
+
+    /// Sends a peer's snapshot, and then its data and messages.
+    fn send(&mut self, index: usize, written: Written, shared: Shared<'_>) {
+        let (peer, Shared { world, now, .. }) = (&mut *self.peers[index], shared);
+        let id = peer.id;
+        match written {
+            Err(reason) => return self.outcomes.push((id, Outcome::Dropped(reason))),
+            Ok(None) => {}
+            Ok(Some(reached)) => {
+                let datagrams = self.drafts[index % BATCH].datagrams.iter();
+                let bytes = datagrams.map(|it| self.outbox.push(id, it, &[])).sum();
+                let budget = budget(peer, world);
+                peer.bytes_sent += bytes as u64;
+                peer.congestion.note_sent(world.tick(), bytes);
+                peer.overdraft = (peer.overdraft + bytes)
+                    .saturating_sub(budget)
+                    .min(budget / 2);
+                if let Some(unit) = peer.unit {
+                    let limits = peer.limits_to_report(reached, now);
+                    (self.outcomes).extend(limits.map(|it| (id, Outcome::LimitReached(unit, it))));
+                }
+            }
+        }
+        if peer.greeted {
+            let (clock, w) = ((now, world.config().rate.0), &mut self.writer);
+            shared.data.update(peer, shared.sights, world, w);
+            peer.send_messages(clock, w, &mut self.outbox);
+        }
+    }
+}
+
+/// Bytes for one tick.
+fn budget(peer: &Peer, world: &World) -> usize {
+    (peer.congestion.bytes_per_second() / world.config().rate.0) as usize
+}
+
+/// Queues a peer's reports, and gives what it sees if it is to be sent a snapshot.
+fn prepare<'a>(
+    peer: &mut Peer,
+    shared: Shared<'a>,
+    outcomes: &mut Vec<(PeerId, Outcome)>,
+) -> Result<Option<Visibility<'a>>, DisconnectReason> {
+    let (world, visibility) = (shared.world, shared.sights.visibility(peer, shared.world));
+    if let Some(visibility) = visibility {
+        for index in shared.involvements.get(peer.id.index()) {
+            report(&world.events()[index as usize], peer, visibility);
+        }
+    }
+    peer.check_alive(shared.now, world.tick(), world.config().rate.0)?;
+    if let Some(unit) = peer.unit.filter(|_| visibility.is_none()) {
+        outcomes.push((peer.id, Outcome::Lost(unit)));
+        peer.begin_scene(world.tick());
+    }
+    Ok(visibility.filter(|_| peer.listening))
 }
 
 /// Queues an event that the peer's unit is involved in.

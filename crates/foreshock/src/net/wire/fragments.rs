@@ -16,7 +16,7 @@ const HEADER_BITS_MAX: usize = 160;
 
 /// Writes `whole`, which lies in `source`, as items of `section`. Each starts with `prefix`.
 pub(crate) fn write_fragments(
-    packer: &mut Packer<'_, impl FnMut(&BitWriter)>,
+    packer: &mut Packer<'_>,
     section: Section,
     (source, whole): (&BitWriter, Span),
     prefix: impl Fn(&mut BitWriter),

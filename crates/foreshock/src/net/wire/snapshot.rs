@@ -155,31 +155,47 @@ impl Feedback {
     }
 }
 
-/// Splits one peer's items for one tick into datagrams.
-pub(crate) struct Packer<'a, F> {
-    pub w: &'a mut BitWriter,
-    pub header: Header,
-    send: F,
-    section: Option<Section>,
-    /// The bits in the datagrams that are already sent.
-    sent_bits: usize,
+/// One peer's datagrams for one tick.
+#[derive(Debug, Default)]
+pub(crate) struct Datagrams {
+    /// All but the last, and then spare ones that keep their memory.
+    earlier: Vec<BitWriter>,
+    count: usize,
+    last: BitWriter,
 }
 
-impl<'a, F: FnMut(&BitWriter)> Packer<'a, F> {
-    pub fn new(w: &'a mut BitWriter, header: Header, send: F) -> Self {
-        header.write(w);
+impl Datagrams {
+    pub fn iter(&self) -> impl Iterator<Item = &BitWriter> {
+        self.earlier[..self.count].iter().chain([&self.last])
+    }
+}
+
+/// Splits one peer's items for one tick into datagrams.
+pub(crate) struct Packer<'a> {
+    pub w: &'a mut BitWriter,
+    pub header: Header,
+    earlier: (&'a mut Vec<BitWriter>, &'a mut usize),
+    section: Option<Section>,
+    /// The bits in the earlier datagrams.
+    earlier_bits: usize,
+}
+
+impl<'a> Packer<'a> {
+    pub fn new(datagrams: &'a mut Datagrams, header: Header) -> Self {
+        datagrams.count = 0;
+        header.write(&mut datagrams.last);
         Self {
-            w,
+            w: &mut datagrams.last,
             header,
-            send,
+            earlier: (&mut datagrams.earlier, &mut datagrams.count),
             section: None,
-            sent_bits: 0,
+            earlier_bits: 0,
         }
     }
 
     /// The bits written so far, over all of the tick's datagrams.
     pub fn bits(&self) -> usize {
-        self.sent_bits + self.w.len()
+        self.earlier_bits + self.w.len()
     }
 
     /// Starts an item of at most `bits`. True if it is the first of its section in its datagram,
@@ -203,14 +219,24 @@ impl<'a, F: FnMut(&BitWriter)> Packer<'a, F> {
     #[inline(never)]
     fn open(&mut self, section: Section, bits: usize) {
         if bits > self.room() {
-            self.close(Ending::MoreFollow);
-            self.header.part += 1;
-            self.header.write(self.w);
+            self.begin_datagram();
         }
         if self.section.replace(section).is_some() {
             self.w.flag(false);
         }
         self.w.bits(section as u64, Section::BITS);
+    }
+
+    #[cold]
+    fn begin_datagram(&mut self) {
+        self.close(Ending::MoreFollow);
+        self.earlier_bits += self.w.len();
+        let (earlier, count) = &mut self.earlier;
+        earlier.resize_with(earlier.len().max(**count + 1), BitWriter::default);
+        std::mem::swap(&mut earlier[**count], self.w);
+        **count += 1;
+        self.header.part += 1;
+        self.header.write(self.w);
     }
 
     pub fn close(&mut self, ending: Ending) {
@@ -220,7 +246,5 @@ impl<'a, F: FnMut(&BitWriter)> Packer<'a, F> {
         self.w.bits(0, Section::BITS);
         self.w.bits(ending as u64, 2);
         debug_assert!(self.w.len() <= DATAGRAM_BYTES_MAX * 8);
-        self.sent_bits += self.w.len();
-        (self.send)(self.w);
     }
 }

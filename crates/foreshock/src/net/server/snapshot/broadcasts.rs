@@ -5,12 +5,11 @@ use crate::net::Number;
 use crate::net::server::broadcasts::Broadcast;
 use crate::net::server::schedule::Schedule;
 use crate::net::server::stream::Stream;
-use crate::net::wire::bits::BitWriter;
 use crate::net::wire::reports::{REPORT_BITS_MAX, Report, write_cue, write_number};
 use crate::net::wire::snapshot::Section;
 use crate::state::ids::UnitId;
 
-impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
+impl SnapshotWriter<'_> {
     /// Deaths are few and games count them, so bystanders get them reliably too.
     pub(super) fn queue_deaths(&self, stream: &mut Stream) {
         let (own, deaths) = (

@@ -1,4 +1,7 @@
-//! Writes one peer's snapshot for one tick, most important first, inside its budget.
+//! Writes peers' snapshots for one tick, most important first, each inside its budget.
+//!
+//! A few snapshots are written together, part by part. The code of a whole snapshot does not fit in
+//! the processor's instruction cache, but that of each part does.
 
 mod broadcasts;
 mod objects;
@@ -9,6 +12,7 @@ mod units;
 use rationing::Urgencies;
 use units::Listing;
 
+use super::acks::SnapshotAcks;
 use super::cache::SnapshotCache;
 use super::deliveries::Delivery;
 use super::lookahead::Lookahead;
@@ -21,6 +25,7 @@ use super::types::Traffic;
 use super::visibility::Visibility;
 use crate::limits::Limit;
 use crate::net::DisconnectReason;
+use crate::net::buckets::Buckets;
 use crate::net::camera::Camera;
 use crate::net::replication::Codec;
 use crate::net::replication::owner_state::{OwnedEntity, OwnerState};
@@ -28,9 +33,8 @@ use crate::net::wire::bits::BitWriter;
 use crate::net::wire::fragments::{FRAGMENT_BITS, FRAGMENTS_MAX, write_fragments};
 use crate::net::wire::snapshot::{Ending, Feedback, Packer, Section};
 use crate::state::ids::UnitId;
-use crate::state::units::UnitIndex;
 
-/// Memory that each of a worker's snapshots reuses.
+/// Memory that one snapshot after another reuses.
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     /// The slots of the other units that the peer sees.
@@ -47,92 +51,146 @@ pub(super) struct Scratch {
     pub traffic: Traffic,
 }
 
-pub(super) struct SnapshotWriter<'a, F> {
-    pub visibility: Visibility<'a>,
-    /// Where the viewer is among the world's units. `None` for an observer.
-    pub unit_index: Option<UnitIndex>,
-    pub cache: &'a SnapshotCache,
-    pub ahead: Lookahead<'a>,
-    pub records: &'a mut Records,
-    pub scratch: &'a mut Scratch,
-    pub packer: Packer<'a, F>,
-    pub budget_bits: usize,
+pub(super) struct SnapshotWriter<'a> {
+    visibility: Visibility<'a>,
+    cache: &'a SnapshotCache,
+    scratch: &'a mut Scratch,
+    packer: Packer<'a>,
+    budget_bits: usize,
+    /// As they were before this snapshot.
+    acks: SnapshotAcks,
+    /// The share of their room that all units that are due would take.
+    demand: f32,
+    /// The limits that it has reached, or why the peer must be dropped.
+    pub outcome: Result<LimitsReached, DisconnectReason>,
 }
 
-impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
-    /// Fails if the peer's owner state is too large to send.
-    pub fn write(
-        mut self,
-        peer: &mut Peer,
-        entities: impl Iterator<Item = OwnedEntity>,
-    ) -> Result<LimitsReached, DisconnectReason> {
+/// Writes each snapshot for its peer. `ahead` has the peers that come after these.
+pub(super) fn write_snapshots(
+    batch: &mut [(SnapshotWriter<'_>, &mut Peer)],
+    entities: &Buckets<OwnedEntity>,
+    records: &mut Records,
+    mut ahead: Lookahead<'_>,
+) {
+    for (place, (writer, peer)) in batch.iter_mut().enumerate() {
+        ahead.fetch_peer(place);
+        writer.begin(peer);
+    }
+    for (place, (writer, peer)) in batch.iter_mut().enumerate() {
+        ahead.fetch_lists(place);
+        writer.capture_owner_state(peer, entities.get(peer.id.index()));
+    }
+    for (place, (writer, peer)) in batch.iter_mut().enumerate() {
+        ahead.fetch_unit(place);
+        writer.write_own(peer);
+    }
+    for (place, (writer, peer)) in batch.iter_mut().enumerate() {
+        ahead.fetch_baselines(place);
+        writer.counted(
+            |it| &mut it.units,
+            |writer| writer.write_units(&mut peer.replica, records),
+        );
+    }
+    for (place, (writer, peer)) in batch.iter_mut().enumerate() {
+        ahead.fetch_trackers(place);
+        writer.counted(
+            |it| &mut it.objects,
+            |writer| writer.write_objects(peer, records),
+        );
+    }
+    for (place, (writer, peer)) in batch.iter_mut().enumerate() {
+        ahead.fetch_poses(place);
+        writer.finish(&mut peer.replica.schedule);
+    }
+}
+
+impl<'a> SnapshotWriter<'a> {
+    pub fn new(
+        (visibility, cache): (Visibility<'a>, &'a SnapshotCache),
+        scratch: &'a mut Scratch,
+        packer: Packer<'a>,
+        budget_bits: usize,
+    ) -> Self {
+        Self {
+            visibility,
+            cache,
+            scratch,
+            packer,
+            budget_bits,
+            acks: SnapshotAcks::default(),
+            demand: 0.0,
+            outcome: Ok(LimitsReached::default()),
+        }
+    }
+
+    /// Adds what `write` writes to one of the totals.
+    #[inline]
+    fn counted(&mut self, total: impl Fn(&mut Traffic) -> &mut u64, write: impl FnOnce(&mut Self)) {
+        let start = self.packer.bits();
+        write(self);
+        *total(&mut self.scratch.traffic) += (self.packer.bits() - start) as u64;
+    }
+
+    /// Finds the units that the peer sees, and writes the feedback.
+    fn begin(&mut self, peer: &mut Peer) {
         let Visibility {
             world,
             viewer,
             sight,
         } = self.visibility;
-        let acks = peer.replica.acks.advance();
-        self.ahead.fetch_peers();
+        self.acks = peer.replica.acks.advance();
         (self.cache).find_units(viewer, sight, world, &mut self.scratch.visible);
         self.queue_casts(&mut peer.stream);
         self.queue_deaths(&mut peer.stream);
         self.packer.item(Section::Feedback, Feedback::BITS_MAX);
         peer.inputs.feedback().write(self.packer.w, world.tick());
-
-        self.ahead.fetch_trackers();
-        let start = self.packer.bits();
-        let mut has_shed = false;
-        if let Some(unit_index) = self.unit_index {
-            has_shed = self.capture_owner_state(peer, unit_index, entities);
-            self.write_owner_state(peer)?;
-        } else if let Some(camera) = peer.camera {
-            self.packer.item(Section::Camera, Camera::BITS_MAX);
-            camera.write(self.packer.w);
-        }
-        let own_state = self.packer.bits();
-        // However much comes first, a quarter of the budget is kept for the rest of the world.
-        let reserve = self.budget_bits / 4;
-        let (is_lossy, until) = (peer.congestion.is_lossy(), self.budget_bits - reserve);
-        (peer.stream).write(&mut self.packer, Codec::of(world), is_lossy, until);
-        let own_reports = self.packer.bits();
-        self.budget_bits = self.budget_bits.max(own_reports + reserve);
-        if world.rules().features.solid_objects {
-            self.write_solids(peer, acks);
-        }
-        self.ahead.fetch_baselines();
-        let is_scheduled = peer.replica.schedule.is_active();
-        let demand = self.write_units(&mut peer.replica, acks);
-        let units_fit = demand <= 1.0;
-        let units = self.packer.bits();
-        self.ahead.fetch_own_units();
-        self.write_objects(peer, acks);
-        let objects = self.packer.bits();
-        self.ahead.fetch_poses();
-        self.write_broadcasts(&peer.replica.schedule);
-
-        let traffic = &mut self.scratch.traffic;
-        traffic.own_state += (own_state - start) as u64;
-        traffic.own_reports += (own_reports - own_state) as u64;
-        traffic.units += (units - own_reports) as u64;
-        traffic.objects += (objects - units) as u64;
-        traffic.other_reports += (self.packer.bits() - objects) as u64;
-        let all_fit = units_fit && self.has_room();
-        self.adapt_schedule(&mut peer.replica.schedule, demand);
-        self.packer.close(match units_fit && !is_scheduled {
-            true => Ending::Whole,
-            false => Ending::Cut,
-        });
-        Ok([
-            has_shed.then_some(Limit::OwnState),
-            (is_scheduled || !all_fit).then_some(Limit::Bandwidth),
-        ])
     }
 
-    /// `demand` is what [`write_units`](Self::write_units) returned.
-    fn adapt_schedule(&self, schedule: &mut Schedule, demand: f32) {
-        let share = match self.has_room() && demand <= 1.0 {
+    /// Writes all that the player's own predictions depend on.
+    fn write_own(&mut self, peer: &mut Peer) {
+        self.counted(
+            |it| &mut it.own_state,
+            |writer| match peer.camera {
+                None => writer.write_owner_state(peer),
+                Some(camera) => {
+                    writer.packer.item(Section::Camera, Camera::BITS_MAX);
+                    camera.write(writer.packer.w);
+                }
+            },
+        );
+        // However much comes first, a quarter of the budget is kept for the rest of the world.
+        let (reserve, codec) = (self.budget_bits / 4, Codec::of(self.visibility.world));
+        let (is_lossy, until) = (peer.congestion.is_lossy(), self.budget_bits - reserve);
+        self.counted(
+            |it| &mut it.own_reports,
+            |writer| (peer.stream).write(&mut writer.packer, codec, is_lossy, until),
+        );
+        self.budget_bits = self.budget_bits.max(self.packer.bits() + reserve);
+        if codec.rules.features.solid_objects {
+            self.counted(|it| &mut it.units, |writer| writer.write_solids(peer));
+        }
+    }
+
+    /// Writes what the peer overhears, and ends the snapshot.
+    fn finish(&mut self, schedule: &mut Schedule) {
+        self.counted(
+            |it| &mut it.other_reports,
+            |writer| writer.write_broadcasts(schedule),
+        );
+        let is_whole = self.demand <= 1.0 && !schedule.is_active();
+        if !(is_whole && self.has_room())
+            && let Ok([_, bandwidth]) = &mut self.outcome
+        {
+            *bandwidth = Some(Limit::Bandwidth);
+        }
+        self.adapt_schedule(schedule);
+        (self.packer).close(if is_whole { Ending::Whole } else { Ending::Cut });
+    }
+
+    fn adapt_schedule(&self, schedule: &mut Schedule) {
+        let share = match self.has_room() && self.demand <= 1.0 {
             true => self.packer.bits() as f32 / self.budget_bits as f32,
-            false => demand.max(1.0),
+            false => self.demand.max(1.0),
         };
         schedule.adapt(share, |limit| {
             let (centre, mut furthest) = (self.visibility.viewer.position, 0f32);
@@ -159,26 +217,29 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         sees
     }
 
-    /// Adds this tick's owner state to the peer's baselines. True if some entities did not fit.
+    /// Adds this tick's owner state to the baselines of a peer that has a unit.
     fn capture_owner_state(
         &mut self,
         peer: &mut Peer,
-        unit_index: UnitIndex,
         entities: impl Iterator<Item = OwnedEntity>,
-    ) -> bool {
+    ) {
         let Visibility { world, viewer, .. } = self.visibility;
+        let Some(unit_index) = peer.unit.and_then(|id| world.state().units.index_of(id)) else {
+            return self.scratch.shedding.clear();
+        };
         let (state, baselines) = (world.state(), &mut peer.replica.baselines);
         let (visible, shedding) = (&self.scratch.visible, &mut self.scratch.shedding);
         let sees = |id| id == viewer.id || self.cache.is_among(visible, id);
         let seen = entities.filter(|it| it.bearer(state).is_none_or(sees));
-        let has_shed = shedding.choose(state, seen);
+        if shedding.choose(state, seen) {
+            self.outcome = Ok([Some(Limit::OwnState), None]);
+        }
         let owned = baselines.push();
         let (kept, stream_end) = (shedding.kept.iter().copied(), peer.stream.sender.end());
         owned.capture(world.rules(), state, unit_index, kept, stream_end, sees);
-        has_shed
     }
 
-    fn write_owner_state(&mut self, peer: &mut Peer) -> Result<(), DisconnectReason> {
+    fn write_owner_state(&mut self, peer: &mut Peer) {
         let (baselines, w) = (&peer.replica.baselines, &mut self.scratch.owner_state);
         let newest = baselines.newest().expect("it has just been captured");
         let (tick, none) = (self.packer.header.tick, OwnerState::default());
@@ -191,9 +252,9 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         });
         peer.replica.baselines.has_missed = !is_foreseen;
         if whole.bits > FRAGMENTS_MAX * FRAGMENT_BITS {
-            return Err(DisconnectReason::Backlog);
+            self.outcome = Err(DisconnectReason::Backlog);
+            return;
         }
         write_fragments(&mut self.packer, Section::OwnerState, (w, whole), |_| {});
-        Ok(())
     }
 }

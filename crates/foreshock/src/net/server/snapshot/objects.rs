@@ -3,21 +3,25 @@
 use super::SnapshotWriter;
 use crate::net::replication::Codec;
 use crate::net::replication::objects::{PREFIX_BITS_MAX, write_serial};
-use crate::net::server::acks::SnapshotAcks;
 use crate::net::server::cache::ObjectEntry;
 use crate::net::server::deliveries::News;
 use crate::net::server::peer::Peer;
+use crate::net::server::records::Records;
 use crate::net::server::visibility::Visibility;
-use crate::net::wire::bits::{BitWriter, Span};
+use crate::net::wire::bits::Span;
 use crate::net::wire::snapshot::Section;
 
-impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
-    pub(super) fn write_objects(&mut self, peer: &mut Peer, acks: SnapshotAcks) {
+impl SnapshotWriter<'_> {
+    pub(super) fn write_objects(&mut self, peer: &mut Peer, records: &mut Records) {
         self.find_objects(peer.replica.schedule.object_range());
         let (world, objects) = (self.visibility.world, &mut peer.replica.objects);
         let (codec, slot_bits) = (Codec::of(world), self.packer.header.slot_bits);
         let (wanted, due) = (&mut self.scratch.entities, &mut self.scratch.deliveries);
-        objects.update((codec.tick, acks), wanted, &self.cache.object_succession);
+        objects.update(
+            (codec.tick, self.acks),
+            wanted,
+            &self.cache.object_succession,
+        );
         objects.list_due(peer.inputs.latency.timeout_ticks() as usize, due);
 
         let mut before = None;
@@ -25,24 +29,24 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             if !self.has_room() {
                 return;
             }
-            let trajectory = match delivery.news {
-                News::Present(index) => self.records.trajectory(index, self.cache, world),
+            let news = objects.deliver(*delivery);
+            let trajectory = match news {
+                News::Present(index) => records.trajectory(index, self.cache, world),
                 News::Left(_) => Span::default(),
             };
             let bits = trajectory.bits as usize + PREFIX_BITS_MAX;
             if self.packer.item(Section::Objects, bits) {
                 before = None;
             }
-            objects.note_sent(delivery);
             let serial = delivery.serial;
             write_serial(serial, before.replace(serial), self.packer.w);
-            match delivery.news {
+            match news {
                 News::Present(index) => {
                     let (object, own) = (&self.cache.objects[index], self.visibility.viewer.id);
                     let source = Some(object.source).filter(|id| self.sees(*id));
                     let homing = object.homing.filter(|it| it.0 == own).map(|it| it.1);
                     codec.write_source(source, homing, slot_bits, self.packer.w);
-                    self.packer.w.append_span(&self.records.bits, trajectory);
+                    self.packer.w.append_span(&records.bits, trajectory);
                 }
                 News::Left(tick) => codec.write_end(tick, self.packer.w),
             }
@@ -55,6 +59,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         let Visibility { viewer, sight, .. } = self.visibility;
         let (cache, scratch, own) = (self.cache, &mut *self.scratch, viewer.id);
         let sees = |id| id == own || cache.is_among(&scratch.visible, id);
+        let centre = viewer.position;
         let has_shed = scratch.shedding.has_shed_objects();
         let is_shown = |index: usize, object: &ObjectEntry| {
             ((object.source != own) | (has_shed && scratch.shedding.has_shed(object.serial)))
@@ -63,13 +68,13 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         };
         let is_favoured = scratch.rates.favoured.test();
         let matters = |object: &ObjectEntry, range: f32| {
-            let square = (object.position - viewer.position).flat().length_squared();
-            (square <= (range + object.reach) * (range + object.reach))
+            let [x, z] = [object.place[0] - centre.x, object.place[1] - centre.z];
+            (x * x + z * z <= (range + object.reach) * (range + object.reach))
                 | object.is_obstacle
                 | object.homing.is_some_and(|it| it.0 == own)
                 | (is_favoured(object.source.slot() as u32) & object.has_source)
         };
-        let (objects, found, centre) = (&cache.objects[..], &mut scratch.entities, viewer.position);
+        let (objects, found) = (&cache.objects[..], &mut scratch.entities);
         let is_plain =
             !has_shed && !cache.has_attached_objects && sight.veiled_objects.words.is_empty();
         match range {

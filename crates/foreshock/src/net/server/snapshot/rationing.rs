@@ -7,7 +7,6 @@ use crate::net::server::bitset::ones_of;
 use crate::net::server::handles::PAGE;
 use crate::net::server::peer::Replica;
 use crate::net::server::visibility::Visibility;
-use crate::net::wire::bits::BitWriter;
 use crate::net::wire::fragments::FRAGMENT_BITS;
 
 /// A unit that the peer has not been sent yet, or not been told is gone, is as urgent as one that has
@@ -15,7 +14,7 @@ use crate::net::wire::fragments::FRAGMENT_BITS;
 const HEAD_START_TICKS: u16 = 128;
 const GRADES: usize = 1 << u8::BITS;
 
-impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
+impl SnapshotWriter<'_> {
     /// Finds the units whose turn it is on the peer's schedule, and those that cannot wait for one.
     pub(super) fn find_turns(&mut self, replica: &Replica) {
         let (world, viewer) = (self.visibility.world, self.visibility.viewer);

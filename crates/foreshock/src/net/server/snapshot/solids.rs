@@ -3,16 +3,14 @@
 use super::SnapshotWriter;
 use crate::net::replication::Codec;
 use crate::net::replication::solids::LEG_BITS_MAX;
-use crate::net::server::acks::SnapshotAcks;
 use crate::net::server::deliveries::News;
 use crate::net::server::peer::Peer;
 use crate::net::server::visibility::Visibility;
-use crate::net::wire::bits::BitWriter;
 use crate::net::wire::snapshot::Section;
 use crate::state::time::Time;
 
-impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
-    pub(super) fn write_solids(&mut self, peer: &mut Peer, acks: SnapshotAcks) {
+impl SnapshotWriter<'_> {
+    pub(super) fn write_solids(&mut self, peer: &mut Peer) {
         let Visibility { world, viewer, .. } = self.visibility;
         let (codec, legs) = (Codec::of(world), &world.history().solids.legs);
         let (wanted, due) = (&mut self.scratch.entities, &mut self.scratch.deliveries);
@@ -25,18 +23,17 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             wanted.insert_if(index, is_wanted);
         }
         let solids = &mut peer.replica.solids;
-        solids.update((codec.tick, acks), wanted, &self.cache.leg_succession);
+        solids.update((codec.tick, self.acks), wanted, &self.cache.leg_succession);
         solids.list_due(peer.inputs.latency.timeout_ticks() as usize, due);
 
         for delivery in &self.scratch.deliveries {
             if !self.has_room() {
                 return;
             }
-            let leg = match delivery.news {
+            let leg = match solids.deliver(*delivery) {
                 News::Present(index) => Some(&legs[index]),
                 News::Left(_) => None,
             };
-            solids.note_sent(delivery);
             self.packer.item(Section::Solids, LEG_BITS_MAX);
             codec.write_leg(delivery.serial, leg, self.packer.w);
         }

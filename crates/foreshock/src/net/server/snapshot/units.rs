@@ -5,13 +5,13 @@ use std::ops::Range;
 use super::SnapshotWriter;
 use crate::limits::HANDLES_MAX;
 use crate::net::replication::record::{Baseline, Record, write_records};
-use crate::net::server::acks::SnapshotAcks;
 use crate::net::server::bitset::ones_of;
 use crate::net::server::handles::{Handles, PAGE};
 use crate::net::server::held::{Held, HeldUnits};
 use crate::net::server::peer::Replica;
+use crate::net::server::records::Records;
 use crate::net::server::succession::Successor;
-use crate::net::wire::bits::{BitWriter, Span};
+use crate::net::wire::bits::Span;
 
 /// The units of one page that are due and share a baseline.
 #[derive(Clone, Copy, Debug)]
@@ -102,14 +102,15 @@ impl Listing {
     }
 }
 
-impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
-    /// Writes the records that are due, and returns the share of their room that all of them would
-    /// take. Above 1, some were left out.
-    pub(super) fn write_units(&mut self, replica: &mut Replica, acks: SnapshotAcks) -> f32 {
+impl SnapshotWriter<'_> {
+    /// Writes the records that are due, or the most urgent of them.
+    pub(super) fn write_units(&mut self, replica: &mut Replica, records: &mut Records) {
         let (tick, visible) = (self.packer.header.tick, &mut self.scratch.visible);
         match self.cache.has_newcomers() {
-            true => (replica.units).update((tick, acks), visible, |it| self.cache.successor(it)),
-            false => (replica.units).update((tick, acks), visible, Successor::unchanged),
+            true => {
+                (replica.units).update((tick, self.acks), visible, |it| self.cache.successor(it))
+            }
+            false => (replica.units).update((tick, self.acks), visible, Successor::unchanged),
         }
         replica.fragment_debt = replica.fragment_debt.saturating_sub(self.budget_bits / 2);
 
@@ -121,12 +122,12 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             due.clear();
             due.extend(replica.units.pages.iter().map(|page| page.used()));
         }
-        let bits = self.list_records(&replica.units);
+        let bits = self.list_records(&replica.units, records);
         let room = self.budget_bits.saturating_sub(self.packer.bits());
         // Short of room, a tenth is left for objects and broadcasts, which would otherwise never go.
         let ration = room - room / 10;
-        let demand = bits as f32 / (if is_scheduled { ration } else { room } as f32).max(0.5);
-        let fit = demand <= 1.0;
+        self.demand = bits as f32 / (if is_scheduled { ration } else { room } as f32).max(0.5);
+        let fit = self.demand <= 1.0;
         if fit {
             (replica.units.pages.iter_mut()).for_each(|page| page.holdings.owed = 0);
         } else {
@@ -142,14 +143,13 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
             page.note_sent(*sent);
         }
         for (baseline, range) in &listing.runs {
-            let records = &listing.records[range.clone()];
-            write_records(*baseline, records, &self.records.bits, &mut self.packer);
+            let run = &listing.records[range.clone()];
+            write_records(*baseline, run, &records.bits, &mut self.packer);
         }
-        demand
     }
 
     /// Lists the record of every unit that is due and has news, and returns about how many bits they take.
-    fn list_records(&mut self, units: &Handles<HeldUnits>) -> usize {
+    fn list_records(&mut self, units: &Handles<HeldUnits>, records: &mut Records) -> usize {
         let (world, side) = (self.visibility.world, self.visibility.viewer.side());
         let listing = &mut self.scratch.listing;
         listing.group(units, world.tick());
@@ -159,7 +159,7 @@ impl<F: FnMut(&BitWriter)> SnapshotWriter<'_, F> {
         let mut end = 0;
         for groups in listing.groups.chunk_by(|a, b| a.baseline() == b.baseline()) {
             let (start, held) = (end, groups[0].held(world.tick()));
-            let mut table = held.map(|held| self.records.table(held, side, (self.cache, world)));
+            let mut table = held.map(|held| records.table(held, side, (self.cache, world)));
             for group in groups {
                 let (first, list) = ((group.page() * PAGE) as u32, &mut listing.records[end..]);
                 let list = list.first_chunk_mut().expect("there is a page to spare");
