@@ -15,7 +15,9 @@ const NAME_CHARS_MAX: usize = 24;
 const LINE_BYTES_MAX: usize = 256;
 /// Each line goes to every player, so one player's are limited to this many in a second.
 const LINES_PER_SECOND_MAX: u32 = 3;
-/// The score goes whole to every player, so a long one waits a tick for each so many of its bytes.
+/// Each score costs a datagram to and from every player, so no more than this many go in a second.
+const SCORES_PER_SECOND_MAX: usize = 2;
+/// It goes whole, so a long one also waits a tick for each so many of its bytes.
 const SCORE_BYTES_PER_TICK: usize = 32;
 
 #[derive(Default)]
@@ -51,7 +53,8 @@ impl Board {
         self.ticks_to_wait = self.ticks_to_wait.saturating_sub(1);
         if self.ticks_to_wait == 0 && std::mem::take(&mut self.has_news) {
             let score = serde_json::to_vec(&self.kills).unwrap_or_default();
-            self.ticks_to_wait = score.len() / SCORE_BYTES_PER_TICK;
+            let least = server.world().settings().tick_rate as usize / SCORES_PER_SECOND_MAX;
+            self.ticks_to_wait = least.max(score.len() / SCORE_BYTES_PER_TICK);
             // With thousands of teams it is too long, and stays as it was.
             _ = server.set_match_data(SCORE, &score);
         }

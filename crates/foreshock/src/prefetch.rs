@@ -9,17 +9,32 @@ const LINE_BYTES: usize = 64;
 /// Past this the processor has seen the pattern, and runs ahead by itself.
 const BYTES_MAX: usize = 4_096;
 
-/// Asks for a value or a slice to be brought into the cache, and does not wait for it.
+/// Asks for a value to be brought into the cache, and does not wait for it.
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: &T) {
+    prefetch_start(value, size_of::<T>());
+}
+
+/// Like [`prefetch`], for so many bytes at the start of a value. A constant number needs no loop.
+#[inline(always)]
+pub(crate) fn prefetch_start<T>(value: &T, bytes: usize) {
+    let start = std::ptr::from_ref(value).cast::<u8>();
+    (0..bytes.div_ceil(LINE_BYTES)).for_each(|line| prefetch_line(start, line * LINE_BYTES));
+    if align_of::<T>() < LINE_BYTES && bytes > align_of::<T>() {
+        prefetch_line(start, bytes - 1);
+    }
+}
+
 #[inline]
-pub(crate) fn prefetch<T: ?Sized>(value: &T) {
-    prefetch_bytes(std::ptr::from_ref(value).cast(), size_of_val(value));
+pub(crate) fn prefetch_slice<T>(slice: &[T]) {
+    prefetch_bytes(slice.as_ptr().cast(), size_of_val(slice));
 }
 
 #[inline]
 pub(crate) fn prefetch_queue<T>(queue: &VecDeque<T>) {
     let (front, back) = queue.as_slices();
-    prefetch(front);
-    prefetch(back);
+    prefetch_slice(front);
+    prefetch_slice(back);
 }
 
 /// Prefetches the last item of a list, and the place of the next.
@@ -41,8 +56,11 @@ pub(crate) fn prefetch_back<T>(queue: &VecDeque<T>) {
 pub(crate) fn prefetch_bytes(start: *const u8, bytes: usize) {
     if bytes > 0 {
         let span = start.addr() % LINE_BYTES + bytes.min(BYTES_MAX);
-        for line in 0..span.div_ceil(LINE_BYTES) {
-            branches::prefetch_read_data::<u8, 0>(start.wrapping_add(line * LINE_BYTES));
-        }
+        (0..span.div_ceil(LINE_BYTES)).for_each(|line| prefetch_line(start, line * LINE_BYTES));
     }
+}
+
+#[inline(always)]
+fn prefetch_line(start: *const u8, offset: usize) {
+    branches::prefetch_read_data::<u8, 0>(start.wrapping_add(offset));
 }

@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use renetcode2::{ServerAuthentication, ServerConfig, ServerResult, ServerSocketConfig};
+use rustc_hash::FxHashMap;
 
 use crate::filter::{self, DatagramKind, Tag};
 use crate::limits::{CONNECT_TIMEOUT, CONNECTIONS_MAX};
@@ -89,7 +90,7 @@ pub(crate) struct NetcodeServer {
     key: Key,
     addresses: Vec<SocketAddr>,
     now: Duration,
-    batches: HashMap<BatchId, Batch>,
+    batches: FxHashMap<BatchId, Batch>,
     /// The batch that takes new tokens.
     newest: BatchId,
     routes: HashMap<SocketAddr, Route>,
@@ -105,7 +106,7 @@ impl NetcodeServer {
             key: key.clone(),
             addresses,
             now: unix_time,
-            batches: HashMap::new(),
+            batches: FxHashMap::default(),
             newest: 0,
             routes: HashMap::new(),
             used: UsedTokens::new(unix_time.as_secs()),

@@ -1,12 +1,12 @@
 //! Carries a [`Server`] over a socket.
 
-use std::collections::HashMap;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Mutex;
 use std::time::Duration;
 
 use foreshock::{DisconnectReason, Executor, PeerId, Server};
+use rustc_hash::FxHashMap;
 
 use crate::netcode_server::{Channel, NetcodeServer, Received};
 use crate::socket::{Sender, Socket};
@@ -61,6 +61,8 @@ struct Connection {
     identity: Identity,
     /// When the server was first seen to have dropped the peer.
     ended_at: Option<Duration>,
+    /// Whether the server has had a datagram for it in the present call of `send`.
+    is_served: bool,
 }
 
 /// A socket that turns holders of tokens into a [`Server`]'s peers.
@@ -74,8 +76,9 @@ pub struct ServerTransport {
     socket: Socket,
     address: SocketAddr,
     netcode: NetcodeServer,
-    peers: HashMap<TokenId, PeerId>,
-    connections: HashMap<PeerId, Connection>,
+    // No stranger chooses the keys of these two.
+    peers: FxHashMap<TokenId, PeerId>,
+    connections: FxHashMap<PeerId, Connection>,
     traffic: Traffic,
 }
 
@@ -99,8 +102,8 @@ impl ServerTransport {
             socket,
             address,
             netcode: NetcodeServer::new(unix_time(), key, [public, &[address]].concat()),
-            peers: HashMap::new(),
-            connections: HashMap::new(),
+            peers: FxHashMap::default(),
+            connections: FxHashMap::default(),
             traffic: Traffic::default(),
         })
     }
@@ -151,6 +154,7 @@ impl ServerTransport {
                             channel,
                             identity,
                             ended_at: None,
+                            is_served: false,
                         },
                     );
                 }
@@ -180,32 +184,27 @@ impl ServerTransport {
         } = self;
         let socket = socket.sender();
         while let Some((peer, payload)) = server.poll_transmit() {
-            if let Some(Connection {
-                channel, identity, ..
-            }) = connections.get(&peer)
-            {
-                netcode.queue(*channel, identity.address, payload);
+            if let Some(connection) = connections.get_mut(&peer) {
+                netcode.queue(connection.channel, connection.identity.address, payload);
+                connection.is_served = true;
             }
         }
         flush(netcode, socket, traffic, &**server.executor());
-        connections.retain(
-            |&peer,
-             Connection {
-                 channel,
-                 identity,
-                 ended_at,
-             }| {
-                let over = server.peer_stats(peer).is_none()
-                    && now >= *ended_at.get_or_insert(now) + LINGER;
-                if over {
-                    peers.remove(&channel.token_id);
-                    traffic.send(socket, identity.address, netcode.close(*channel));
-                } else {
-                    traffic.send(socket, identity.address, netcode.keep_alive(*channel));
-                }
-                !over
-            },
-        );
+        connections.retain(|&peer, connection| {
+            if std::mem::take(&mut connection.is_served) {
+                return true;
+            }
+            let (channel, address) = (connection.channel, connection.identity.address);
+            let is_over = server.peer_stats(peer).is_none()
+                && now >= *connection.ended_at.get_or_insert(now) + LINGER;
+            if is_over {
+                peers.remove(&channel.token_id);
+                traffic.send(socket, address, netcode.close(channel));
+            } else {
+                traffic.send(socket, address, netcode.keep_alive(channel));
+            }
+            !is_over
+        });
     }
 }
 

@@ -11,8 +11,10 @@ use super::tick_timer::TickTimer;
 use crate::access;
 use crate::failure::Failure;
 
-/// The socket is read this often between ticks, so that packets' arrival times are accurate.
-const READ_PERIOD: Duration = Duration::from_millis(2);
+/// The socket is read this many times a tick, so that packets' arrival times are accurate.
+const READS_PER_TICK: u32 = 8;
+/// More frequent reads would cost more than they tell.
+const READ_PERIOD_MIN: Duration = Duration::from_millis(2);
 /// The longest wait for clients to hear why they were disconnected.
 const DISCONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 /// The least time between two warnings of falling behind.
@@ -124,7 +126,8 @@ impl RunLoop<'_> {
 
     /// Waits for the next tick, runs it, and returns when it began.
     fn tick(&mut self) -> Duration {
-        let mut work = Duration::ZERO;
+        let read_period = Duration::from_secs(1) / (READS_PER_TICK * self.host.tick_rate());
+        let (read_period, mut work) = (read_period.max(READ_PERIOD_MIN), Duration::ZERO);
         let now = loop {
             let woke = self.origin.elapsed();
             self.host.receive(woke);
@@ -132,7 +135,7 @@ impl RunLoop<'_> {
             work += now - woke;
             match self.timer.due().checked_sub(now) {
                 None => break now,
-                Some(wait) if self.host.has_connections() => thread::sleep(wait.min(READ_PERIOD)),
+                Some(wait) if self.host.has_connections() => thread::sleep(wait.min(read_period)),
                 Some(wait) => thread::sleep(wait),
             }
         };

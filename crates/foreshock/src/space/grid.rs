@@ -136,9 +136,10 @@ impl Grid {
         let pad = reach + self.radius_max + SLACK;
         let padded = |a: f32, b: f32| (lesser(a, b) - pad, greater(a, b) + pad);
         let cell = 1.0 / self.scale;
+        let whole = padded(from.x, to.x);
         let columns = |row: usize| {
             if travel.z.abs() < cell {
-                return padded(from.x, to.x);
+                return whole;
             }
             let edge = (row as f32 - ORIGIN) * cell;
             let x_at = |z: f32| from.x + travel.x * within((z - from.z) / travel.z, 0.0, 1.0);

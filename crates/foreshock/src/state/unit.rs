@@ -15,7 +15,7 @@ use super::rounding::Remainder;
 use super::shove::Shove;
 use super::status::Status;
 use super::time::{Quantity, Time};
-use crate::prefetch::prefetch;
+use crate::prefetch::{prefetch, prefetch_slice};
 use crate::rules::Rules;
 use crate::rules::defs::{EffectDef, Per, Visible};
 use crate::rules::table::{
@@ -316,8 +316,8 @@ impl Unit {
     /// Prefetches the lists that it keeps on the heap.
     #[inline]
     pub fn prefetch_lists(&self) {
-        prefetch(self.presses.as_slice());
-        prefetch(self.effects.as_slice());
+        prefetch_slice(&self.presses);
+        prefetch_slice(&self.effects);
     }
 
     pub fn is_alive(&self) -> bool {

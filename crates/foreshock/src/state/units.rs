@@ -12,7 +12,7 @@ use super::status::Status;
 use super::time::Time;
 use super::unit::{Body, Unit};
 use crate::limits::{CAPTURES_MAX, UNITS_MAX};
-use crate::prefetch::{CROWD_MIN, prefetch};
+use crate::prefetch::{CROWD_MIN, prefetch, prefetch_slice};
 use crate::rules::Rules;
 use crate::rules::table::LetId;
 
@@ -131,7 +131,7 @@ impl Units {
     pub fn prefetch(&self, ahead: impl Fn(usize) -> Option<UnitIndex>) {
         if self.len() >= CROWD_MIN {
             ahead(8).inspect(|unit_index| prefetch(&self[*unit_index]));
-            ahead(4).inspect(|unit_index| prefetch(self[*unit_index].presses.as_slice()));
+            ahead(4).inspect(|unit_index| prefetch_slice(&self[*unit_index].presses));
         }
     }
 

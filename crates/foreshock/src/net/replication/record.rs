@@ -5,7 +5,7 @@
 //! which unit its handle stands for from then on.
 
 use super::pose::PoseBaseline;
-use crate::limits::HANDLES_MAX;
+use crate::limits::{DATAGRAM_BYTES_MAX, HANDLES_MAX};
 use crate::net::wire::bits::{BitReader, BitWriter, Span, golomb};
 use crate::net::wire::fragments::{FRAGMENT_BITS, write_fragments};
 use crate::net::wire::snapshot::{Packer, Section};
@@ -96,7 +96,13 @@ pub(crate) fn write_records(
             packer.w.small(order);
         }
         packer.w.append_span(source, first.bits);
-        write_rest(first.handle, &rest[..more], order, source, packer.w);
+        write_rest(
+            first.handle,
+            &rest[..more],
+            order,
+            source.full_words(),
+            packer.w,
+        );
         records = &rest[more..];
     }
 }
@@ -129,30 +135,27 @@ fn fit(mut before: u32, records: &[Record], room: usize) -> (usize, u32) {
     (fitting.count(), order)
 }
 
-/// It is not inlined, so that the compiler knows that nothing else changes the writer.
+/// Writes the records that follow the handle `before`. They must fit in one datagram.
 #[inline(never)]
-fn write_rest(
-    mut before: u32,
-    records: &[Record],
-    order: u32,
-    source: &BitWriter,
-    w: &mut BitWriter,
-) {
-    for &Record { handle, bits: span } in records {
-        let skipped = handle - std::mem::replace(&mut before, handle) - 1;
-        // Most records fit in one word together with their gap, and in most runs that is one bit.
-        if skipped | order == 0 && (1..64).contains(&span.bits) {
-            w.long(source.head(span) << 1 | 1, span.bits + 1);
-            continue;
+fn write_rest(mut before: u32, records: &[Record], order: u32, source: &[u64], w: &mut BitWriter) {
+    w.burst(8 * DATAGRAM_BYTES_MAX, |burst| {
+        for &Record { handle, bits: span } in records {
+            let skipped = handle - std::mem::replace(&mut before, handle) - 1;
+            let head = || source[span.word as usize];
+            // Most records fit in one word together with their gap, and in most runs that is one bit.
+            if skipped | order == 0 && (1..64).contains(&span.bits) {
+                burst.put(head() << 1 | 1, span.bits + 1);
+                continue;
+            }
+            let (gap, gap_bits) = golomb(skipped.into(), order);
+            if span.bits > 0 && gap_bits + span.bits <= 64 {
+                burst.put(gap | head() << gap_bits, gap_bits + span.bits);
+            } else {
+                burst.put(gap, gap_bits);
+                burst.append(span.words(source), span.bits);
+            }
         }
-        let (gap, gap_bits) = golomb(skipped.into(), order);
-        if span.bits > 0 && gap_bits + span.bits <= 64 {
-            w.long(gap | source.head(span) << gap_bits, gap_bits + span.bits);
-        } else {
-            w.long(gap, gap_bits);
-            w.append(span.words(source.full_words()), span.bits);
-        }
-    }
+    });
 }
 
 /// Reads a run. `read` takes each record, and is given its handle and baseline.

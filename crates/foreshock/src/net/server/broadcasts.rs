@@ -27,15 +27,15 @@ pub(super) struct Broadcast {
 /// Items filed under the slots of the units that they concern.
 #[derive(Debug)]
 pub(super) struct BySlot<T> {
-    /// By slot. It stays empty if there is no item.
-    occupied: Vec<bool>,
+    /// The slots that have items.
+    occupied: SparseSet,
     items: Buckets<T>,
 }
 
 impl<T> Default for BySlot<T> {
     fn default() -> Self {
         Self {
-            occupied: Vec::new(),
+            occupied: SparseSet::default(),
             items: Buckets::default(),
         }
     }
@@ -43,15 +43,13 @@ impl<T> Default for BySlot<T> {
 
 impl<T: Copy> BySlot<T> {
     fn reset(&mut self, slots: usize) {
-        self.occupied.clear();
-        self.occupied.reserve(slots);
+        self.occupied.reset(slots);
         self.items.reset(slots);
     }
 
     fn file(&mut self, unit: Option<UnitId>, item: T) {
         if let Some(slot) = unit.map(UnitId::slot).filter(|it| *it < self.items.keys()) {
-            self.occupied.resize(self.items.keys(), false);
-            self.occupied[slot] = true;
+            self.occupied.insert(slot);
             self.items.push(slot, item);
         }
     }
@@ -59,13 +57,16 @@ impl<T: Copy> BySlot<T> {
     /// Visits the items under these slots, each with the slot that it was found under.
     #[inline]
     pub fn visit(&self, slots: &SparseSet, mut visit: impl FnMut(usize, T)) {
-        if self.occupied.is_empty() {
-            return;
-        }
-        // Which slots have items is a toss-up, so they are found without a branch for each.
-        for slots in slots.keys().chunks(64) {
-            let mark =
-                |marks: u64, slot: &u32| 2 * marks + u64::from(self.occupied[*slot as usize]);
+        // The choice must not depend on the items, or their order would tell of unseen ones.
+        let (listed, tested) = match 2 * slots.keys().len() < self.items.keys() {
+            true if self.occupied.keys().is_empty() => return,
+            true => (slots, &self.occupied),
+            false => (&self.occupied, slots),
+        };
+        let is_in_both = tested.test();
+        // That is a toss-up, so there is no branch for each slot.
+        for slots in listed.keys().chunks(64) {
+            let mark = |marks: u64, slot: &u32| 2 * marks + u64::from(is_in_both(*slot));
             for slot in ones_of(slots.iter().rfold(0, mark)).map(|it| slots[it] as usize) {
                 self.items.get(slot).for_each(|item| visit(slot, item));
             }
@@ -113,6 +114,9 @@ impl Broadcasts {
         self.merge_numbers();
         self.file_numbers(world.rules(), slots, bits);
         self.file_cues(world, slots, bits);
+        self.cues_by_slot.occupied.sort();
+        self.casts_by_slot.occupied.sort();
+        self.deaths_by_slot.occupied.sort();
     }
 
     fn merge_numbers(&mut self) {

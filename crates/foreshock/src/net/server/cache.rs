@@ -61,6 +61,8 @@ pub(super) struct SnapshotCache {
     pub units: Grid,
     /// The units' slots, with neighbours close together.
     pub order: Vec<u32>,
+    /// Whether there are fewer units than on the last tick.
+    pub has_departures: bool,
     has_hidden: bool,
     /// Keyed by index in `objects`.
     object_grid: Grid,
@@ -86,6 +88,7 @@ impl SnapshotCache {
         let units = units.map(|it| (it.id.slot() as u32, it.position, 0.0));
         let cell = (self.range / 2.0).min(CELL_MAX);
         self.units.rebuild(cell, units);
+        self.has_departures = state.units.len() < self.order.len();
         self.order.clear();
         self.units.keys().for_each(|slot| self.order.push(slot));
         self.places.resize(self.slots(), 0);

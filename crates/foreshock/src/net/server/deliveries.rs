@@ -5,7 +5,7 @@ use super::acks::SnapshotAcks;
 use super::bitset::ones_of;
 use super::handles::{Handles, Holdings, PAGE};
 use super::sparse_set::SparseSet;
-use super::succession::Succession;
+use super::succession::{Succession, Successor};
 
 /// An entity of which the peer lacks news. It is small, because a crowd's are slow to sort.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +50,10 @@ impl Deliveries {
         wanted: &mut SparseSet,
         succession: &Succession,
     ) {
-        (self.handles).update((tick, acks), wanted, succession.successors());
+        match succession.is_unchanged() {
+            true => (self.handles).update((tick, acks), wanted, Successor::unchanged),
+            false => (self.handles).update((tick, acks), wanted, succession.successors()),
+        }
         self.stamps.resize(self.handles.pages.len() * PAGE, (0, 0));
         for (page, stamps) in self.handles.pages.iter().zip(self.stamps.chunks_mut(PAGE)) {
             for place in ones_of(page.changed & page.inside) {

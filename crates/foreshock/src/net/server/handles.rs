@@ -3,11 +3,13 @@
 //! Each gets a **handle**: the lowest number that is free for this peer. So any set of them is a few
 //! words of bits however large the world is, and one operation acknowledges 64 at once.
 
+use std::mem::offset_of;
+
 use super::acks::{AGES, SnapshotAcks};
 use super::sparse_set::SparseSet;
 use super::succession::Successor;
 use crate::net::replication::pose::TREND_TICKS;
-use crate::prefetch::prefetch_bytes;
+use crate::prefetch::{prefetch_slice, prefetch_start};
 
 /// Handles in a page.
 pub(super) const PAGE: usize = u64::BITS as usize;
@@ -43,6 +45,7 @@ pub(super) struct Handles<T> {
     pub pages: Vec<Page<T>>,
     /// How many of each page's `sent` are kept up to date.
     window: usize,
+    inside: usize,
 }
 
 impl<T: Holdings> Handles<T> {
@@ -61,7 +64,8 @@ impl<T: Holdings> Handles<T> {
             page.follow(wanted, &successor);
             staying += page.inside.count_ones() as usize;
         }
-        if staying < wanted.keys().len() {
+        self.inside = wanted.keys().len();
+        if staying < self.inside {
             let known = self.pages.iter().flat_map(|page| &page.keys[..page.end()]);
             known.for_each(|key| wanted.claim(*key));
             self.admit(wanted.unclaimed());
@@ -69,6 +73,24 @@ impl<T: Holdings> Handles<T> {
         while matches!(&self.pages[..], [.., a, b] if a.used() | b.used() == 0) {
             self.pages.pop();
         }
+        self.begin_snapshot(acks);
+    }
+
+    /// Like [`update`](Self::update), for a tick in which nothing enters, changes or leaves.
+    pub fn keep(&mut self, (tick, acks): (u64, SnapshotAcks)) {
+        for page in &mut self.pages {
+            page.acknowledge(tick - 1, acks);
+            page.changed = 0;
+        }
+        self.begin_snapshot(acks);
+    }
+
+    /// How many entities the peer is told of.
+    pub fn inside(&self) -> usize {
+        self.inside
+    }
+
+    fn begin_snapshot(&mut self, acks: SnapshotAcks) {
         self.window = acks.window();
         for page in &mut self.pages {
             page.begin_snapshot(self.window);
@@ -105,9 +127,8 @@ impl<T: Holdings> Handles<T> {
     /// Prefetches what [`update`](Self::update) reads.
     pub fn prefetch(&self) {
         for page in &self.pages {
-            let start = std::ptr::from_ref(page).cast();
-            prefetch_bytes(start, std::mem::offset_of!(Page<T>, holdings) + 64);
-            prefetch_bytes(page.sent.as_ptr().cast(), 8 * self.window.min(16));
+            prefetch_start(page, offset_of!(Page<T>, holdings) + size_of::<T>().min(64));
+            prefetch_slice(&page.sent[..self.window.min(16)]);
         }
     }
 }

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use super::cache::SnapshotCache;
 use super::peer::Peer;
 use crate::net::replication::pose::TREND_TICKS;
-use crate::prefetch::prefetch;
+use crate::prefetch::{prefetch, prefetch_slice};
 use crate::state::unit::Unit;
 use crate::world::World;
 
@@ -71,7 +71,7 @@ impl Lookahead<'_> {
         };
         let (pages, fetched) = (&peer.replica.units.pages, &mut *self.fetched);
         if pages.len() > PAGES_MAX {
-            return (pages.iter()).for_each(|page| prefetch(page.holdings.cohorts.as_slice()));
+            return (pages.iter()).for_each(|page| prefetch_slice(&page.holdings.cohorts));
         }
         for page in pages.iter().take(fetched.left) {
             for slot in page.keys[..page.end()].iter().map(|it| *it as usize) {

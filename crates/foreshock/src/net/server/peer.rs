@@ -94,6 +94,8 @@ pub(super) struct Replica {
     pub heard: u64,
     pub baselines: Baselines,
     pub units: Handles<HeldUnits>,
+    /// Whom the last snapshot was for.
+    pub viewer: Option<UnitId>,
     pub objects: Deliveries,
     pub solids: Deliveries,
     pub schedule: Schedule,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::peer::Peer;
 use super::{PeerId, ServerSettings};
-use crate::prefetch::{CROWD_MIN, prefetch_bytes};
+use crate::prefetch::{CROWD_MIN, prefetch_start};
 use crate::state::ids::UnitId;
 
 #[derive(Debug, Default)]
@@ -59,11 +59,11 @@ impl Peers {
     }
 
     /// Prefetches so many bytes from the start of a peer, if there are too many peers for the cache.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self, index: usize, bytes: usize) -> Option<&Peer> {
         let peer = self.list.get(index)?.as_deref();
         let peer = peer.filter(|_| self.count >= CROWD_MIN)?;
-        prefetch_bytes(std::ptr::from_ref(peer).cast(), bytes);
+        prefetch_start(peer, bytes);
         Some(peer)
     }
 

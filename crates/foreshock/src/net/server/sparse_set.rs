@@ -103,7 +103,11 @@ impl SparseSet {
         self.marks.get(key).is_some_and(|mark| *mark >= self.stamp)
     }
 
-    /// In the order of their insertion.
+    pub fn sort(&mut self) {
+        self.keys[..self.len].sort_unstable();
+    }
+
+    /// In the order of their insertion, unless it has been sorted.
     pub fn keys(&self) -> &[u32] {
         &self.keys[..self.len]
     }

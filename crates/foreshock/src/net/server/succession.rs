@@ -26,6 +26,7 @@ pub(super) struct Succession {
     last: Vec<(u64, u64)>,
     /// By the last tick's index, and then one for any other number.
     successors: Vec<Successor>,
+    is_unchanged: bool,
 }
 
 impl Succession {
@@ -35,6 +36,7 @@ impl Succession {
         self.present.clear();
         self.present.extend(entities);
         debug_assert!(self.present.is_sorted_by(|a, b| a.0 < b.0));
+        self.is_unchanged = self.present.starts_with(&self.last);
         let mut present = self.present.iter().zip(0..).peekable();
         self.successors.clear();
         self.successors.extend(self.last.iter().map(|old| {
@@ -46,6 +48,11 @@ impl Succession {
             })
         }));
         self.successors.push(Successor::NONE);
+    }
+
+    /// Whether each of the last tick's entities is as it was, at the same index.
+    pub fn is_unchanged(&self) -> bool {
+        self.is_unchanged
     }
 
     #[inline]

@@ -56,16 +56,23 @@ impl BitWriter {
     /// It takes more instructions, but has no branch to mispredict.
     #[inline(always)]
     pub fn long(&mut self, value: u64, count: u32) {
-        debug_assert_eq!(value, value & mask(count));
-        if self.full >= self.words.len() {
+        self.burst(64, |burst| burst.put(value, count));
+    }
+
+    /// Writes any number of long values, of at most `bits` in all.
+    #[inline(always)]
+    pub fn burst(&mut self, bits: usize, write: impl FnOnce(&mut Burst<'_>)) {
+        while self.full + bits.div_ceil(64) >= self.words.len() {
             self.words = grown(std::mem::take(&mut self.words));
         }
-        let (word, used) = (self.tail | value << self.used, self.used + count);
-        let overflow = value >> 1 >> (63 - self.used);
-        self.words[self.full] = word;
-        self.full += (used / 64) as usize;
-        self.tail = select_unpredictable(used < 64, word, overflow);
-        self.used = used % 64;
+        let mut burst = Burst {
+            words: &mut self.words,
+            full: self.full,
+            tail: self.tail,
+            used: self.used,
+        };
+        write(&mut burst);
+        (self.full, self.tail, self.used) = (burst.full, burst.tail, burst.used);
     }
 
     /// Returns `flag`, so that what it announces can follow in an `if`.
@@ -144,13 +151,7 @@ impl BitWriter {
     /// Appends the first `bits` of `words`. The rest of the last word must be zeros.
     #[inline(always)]
     pub fn append(&mut self, words: &[u64], bits: u32) {
-        let (whole, rest) = (bits as usize / 64, bits % 64);
-        for word in &words[..whole] {
-            self.long(*word, 64);
-        }
-        if rest > 0 {
-            self.long(words[whole], rest);
-        }
+        self.burst(bits as usize, |burst| burst.append(words, bits));
     }
 
     /// Appends a span of `other`.
@@ -169,7 +170,7 @@ impl BitWriter {
 
     /// The first 64 bits of a span.
     #[inline]
-    pub fn head(&self, span: Span) -> u64 {
+    fn head(&self, span: Span) -> u64 {
         self.words[span.word as usize]
     }
 
@@ -203,7 +204,41 @@ impl BitWriter {
     }
 }
 
-/// It takes the words by value, so that a loop can keep the rest of its writer in registers.
+/// A [`BitWriter`] that has made room, and that a loop can keep in registers.
+pub(crate) struct Burst<'a> {
+    words: &'a mut [u64],
+    full: usize,
+    tail: u64,
+    used: u32,
+}
+
+impl Burst<'_> {
+    /// See [`BitWriter::long`].
+    #[inline(always)]
+    pub fn put(&mut self, value: u64, count: u32) {
+        debug_assert_eq!(value, value & mask(count));
+        let (word, used) = (self.tail | value << self.used, self.used + count);
+        let overflow = value >> 1 >> (63 - self.used);
+        self.words[self.full] = word;
+        self.full += (used / 64) as usize;
+        self.tail = select_unpredictable(used < 64, word, overflow);
+        self.used = used % 64;
+    }
+
+    /// See [`BitWriter::append`].
+    #[inline(always)]
+    pub fn append(&mut self, words: &[u64], bits: u32) {
+        let (whole, rest) = (bits as usize / 64, bits % 64);
+        for word in &words[..whole] {
+            self.put(*word, 64);
+        }
+        if rest > 0 {
+            self.put(words[whole], rest);
+        }
+    }
+}
+
+/// It takes the words by value, so that its callers can keep the rest of their writer in registers.
 #[cold]
 #[inline(never)]
 fn grown(mut words: Vec<u64>) -> Vec<u64> {

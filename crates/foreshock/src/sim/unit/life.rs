@@ -95,6 +95,9 @@ impl Cx<'_> {
         }
         for index in 0..self.scratch.awake.len() {
             let unit_index = self.scratch.awake[index];
+            if self.unit(unit_index).respawn_at.is_none() {
+                continue;
+            }
             self.end_trade(unit_index);
             if self
                 .unit(unit_index)

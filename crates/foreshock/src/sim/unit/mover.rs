@@ -96,11 +96,11 @@ impl Cx<'_> {
         if lead != Vec3::ZERO {
             lead = read.free_lead(unit, position, lead);
         }
-        let has_changed =
-            (state, figure, locomotion) != (unit.mover_state, unit.figure, unit.locomotion);
-        let events = motion.events;
-        let fired = events.into_iter().map(|event| (unit_index, event));
-        self.scratch.unit.mover.events.extend(fired);
+        let has_changed = position != unit.position
+            || (state, figure, locomotion) != (unit.mover_state, unit.figure, unit.locomotion);
+        for event in motion.events {
+            self.scratch.unit.mover.events.push((unit_index, event));
+        }
         let unit = self.unit_mut(unit_index);
         unit.shove = unit.shove.filter(|it| it.until > now);
         (unit.mover_state, unit.figure, unit.locomotion) = (state, figure, locomotion);

@@ -12,7 +12,7 @@ mod restore;
 pub(crate) use entities::OwnedEntity;
 pub(crate) use forecast::Forecasts;
 
-use crate::prefetch::{prefetch, prefetch_bytes, prefetch_end};
+use crate::prefetch::{prefetch_bytes, prefetch_end, prefetch_slice};
 use crate::state::ids::mix;
 
 /// How many ticks of owner state each side keeps as baselines.
@@ -52,7 +52,7 @@ impl OwnerState {
     /// Prefetches the words that no forecast covers, or all of them, and as much of the memory that
     /// `next` will be captured into as it takes itself.
     pub fn prefetch(&self, all: bool, next: Option<&Self>) {
-        prefetch(&self.words[if all { 0 } else { self.foreseeable.0 }..]);
+        prefetch_slice(&self.words[if all { 0 } else { self.foreseeable.0 }..]);
         if let Some(next) = next {
             prefetch_bytes(next.words.as_ptr().cast(), size_of_val(&self.words[..]));
         }

@@ -11,6 +11,7 @@ use crate::net::server::held::{Held, HeldUnits};
 use crate::net::server::peer::Replica;
 use crate::net::server::records::Records;
 use crate::net::server::succession::Successor;
+use crate::net::server::visibility::Visibility;
 use crate::net::wire::bits::Span;
 
 /// The units of one page that are due and share a baseline.
@@ -105,13 +106,7 @@ impl Listing {
 impl SnapshotWriter<'_> {
     /// Writes the records that are due, or the most urgent of them.
     pub(super) fn write_units(&mut self, replica: &mut Replica, records: &mut Records) {
-        let (tick, visible) = (self.packer.header.tick, &mut self.scratch.visible);
-        match self.cache.has_newcomers() {
-            true => {
-                (replica.units).update((tick, self.acks), visible, |it| self.cache.successor(it))
-            }
-            false => (replica.units).update((tick, self.acks), visible, Successor::unchanged),
-        }
+        self.follow_units(replica);
         replica.fragment_debt = replica.fragment_debt.saturating_sub(self.budget_bits / 2);
 
         let is_scheduled = replica.schedule.is_active();
@@ -145,6 +140,25 @@ impl SnapshotWriter<'_> {
         for (baseline, range) in &listing.runs {
             let run = &listing.records[range.clone()];
             write_records(*baseline, run, &records.bits, &mut self.packer);
+        }
+    }
+
+    /// Brings the peer's handles up to date with the units that it sees.
+    fn follow_units(&mut self, replica: &mut Replica) {
+        let (cache, Visibility { world, viewer, .. }) = (self.cache, self.visibility);
+        let (now, visible) = ((world.tick(), self.acks), &mut self.scratch.visible);
+        let is_same_viewer = replica.viewer.replace(viewer.id) == Some(viewer.id);
+        let others = cache.order.len() - usize::from(cache.is_current(viewer.id));
+        if cache.has_newcomers() {
+            (replica.units).update(now, visible, |slot| cache.successor(slot));
+        } else if is_same_viewer
+            && !cache.has_departures
+            && [visible.keys().len(), replica.units.inside()] == [others; 2]
+        {
+            // It saw everyone and still does, as in most arenas.
+            replica.units.keep(now);
+        } else {
+            replica.units.update(now, visible, Successor::unchanged);
         }
     }
 
