@@ -11,7 +11,7 @@ use foreshock::content::Pack;
 
 /// Any change to the engine's behaviour or state moves this. `cargo run -p foreshock-portable`
 /// prints the present value.
-const PINNED_HASH: u64 = 0x4161e23771626884;
+const PINNED_HASH: u64 = 0xa4f29ce8195cd8a9;
 
 fn pack() -> Pack {
     let mut pack = Pack::new();

@@ -51,6 +51,8 @@ pub(crate) struct Scratch {
     pub(super) awake: Vec<UnitIndex>,
     /// The answer of [`Cx::gather`].
     pub nearby: Vec<UnitIndex>,
+    /// By slot, how many objects or delays a source has.
+    pub(super) counts: Vec<u32>,
     pub(super) script: ScriptScratch,
     pub(super) ability: AbilityScratch,
     pub(super) effect: EffectScratch,

@@ -46,10 +46,33 @@ fn excess<R: Ord>(
     by_depth.into_iter().map(|it| (it.2, it.1)).collect()
 }
 
+/// Whether [`excess`] could find any. It is asked on every tick of a large match, so it counts by
+/// slot, which is quicker and allocates nothing.
+fn may_exceed(
+    sources: impl ExactSizeIterator<Item = UnitId>,
+    [per_source, total]: [usize; 2],
+    counts: &mut Vec<u32>,
+) -> bool {
+    if sources.len() <= per_source || sources.len() > total {
+        return sources.len() > total;
+    }
+    counts.clear();
+    sources.map(UnitId::slot).any(|slot| {
+        counts.resize(counts.len().max(slot + 1), 0);
+        counts[slot] += 1;
+        counts[slot] as usize > per_source
+    })
+}
+
 impl Cx<'_> {
     /// Ends objects at rest before those that move or are carried, and the oldest first.
     pub(crate) fn shed_objects(&mut self) {
-        if self.state.objects.len() <= OBJECTS_PER_SOURCE_MAX {
+        let sources = self.state.objects.iter().map(|it| it.credit.source);
+        if !may_exceed(
+            sources,
+            [OBJECTS_PER_SOURCE_MAX, OBJECTS_MAX],
+            &mut self.scratch.counts,
+        ) {
             return;
         }
         let rank = |(index, object): (usize, &Object)| {
@@ -71,7 +94,12 @@ impl Cx<'_> {
 
     /// Drops the oldest delays.
     pub(super) fn shed_delays(&mut self) {
-        if self.state.delays.len() <= DELAYS_PER_SOURCE_MAX {
+        let sources = self.state.delays.iter().map(|it| it.frame.credit.source);
+        if !may_exceed(
+            sources,
+            [DELAYS_PER_SOURCE_MAX, DELAYS_MAX],
+            &mut self.scratch.counts,
+        ) {
             return;
         }
         let delays = self.state.delays.iter().enumerate();

@@ -93,9 +93,7 @@ impl Grid {
 
     /// Visits, once each, the items whose circles are within `reach` of a point.
     pub(crate) fn near(&self, centre: Vec3, reach: f32, mut visit: impl FnMut(u32)) {
-        let pad = reach + self.radius_max + SLACK;
-        let columns = |_| (centre.x - pad, centre.x + pad);
-        self.scan((centre.z - pad, centre.z + pad), columns, |entry| {
+        self.scan_around(centre, reach, |entry| {
             if entry.is_within(entry.x - centre.x, entry.z - centre.z, reach) {
                 visit(entry.key);
             }
@@ -114,15 +112,8 @@ impl Grid {
             (keys.iter_mut().zip(&self.entries)).for_each(|(key, entry)| *key = entry.key);
             return self.entries.len();
         }
-        let (pad, cell, mut count) = (reach + self.radius_max + SLACK, 1.0 / self.scale, 0);
-        let chord = |row: usize| {
-            let top = (row as f32 - ORIGIN) * cell - centre.z;
-            // Rounding may have put an item into this row from just outside it.
-            let gap = greater(greater(top, -top - cell) - cell / 256.0, 0.0);
-            let half = greater(pad * pad - gap * gap, 0.0).sqrt();
-            (centre.x - half, centre.x + half)
-        };
-        self.scan((centre.z - pad, centre.z + pad), chord, |entry| {
+        let mut count = 0;
+        self.scan_around(centre, reach, |entry| {
             keys[count] = entry.key;
             count += usize::from(entry.is_within(entry.x - centre.x, entry.z - centre.z, reach));
         });
@@ -152,6 +143,13 @@ impl Grid {
                 visit(entry.key);
             }
         });
+    }
+
+    #[inline(always)]
+    fn scan_around(&self, centre: Vec3, reach: f32, offer: impl FnMut(&Circle)) {
+        let pad = reach + self.radius_max + SLACK;
+        let columns = |_| (centre.x - pad, centre.x + pad);
+        self.scan((centre.z - pad, centre.z + pad), columns, offer);
     }
 
     /// Offers each entry at most once, and all those in a span of z and, row by row, a span of x.

@@ -96,7 +96,7 @@ fn hellos_draw_no_more_than_the_byte_budget() {
     let walls = vec![foreshock::Wall::new([0.0, 0.0, 20.0].into(), [1.0, 1.0, 21.0].into()); 400];
     let mut rig = Rig::with(crate::duel::CONTENT, |it| it.walls = walls);
     let second = u64::from(ServerSettings::default().bytes_per_second);
-    let bytes = answers(&mut rig, &hello(2));
+    let bytes = answers(&mut rig, &hello(3));
     assert!((5 * second..12 * second).contains(&bytes), "{bytes}");
 }
 

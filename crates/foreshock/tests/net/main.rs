@@ -16,6 +16,7 @@ mod fog;
 mod forecasts;
 mod forge;
 mod game_data;
+mod handles;
 mod levels;
 mod link;
 mod melee;

@@ -45,7 +45,7 @@ fn memory_is_flat_through_an_hour_of_fighting_joining_and_leaving() {
 /// Buffers grow to the busiest tick so far, so the warm-up is a larger and faster fight on a worse
 /// link.
 #[test]
-fn a_warmed_up_server_and_client_allocate_only_for_a_new_peak() {
+fn a_warmed_up_server_and_client_allocate_nothing() {
     let mut rig = Rig::melee(30);
     let units = [0; 10].map(|_| rig.spawn_fighter());
     let bad = Link {
@@ -79,13 +79,7 @@ fn a_warmed_up_server_and_client_allocate_only_for_a_new_peak() {
     }
     assert!(rig.players[0].tally().predicted > numbers + 200);
     assert!(warm.iter().all(|count| *count > 0));
-    // A list can still find a new peak, such as one unit's rounding remainders. Anything that
-    // allocated for each tick, cast or death would count dozens.
-    let (mut pairs, after) = (warm.into_iter().zip(counts(&rig)), counts(&rig));
-    assert!(
-        pairs.all(|(before, after)| after - before <= 2),
-        "{warm:?} to {after:?}"
-    );
+    assert_eq!(counts(&rig), warm);
 }
 
 #[test]

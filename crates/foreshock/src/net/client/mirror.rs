@@ -42,8 +42,8 @@ pub(super) struct Mirror {
     pub state: State,
     /// By slot.
     remotes: Vec<Remote>,
-    /// By handle, the unit that it stands for and the tick since which it has.
-    handles: Vec<Option<(UnitId, u64)>>,
+    /// By handle, the unit that it stands for.
+    handles: Vec<Option<UnitId>>,
     pub objects: RemoteObjects,
     /// The last tick on which a unit appeared, vanished, died or teleported.
     pub others_changed: u64,
@@ -73,7 +73,7 @@ impl Mirror {
         let (id, held) = match baseline {
             Baseline::Gone => {
                 let named = self.handles.get_mut(handle).filter(|_| current);
-                if let Some((id, _)) = named.and_then(Option::take) {
+                if let Some(id) = named.and_then(Option::take) {
                     self.state.units.remove(id);
                     world.history.forget(id);
                     self.others_changed = tick;
@@ -87,11 +87,9 @@ impl Mirror {
                 }
                 (Some(body.id), PoseBaseline::default())
             }
-            Baseline::Held(held) => {
-                // In a datagram that was overtaken, the handle may stand for an earlier unit.
-                let named = self.handles.get(handle).copied().flatten();
-                (named.filter(|it| it.1 <= tick).map(|it| it.0), held)
-            }
+            // In a datagram that was overtaken, the handle may be an earlier unit's. Its pose is then
+            // older than the first of the present unit's track, and so is never sampled.
+            Baseline::Held(held) => (self.handles.get(handle).copied().flatten(), held),
         };
         let known = id.and_then(|id| Some((id, self.state.units.index_of(id)?)));
         let update = PoseUpdate::read(held, &codec, r)?;
@@ -121,9 +119,7 @@ impl Mirror {
     fn introduce(&mut self, handle: usize, body: Body, rules: &Rules, tick: u64) {
         self.handles
             .resize(self.handles.len().max(handle + 1), None);
-        if self.handles[handle].is_none_or(|it| it.0 != body.id) {
-            self.handles[handle] = Some((body.id, tick));
-        }
+        self.handles[handle] = Some(body.id);
         if self.state.units.index_of(body.id).is_some() {
             return;
         }

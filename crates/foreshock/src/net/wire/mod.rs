@@ -18,7 +18,7 @@ pub use error::Malformed;
 pub(super) use error::{Decoded, narrow, within};
 
 /// Raise it with any change to the format, or to what a step does with the same state and inputs.
-const PROTOCOL_VERSION: u64 = 2;
+const PROTOCOL_VERSION: u64 = 3;
 /// A tick travels as this many of its low bits.
 const TICK_BITS: u32 = 16;
 /// So does a sequence number of the reliable stream. The longest backlog is well inside half of
