@@ -96,9 +96,14 @@ pub(crate) struct Track {
 }
 
 impl Track {
+    #[inline]
     pub fn get(&self, tick: u64) -> Option<Pose> {
-        let (held, pose) = self.ring[tick as usize & (self.ring.len() - 1)];
-        (held == tick).then_some(pose)
+        self.entry(tick).map(|it| it.1)
+    }
+
+    #[inline]
+    fn entry(&self, tick: u64) -> Option<&(u64, Pose)> {
+        Some(&self.ring[tick as usize & (self.ring.len() - 1)]).filter(|it| it.0 == tick)
     }
 
     #[inline]
@@ -130,8 +135,21 @@ impl Track {
     }
 
     /// `None` before the unit was first seen.
+    #[inline]
     pub fn sample(&self, time: i64) -> Option<Sample> {
         let tick = u64::try_from(time.div_euclid(SUBTICKS)).ok()?;
+        let since = time.rem_euclid(SUBTICKS);
+        match (self.entry(tick), self.entry(tick + 1)) {
+            (Some(before), Some(after)) if tick >= self.oldest() && since > 0 => {
+                Some(between(*before, *after, since))
+            }
+            _ => self.search(tick, time),
+        }
+    }
+
+    /// Samples in any case, such as in a gap.
+    #[inline(never)]
+    fn search(&self, tick: u64, time: i64) -> Option<Sample> {
         let Some(before) = self.at_or_before(tick.min(self.newest)) else {
             return self.after(tick).filter(|_| tick >= self.first).map(still);
         };
@@ -188,6 +206,7 @@ fn still((_, pose): (u64, Pose)) -> Sample {
     }
 }
 
+#[inline(always)]
 fn between(before: (u64, Pose), after: (u64, Pose), since: i64) -> Sample {
     let ticks = after.0 - before.0;
     let mut feet = before.1.feet();
@@ -260,6 +279,7 @@ impl History {
         self.tracks.get(slot)
     }
 
+    #[inline]
     pub fn insert(&mut self, unit: UnitId, tick: u64, pose: Pose) {
         if self.tracks.len() <= unit.slot() {
             self.tracks.resize_with(unit.slot() + 1, Track::default);

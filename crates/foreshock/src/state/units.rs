@@ -178,6 +178,17 @@ impl Units {
         self.by_slot[id.slot()] = None;
     }
 
+    /// Moves a unit's memory to where the first [`insert`](Self::insert) after a
+    /// [`copy_from`](Self::copy_from) of `count` units will find it. That copy must come next.
+    pub fn set_aside(&mut self, id: UnitId, count: usize) {
+        if let Some(unit_index) = self.index_of(id) {
+            let body = self[unit_index].body;
+            let length = self.list.len().max(count + 1);
+            self.list.resize_with(length, || Unit::with_body(body));
+            self.list.swap(unit_index.0.into(), count);
+        }
+    }
+
     pub fn copy_from(&mut self, other: &Self) {
         for (index, unit) in other.iter().enumerate() {
             match self.list.get_mut(index) {

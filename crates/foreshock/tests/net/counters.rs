@@ -14,8 +14,14 @@ fn transcript(first_tick: u64) -> Vec<String> {
     for index in 0..12 {
         rig.spawn("dummy", 2, [index as f32, 5.0]);
     }
+    // A late tick takes a few more bytes. With less loss, those could tip the server's measure of it
+    // past the point at which it repeats reports.
+    let link = Link {
+        loss: 0.1,
+        ..Link::ordinary()
+    };
     for hero in heroes {
-        rig.connect(hero, Link::ordinary(), rig.client());
+        rig.connect(hero, link.clone(), rig.client());
     }
     rig.players[0].quarry = Some(heroes[1]);
     let mut lines = Vec::new();

@@ -23,6 +23,12 @@ impl Bits {
         number(&self.0[start..start + count])
     }
 
+    /// Where the code that begins at `start` ends.
+    fn after_code(&self, start: usize, order: usize) -> usize {
+        let zeros = self.0.iter().skip(start).take_while(|bit| !**bit);
+        start + 2 * zeros.count() + 1 + order
+    }
+
     pub fn put(&mut self, value: u64, count: u32) -> &mut Self {
         self.0.extend((0..count).map(|bit| value >> bit & 1 != 0));
         self
@@ -67,12 +73,11 @@ pub struct Claim {
 /// the unit fires along its facing.
 pub fn inputs(honest: &[u8], claims: &[Claim]) -> Vec<u8> {
     let mut bits = Bits::of(honest);
-    assert_eq!((bits.get(0, 2), bits.get(10, 1)), (1, 1));
-    let skip_code = |start: usize, order: usize| {
-        start + 2 * bits.0[start..].iter().take_while(|bit| !**bit).count() + 1 + order
-    };
-    let (heard, has_gaps) = (bits.get(11, 16) as u16, bits.0[27]);
-    let end = skip_code(skip_code(28 + 16 * usize::from(has_gaps), 0), 3) + 16 + 19;
+    let acks = bits.after_code(2, 0);
+    assert_eq!((bits.get(0, 2), bits.0[acks]), (1, true));
+    let (heard, has_gaps) = (bits.get(acks + 1, 16) as u16, bits.0[acks + 17]);
+    let owned = acks + 18 + 16 * usize::from(has_gaps);
+    let end = bits.after_code(bits.after_code(owned, 0), 3) + 16 + 19;
     bits.0.truncate(end);
     // No runs in the receipt, and no forecast.
     bits.flag(false).flag(false);
@@ -114,7 +119,8 @@ pub struct Lie {
 /// changes. `None` for any other datagram.
 pub fn own_state(honest: &[u8], lie: Lie) -> Option<Vec<u8>> {
     let mut bits = Bits::of(honest);
-    if bits.0.len() < 31 || bits.get(0, 2) != 1 || bits.get(26, 1) != 1 {
+    let part = bits.after_code(2, 0) + 16;
+    if bits.0.len() < part + 5 || bits.get(0, 2) != 1 || !bits.0[part] {
         return None;
     }
     // The unit's health is in a later record than the rest of it.
@@ -131,7 +137,7 @@ pub fn own_state(honest: &[u8], lie: Lie) -> Option<Vec<u8>> {
         }
         state.code(0, 0);
     }
-    bits.0.truncate(31);
+    bits.0.truncate(part + 5);
     bits.put(2, 4).code(0, 0).code(0, 0);
     bits.code(state.0.len() as u64, 8).0.extend(state.0);
     Some(bits.flag(false).put(0, 4).put(2, 2).bytes())

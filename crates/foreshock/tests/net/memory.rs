@@ -55,10 +55,8 @@ fn a_warmed_up_server_and_client_allocate_nothing() {
     rig.join(units[0], bad.clone());
     rig.join(units[1], bad);
     (0..1_500).for_each(|_| rig.brawl());
-    // One at a time: a client keeps its own unit after the others, so each count warms another place.
     for unit in &units[4..] {
         rig.command(*unit, Command::Remove);
-        (0..150).for_each(|_| rig.brawl());
     }
     for player in &mut rig.players {
         (player.up, player.down) = (Link::ordinary(), Link::ordinary());

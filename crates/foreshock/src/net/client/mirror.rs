@@ -190,6 +190,7 @@ impl Mirror {
 }
 
 /// Adds a pose to a unit's track, unless the pose that it is relative to is missing.
+#[inline(always)]
 fn record_pose(
     history: &mut History,
     id: UnitId,

@@ -19,6 +19,8 @@ impl Session {
         self.unit = owned.unit(self.world.rules())?;
         self.world.predict_for(self.unit);
         let world = self.world.client_parts();
+        // Its lists are the longest, and would else have to grow anew in each place that it lands in.
+        (world.state.units).set_aside(self.unit, self.mirror.state.units.len());
         world.state.clone_from(&self.mirror.state);
         owned.restore(self.unit, world.rules, world.config, world.state)?;
         self.mirror.objects.raise_barriers(world.rules, world.state);

@@ -35,7 +35,7 @@ pub(crate) struct PoseBaseline {
 
 impl PoseBaseline {
     /// The pose that the unit has on `tick` if it has gone on moving and turning as it was.
-    #[inline]
+    #[inline(always)]
     pub fn expected(self, track: &Track, tick: u64) -> Option<Pose> {
         let held = tick.checked_sub(self.age.into())?;
         let mut pose = track.get(held)?;
@@ -94,6 +94,7 @@ impl PoseUpdate {
 
     /// The pose on `tick`, or `None` if `track` lacks a pose of the baseline. `Unchanged` gives the
     /// newest pose, so it suits only the newest tick.
+    #[inline(always)]
     pub fn resolve(self, track: Option<&Track>, tick: u64, baseline: PoseBaseline) -> Option<Pose> {
         Some(match self {
             Self::Absolute(pose) => pose,
@@ -155,6 +156,7 @@ impl PoseUpdate {
         }
     }
 
+    #[inline(always)]
     pub fn read(baseline: PoseBaseline, codec: &Codec<'_>, r: &mut BitReader<'_>) -> Decoded<Self> {
         let order = baseline.order(codec);
         let (y, pitch, figure) = if r.flag()? {

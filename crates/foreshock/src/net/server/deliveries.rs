@@ -70,7 +70,7 @@ impl Deliveries {
     pub fn list_due(&self, timeout_ticks: usize, due: &mut Vec<Delivery>) {
         due.clear();
         for (page, first) in self.handles.pages.iter().zip((0..).step_by(PAGE)) {
-            let [_, twice] = self.handles.in_flight(page, timeout_ticks);
+            let twice = self.handles.sent_twice(page, timeout_ticks);
             let handles = ones_of(page.used() & !page.holdings.0 & !twice).map(|it| first + it);
             due.extend(handles.map(|handle| Delivery {
                 serial: self.stamps[handle].0,

@@ -115,13 +115,13 @@ impl<T: Holdings> Handles<T> {
         }
     }
 
-    /// Of one page, the entities that were in at least one, and in at least two, of so many of the
-    /// last snapshots.
-    pub fn in_flight(&self, page: &Page<T>, snapshots: usize) -> [u64; 2] {
-        let sent = page.sent[1..self.window].iter().take(snapshots);
-        sent.fold([0; 2], |[once, twice], sent| {
-            [once | sent, twice | once & sent]
-        })
+    /// Of one page, the entities that were in at least two of so many of the last snapshots.
+    pub fn sent_twice(&self, page: &Page<T>, snapshots: usize) -> u64 {
+        let (mut once, mut twice) = (0, 0);
+        for sent in page.sent[1..self.window].iter().take(snapshots) {
+            (once, twice) = (once | sent, twice | once & sent);
+        }
+        twice
     }
 
     /// Prefetches what [`update`](Self::update) reads.

@@ -2,7 +2,7 @@
 //!
 //! A tick ([`tick`]) releases each peer's [`input_queue`] and steps the world. It then encodes all
 //! that peers share into the [`cache`], once, and each [`worker`] writes the [`snapshot`]s of some peers
-//! from that.
+//! from that. A peer's [`handles`] say what it has been sent.
 
 mod acks;
 mod baselines;

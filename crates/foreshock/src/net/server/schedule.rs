@@ -110,7 +110,8 @@ impl Schedule {
             1.0.. => (0.9 / share).max(0.5),
             _ if !self.is_active() => return,
             0.85.. => return,
-            0.5.. => 1.01,
+            0.75.. => 1.01,
+            0.5.. => 1.04,
             _ => 1.1,
         };
         let scaled = |near: f32| (near * factor).max(NEAR_MIN);

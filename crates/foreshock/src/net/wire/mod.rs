@@ -72,10 +72,10 @@ impl Epoch {
     }
 
     pub fn write(self, w: &mut BitWriter) {
-        w.bits(self.0.into(), 8);
+        w.small(self.0);
     }
 
     pub fn read(r: &mut BitReader<'_>) -> Decoded<Self> {
-        Ok(Self(r.bits(8)? as u8))
+        r.small().map(Self)
     }
 }

@@ -122,10 +122,9 @@ impl Cx<'_> {
         };
         // On a server, a unit in a zone stays awake. A client wakes no unit but its own.
         if self.mode.is_prediction() {
-            self.state
-                .units
-                .indices()
-                .for_each(|unit_index| leave(self, unit_index));
+            if self.state.units.iter().any(|it| it.status.in_zone) {
+                (self.state.units.indices()).for_each(|unit_index| leave(self, unit_index));
+            }
         } else {
             self.each_awake(leave);
         }

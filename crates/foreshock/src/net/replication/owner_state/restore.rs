@@ -15,7 +15,6 @@ use crate::state::unit::Body;
 use crate::state::units::UnitIndex;
 
 const INVALID: Malformed = Malformed::OwnerState;
-const USUAL_REMAINDERS: usize = 16;
 
 impl From<StateError> for Malformed {
     fn from(error: StateError) -> Self {
@@ -108,9 +107,6 @@ fn restore_unit(
     body.control.stamp = body.control.stamp.min(state.tick);
     body.control.input = body.control.input.sanitised();
     let unit_index = state.units.insert(reader.rules, body);
-    // The unit is in another place of the list whenever the number of others changes. Each place
-    // would find its own peak much later, in the middle of a fight.
-    state.units[unit_index].remainders.reserve(USUAL_REMAINDERS);
     state.units[unit_index].take_lists(reader)?;
     Ok(unit_index)
 }

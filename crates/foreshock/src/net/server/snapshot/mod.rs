@@ -57,6 +57,7 @@ pub(super) struct SnapshotWriter<'a> {
     scratch: &'a mut Scratch,
     packer: Packer<'a>,
     budget_bits: usize,
+    counted_bits: usize,
     /// As they were before this snapshot.
     acks: SnapshotAcks,
     /// The share of their room that all units that are due would take.
@@ -86,17 +87,13 @@ pub(super) fn write_snapshots(
     }
     for (place, (writer, peer)) in batch.iter_mut().enumerate() {
         ahead.fetch_baselines(place);
-        writer.counted(
-            |it| &mut it.units,
-            |writer| writer.write_units(&mut peer.replica, records),
-        );
+        writer.write_units(&mut peer.replica, records);
+        writer.scratch.traffic.units += writer.take_bits();
     }
     for (place, (writer, peer)) in batch.iter_mut().enumerate() {
         ahead.fetch_trackers(place);
-        writer.counted(
-            |it| &mut it.objects,
-            |writer| writer.write_objects(peer, records),
-        );
+        writer.write_objects(peer, records);
+        writer.scratch.traffic.objects += writer.take_bits();
     }
     for (place, (writer, peer)) in batch.iter_mut().enumerate() {
         ahead.fetch_poses(place);
@@ -117,18 +114,17 @@ impl<'a> SnapshotWriter<'a> {
             scratch,
             packer,
             budget_bits,
+            counted_bits: 0,
             acks: SnapshotAcks::default(),
             demand: 0.0,
             outcome: Ok(LimitsReached::default()),
         }
     }
 
-    /// Adds what `write` writes to one of the totals.
-    #[inline]
-    fn counted(&mut self, total: impl Fn(&mut Traffic) -> &mut u64, write: impl FnOnce(&mut Self)) {
-        let start = self.packer.bits();
-        write(self);
-        *total(&mut self.scratch.traffic) += (self.packer.bits() - start) as u64;
+    /// The bits that have been written since the last call.
+    fn take_bits(&mut self) -> u64 {
+        let bits = self.packer.bits();
+        (bits - std::mem::replace(&mut self.counted_bits, bits)) as u64
     }
 
     /// Finds the units that the peer sees, and writes the feedback.
@@ -144,39 +140,33 @@ impl<'a> SnapshotWriter<'a> {
         self.queue_deaths(&mut peer.stream);
         self.packer.item(Section::Feedback, Feedback::BITS_MAX);
         peer.inputs.feedback().write(self.packer.w, world.tick());
+        self.counted_bits = self.packer.bits();
     }
 
     /// Writes all that the player's own predictions depend on.
     fn write_own(&mut self, peer: &mut Peer) {
-        self.counted(
-            |it| &mut it.own_state,
-            |writer| match peer.camera {
-                None => writer.write_owner_state(peer),
-                Some(camera) => {
-                    writer.packer.item(Section::Camera, Camera::BITS_MAX);
-                    camera.write(writer.packer.w);
-                }
-            },
-        );
+        if let Some(camera) = peer.camera {
+            self.packer.item(Section::Camera, Camera::BITS_MAX);
+            camera.write(self.packer.w);
+        } else {
+            self.write_owner_state(peer);
+        }
+        self.scratch.traffic.own_state += self.take_bits();
         // However much comes first, a quarter of the budget is kept for the rest of the world.
         let (reserve, codec) = (self.budget_bits / 4, Codec::of(self.visibility.world));
         let (is_lossy, until) = (peer.congestion.is_lossy(), self.budget_bits - reserve);
-        self.counted(
-            |it| &mut it.own_reports,
-            |writer| (peer.stream).write(&mut writer.packer, codec, is_lossy, until),
-        );
+        peer.stream.write(&mut self.packer, codec, is_lossy, until);
+        self.scratch.traffic.own_reports += self.take_bits();
         self.budget_bits = self.budget_bits.max(self.packer.bits() + reserve);
         if codec.rules.features.solid_objects {
-            self.counted(|it| &mut it.units, |writer| writer.write_solids(peer));
+            self.write_solids(peer);
         }
     }
 
     /// Writes what the peer overhears, and ends the snapshot.
     fn finish(&mut self, schedule: &mut Schedule) {
-        self.counted(
-            |it| &mut it.other_reports,
-            |writer| writer.write_broadcasts(schedule),
-        );
+        self.write_broadcasts(schedule);
+        self.scratch.traffic.other_reports += self.take_bits();
         let is_whole = self.demand <= 1.0 && !schedule.is_active();
         if !(is_whole && self.has_room())
             && let Ok([_, bandwidth]) = &mut self.outcome

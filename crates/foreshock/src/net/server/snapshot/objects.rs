@@ -58,13 +58,19 @@ impl SnapshotWriter<'_> {
     fn find_objects(&mut self, range: Option<f32>) {
         let Visibility { viewer, sight, .. } = self.visibility;
         let (cache, scratch, own) = (self.cache, &mut *self.scratch, viewer.id);
+        let (objects, centre) = (&cache.objects[..], viewer.position);
         let sees = |id| id == own || cache.is_among(&scratch.visible, id);
-        let centre = viewer.position;
-        let has_shed = scratch.shedding.has_shed_objects();
-        let is_shown = |index: usize, object: &ObjectEntry| {
-            ((object.source != own) | (has_shed && scratch.shedding.has_shed(object.serial)))
-                & object.attached.is_none_or(sees)
-                & !sight.veiled_objects.contains(index)
+        let has_exceptions = scratch.shedding.has_shed_objects()
+            || cache.has_attached_objects
+            || !sight.veiled_objects.words.is_empty();
+        let is_shown = |index: usize| {
+            let object = &objects[index];
+            if !has_exceptions {
+                return object.source != own;
+            }
+            (object.source != own || scratch.shedding.has_shed(object.serial))
+                && object.attached.is_none_or(sees)
+                && !sight.veiled_objects.contains(index)
         };
         let is_favoured = scratch.rates.favoured.test();
         let matters = |object: &ObjectEntry, range: f32| {
@@ -74,20 +80,11 @@ impl SnapshotWriter<'_> {
                 | object.homing.is_some_and(|it| it.0 == own)
                 | (is_favoured(object.source.slot() as u32) & object.has_source)
         };
-        let (objects, found) = (&cache.objects[..], &mut scratch.entities);
-        let is_plain =
-            !has_shed && !cache.has_attached_objects && sight.veiled_objects.words.is_empty();
+        let found = &mut scratch.entities;
         match range {
-            None if is_plain => cache.find_objects(centre, found, |it| objects[it].source != own),
-            None => cache.find_objects(centre, found, |it| is_shown(it, &objects[it])),
+            None => cache.find_objects(centre, found, is_shown),
             Some(range) => cache.find_objects(centre, found, |index| {
-                let object = &objects[index];
-                matters(object, range)
-                    & if is_plain {
-                        object.source != own
-                    } else {
-                        is_shown(index, object)
-                    }
+                matters(&objects[index], range) & is_shown(index)
             }),
         }
     }

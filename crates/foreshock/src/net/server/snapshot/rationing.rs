@@ -9,8 +9,7 @@ use crate::net::server::peer::Replica;
 use crate::net::server::visibility::Visibility;
 use crate::net::wire::fragments::FRAGMENT_BITS;
 
-/// A unit that the peer has not been sent yet, or not been told is gone, is as urgent as one that has
-/// waited this many ticks.
+/// A unit that has just entered or left is as urgent as one that has waited this many ticks.
 const HEAD_START_TICKS: u16 = 128;
 const GRADES: usize = 1 << u8::BITS;
 

@@ -87,12 +87,9 @@ impl Listing {
             let new = page.inside & !page.holdings.any();
             let mut kept = self.groups.len();
             (self.groups).extend([group(None, page.leaving), group(Some(Held::NOTHING), new)]);
-            (self.groups).extend(
-                page.holdings
-                    .cohorts
-                    .iter()
-                    .map(|it| group(Some(it.0), it.1)),
-            );
+            let cohorts = page.holdings.cohorts.iter();
+            (self.groups).extend(cohorts.map(|(held, members)| group(Some(*held), *members)));
+            // Which groups are empty is a toss-up, so they are dropped without a branch.
             for place in kept..self.groups.len() {
                 self.groups[kept] = self.groups[place];
                 kept += usize::from(self.groups[place].members != 0);
@@ -162,7 +159,7 @@ impl SnapshotWriter<'_> {
         }
     }
 
-    /// Lists the record of every unit that is due and has news, and returns about how many bits they take.
+    /// Lists the records of the units that are due and have news. Returns about how many bits they take.
     fn list_records(&mut self, units: &Handles<HeldUnits>, records: &mut Records) -> usize {
         let (world, side) = (self.visibility.world, self.visibility.viewer.side());
         let listing = &mut self.scratch.listing;
