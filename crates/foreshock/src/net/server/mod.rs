@@ -53,7 +53,7 @@ use sight::Sights;
 #[cfg(feature = "unstable")]
 pub use types::Traffic;
 pub use types::{Fog, PeerId, PeerStats, PossessError, ServerEvent, ServerSettings};
-use worker::Worker;
+use worker::{Share, Worker};
 
 use super::DisconnectReason;
 use super::buckets::Buckets;
@@ -124,6 +124,7 @@ pub struct Server {
     entities: Buckets<OwnedEntity>,
     /// By the index of their peer, the indexes of the events that its unit is involved in.
     involvements: Buckets<u32>,
+    shares: Vec<Mutex<Share>>,
     workers: Vec<Mutex<Worker>>,
     writer: BitWriter,
 }
@@ -160,6 +161,7 @@ impl Server {
             involvements: Buckets::default(),
             executor: Arc::new(()),
             traffic: types::Traffic::default(),
+            shares: Vec::new(),
             workers: Vec::new(),
             writer: BitWriter::default(),
         }

@@ -7,12 +7,15 @@ use std::time::Duration;
 use super::executor::Executor;
 use super::input_queue::InputQueue;
 use super::peer::Peer;
-use super::worker::{Outcome, Shared, Worker};
+use super::worker::{Outcome, Shared};
 use super::{Server, ServerEvent};
 use crate::limits::THREADS_MAX;
 use crate::net::replication::owner_state::OwnedEntity;
+use crate::prefetch::CROWD_MIN;
 use crate::query::hooks::Hooks;
 use crate::state::events::Event;
+
+const SHARES_PER_THREAD_MAX: usize = 16;
 
 impl Server {
     /// Runs one tick and writes every peer's datagrams.
@@ -74,13 +77,20 @@ impl Server {
             now,
         };
         let job = |index: usize| {
-            if let Some(worker) = self.workers.get(index) {
-                lock(worker).run(shared);
+            let Some(mut worker) = self.workers.get(index).map(lock) else {
+                return;
+            };
+            // Each starts on a run of its own, and then helps with those that are behind.
+            let first = index * self.shares.len() / self.workers.len();
+            for share in self.shares[first..].iter().chain(&self.shares[..first]) {
+                if let Ok(mut share) = share.try_lock() {
+                    worker.run(&mut share, shared);
+                }
             }
         };
         self.executor.run(&job);
-        // A worker runs once, so this does only what a faulty executor has left out.
-        (0..self.workers.len()).for_each(job);
+        // This does only what a faulty executor has left out.
+        (self.shares.iter()).for_each(|it| lock(&self.workers[0]).run(&mut lock(it), shared));
         self.collect_snapshots();
     }
 
@@ -118,35 +128,47 @@ impl Server {
         debug_assert_eq!(self.order.len(), self.peers.count());
     }
 
-    /// Hands each worker an equal run of the peers in order, so that neighbours stay together.
+    /// Deals the peers into shares in their order, so that neighbours stay together.
     fn deal_peers(&mut self) {
-        let count = self.executor.threads().clamp(1, THREADS_MAX);
-        self.workers.resize_with(count, Mutex::default);
-        let runs = self.order.chunks(self.order.len().div_ceil(count));
-        for (worker, run) in self.workers.iter().zip(runs) {
-            let mut worker = lock(worker);
-            let peers = run
-                .iter()
-                .filter_map(|index| self.peers.list[*index].take());
-            worker.peers.extend(peers);
-            worker.is_due = true;
+        let (threads, peers) = (
+            self.executor.threads().clamp(1, THREADS_MAX),
+            self.order.len(),
+        );
+        self.workers.resize_with(threads, Mutex::default);
+        (self.workers.iter()).for_each(|it| lock(it).begin_tick(&self.cache));
+        // Smaller shares even out threads of unequal speed, but each begins with nothing prefetched.
+        let size = match threads {
+            1 => peers,
+            _ => peers
+                .div_ceil(threads * (peers / threads / CROWD_MIN).clamp(1, SHARES_PER_THREAD_MAX)),
+        };
+        self.shares
+            .resize_with(peers.div_ceil(size), Mutex::default);
+        for (share, run) in self.shares.iter().zip(self.order.chunks(size)) {
+            let mut share = lock(share);
+            let peers = run.iter().filter_map(|it| self.peers.list[*it].take());
+            share.peers.extend(peers);
+            share.is_due = true;
         }
     }
 
-    /// Takes back the workers' peers and datagrams, in their order, and acts on their outcomes.
+    /// Takes back the shares' peers and datagrams, in their order, and acts on their outcomes.
     fn collect_snapshots(&mut self) {
-        let workers = mem::take(&mut self.workers);
-        let mut order = self.order.iter();
-        for worker in &workers {
-            let mut worker = lock(worker);
-            for (peer, index) in worker.peers.drain(..).zip(&mut order) {
+        for worker in &self.workers {
+            lock(worker)
+                .take_traffic()
+                .for_each(|it| self.traffic.add(it));
+        }
+        let (shares, mut order) = (mem::take(&mut self.shares), self.order.iter());
+        for share in &shares {
+            let mut share = lock(share);
+            for (peer, index) in share.peers.drain(..).zip(&mut order) {
                 self.peers.list[*index] = Some(peer);
             }
-            self.outbox.append(&mut worker.outbox);
-            worker.take_traffic().for_each(|it| self.traffic.add(it));
+            self.outbox.append(&mut share.outbox);
         }
-        for worker in &workers {
-            for (peer, outcome) in lock(worker).outcomes.drain(..) {
+        for share in &shares {
+            for (peer, outcome) in lock(share).outcomes.drain(..) {
                 match outcome {
                     Outcome::Dropped(reason) => self.disconnect(peer, reason),
                     Outcome::Lost(unit) => self.owners.remove(unit),
@@ -156,11 +178,11 @@ impl Server {
                 }
             }
         }
-        self.workers = workers;
+        self.shares = shares;
     }
 }
 
-/// No two threads ever want one worker. The lock is only what lets safe code share the list.
-fn lock(worker: &Mutex<Worker>) -> MutexGuard<'_, Worker> {
-    worker.lock().unwrap_or_else(PoisonError::into_inner)
+/// No thread ever waits here. The lock is only what lets safe code share a list.
+fn lock<T>(item: &Mutex<T>) -> MutexGuard<'_, T> {
+    item.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,7 +1,8 @@
-//! One thread's share of a tick's snapshots.
+//! The work of one thread on a tick's snapshots.
 //!
-//! A worker changes nothing but itself and the peers that it has been handed. What the rest of the
-//! server must do about them, it leaves in [`Worker::outcomes`].
+//! The peers are dealt into shares, which the workers take one after another. A worker changes nothing
+//! but itself and the share that it holds. What the rest of the server must do about those peers, it
+//! leaves in [`Share::outcomes`].
 
 use std::ops::Range;
 use std::time::Duration;
@@ -57,15 +58,20 @@ pub(super) enum Outcome {
     LimitReached(UnitId, Limit),
 }
 
+/// Some neighbouring peers, and what has come of their snapshots.
 #[derive(Debug, Default)]
-pub(super) struct Worker {
-    /// Those whose snapshots it writes, in order. It is empty between ticks.
+pub(super) struct Share {
+    /// In order. It is empty between ticks.
     #[allow(clippy::vec_box, reason = "they move here and back in every tick")]
     pub peers: Vec<Box<Peer>>,
-    /// Whether it has yet to run in this tick.
+    /// Whether no worker has taken it yet in this tick.
     pub is_due: bool,
     pub outbox: Outbox,
     pub outcomes: Vec<(PeerId, Outcome)>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Worker {
     /// One for each place in a batch.
     drafts: Vec<Draft>,
     records: Records,
@@ -85,18 +91,23 @@ struct Draft {
 type Written = Result<Option<LimitsReached>, DisconnectReason>;
 
 impl Worker {
-    pub fn run(&mut self, shared: Shared<'_>) {
-        if !std::mem::take(&mut self.is_due) {
+    /// Forgets the last tick.
+    pub fn begin_tick(&mut self, cache: &SnapshotCache) {
+        self.records.reset(cache);
+        self.fetched.reset(cache.slots());
+        self.drafts.resize_with(BATCH, Draft::default);
+    }
+
+    /// Writes the snapshots of a share, unless that has been done.
+    pub fn run(&mut self, share: &mut Share, shared: Shared<'_>) {
+        if !std::mem::take(&mut share.is_due) {
             return;
         }
-        self.records.reset(shared.cache);
-        self.fetched.reset(shared.cache.slots());
-        self.drafts.resize_with(BATCH, Draft::default);
-        for first in (0..self.peers.len()).step_by(BATCH) {
-            let batch = first..self.peers.len().min(first + BATCH);
-            let written = self.write_batch(batch.clone(), shared);
+        for first in (0..share.peers.len()).step_by(BATCH) {
+            let batch = first..share.peers.len().min(first + BATCH);
+            let written = self.write_batch(share, batch.clone(), shared);
             for (index, written) in batch.zip(written) {
-                self.send(index, written, shared);
+                self.send(share, index, written, shared);
             }
         }
     }
@@ -106,13 +117,18 @@ impl Worker {
         (self.drafts.iter_mut()).map(|it| std::mem::take(&mut it.scratch.traffic))
     }
 
-    fn write_batch(&mut self, range: Range<usize>, shared: Shared<'_>) -> [Written; BATCH] {
+    fn write_batch(
+        &mut self,
+        share: &mut Share,
+        range: Range<usize>,
+        shared: Shared<'_>,
+    ) -> [Written; BATCH] {
         let Shared { world, cache, .. } = shared;
-        let is_crowded = self.peers.len() >= CROWD_MIN;
-        let (peers, later) = self.peers[range.start..].split_at_mut(range.len());
+        let is_crowded = share.peers.len() >= CROWD_MIN;
+        let (peers, later) = share.peers[range.start..].split_at_mut(range.len());
         let (mut written, mut batch) = ([Ok(None); BATCH], SmallVec::<[_; BATCH]>::new());
         for ((peer, draft), written) in peers.iter_mut().zip(&mut self.drafts).zip(&mut written) {
-            let visibility = prepare(peer, shared, &mut self.outcomes);
+            let visibility = prepare(peer, shared, &mut share.outcomes);
             *written = visibility.map(|it| it.map(|_| LimitsReached::default()));
             let Ok(Some(visibility)) = visibility else {
                 continue;
@@ -142,15 +158,15 @@ impl Worker {
     }
 
     /// Sends a peer's snapshot, and then its data and messages.
-    fn send(&mut self, index: usize, written: Written, shared: Shared<'_>) {
-        let (peer, Shared { world, now, .. }) = (&mut *self.peers[index], shared);
+    fn send(&mut self, share: &mut Share, index: usize, written: Written, shared: Shared<'_>) {
+        let (peer, Shared { world, now, .. }) = (&mut *share.peers[index], shared);
         let id = peer.id;
         match written {
-            Err(reason) => return self.outcomes.push((id, Outcome::Dropped(reason))),
+            Err(reason) => return share.outcomes.push((id, Outcome::Dropped(reason))),
             Ok(None) => {}
             Ok(Some(reached)) => {
                 let datagrams = self.drafts[index % BATCH].datagrams.iter();
-                let bytes = datagrams.map(|it| self.outbox.push(id, it, &[])).sum();
+                let bytes = datagrams.map(|it| share.outbox.push(id, it, &[])).sum();
                 let budget = budget(peer, world);
                 peer.bytes_sent += bytes as u64;
                 peer.congestion.note_sent(world.tick(), bytes);
@@ -159,14 +175,14 @@ impl Worker {
                     .min(budget / 2);
                 if let Some(unit) = peer.unit {
                     let limits = peer.limits_to_report(reached, now);
-                    (self.outcomes).extend(limits.map(|it| (id, Outcome::LimitReached(unit, it))));
+                    (share.outcomes).extend(limits.map(|it| (id, Outcome::LimitReached(unit, it))));
                 }
             }
         }
         if peer.greeted {
             let (clock, w) = ((now, world.config().rate.0), &mut self.writer);
             shared.data.update(peer, shared.sights, world, w);
-            peer.send_messages(clock, w, &mut self.outbox);
+            peer.send_messages(clock, w, &mut share.outbox);
         }
     }
 }
