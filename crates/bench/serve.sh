@@ -11,12 +11,14 @@ scenario=$PWD/crates/cli/tests/serve/brawl-256.toml
 scratch=$(mktemp -d)
 trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf "$scratch"' EXIT
 
-# The earlier commit is built outside this folder, whose .cargo/config.toml it must not use.
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
-git archive "$commit" | tar -x -C "$scratch"
-(cd "$scratch" && cargo build --quiet --release -p foreshock-cli --target-dir "$target/earlier")
+earlier=$target/commit-$(git rev-parse --short "$commit")
+mkdir -p "$earlier"
+git archive "$commit" | tar -x -C "$earlier"
+# The empty RUSTFLAGS keeps today's .cargo/config.toml out of that build.
+(cd "$earlier" && RUSTFLAGS='' cargo build --quiet --release -p foreshock-cli --target-dir target)
 cargo build --quiet --release -p foreshock-cli
-commands=("$target/earlier/release/foreshock" "$target/release/foreshock")
+commands=("$earlier/target/release/foreshock" "$target/release/foreshock")
 
 servers=()
 for side in 0 1; do
