@@ -28,7 +28,7 @@ for side in 0 1; do
     --drain 0s --log-level error &
   servers+=($!)
   sleep 1
-  "${commands[side]}" bots --key "$key" --connect "$address" --count 256 --threads 1 --duration 80s >/dev/null &
+  "${commands[side]}" bots --key "$key" --connect "$address" --count 256 --threads 1 --duration 80s &>/dev/null &
 done
 
 # For each side: the nanoseconds of CPU and the ticks so far, and its players.

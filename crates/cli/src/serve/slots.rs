@@ -1,5 +1,7 @@
 //! Which client holds which of a scenario's player units.
 
+use std::collections::BTreeMap;
+
 use foreshock::{PeerId, UnitId};
 use foreshock_lab::{Driver, Roster, Scenario};
 use foreshock_udp::Identity;
@@ -72,10 +74,11 @@ impl Slots {
         let named = |slot: &Slot| {
             (slot.name.as_ref()).is_some_and(|name| name.as_bytes() == identity.user_data)
         };
-        let teammates = |slot: &Slot| {
-            let held = self.iter().filter(|other| other.peer.is_some());
-            held.filter(|other| other.team == slot.team).count()
-        };
+        let mut clients = BTreeMap::<_, usize>::new();
+        for slot in self.iter().filter(|it| it.peer.is_some()) {
+            *clients.entry(slot.team).or_default() += 1;
+        }
+        let teammates = |slot: &Slot| clients.get(&slot.team).copied().unwrap_or(0);
         let open = (self.iter().enumerate())
             .filter(|(_, slot)| (slot.peer.is_none() || own(slot)) && exists(slot.unit));
         let (index, _) = open.min_by_key(|(_, slot)| {
