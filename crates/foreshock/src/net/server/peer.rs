@@ -37,7 +37,8 @@ const UPLOAD_RATE: f64 = 1.5 * UPLOAD_BYTES_PER_SECOND_MAX as f64;
 /// One place for each limit that a snapshot can reach.
 pub(super) type LimitsReached = [Option<Limit>; 2];
 
-/// `repr(C)` keeps the fields in this order, so that each pass over all peers reads only the start of each.
+/// `repr(C)` keeps the fields in this order, so that a pass over all peers reads only the start
+/// of each.
 #[derive(Debug)]
 #[repr(C, align(64))]
 pub(super) struct Peer {
@@ -223,7 +224,7 @@ impl Peer {
             tick.saturating_sub(UNACKNOWLEDGED_SECONDS_MAX * rate),
         );
         let is_overdue = |it: &Deliveries| it.has_left_before(overdue);
-        // Peers take turns to be checked, so that no tick is slow.
+        // Peers take turns to have their objects checked, so that no tick is slow.
         let is_checked = (tick + self.id.index() as u64).is_multiple_of(64);
         let is_lost = self.stream.sender.len() > BACKLOG_MAX
             || self.epochs_missed > EPOCHS_MISSED_MAX

@@ -38,8 +38,8 @@ fn rewind_of(object: &Object, world: &World) -> Time {
 pub(super) struct Records {
     /// Holds the bits of every [`Span`] here.
     pub bits: BitWriter,
-    /// A table for each baseline in use: in [`SnapshotCache::order`], with the records for allies after all the others.
-    /// A record is empty if nothing has changed since the baseline.
+    /// A table for each baseline in use: in [`SnapshotCache::order`], with the records for allies after
+    /// all the others. A record is empty if nothing has changed since the baseline.
     units: Vec<Span>,
     /// By the number of a baseline, where its table starts.
     tables: Vec<Option<usize>>,

@@ -103,8 +103,8 @@ impl Schedule {
         }
     }
 
-    /// Adapts to a snapshot that took, or would have taken, this share of the budget. `furthest` gives the distance of the
-    /// furthest unit in sight, or any number above the limit that it is given if one is beyond that.
+    /// Adapts to a snapshot that took, or would have taken, this share of the budget. `furthest` gives
+    /// the distance of the furthest unit in sight, and may stop at any that is beyond its argument.
     pub fn adapt(&mut self, share: f32, furthest: impl FnOnce(f32) -> f32) {
         let factor = match share {
             1.0.. => (0.9 / share).max(0.5),

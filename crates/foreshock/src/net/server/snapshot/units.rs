@@ -85,12 +85,13 @@ impl Listing {
         for (number, (page, due)) in units.pages.iter().zip(&self.due).enumerate() {
             let group = |held, members: u64| Group::new(held, number, members & due, tick);
             let new = page.inside & !page.holdings.any();
-            let mut kept = self.groups.len();
+            let first = self.groups.len();
             (self.groups).extend([group(None, page.leaving), group(Some(Held::NOTHING), new)]);
             let cohorts = page.holdings.cohorts.iter();
             (self.groups).extend(cohorts.map(|(held, members)| group(Some(*held), *members)));
             // Which groups are empty is a toss-up, so they are dropped without a branch.
-            for place in kept..self.groups.len() {
+            let mut kept = first;
+            for place in first..self.groups.len() {
                 self.groups[kept] = self.groups[place];
                 kept += usize::from(self.groups[place].members != 0);
             }
